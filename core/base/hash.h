@@ -1,0 +1,16 @@
+/* Hashes whose values never change, so that they may be stored. */
+#ifndef TN_BASE_HASH_H
+#define TN_BASE_HASH_H
+
+#include "base/mem.h"
+
+/* Fast, for tables, ids and seeds. */
+uint64_t tn_hash_bytes(const void *bytes, size_t len);
+uint64_t tn_hash_text(const char *text);
+uint64_t tn_hash_mix(uint64_t a, uint64_t b);
+
+/* For content that someone could forge. Writes 64 hex digits and a NUL. */
+enum { TN_SHA256_HEX = 65 };
+void tn_sha256_hex(const void *bytes, size_t len, char out[TN_SHA256_HEX]);
+
+#endif

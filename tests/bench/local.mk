@@ -1,0 +1,3 @@
+# Benchmarks: `make bench-NAME BENCH_FLAGS=…`. docs/benchmarks.md has their methods and figures.
+BENCH_PYTHON = python3
+bench = TENON="$(abs_builddir)/tenon" $(BENCH_PYTHON) -B $(abs_srcdir)/tests/bench

@@ -1,0 +1,13 @@
+/* The way into the full-screen interface. */
+#ifndef TN_WORKBENCH_H
+#define TN_WORKBENCH_H
+
+#include "cli/command.h"
+
+/* Opens the workbench on a screen ("home", "session", "groups", "findings", "batch") and returns
+ * the exit code once the user leaves. `job` is an engine command to start with cli->args, or NULL
+ * to only look. If `result` is not NULL it gets the result of the last job that finished, or NULL;
+ * the caller frees it. */
+int tn_workbench_open(struct tn_cli *cli, const char *screen, const char *job, cJSON **result);
+
+#endif
