@@ -13,7 +13,7 @@
 tn_rc tn_json_parse(const char *text, size_t len, cJSON **out, struct tn_err *err);
 
 /* Strict JSON: broken UTF-8 is repaired, and a non-finite number becomes "inf", "-inf" or "nan".
- * NULL prints as null. tn_json_put and tn_json_text write one line, with no newline. */
+ * NULL prints as null. The pretty form ends with a newline; the others are one line, without. */
 void tn_json_put(struct tn_buf *out, const cJSON *value);
 void tn_json_put_pretty(struct tn_buf *out, const cJSON *value);
 char *tn_json_text(const cJSON *value); /* the caller frees */

@@ -14,6 +14,9 @@ bool tn_utf8_valid(const char *bytes, size_t len);
 /* The greatest length up to max that does not end inside a character. */
 size_t tn_utf8_clip(const char *bytes, size_t len, size_t max);
 
+/* Whether a character moves the cursor, breaks the line or reorders text. */
+bool tn_utf8_is_control(uint32_t c);
+
 /* Appends valid UTF-8 without NULs, as JSON and SQLite need; all else is kept. */
 void tn_utf8_repair(struct tn_buf *out, const char *bytes, size_t len);
 

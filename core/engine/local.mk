@@ -1,0 +1,2 @@
+libcore_a_SOURCES += core/engine/client.h
+libcore_a_SOURCES += core/engine/request.h

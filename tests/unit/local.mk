@@ -1,0 +1,1 @@
+libtestsupport_a_SOURCES += tests/unit/support.c tests/unit/support.h
