@@ -1,3 +1,3 @@
 # Benchmarks: `make bench-NAME BENCH_FLAGS=…`. docs/benchmarks.md has their methods and figures.
-BENCH_PYTHON = python3
-bench = TENON="$(abs_builddir)/tenon" $(BENCH_PYTHON) -B $(abs_srcdir)/tests/bench
+BENCH_INTERPRETER = python3
+bench = TENON="$(abs_builddir)/tenon" $(BENCH_INTERPRETER) -B $(abs_srcdir)/tests/bench
