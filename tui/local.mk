@@ -1,3 +1,5 @@
+libtui_a_SOURCES += tui/action.c tui/action.h tui/actions.def
+libtui_a_SOURCES += tui/screen.h
 libtui_a_SOURCES += tui/workbench.h
 
 include tui/cli/local.mk

@@ -1,1 +1,1 @@
-libtui_a_SOURCES +=
+libtui_a_SOURCES += tui/views/screens.def
