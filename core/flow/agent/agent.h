@@ -17,20 +17,16 @@
 #include "store/db.h"
 
 struct tn_agent;
-struct tn_worker;
+struct tn_subject;
 
 /* Strings are copied; the rest is borrowed until tn_agent_free. */
 struct tn_agent_setup {
     const struct tn_config *config;
     struct tn_db *db;
     struct tn_host *host;
-    struct tn_worker *worker; /* sandboxed, and able to import the target */
+    struct tn_subject *subject; /* loaded before the first call */
     const char *session;
-    const char *replay;       /* answer from this session's exchanges alone; or NULL */
-    const char *target;       /* as the user named it */
-    const char *module;       /* its importable, dotted name */
-    const char *source_file;  /* absolute */
-    const char *project_root; /* absolute */
+    const char *replay; /* answer from this session's exchanges alone (its whole id); or NULL */
 };
 
 bool tn_agent_configured(const struct tn_config *config); /* whether a model is named */
