@@ -61,6 +61,7 @@ void tn_results_tests_at(const struct tn_results *results, const struct tn_codem
 /* Counts the record in, and takes what it owns. */
 void tn_results_add_take(struct tn_results *results, struct tn_test_record *record);
 void tn_results_release(struct tn_results *results);
+void tn_record_release(struct tn_test_record *record);
 
 /* For events and for storage. Fields have the names above; a record's coverage is left out when
  * map is NULL, and the log always. The caller frees the JSON. */
