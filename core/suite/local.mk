@@ -1,1 +1,11 @@
-libcore_a_SOURCES +=
+libcore_a_SOURCES += core/suite/blocks.c core/suite/blocks.h
+libcore_a_SOURCES += core/suite/coverage.c core/suite/coverage.h
+libcore_a_SOURCES += core/suite/deliver.h
+libcore_a_SOURCES += core/suite/guards.h
+libcore_a_SOURCES += core/suite/mutation.h
+libcore_a_SOURCES += core/suite/results.c core/suite/results.h
+libcore_a_SOURCES += core/suite/runner.h
+libcore_a_SOURCES += core/suite/stability.h
+libcore_a_SOURCES += core/suite/subject.h
+libcore_a_SOURCES += core/suite/target.h
+libcore_a_SOURCES += core/suite/textdiff.c core/suite/textdiff.h
