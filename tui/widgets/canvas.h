@@ -61,6 +61,9 @@ struct tn_rect tn_draw_frame(struct tn_canvas *canvas, struct tn_rect rect, cons
                              bool focused);
 /* Puts a short note, such as a position, at the right of a frame's lower border. */
 void tn_draw_footnote(struct tn_canvas *canvas, struct tn_rect frame, const char *note);
+/* Shows on the right border which part of the rows is in view, unless all are. */
+void tn_draw_scrollbar(struct tn_canvas *canvas, struct tn_rect frame, size_t first, size_t shown,
+                       size_t total, bool focused);
 /* Dim text in the middle of an empty pane: say why it is empty and what to do. */
 void tn_draw_placeholder(struct tn_canvas *canvas, struct tn_rect rect, const char *text);
 

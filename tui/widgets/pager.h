@@ -27,6 +27,8 @@ struct tn_pager {
     /* The owner may set these at any time. */
     bool wrap;
     bool follow;                   /* stays at the end as lines come; scrolling up ends it */
+    bool live;                     /* going to the end turns `follow` on again */
+    int gutter;                    /* cells that start each line and never scroll or wrap */
     bool has_cursor;               /* a line is selected */
     const char *empty;             /* shown when there is no text */
     struct tn_pager_source source; /* if set, used instead of the pager's own text */
@@ -37,6 +39,7 @@ struct tn_pager {
     int top_row;           /* and how many of its wrapped rows are above the screen */
     size_t bottom;         /* the last line on screen, as last drawn */
     size_t cursor;
+    size_t reveal; /* a line + 1 that the next draw brings into view, or 0 */
     int column;
     struct tn_pager_find find;
     struct tn_rect frame, body; /* as last drawn */

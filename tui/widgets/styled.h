@@ -32,6 +32,9 @@ void tn_styled_end_line(struct tn_styled *out);
 /* Lays a role over bytes [start, end). */
 void tn_styled_layer(struct tn_styled *text, size_t start, size_t end, enum tn_role layer);
 
+/* Where the line that holds byte `start` ends: at its LF, or at the end of the text. */
+size_t tn_styled_line_end(const struct tn_styled *text, size_t start);
+
 int tn_styled_width(const struct tn_styled *line); /* in cells */
 void tn_styled_clear(struct tn_styled *text);      /* keeps the memory */
 void tn_styled_release(struct tn_styled *text);
