@@ -3,7 +3,7 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/core -I$(srcdir)/tui $(CORE_CFLAGS) $(CURSES_CFLAGS) \
 	$(CMOCKA_CFLAGS)
 AM_CFLAGS = $(TENON_CFLAGS)
-AR_FLAGS = cr
+ARFLAGS = cr
 
 bin_PROGRAMS = tenon
 tenon_SOURCES = tui/main.c

@@ -30,6 +30,8 @@ bool tn_config_bool(const struct tn_config *config, const char *key);
 void tn_config_list(const struct tn_config *config, const char *key, struct tn_strvec *out);
 enum tn_config_source tn_config_source(const struct tn_config *config, const char *key);
 
+const char *tn_config_source_name(enum tn_config_source source); /* "default", "user", … */
+
 /* For a family such as "libraries.*": pushes the names that are set ("torch", …). */
 void tn_config_family(const struct tn_config *config, const char *prefix, struct tn_strvec *out);
 
@@ -41,7 +43,12 @@ const char *tn_config_workspace(const struct tn_config *config);
 void tn_config_secret_files(const struct tn_config *config, struct tn_strvec *out);
 
 /* A guarded key in a project's file takes effect only once the user has trusted that file
- * (config/trust.h). Fails, naming the keys and the way out, if any was held back. */
+ * (tn_config_trust). Fails, naming the keys and the way out, if any was held back. */
 tn_rc tn_config_require_trust(const struct tn_config *config, struct tn_err *err);
+/* Pushes "key: value" for each setting that was held back, to show before asking for trust. */
+void tn_config_held_back(const struct tn_config *config, struct tn_strvec *out);
+/* Records that the user trusts the project's guarded settings as they were loaded. Load again
+ * for them to take effect. */
+tn_rc tn_config_trust(const struct tn_config *config, struct tn_err *err);
 
 #endif

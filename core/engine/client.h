@@ -13,9 +13,12 @@ tn_rc tn_client_start(const cJSON *settings, const char *near, struct tn_client 
                       struct tn_err *err);
 /* Closes the socket and waits for the engine to finish. */
 void tn_client_free(struct tn_client *client);
+/* Ends an engine that the user will not wait for. What it has committed stays. */
+void tn_client_kill(struct tn_client *client);
 
 /* Returns the id that the command's one `reply` event will carry. args is an object, or NULL;
- * an object under its key "settings" adds flags for this command alone. */
+ * an object under its key "settings" adds flags for this command alone, and "near" replaces
+ * that path. */
 int64_t tn_client_send_take(struct tn_client *client, const char *command, cJSON *args);
 
 int tn_client_fd(const struct tn_client *client); /* poll it for POLLIN */

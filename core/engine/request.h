@@ -1,5 +1,5 @@
 /* What a command's handler is given, and the tables that name the handlers.
- * Each area keeps its table in its own engine/commands_AREA.c, listed in engine/commands.c. */
+ * Each area keeps its table in its own engine/commands_AREA.c, listed in engine/areas.def. */
 #ifndef TN_ENGINE_REQUEST_H
 #define TN_ENGINE_REQUEST_H
 

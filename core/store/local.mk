@@ -1,1 +1,3 @@
-libcore_a_SOURCES += core/store/db.h
+libcore_a_SOURCES += core/store/db.c core/store/db.h
+libcore_a_SOURCES += core/store/db_open.c
+libcore_a_SOURCES += core/store/db_private.h

@@ -1,5 +1,5 @@
 /* The tables behind parsing, --help, the man pages and shell completion.
- * Each area keeps its commands in its own cli/cmd_AREA.c, listed in cli/table.c. */
+ * Each area keeps its commands in its own cli/cmd_AREA.c, listed in cli/areas.def. */
 #ifndef TN_CLI_COMMAND_H
 #define TN_CLI_COMMAND_H
 
@@ -45,7 +45,8 @@ struct tn_cli_command {
 
 /* A parsed command line. It owns all its members. */
 struct tn_cli {
-    const struct tn_cli_command *command;
+    const struct tn_cli_command *command; /* NULL when the words name none, or only a group */
+    char *words;                          /* those that name the command: "", "diff", "diff fuzz" */
     struct tn_strvec operands;
     cJSON *args;     /* options, by name; a command adds its operands before it calls */
     cJSON *settings; /* options that name a setting */
@@ -56,6 +57,8 @@ struct tn_cli {
 
 /* The commands in the order of help, by index; NULL past the last. */
 const struct tn_cli_command *tn_cli_command_at(size_t index);
+/* A command's own options, likewise. command may be NULL. */
+const struct tn_option *tn_cli_option_at(const struct tn_cli_command *command, size_t index);
 extern const struct tn_option tn_global_options[];
 
 #endif

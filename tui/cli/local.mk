@@ -1,3 +1,9 @@
-libtui_a_SOURCES += tui/cli/call.h
+libtui_a_SOURCES += tui/cli/areas.def
+libtui_a_SOURCES += tui/cli/call.c tui/cli/call.h
+libtui_a_SOURCES += tui/cli/cmd_config.c
+libtui_a_SOURCES += tui/cli/cmd_help.c
 libtui_a_SOURCES += tui/cli/command.h
-libtui_a_SOURCES += tui/cli/print.h
+libtui_a_SOURCES += tui/cli/help.c tui/cli/help.h
+libtui_a_SOURCES += tui/cli/parse.c tui/cli/parse.h
+libtui_a_SOURCES += tui/cli/print.c tui/cli/print.h
+libtui_a_SOURCES += tui/cli/table.c

@@ -1,0 +1,50 @@
+#include "config/keys.h"
+
+/* A row is: name, type, default, help, then any other members by name. */
+// clang-format off
+const struct tn_key tn_keys[] = {
+    {"workspace", TN_KEY_PATH, ".tenon", "The folder for sessions and findings.", .guard = TN_KEY_CONFINED},
+    {"python", TN_KEY_PROGRAM, NULL, "The interpreter that runs the code under test.", .guard = TN_KEY_GUARDED},
+    {"libraries.*", TN_KEY_PROGRAM, NULL, "The interpreter for one library.", .guard = TN_KEY_GUARDED},
+
+    {"project.root", TN_KEY_PATH, NULL, "The project's top folder.", .guard = TN_KEY_CONFINED},
+    {"project.test_file_template", TN_KEY_TEXT, NULL, "Where a suite goes, such as tests/test_{target_slug}.py.", .guard = TN_KEY_CONFINED},
+
+    {"commands.compile", TN_KEY_TEXT, NULL, "Builds the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
+    {"commands.install", TN_KEY_TEXT, NULL, "Installs the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
+    {"commands.run_test", TN_KEY_TEXT, NULL, "Replaces the final cold run of the suite.", .guard = TN_KEY_GUARDED},
+
+    {"run.mode", TN_KEY_CHOICE, NULL, "Whether a run waits at checkpoints. Unset: only on a terminal.", .choices = "interactive|full-auto"},
+    {"run.generator", TN_KEY_CHOICE, "auto", "What writes the tests. auto is hybrid with a model, else search.", .choices = "auto|search|llm|hybrid"},
+    {"run.epoch", TN_KEY_INT, "5", "The most passes through generate, execute and analyze.", .min = 1, .max = 1000},
+    {"run.seconds", TN_KEY_NUMBER, "30", "The search budget of a run, in seconds.", .max = 1e6},
+    {"run.max_calls", TN_KEY_INT, NULL, "A search budget in calls instead of seconds.", .min = 1},
+    {"run.timeout", TN_KEY_NUMBER, "30", "The time limit of one test, in seconds.", .min = 0.01, .max = 1e6},
+    {"run.seed", TN_KEY_INT, NULL, "The seed of the search."},
+    {"run.block_limit", TN_KEY_INT, "3", "The most blocks that one repair may change.", .min = 1, .max = 1000},
+    {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
+
+    {"api.provider", TN_KEY_CHOICE, "openai", "The protocol of the model service.", .choices = "openai|anthropic", .guard = TN_KEY_GUARDED},
+    {"api.base_url", TN_KEY_TEXT, NULL, "The address of the model service.", .variable = "TENON_BASE_URL", .guard = TN_KEY_GUARDED},
+    {"api.model", TN_KEY_TEXT, NULL, "The model. Naming one turns it on.", .variable = "TENON_MODEL", .guard = TN_KEY_GUARDED},
+    {"api.api_key", TN_KEY_TEXT, NULL, "The service's key. Only in the user's file.", .variable = "TENON_API_KEY", .guard = TN_KEY_SECRET},
+    {"api.temperature", TN_KEY_NUMBER, NULL, "The sampling temperature. Unset: the service's own.", .max = 2},
+    {"api.max_tokens", TN_KEY_INT, "4096", "The most tokens in one reply.", .min = 1, .max = 1e7},
+
+    {"sandbox.level", TN_KEY_CHOICE, "auto", "How code under test is contained.", .choices = "auto|bubblewrap|landlock|none", .guard = TN_KEY_GUARDED},
+    {"sandbox.memory_mb", TN_KEY_INT, "4096", "Resident memory for each worker, in MB.", .min = 32, .max = 1e8, .guard = TN_KEY_GUARDED},
+    {"sandbox.disk_mb", TN_KEY_INT, "512", "The size of a scratch folder, in MB.", .min = 1, .max = 1e8, .guard = TN_KEY_GUARDED},
+    {"sandbox.output_mb", TN_KEY_INT, "64", "Output from one test or case, in MB.", .min = 1, .max = 1e6, .guard = TN_KEY_GUARDED},
+    {"sandbox.processes", TN_KEY_INT, "64", "Processes for each worker.", .min = 4, .max = 1e6, .guard = TN_KEY_GUARDED},
+    {"sandbox.read", TN_KEY_LIST, NULL, "More paths that the sandbox may read.", .guard = TN_KEY_GUARDED},
+    {"sandbox.hide", TN_KEY_LIST, NULL, "More paths to hide from the sandbox.", .guard = TN_KEY_GUARDED},
+    {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED},
+    {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
+
+    {"ui.theme", TN_KEY_TEXT, "default", "The workbench's theme."},
+    {"ui.ascii", TN_KEY_BOOL, "false", "Whether to draw with ASCII alone."},
+    {"ui.mouse", TN_KEY_BOOL, "false", "Whether the workbench takes clicks and the wheel."},
+
+    {NULL},
+};
+// clang-format on
