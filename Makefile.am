@@ -38,6 +38,7 @@ include core/oracle/local.mk
 include core/search/local.mk
 include core/flow/local.mk
 include core/differential/local.mk
+include core/differential/findings/local.mk
 include core/engine/local.mk
 include tui/local.mk
 include tests/local.mk

@@ -41,6 +41,8 @@ const struct tn_key tn_keys[] = {
     {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED},
     {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
 
+    {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas."},
+
     {"ui.theme", TN_KEY_TEXT, "default", "The workbench's theme."},
     {"ui.ascii", TN_KEY_BOOL, "false", "Whether to draw with ASCII alone."},
     {"ui.mouse", TN_KEY_BOOL, "false", "Whether the workbench takes clicks and the wheel."},

@@ -1,1 +1,2 @@
 libtestsupport_a_SOURCES += tests/unit/support.c tests/unit/support.h
+check_PROGRAMS += tests/unit/test_oracle_arrays
