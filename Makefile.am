@@ -42,3 +42,4 @@ include core/differential/findings/local.mk
 include core/engine/local.mk
 include tui/local.mk
 include tests/local.mk
+include build-aux/install.mk

@@ -14,3 +14,29 @@ include tests/unit/local.mk
 endif
 
 include tests/bench/local.mk
+include tests/fuzz/local.mk
+
+EXTRA_DIST += tests/check.py tests/requirements.txt .clang-format .clang-tidy
+
+# A second build, below this one, with ASan, UBSan and libFuzzer's counters.
+SANITIZER_CC = clang
+sanitized/Makefile:
+	$(MKDIR_P) sanitized
+	cd sanitized && "$(abs_srcdir)/configure" -q --enable-werror --enable-sanitizers \
+		CC="$(SANITIZER_CC)" CFLAGS='-O0 -gline-tables-only -fsanitize=fuzzer-no-link'
+
+check-sanitized: sanitized/Makefile
+	$(MAKE) -C sanitized check
+
+# The long forms of the end-to-end checks. `./quickstart test` installs what they need.
+stress: tenon
+	cd $(srcdir) && TENON="$(abs_builddir)/tenon" "$(abs_builddir)/tools/bin/python" -B -m pytest \
+		-m stress $(STRESS_FLAGS)
+
+print-flags:
+	@printf '%s\n' $(DEFS) $(AM_CPPFLAGS) -std=c11
+
+clean-local:
+	rm -rf sanitized fuzz
+
+.PHONY: check-sanitized stress print-flags

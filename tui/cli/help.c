@@ -4,6 +4,8 @@
 #include "cli/parse.h"
 #include "config/keys.h"
 
+#include <ctype.h>
+
 enum { WIDTH = 79, TERM_COLUMN = 2, TEXT_COLUMN = 28 };
 
 const char TN_TAGLINE[] =
@@ -39,6 +41,12 @@ static void put_entry(struct tn_buf *out, const char *term, const char *text)
     if ((int)strlen(term) + 2 > room)
         tn_buf_printf(out, "\n%*s", TEXT_COLUMN, "");
     put_wrapped(out, text, TEXT_COLUMN);
+}
+
+char *tn_sentence(const char *summary)
+{
+    return tn_format("%c%s%s", toupper((unsigned char)*summary), summary + 1,
+                     tn_ends_with(summary, ".") ? "" : ".");
 }
 
 char *tn_option_synopsis(const struct tn_option *option)
@@ -92,7 +100,9 @@ static void put_command(struct tn_buf *out, const struct tn_cli_command *command
     tn_buf_printf(out, "Usage: tenon %s [OPTIONS]%s%s\n\n", command->name,
                   tn_is_empty(command->operands) ? "" : " ",
                   command->operands ? command->operands : "");
-    put_wrapped(out, command->summary, 0);
+    char *summary = tn_sentence(command->summary);
+    put_wrapped(out, summary, 0);
+    free(summary);
     if (command->description) {
         tn_buf_putc(out, '\n');
         put_wrapped(out, command->description, 0);

@@ -12,5 +12,7 @@ bool tn_help_put(struct tn_buf *out, const char *words);
 /* "-f, --file TARGET", and its help with the default of its setting. The caller frees. */
 char *tn_option_synopsis(const struct tn_option *option);
 char *tn_option_explanation(const struct tn_option *option);
+/* A summary with a capital and a full stop. The caller frees. */
+char *tn_sentence(const char *summary);
 
 #endif

@@ -7,3 +7,5 @@ libtui_a_SOURCES += tui/cli/help.c tui/cli/help.h
 libtui_a_SOURCES += tui/cli/parse.c tui/cli/parse.h
 libtui_a_SOURCES += tui/cli/print.c tui/cli/print.h
 libtui_a_SOURCES += tui/cli/table.c
+libtui_a_SOURCES += tui/cli/completion.c tui/cli/completion.h
+libtui_a_SOURCES += tui/cli/manual.c tui/cli/manual.h

@@ -101,18 +101,16 @@ static tn_rc find_option(const struct tn_cli *cli, const char *typed, const stru
 {
     const char *name = tn_after_prefix(typed, "--");
     struct tn_suggestion suggestion = {.typed = name ? name : typed + 1};
-    const char *longer = NULL;
     for (size_t i = 0; (*out = visible_option(cli, i)); i++) {
         if (name ? tn_equal((*out)->name, name) : (*out)->letter == typed[1] && !typed[2])
             return TN_OK;
         tn_suggestion_offer(&suggestion, (*out)->name);
-        if (!longer && strlen(suggestion.typed) > 2 && strstr((*out)->name, suggestion.typed))
-            longer = (*out)->name;
     }
     tn_fail(err, TN_EINPUT, "`tenon%s%s` has no option %s", *cli->words ? " " : "", cli->words,
             typed);
-    const char *meant = suggestion.best ? suggestion.best : longer;
-    return meant ? tn_err_hint(err, "did you mean --%s?", meant) : point_to_help(cli, err);
+    if (suggestion.best)
+        return tn_err_hint(err, "did you mean --%s?", suggestion.best);
+    return point_to_help(cli, err);
 }
 
 static tn_rc store_setting(struct tn_cli *cli, const struct tn_option *option, const char *value,
