@@ -12,7 +12,7 @@ struct tn_delivery {
     char *beside_reason;   /* a sentence, when it is beside; else NULL */
     char *existing;        /* tenon's earlier file at path, or NULL */
     char *text;            /* to write: the suite, the user's edits, the stamp */
-    struct tn_strvec kept; /* the ids, in `text`, of the blocks that are the user's */
+    struct tn_strvec kept; /* the user's blocks in `text`, by id; else "text outside blocks" */
 };
 
 /* Works out what would be written where; changes nothing. `by_user` lists the blocks of `suite`

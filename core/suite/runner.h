@@ -15,6 +15,7 @@ struct tn_run_options {
     bool reverse;
     bool cold;          /* in a new interpreter, measured from before the import */
     uint32_t hash_seed; /* PYTHONHASHSEED of a cold run */
+    int64_t later_by;   /* seconds by which the calendar is put forward */
 
     void *listener; /* the callbacks may be NULL; their arguments are borrowed */
     void (*on_collected)(void *listener, size_t count);

@@ -4,6 +4,7 @@
 #define TN_SUITE_TARGET_H
 
 #include "base/json.h"
+#include "suite/pytest_settings.h"
 
 struct tn_target {
     char *spec;             /* as typed */
@@ -17,6 +18,9 @@ struct tn_target {
     char *slug;      /* an identifier: the file's stem, else the name with underscores */
     char *test_file; /* absolute; where the suite is meant to go, even for `--out -` */
     bool to_stdout;
+    bool installed;   /* the interpreter finds this very file with no help from `paths` */
+    bool name_reused; /* its package binds the module's name to something else */
+    struct tn_pytest_settings pytest;
 };
 
 struct tn_target_options {

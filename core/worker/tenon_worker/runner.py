@@ -1,0 +1,177 @@
+"""The pytest plugin that reports a record for each test (suite/runner.h)."""
+
+from __future__ import annotations
+
+import contextlib
+import linecache
+import os
+import random
+import sys
+import time
+import traceback
+from collections.abc import Generator
+from typing import Any
+
+from . import Emit, Message, clock, effects, subject
+from .collection import make_temporary_folder, name_of, run_pytest, wrapper
+from .measure import CodeMap, Tracer
+
+_MAX_TEXT = 4000
+_LAST_FRAMES = 2
+_MACHINERY = ("/_pytest/", "/pluggy/", "/tenon_worker/", "<frozen importlib")
+
+
+def _clip(text: str) -> str:
+    half = _MAX_TEXT // 2
+    return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n...\n{text[-half:]}"
+
+
+def _first_line(item: Any) -> int:
+    return int(item.location[1] or 0) + 1
+
+
+class Reporter:
+    def __init__(self, request: Message, emit: Emit) -> None:
+        self._request = request
+        self._emit = emit
+        self._own = "text" in request
+        self._temporary = make_temporary_folder()
+        self._record: Message = {}
+        if request["cold"]:
+            self._map = CodeMap(request["source_file"], request["settings_from"])
+        else:
+            self._map = subject.current().map
+        self._tracer = Tracer(request["source_file"])
+
+    def _name(self, item: Any) -> str:
+        return name_of(item) if self._own else str(item.nodeid)
+
+    def _watching(self) -> contextlib.AbstractContextManager[list[str]]:
+        return effects.watching(self._temporary) if self._own else contextlib.nullcontext([])
+
+    def _describe(self, error: BaseException) -> Message:
+        test_file, source_file = self._request["test_file"], self._request["source_file"]
+        frames = [
+            (frame.f_code.co_filename, line or 0, frame.f_code.co_name)
+            for frame, line in traceback.walk_tb(error.__traceback__)
+            if not any(part in frame.f_code.co_filename for part in _MACHINERY)
+        ]
+        if isinstance(error, SyntaxError) and error.filename == test_file:
+            frames = [(test_file, error.lineno or 0, "<module>")]
+        in_target = {path: subject.same_file(path, source_file) for path, _, _ in frames}
+        shown = [
+            frame
+            for index, frame in enumerate(frames)
+            if frame[0] == test_file or in_target[frame[0]] or index >= len(frames) - _LAST_FRAMES
+        ]
+        try:
+            message = str(error)
+        except Exception:
+            message = "(the message cannot be printed)"
+        return {
+            "error_type": type(error).__name__,
+            "message": _clip(message),
+            "failed_line": next((n for path, n, _ in reversed(frames) if path == test_file), 0),
+            "target_line": next((n for path, n, _ in reversed(frames) if in_target[path]), 0),
+            "traceback": "".join(
+                f"{os.path.basename(path)}:{line}: in {name}\n"
+                f"    {linecache.getline(path, line).strip()[:300]}\n"
+                for path, line, name in (shown if len(shown) <= 10 else shown[:4] + shown[-6:])
+            ),
+        }
+
+    def _fail_collection(self, record: Message) -> None:
+        if self._own:
+            line = record.get("failed_line", 0)
+            self._emit({"record": {"name": "", "outcome": "error", "line": line, **record}})
+
+    def pytest_exception_interact(self, call: Any, report: Any) -> None:
+        if report.when == "collect":
+            self._fail_collection(self._describe(call.excinfo.value))
+
+    def pytest_collectreport(self, report: Any) -> None:
+        if report.skipped:
+            self._fail_collection({"outcome": "skipped", "message": str(report.longrepr[-1])})
+
+    def pytest_collection_modifyitems(self, items: list[Any]) -> None:
+        request = self._request
+        if request["only"] is not None:
+            names, spans = set(request["only"]["names"]), request["only"]["lines"]
+            items[:] = [
+                item
+                for item in items
+                if {self._name(item), self._name(item).partition("[")[0]} & names
+                or any(first <= _first_line(item) <= last for first, last in spans)
+            ]
+        if request["shuffle"]:
+            random.Random(request["shuffle"]).shuffle(items)
+        if request["reverse"]:
+            items.reverse()
+        done = set(request["done"])
+        items[:] = [item for item in items if self._name(item) not in done]
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        os.chdir(self._request["root"])
+        loaded = getattr(sys.modules.get(self._request["module"]), "__file__", None)
+        if loaded and not subject.same_file(loaded, self._request["source_file"]):
+            message = f"the tests import another copy of {self._request['module']}: {loaded}"
+            self._fail_collection({"error_type": "ImportError", "message": message})
+        covered = self._map.covered(self._tracer.take(), whole_run=True)
+        self._emit({"collected": len(session.items), "coverage": covered})
+
+    def _global_state(self) -> dict[str, object]:
+        state = {}
+        for probe in self._request["global_state"]:
+            module = sys.modules.get(probe["module"])
+            if module is not None:
+                with contextlib.suppress(Exception):
+                    state[probe["name"]] = eval(probe["value"], {probe["module"]: module})
+        return state
+
+    @wrapper
+    def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
+        record = self._record = {"name": self._name(item), "line": _first_line(item)}
+        self._emit({"start": record})
+        before, started = self._global_state(), time.perf_counter()
+        with self._watching() as seen:
+            outcome = yield
+        if outcome.excinfo is not None:
+            return  # the test stopped pytest itself; C notices that its record is missing
+        record["seconds"] = time.perf_counter() - started
+        after = self._global_state()
+        changed = [name for name, value in before.items() if after.get(name) != value]
+        record["effects"] = seen + [f"leave {name} changed" for name in changed]
+        record["coverage"] = self._map.covered(self._tracer.take())
+        os.chdir(self._request["root"])
+        self._emit({"record": record})
+
+    @wrapper
+    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+        report = (yield).get_result()
+        record = self._record
+        if record.get("outcome") in ("failed", "error", "xpassed"):
+            return
+        if hasattr(report, "wasxfail"):
+            record["outcome"] = "xfailed" if report.skipped else "xpassed"
+            record["message"] = report.wasxfail.removeprefix("[NOTRUN] ")
+        elif report.skipped:
+            reason = str(report.longrepr[-1]).removeprefix("Skipped: ")
+            record.update(outcome="skipped", message=reason)
+        elif report.failed and call.excinfo is None:
+            record.update(outcome="xpassed", error_type="XPASS", message=str(report.longrepr))
+        elif report.failed:
+            record.update(self._describe(call.excinfo.value))
+            record["outcome"] = "failed" if call.when == "call" else "error"
+            record["output"] = (report.capstdout + report.capstderr)[-_MAX_TEXT // 2 :]
+        elif call.when == "call":
+            record.setdefault("outcome", "passed")
+
+
+def run(request: Message, emit: Emit) -> Message:
+    if request["later_by"]:
+        clock.shift(request["later_by"])
+    options = ["-v", "--tb=short"]
+    if "text" not in request:
+        options.append("--continue-on-collection-errors")
+        options += [f"--ignore={request['test_file']}"] if request["test_file"] else []
+    return {"status": run_pytest(request, Reporter(request, emit), *options)}
