@@ -1,0 +1,80 @@
+import os
+import shutil
+import subprocess
+import tarfile
+
+import pytest
+from program import BINARY, FIXTURES, SOURCE, Tenon
+
+JOBS = f"-j{len(os.sched_getaffinity(0))}"
+INSTALLED = (
+    "bin/tenon",
+    "share/bash-completion/completions/tenon",
+    "share/zsh/vendor-completions/_tenon",
+    "share/fish/vendor_completions.d/tenon.fish",
+    "share/doc/tenon/docs/commands.md",
+)
+
+
+def run(*argv, cwd):
+    done = subprocess.run([str(word) for word in argv], cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    return done.stdout
+
+
+def unpacked_archive(folder):
+    # A build folder of its own, since `make dist` writes where it runs.
+    staging = folder / "staging"
+    staging.mkdir()
+    run(SOURCE / "configure", "-q", cwd=staging)
+    run("make", "-s", "dist", cwd=staging)
+    (archive,) = staging.glob("tenon-*.tar.gz")
+    with tarfile.open(archive) as tar:
+        assert not [name for name in tar.getnames() if "__pycache__" in name or "/.tenon" in name]
+    run("tar", "xf", archive, cwd=folder)
+    return folder / archive.name.removesuffix(".tar.gz")
+
+
+def install(source, prefix):
+    run("./configure", "-q", f"--prefix={prefix}", "CFLAGS=-O0", cwd=source)
+    run("make", "-s", JOBS, "install", cwd=source)
+
+
+def assert_does_both_jobs(prefix, tenon):
+    assert [name for name in INSTALLED if not (prefix / name).is_file()] == []
+    assert len(list(prefix.glob("share/man/man?/tenon.*"))) == 2
+    installed = Tenon(tenon.cwd, tenon.home, binary=prefix / "bin/tenon")
+    shutil.copy(FIXTURES / "calculator/calculator.py", tenon.cwd)
+    suite = installed("run", "calculator.py", "--max-calls", 200, "--json").json
+    assert suite["status"] == "passed" and suite["passed"] > 0
+    only = ("--libs", "numpy,scipy", "--only", "^expm1")
+    installed("diff", "fuzz", *only, "--cases-per-group", 5)
+    assert any(len(group["apis"]) > 1 for group in installed("diff", "groups", "--json").jsonl)
+
+
+def test_the_archive_installs_and_packs_and_works_without_its_sources(tenon, tmp_path):
+    source = unpacked_archive(tmp_path)
+    install(source, tmp_path / "prefix")
+    run("make", "-s", "deb", cwd=source)
+    (package,) = source.glob("tenon_*.deb")
+    assert "libsqlite3" in run("dpkg-deb", "--field", package, "Depends", cwd=source)
+    run("dpkg-deb", "--extract", package, tmp_path / "root", cwd=source)
+    shutil.rmtree(source)
+    assert_does_both_jobs(tmp_path / "prefix", tenon)
+    shutil.rmtree(tenon.cwd / ".tenon")
+    assert_does_both_jobs(tmp_path / "root/usr", tenon)
+
+
+@pytest.mark.stress
+def test_a_clone_installs_and_works_without_its_sources(tenon, tmp_path):
+    run("git", "clone", "-q", SOURCE.as_uri(), "clone", cwd=tmp_path)
+    run("autoreconf", "-i", cwd=tmp_path / "clone")
+    install(tmp_path / "clone", tmp_path / "prefix")
+    shutil.rmtree(tmp_path / "clone")
+    assert_does_both_jobs(tmp_path / "prefix", tenon)
+
+
+@pytest.mark.stress
+def test_distcheck_passes():
+    flags = "DISTCHECK_CONFIGURE_FLAGS=CFLAGS=-O0"
+    assert "ready for distribution" in run("make", JOBS, "distcheck", flags, cwd=BINARY.parent)
