@@ -42,6 +42,9 @@ const struct tn_key tn_keys[] = {
     {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
 
     {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas."},
+    {"diff.libraries", TN_KEY_LIST, NULL, "YAML files that describe more libraries to compare.", .guard = TN_KEY_GUARDED},
+    {"diff.adapters", TN_KEY_LIST, NULL, "YAML files that say how to call particular APIs."},
+    {"diff.timeout", TN_KEY_NUMBER, "10", "The seconds after which one call of a library is a hang.", .min = 0.01, .max = 1e6},
 
     {"ui.theme", TN_KEY_TEXT, "default", "The workbench's theme."},
     {"ui.ascii", TN_KEY_BOOL, "false", "Whether to draw with ASCII alone."},

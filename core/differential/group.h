@@ -42,4 +42,10 @@ void tn_groups_release(struct tn_groups *groups);
 size_t tn_group_libraries_run(const struct tn_group *group);
 const char *tn_confidence_band(double confidence); /* "high", "medium" or "low" */
 
+/* A line of `tenon diff groups --json`. The caller frees each result. Reading leaves out the
+ * members whose libraries are not in the list. */
+cJSON *tn_group_to_json(const struct tn_group *group);
+struct tn_group *tn_group_from_json(const cJSON *json, const struct tn_libraries *libraries,
+                                    const struct tn_operation *operation);
+
 #endif

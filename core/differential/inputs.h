@@ -25,6 +25,9 @@ struct tn_input_plan {
 /* Small, fixed shapes and the usual options. */
 void tn_input_plan_usual(struct tn_input_plan *plan, const struct tn_operation *operation,
                          enum tn_dtype dtype);
+/* For an elementwise operation: vectors of that length, and the usual options. */
+void tn_input_plan_long(struct tn_input_plan *plan, const struct tn_operation *operation,
+                        enum tn_dtype dtype, size_t length);
 /* Draws shapes, options and a layout. Empty arrays come only with `edges`. */
 void tn_input_plan_draw(struct tn_input_plan *plan, const struct tn_operation *operation,
                         enum tn_dtype dtype, bool edges, struct tn_rng *rng);
@@ -32,5 +35,7 @@ void tn_input_plan_draw(struct tn_input_plan *plan, const struct tn_operation *o
 /* The caller releases inputs. */
 void tn_inputs_draw(struct tn_inputs *inputs, const struct tn_input_plan *plan,
                     enum tn_value_style style, struct tn_rng *rng);
+void tn_inputs_draw_many(struct tn_inputs *cases, size_t count, const struct tn_input_plan *plan,
+                         enum tn_value_style style, struct tn_rng *rng);
 
 #endif

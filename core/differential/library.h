@@ -11,6 +11,7 @@ struct tn_namespace {
     const char *family; /* of the operations that it mostly holds, or NULL */
     /* Its objects' methods of these names are APIs too, as scipy.stats.norm.logpdf is. */
     struct tn_strvec methods;
+    const char *wrap; /* NULL, or what turns the library's array `$` into one that it takes */
 };
 
 struct tn_library {
@@ -32,7 +33,8 @@ struct tn_library {
     const char *gradient; /* the body of gradient(f, x): the derivative of the sum of f(x) */
     const char *first;    /* an expression: the first element of the array `t` */
 
-    char *version; /* NULL until it has run, or was read from the workspace */
+    uint64_t digest; /* of the entry, for caches */
+    char *version;   /* NULL until it has run, or was read from the workspace */
 };
 
 struct tn_libraries {
@@ -50,6 +52,9 @@ tn_rc tn_libraries_add_take(struct tn_libraries *libraries, struct tn_yaml *docu
 void tn_libraries_release(struct tn_libraries *libraries);
 
 struct tn_library *tn_libraries_find(const struct tn_libraries *libraries, const char *name);
+/* Fails with TN_EINPUT, and suggests the library that was probably meant. */
+tn_rc tn_libraries_unknown(const struct tn_libraries *libraries, const char *name,
+                           struct tn_err *err);
 /* The first library whose package is the first part of a dotted path; NULL when there is none. */
 struct tn_library *tn_libraries_owner(const struct tn_libraries *libraries, const char *api);
 

@@ -1,1 +1,11 @@
-libcore_a_SOURCES +=
+libcore_a_SOURCES += core/differential/call.c core/differential/call.h
+libcore_a_SOURCES += core/differential/exchange.c core/differential/exchange.h
+libcore_a_SOURCES += core/differential/group.c core/differential/group.h
+libcore_a_SOURCES += core/differential/inputs.c core/differential/inputs.h
+libcore_a_SOURCES += core/differential/library.c core/differential/library.h
+libcore_a_SOURCES += core/differential/names.c core/differential/names.h
+libcore_a_SOURCES += core/differential/runner.c core/differential/runner.h
+libcore_a_SOURCES += core/differential/shapes.c
+libcore_a_SOURCES += core/differential/station.c core/differential/station.h
+libcore_a_SOURCES += core/differential/structure.c core/differential/structure.h
+libcore_a_SOURCES += core/differential/values.c core/differential/values.h

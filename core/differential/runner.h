@@ -39,7 +39,9 @@ struct tn_batch {
     const struct tn_inputs *cases;
     size_t count;
     struct tn_answer *answers; /* the caller's `count` empty ones, which it then releases */
-    double seconds;            /* set to the time that the library took */
+    /* Not 0: no case is begun after this many seconds, and the rest are TN_ANSWER_NONE. */
+    double patience;
+    double seconds; /* set to the time that the library took */
 };
 
 struct tn_runner;
@@ -50,6 +52,13 @@ void tn_runner_free(struct tn_runner *runner);
 
 /* Starts the library's worker and sets its version. TN_EENV when no interpreter has it. */
 tn_rc tn_runner_start(struct tn_runner *runner, struct tn_library *library, struct tn_err *err);
+/* The same for several, side by side. failures[i].rc is TN_OK for each that started. The call
+ * itself fails only when cancelled. */
+tn_rc tn_runner_start_all(struct tn_runner *runner, struct tn_library *const *libraries,
+                          size_t count, struct tn_err *failures, struct tn_err *err);
+/* Has a library's worker handle a request that should simply return. The caller frees *result. */
+tn_rc tn_runner_ask(struct tn_runner *runner, const struct tn_library *library,
+                    const cJSON *request, cJSON **result, struct tn_err *err);
 /* The interpreter of a started library, else NULL. Borrowed. */
 const char *tn_runner_python(const struct tn_runner *runner, const struct tn_library *library);
 

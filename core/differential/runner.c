@@ -1,0 +1,315 @@
+#include "differential/runner.h"
+
+#include "base/text.h"
+#include "differential/station.h"
+
+#include <signal.h>
+
+enum {
+    MAX_DEATHS = 3, /* crashes in one batch, after which the rest of it is not run */
+    ASK_SECONDS = 300,
+    SLOW_MODE_FACTOR = 6, /* on the timeout, for modes that compile or trace */
+};
+
+struct tn_runner {
+    const struct tn_config *config;
+    struct tn_host *host;
+    TN_VEC(struct tn_station *) stations;
+};
+
+void tn_inputs_copy(struct tn_inputs *to, const struct tn_inputs *from)
+{
+    *to = (struct tn_inputs){0};
+    for (size_t i = 0; i < TN_MAX_ARGUMENTS; i++)
+        if (from->arrays[i].data)
+            tn_array_copy(&to->arrays[i], &from->arrays[i]);
+}
+
+void tn_inputs_release(struct tn_inputs *inputs)
+{
+    for (size_t i = 0; i < TN_MAX_ARGUMENTS; i++)
+        if (inputs->arrays[i].data)
+            tn_array_release(&inputs->arrays[i]);
+}
+
+void tn_answer_copy(struct tn_answer *to, const struct tn_answer *from)
+{
+    *to = *from;
+    to->message = tn_strdup(from->message);
+    to->outputs = from->output_count ? tn_alloc(from->output_count, sizeof *to->outputs) : NULL;
+    for (size_t i = 0; i < from->output_count; i++)
+        tn_array_copy(&to->outputs[i], &from->outputs[i]);
+}
+
+void tn_answer_release(struct tn_answer *answer)
+{
+    for (size_t i = 0; i < answer->output_count; i++)
+        tn_array_release(&answer->outputs[i]);
+    free(answer->outputs);
+    free(answer->message);
+    *answer = (struct tn_answer){0};
+}
+
+struct tn_runner *tn_runner_new(const struct tn_config *config, struct tn_host *host)
+{
+    struct tn_runner *runner = TN_NEW(struct tn_runner);
+    runner->config = config;
+    runner->host = host;
+    return runner;
+}
+
+void tn_runner_free(struct tn_runner *runner)
+{
+    if (!runner)
+        return;
+    TN_EACH (struct tn_station *, station, &runner->stations)
+        tn_station_free(*station);
+    TN_VEC_RELEASE(&runner->stations);
+    free(runner);
+}
+
+static struct tn_station *find_station(const struct tn_runner *runner,
+                                       const struct tn_library *library)
+{
+    TN_EACH (struct tn_station *, station, &runner->stations)
+        if ((*station)->library == library)
+            return *station;
+    return NULL;
+}
+
+static tn_rc start_stations(struct tn_runner *runner, const struct tn_library *const *libraries,
+                            size_t count, struct tn_err *failures, struct tn_err *err)
+{
+    struct tn_station **stations = tn_alloc(count, sizeof(struct tn_station *));
+    struct tn_worker **parents = tn_alloc(count, sizeof(struct tn_worker *));
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; rc == TN_OK && i < count; i++) {
+        failures[i].rc = TN_OK;
+        if (find_station(runner, libraries[i]))
+            continue;
+        stations[i] = TN_NEW(struct tn_station);
+        stations[i]->library = libraries[i];
+        failures[i].rc = tn_station_begin(stations[i], runner->config, runner->host, &failures[i]);
+        parents[i] = failures[i].rc == TN_OK ? stations[i]->parent : NULL;
+        rc = tn_host_checkin(runner->host, err);
+    }
+    for (size_t index = 0; rc == TN_OK && index != SIZE_MAX;) {
+        struct tn_outcome outcome = {0};
+        rc = tn_worker_wait(parents, count, -1, &index, &outcome, err);
+        if (rc == TN_OK && index != SIZE_MAX)
+            tn_station_finish(stations[index], &outcome, &failures[index]);
+        tn_outcome_release(&outcome);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (stations[i] && stations[i]->version)
+            TN_PUSH(&runner->stations, stations[i]);
+        else
+            tn_station_free(stations[i]);
+    }
+    free(parents);
+    free(stations);
+    return rc;
+}
+
+static tn_rc need_station(struct tn_runner *runner, const struct tn_library *library,
+                          struct tn_station **out, struct tn_err *err)
+{
+    if (!find_station(runner, library)) {
+        struct tn_err failure = {0};
+        TN_TRY(start_stations(runner, &library, 1, &failure, err));
+        if (failure.rc != TN_OK) {
+            *err = failure;
+            return failure.rc;
+        }
+    }
+    *out = find_station(runner, library);
+    return TN_OK;
+}
+
+tn_rc tn_runner_start_all(struct tn_runner *runner, struct tn_library *const *libraries,
+                          size_t count, struct tn_err *failures, struct tn_err *err)
+{
+    TN_TRY(
+        start_stations(runner, (const struct tn_library *const *)libraries, count, failures, err));
+    for (size_t i = 0; i < count; i++)
+        if (failures[i].rc == TN_OK)
+            tn_set_string(&libraries[i]->version, find_station(runner, libraries[i])->version);
+    return TN_OK;
+}
+
+tn_rc tn_runner_start(struct tn_runner *runner, struct tn_library *library, struct tn_err *err)
+{
+    struct tn_station *station;
+    TN_TRY(need_station(runner, library, &station, err));
+    tn_set_string(&library->version, station->version);
+    return TN_OK;
+}
+
+const char *tn_runner_python(const struct tn_runner *runner, const struct tn_library *library)
+{
+    const struct tn_station *station = find_station(runner, library);
+    return station ? station->python : NULL;
+}
+
+tn_rc tn_runner_ask(struct tn_runner *runner, const struct tn_library *library,
+                    const cJSON *request, cJSON **result, struct tn_err *err)
+{
+    struct tn_station *station;
+    TN_TRY(need_station(runner, library, &station, err));
+    return tn_worker_ask(station->worker, request, ASK_SECONDS, result, err);
+}
+
+/* One library's way through its batches. */
+struct queue {
+    struct tn_station *station;
+    struct tn_batch *batch; /* in hand; NULL when all are done */
+    size_t next;            /* the first of its cases that has no answer */
+    size_t sent;            /* how many the worker has, from there on */
+    size_t deaths;
+};
+
+static bool is_runnable(const struct tn_batch *batch)
+{
+    return batch->count > 0 && tn_api_call_possible(&batch->call);
+}
+
+static void take_batch(struct queue *queue, struct tn_batch *from, const struct tn_batch *end)
+{
+    while (from < end &&
+           !(is_runnable(from) && from->call.adapter->library == queue->station->library))
+        from++;
+    *queue = (struct queue){.station = queue->station, .batch = from < end ? from : NULL};
+}
+
+static void answer_with(struct tn_answer *answer, enum tn_answer_kind kind, const char *message)
+{
+    *answer = (struct tn_answer){.kind = kind, .message = tn_strdup(message)};
+}
+
+/* Sends the cases from queue->next up to the next that has an answer, as far as they fit. */
+static tn_rc send_cases(const struct tn_runner *runner, struct queue *queue, struct tn_err *err)
+{
+    struct tn_batch *batch = queue->batch;
+    size_t count = 0;
+    while (queue->next + count < batch->count && !batch->answers[queue->next + count].kind)
+        count++;
+    cJSON *request = cJSON_CreateObject();
+    queue->sent = tn_exchange_put(queue->station->exchange, batch->cases + queue->next, count,
+                                  batch->call.adapter->operation->argument_count, request);
+    struct tn_buf program = {0};
+    tn_api_call_put_program(&program, &batch->call);
+    tn_json_set_str(request, "op", "differential.calls.run");
+    tn_json_set_str(request, "program", program.data);
+    if (batch->patience > 0)
+        tn_json_set_double(request, "patience", batch->patience - batch->seconds);
+    struct tn_call call = {.request = request, .renew = true};
+    call.timeout = tn_config_double(runner->config, "diff.timeout");
+    if (batch->call.mode != TN_MODE_EAGER || queue->station->base_memory == 0)
+        call.timeout *= SLOW_MODE_FACTOR;
+    tn_rc rc = TN_OK;
+    if (queue->sent > 0)
+        rc = tn_worker_send(queue->station->worker, &call, err);
+    else
+        answer_with(&batch->answers[queue->next], TN_ANSWER_RAISED,
+                    "the inputs are too large to send");
+    tn_buf_release(&program);
+    cJSON_Delete(request);
+    return rc;
+}
+
+/* Gives the worker its next request, unless it has none left. */
+static tn_rc advance(const struct tn_runner *runner, struct queue *queue,
+                     const struct tn_batch *end, struct tn_err *err)
+{
+    queue->sent = 0;
+    while (queue->batch && queue->sent == 0) {
+        struct tn_batch *batch = queue->batch;
+        while (queue->next < batch->count && batch->answers[queue->next].kind)
+            queue->next++;
+        bool late = batch->patience > 0 && batch->seconds >= batch->patience;
+        if (queue->next == batch->count || queue->deaths >= MAX_DEATHS || late)
+            take_batch(queue, batch + 1, end);
+        else
+            TN_TRY(send_cases(runner, queue, err));
+    }
+    return TN_OK;
+}
+
+/* The answers before the fatal case died with the worker, so those cases will be sent again. */
+static void take_death(struct queue *queue, const struct tn_outcome *outcome)
+{
+    size_t index = tn_exchange_case_in_hand(queue->station->exchange);
+    enum tn_answer_kind kind = TN_ANSWER_RAISED;
+    /* A kill from outside is the machine's doing, and an early death is not the API's. */
+    bool crashed = outcome->end == TN_END_EXITED ||
+                   (outcome->end == TN_END_CRASHED && outcome->signal != SIGKILL);
+    if (index >= queue->sent)
+        index = 0;
+    else if (crashed)
+        kind = TN_ANSWER_CRASH;
+    else if (outcome->end == TN_END_TIMEOUT)
+        kind = TN_ANSWER_HANG;
+    answer_with(&queue->batch->answers[queue->next + index], kind, outcome->what);
+    queue->deaths += outcome->end == TN_END_TIMEOUT ? MAX_DEATHS : 1;
+    queue->station->base_memory = 0;
+}
+
+static void take_outcome(struct queue *queue, const struct tn_outcome *outcome)
+{
+    struct tn_answer *answers = queue->batch->answers + queue->next;
+    queue->batch->seconds += tn_json_double(outcome->result, "seconds", outcome->seconds);
+    if (outcome->end == TN_END_RAISED) {
+        for (size_t i = 0; i < queue->sent; i++)
+            answer_with(&answers[i], TN_ANSWER_RAISED, outcome->what);
+    } else if (outcome->end == TN_END_RETURNED) {
+        if (tn_exchange_take(queue->station->exchange, outcome->result, answers, queue->sent) == 0)
+            answer_with(answers, TN_ANSWER_RAISED, "the result is too large to return");
+        tn_station_note_memory(queue->station, tn_json_double(outcome->result, "resident", 1));
+    } else {
+        take_death(queue, outcome);
+    }
+}
+
+tn_rc tn_runner_run(struct tn_runner *runner, struct tn_batch *batches, size_t count,
+                    struct tn_err *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        struct tn_station *station;
+        batches[i].seconds = 0;
+        if (is_runnable(&batches[i]))
+            TN_TRY(need_station(runner, batches[i].call.adapter->library, &station, err));
+    }
+    size_t stations = runner->stations.len;
+    struct queue *queues = tn_alloc(stations, sizeof *queues);
+    struct tn_worker **workers = tn_alloc(stations, sizeof(struct tn_worker *));
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; rc == TN_OK && count > 0 && i < stations; i++) {
+        queues[i].station = runner->stations.items[i];
+        take_batch(&queues[i], batches, batches + count);
+        workers[i] = queues[i].batch ? queues[i].station->worker : NULL;
+        rc = advance(runner, &queues[i], batches + count, err);
+    }
+    for (size_t index = 0; rc == TN_OK && index != SIZE_MAX;) {
+        struct tn_outcome outcome = {0};
+        rc = tn_worker_wait(workers, stations, -1, &index, &outcome, err);
+        if (rc == TN_OK && index != SIZE_MAX) {
+            take_outcome(&queues[index], &outcome);
+            rc = advance(runner, &queues[index], batches + count, err);
+        }
+        tn_outcome_release(&outcome);
+    }
+    for (size_t i = 0; rc != TN_OK && i < stations; i++)
+        if (workers[i] && tn_worker_busy(workers[i]))
+            tn_worker_drop(workers[i]);
+    free(workers);
+    free(queues);
+    return rc;
+}
+
+tn_rc tn_runner_call(struct tn_runner *runner, const struct tn_api_call *call,
+                     const struct tn_inputs *inputs, struct tn_answer *answer, struct tn_err *err)
+{
+    *answer = (struct tn_answer){0};
+    struct tn_batch batch = {.call = *call, .cases = inputs, .count = 1, .answers = answer};
+    return tn_runner_run(runner, &batch, 1, err);
+}

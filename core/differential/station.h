@@ -1,0 +1,29 @@
+/* One library's processes: a parent that has imported it and never computes, and a fork of that,
+ * which runs the calls and is replaced when it dies. Private to the runner. */
+#ifndef TN_DIFFERENTIAL_STATION_H
+#define TN_DIFFERENTIAL_STATION_H
+
+#include "differential/exchange.h"
+#include "exec/worker.h"
+
+struct tn_station {
+    const struct tn_library *library;
+    char *python;
+    char *version; /* NULL until the library is imported */
+    struct tn_worker *parent;
+    struct tn_worker *worker;
+    struct tn_exchange *exchange;
+    double base_memory; /* the fork's resident bytes after its first request; 0 before */
+};
+
+/* Starts the interpreter and sends the import. Free the station whatever this returns. */
+tn_rc tn_station_begin(struct tn_station *station, const struct tn_config *config,
+                       struct tn_host *host, struct tn_err *err);
+/* Takes the outcome of that import. */
+tn_rc tn_station_finish(struct tn_station *station, const struct tn_outcome *outcome,
+                        struct tn_err *err);
+/* Replaces a fork whose caches have grown large. */
+void tn_station_note_memory(struct tn_station *station, double resident_bytes);
+void tn_station_free(struct tn_station *station);
+
+#endif
