@@ -40,3 +40,8 @@ clean-local:
 	rm -rf sanitized fuzz
 
 .PHONY: check-sanitized stress print-flags
+
+# The end-to-end tests reach workers and the sandbox through this.
+noinst_PROGRAMS = drive_workers
+drive_workers_SOURCES = tests/drivers/drive_workers.c
+drive_workers_LDADD = libcore.a $(CORE_LIBS)

@@ -16,13 +16,22 @@ tn_rc tn_env_choose(const struct tn_config *config, const struct tn_strvec *modu
 
 /* The interpreter for one library, by the name that `module` is imported under (NULL: the same):
  * `libraries.NAME` or XAMT_NAME_PY; else the setting's, active or project's environment if it has
- * the module; else one of tenon's own that has it. TN_EENV, with the way out, if none has. */
+ * the module; else one of tenon's own, or python3 on PATH, that has it. TN_EENV, with the way out,
+ * if none has. */
 tn_rc tn_env_for_library(const struct tn_config *config, const char *library, const char *module,
                          char **python, struct tn_err *err);
 
 /* Whether a top-level module is among the interpreter's installed packages. */
 bool tn_env_has_module(const char *python, const char *module);
 
+/* The environment to suggest making for code that imports these modules. */
+char *tn_env_suggest(const struct tn_strvec *modules);
+char *tn_env_system_python(void); /* the one on PATH, or NULL */
+
+char *tn_env_folder(void);                /* where tenon's own environments live */
+void tn_env_names(struct tn_strvec *out); /* those that have been made */
+/* A file that exists from when an environment is begun until it is whole. */
+char *tn_env_unfinished_mark(const char *name);
 /* The interpreter of tenon's own environment of that name; NULL if it has not been made. */
 char *tn_env_python(const char *name);
 /* Makes the environment that serves `name`, unless it is there, and reports progress. */

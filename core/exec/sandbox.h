@@ -14,6 +14,10 @@ const char *tn_containment_name(enum tn_containment level); /* "none", "landlock
 tn_rc tn_containment_choose(const struct tn_config *config, enum tn_containment *out,
                             struct tn_err *err);
 
+/* Tries a level round a trivial program. The error says why it does not work here. */
+tn_rc tn_containment_probe(enum tn_containment level, struct tn_err *err);
+
+/* 0 stands for no limit. */
 struct tn_limits {
     uint64_t memory_bytes; /* resident, for each worker with what it starts */
     uint64_t disk_bytes;   /* all that is in the scratch folder */

@@ -1,0 +1,45 @@
+# What code under test sees beside the project and its interpreter (docs/sandbox.md).
+
+# Readable. Patterns are the shell's. Of /etc, only what programs need in order to start.
+system:
+  - /{usr,bin,sbin,lib,lib32,lib64,nix/store,gnu/store}
+  - /etc/{ld.so.*,alternatives,passwd,group,nsswitch.conf,hosts,protocols,services}
+  - /etc/{localtime,timezone,locale.alias,mime.types,os-release,debian_version,lsb-release}
+  - /etc/{python3*,matplotlibrc,fonts,ssl/certs,ssl/openssl.cnf,pki/tls/certs}
+  - /sys/{devices/system/cpu,devices/system/node,fs/cgroup,kernel/mm/transparent_hugepage}
+
+# With sandbox.gpu, on a machine that has one of the signs.
+gpu_signs:
+  - /dev/{nvidiactl,kfd,dxg}
+gpu_system:
+  - /{sys,opt/cuda*,opt/rocm*,etc/OpenCL}
+gpu_devices:
+  - /dev/{nvidia*,dri,kfd,dxg}
+
+# Hidden wherever they lie, even when the project is the home folder.
+secrets:
+  - ~/.[!.]*
+  - /etc/{shadow*,gshadow*,ssh,ssl/private}
+# Hidden in the project.
+project_secrets:
+  - .{env,env.*,envrc,netrc,pypirc,npmrc,git/config,git-credentials}
+
+# Variables that are passed on. A trailing * stands for any ending.
+variables: [LANG, LANGUAGE, LC_*, TZ, USER, LOGNAME, LD_LIBRARY_PATH, KERAS_BACKEND]
+gpu_variables: [CUDA_*, NVIDIA_*, ROCR_*, HIP_*]
+
+# One thread for each library: forks stay safe, and results do not depend on the machine.
+set:
+  - PYTHONHASHSEED=0
+  - PYTHONDONTWRITEBYTECODE=1
+  - OMP_NUM_THREADS=1
+  - MKL_NUM_THREADS=1
+  - OPENBLAS_NUM_THREADS=1
+  - BLIS_NUM_THREADS=1
+  - NUMEXPR_NUM_THREADS=1
+  - NUMBA_NUM_THREADS=1
+  - TF_NUM_INTEROP_THREADS=1
+  - TF_NUM_INTRAOP_THREADS=1
+  - TF_CPP_MIN_LOG_LEVEL=2
+  - XLA_PYTHON_CLIENT_PREALLOCATE=false
+  - MPLBACKEND=Agg

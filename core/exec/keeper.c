@@ -1,0 +1,207 @@
+#include "exec/keeper.h"
+
+#include "base/fs.h"
+#include "exec/proctree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The keeper's own descriptors follow the program's. */
+enum { LIFELINE_FD = TN_LAUNCH_FDS, FAILURE_FD, KEEPER_FDS };
+
+tn_rc tn_output_pipe(int fds[2], struct tn_err *err)
+{
+    if (pipe2(fds, O_CLOEXEC) != 0)
+        return tn_fail_errno(err, TN_EENV, "cannot make a pipe");
+    fcntl(fds[0], F_SETFL, O_NONBLOCK);
+    return TN_OK;
+}
+
+void tn_close_fd(int *fd)
+{
+    if (*fd > 0)
+        close(*fd);
+    *fd = 0;
+}
+
+static void close_from(int first)
+{
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
+        return;
+#endif
+    for (long fd = first, end = TN_MIN(sysconf(_SC_OPEN_MAX), 1 << 16); fd < end; fd++)
+        close((int)fd);
+}
+
+/* Leaves open only the wanted descriptors, each under its index. */
+static void arrange_fds(int wanted[KEEPER_FDS])
+{
+    int null = open("/dev/null", O_RDWR);
+    for (int i = 0; i < KEEPER_FDS; i++)
+        wanted[i] = fcntl(wanted[i] > 0 ? wanted[i] : null, F_DUPFD, KEEPER_FDS);
+    for (int i = 0; i < KEEPER_FDS; i++)
+        dup3(wanted[i], i, i < TN_LAUNCH_FDS ? 0 : O_CLOEXEC);
+    close_from(KEEPER_FDS);
+}
+
+static _Noreturn void report_failure(void)
+{
+    int cause = errno;
+    tn_fs_write_all(FAILURE_FD, &cause, sizeof(cause));
+    _exit(127);
+}
+
+static _Noreturn void become_program(const struct tn_launch *launch)
+{
+    for (int i = STDERR_FILENO + 1; i < TN_LAUNCH_FDS; i++)
+        if (launch->fds[i] <= 0)
+            close(i);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setsid();
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if ((!launch->cwd || chdir(launch->cwd) == 0) &&
+        (!launch->confine || launch->confine(launch->context)))
+        execve(launch->path, launch->argv, launch->envp);
+    report_failure();
+}
+
+/* Waits for the children that have ended, and returns whether any other is left. */
+static bool reap(pid_t program, int *status, bool *ended)
+{
+    for (;;) {
+        int any_status;
+        pid_t pid = waitpid(-1, &any_status, WNOHANG);
+        if (pid <= 0)
+            return pid == 0;
+        if (pid == program) {
+            *status = any_status;
+            *ended = true;
+        }
+    }
+}
+
+/* Returns the program's status once nothing is left of it. */
+static int keep(pid_t program, int signals)
+{
+    int status = SIGKILL;
+    bool ended = false;
+    for (bool stop = false; !ended && !stop;) {
+        struct pollfd fds[] = {{LIFELINE_FD, POLLIN}, {signals, POLLIN}};
+        poll(fds, TN_COUNT(fds), -1);
+        struct signalfd_siginfo info;
+        stop =
+            fds[0].revents || (read(signals, &info, sizeof(info)) > 0 && info.ssi_signo != SIGCHLD);
+        reap(program, &status, &ended);
+    }
+    if (!ended)
+        kill(-program, SIGKILL);
+    for (int round = 0; round < 3 && reap(program, &status, &ended); round++)
+        tn_proc_kill_below(getpid(), NULL, NULL);
+    reap(program, &status, &ended);
+    return status;
+}
+
+/* tenon holds the lifeline open until the keeper has gone, unless it dies first. */
+static bool tenon_died(void)
+{
+    struct pollfd lifeline = {LIFELINE_FD, POLLIN};
+    while (poll(&lifeline, 1, -1) < 0 && errno == EINTR)
+        continue;
+    return lifeline.revents & POLLHUP;
+}
+
+static _Noreturn void become_keeper(const struct tn_launch *launch, int lifeline, int failure)
+{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    signal(SIGCHLD, SIG_DFL);
+    setsid();
+    prctl(PR_SET_NAME, "tenon-keeper");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+
+    int wanted[KEEPER_FDS] = {[LIFELINE_FD] = lifeline, [FAILURE_FD] = failure};
+    memcpy(wanted, launch->fds, sizeof(launch->fds));
+    arrange_fds(wanted);
+
+    sigset_t watched;
+    sigemptyset(&watched);
+    sigaddset(&watched, SIGCHLD);
+    sigaddset(&watched, SIGTERM);
+    int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
+    pid_t program = signals < 0 ? -1 : fork();
+    if (program < 0)
+        report_failure();
+    if (program == 0)
+        become_program(launch);
+    for (int i = 0; i < KEEPER_FDS; i++)
+        if (i != LIFELINE_FD)
+            close(i);
+
+    int status = keep(program, signals);
+    send(LIFELINE_FD, &status, sizeof(status), MSG_NOSIGNAL);
+    struct tn_err ignored;
+    if (launch->litter && tenon_died())
+        tn_fs_remove_tree(launch->litter, &ignored);
+    _exit(0);
+}
+
+static bool read_int(int fd, int *out)
+{
+    ssize_t got;
+    while ((got = read(fd, out, sizeof(*out))) < 0 && errno == EINTR)
+        continue;
+    return got == sizeof(*out);
+}
+
+tn_rc tn_keeper_start(const struct tn_launch *launch, struct tn_keeper *keeper, struct tn_err *err)
+{
+    int lifeline[2] = {0};
+    int failure[2] = {0};
+    pid_t pid = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, lifeline) == 0 &&
+        pipe2(failure, O_CLOEXEC) == 0)
+        pid = fork();
+    if (pid == 0)
+        become_keeper(launch, lifeline[1], failure[1]);
+    int cause = errno;
+    tn_close_fd(&lifeline[1]);
+    tn_close_fd(&failure[1]);
+    *keeper = (struct tn_keeper){TN_MAX(pid, 0), lifeline[0]};
+
+    bool failed = pid < 0 || read_int(failure[0], &cause);
+    tn_close_fd(&failure[0]);
+    if (!failed)
+        return TN_OK;
+    tn_keeper_stop(keeper);
+    errno = cause;
+    return tn_fail_errno(err, TN_EENV, "cannot start %s", launch->path);
+}
+
+int tn_keeper_stop(struct tn_keeper *keeper)
+{
+    int status = SIGKILL;
+    if (keeper->pid > 0) {
+        shutdown(keeper->fd, SHUT_WR);
+        kill(keeper->pid, SIGCONT);
+        read_int(keeper->fd, &status);
+        while (waitpid(keeper->pid, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    }
+    tn_close_fd(&keeper->fd);
+    keeper->pid = 0;
+    return status;
+}

@@ -1,0 +1,11 @@
+/* Paths by the shell's patterns. */
+#ifndef TN_EXEC_PATTERN_H
+#define TN_EXEC_PATTERN_H
+
+#include "base/vec.h"
+
+/* Pushes the paths that match and are not yet in `out`. A relative pattern starts from `folder`,
+ * whose own name is taken literally; "~/" is the home folder; {a,b} gives alternatives. */
+void tn_glob(const char *folder, const char *pattern, struct tn_strvec *out);
+
+#endif
