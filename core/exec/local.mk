@@ -13,6 +13,7 @@ libcore_a_SOURCES += core/exec/recipe.c core/exec/recipe.h
 libcore_a_SOURCES += core/exec/sandbox.c core/exec/sandbox.h
 libcore_a_SOURCES += core/exec/sandbox_spec.c
 libcore_a_SOURCES += core/exec/seccomp.c core/exec/seccomp.h
+libcore_a_SOURCES += core/exec/slurm.h
 libcore_a_SOURCES += core/exec/template.c core/exec/template.h
 libcore_a_SOURCES += core/exec/view.c core/exec/view.h
 libcore_a_SOURCES += core/exec/watchdog.c core/exec/watchdog.h
