@@ -12,6 +12,7 @@
 
 #include "action.h"
 #include "base/json.h"
+#include "config/config.h"
 #include "widgets/pager.h"
 #include "widgets/table.h"
 
@@ -39,6 +40,10 @@ struct tn_screen_ops {
     void (*sync)(void *self);
     void (*draw)(void *self, struct tn_canvas *canvas, struct tn_rect area);
     void (*title)(void *self, struct tn_styled *left, struct tn_styled *right);
+    /* For the status line, when there is no message or progress to show. */
+    void (*status)(void *self, struct tn_styled *out);
+    /* Does a millisecond or so of a long task between frames. False if there was none. */
+    bool (*work)(void *self);
     /* Sees every action first. False leaves it to the workbench, or to the key's next meaning. */
     bool (*act)(void *self, enum tn_action action);
     /* NULL if the action can be used now; else the reason, which is shown in its place. */
@@ -59,6 +64,9 @@ void tn_screen_draw_table(struct tn_screen *screen, struct tn_table *table, stru
                           const char *title);
 void tn_screen_draw_pager(struct tn_screen *screen, struct tn_pager *pager, struct tn_rect frame,
                           const char *title);
+/* The frame that a pane would be drawn in, for text that is laid out to its width. */
+struct tn_rect tn_screen_frame(const struct tn_screen *screen, const void *table_or_pager,
+                               struct tn_rect frame);
 
 /* The engine. No callback is made once the screen that asked has closed. */
 
@@ -76,10 +84,13 @@ void tn_screen_send_take(struct tn_screen *screen, const char *command, cJSON *a
                          tn_reply_fn *on_reply, void *context);
 const char *tn_screen_job(const struct tn_screen *screen); /* the running job's command, or NULL */
 bool tn_screen_paused(const struct tn_screen *screen);
+bool tn_screen_loading(const struct tn_screen *screen); /* a query of its own is unanswered */
 
 /* Other screens */
 
 void tn_screen_open_take(struct tn_screen *screen, const char *name, cJSON *args); /* or NULL */
+/* Opens a screen and starts a job on it, as the command line does. */
+void tn_screen_start_take(struct tn_screen *screen, const char *name, const char *job, cJSON *args);
 bool tn_screen_exists(const char *name);
 void tn_screen_close(struct tn_screen *screen); /* once the present call has returned */
 
@@ -120,6 +131,9 @@ void tn_screen_pick_take(struct tn_screen *screen, const char *title, struct tn_
  * Calls back with the new text if it was changed. */
 void tn_screen_edit(struct tn_screen *screen, const char *file_name, const char *text, int line,
                     tn_text_fn *on_edited, void *context);
+/* Saves text that would else be lost in a new file of the workspace. Returns its path, which the
+ * caller frees, or says why it could not and returns NULL. */
+char *tn_screen_keep(struct tn_screen *screen, const char *file_name, const char *text);
 void tn_screen_copy(struct tn_screen *screen, const char *text); /* and says so */
 /* Drops keys that were typed before now, so that they cannot answer what the user has not seen. */
 void tn_screen_drop_typeahead(struct tn_screen *screen);
@@ -127,5 +141,7 @@ void tn_screen_drop_typeahead(struct tn_screen *screen);
 /* The first key bound to an action, for hints; ":name" if there is none. Borrowed. */
 const char *tn_screen_key(const struct tn_screen *screen, enum tn_action action);
 double tn_screen_time(const struct tn_screen *screen); /* wall time; fixed in tests */
+double tn_screen_now(const struct tn_screen *screen);  /* as tn_now(); fixed in tests */
+const struct tn_config *tn_screen_config(const struct tn_screen *screen);
 
 #endif

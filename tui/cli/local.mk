@@ -9,3 +9,4 @@ libtui_a_SOURCES += tui/cli/print.c tui/cli/print.h
 libtui_a_SOURCES += tui/cli/table.c
 libtui_a_SOURCES += tui/cli/completion.c tui/cli/completion.h
 libtui_a_SOURCES += tui/cli/manual.c tui/cli/manual.h
+libtui_a_SOURCES += tui/cli/cmd_home.c

@@ -126,6 +126,16 @@ static int row_count(const struct tn_pager *pager, size_t index)
     return rows.number + 1;
 }
 
+int tn_pager_rows(const struct tn_pager *pager, int width, int most)
+{
+    struct tn_pager at_width = *pager;
+    at_width.body.width = width;
+    int rows = 0;
+    for (size_t i = 0; i < tn_pager_count(pager) && rows < most; i++)
+        rows += row_count(&at_width, i);
+    return TN_MIN(rows, most);
+}
+
 /* Position */
 
 struct place {

@@ -50,6 +50,8 @@ void tn_pager_set_take(struct tn_pager *pager, struct tn_styled *text);
 void tn_pager_append(struct tn_pager *pager, tn_style style, const char *text);
 size_t tn_pager_count(const struct tn_pager *pager);
 void tn_pager_line(const struct tn_pager *pager, size_t index, struct tn_styled *out); /* appends */
+/* The rows that the text needs at that width, up to `most`: for a pane that fits its text. */
+int tn_pager_rows(const struct tn_pager *pager, int width, int most);
 
 void tn_pager_move(struct tn_pager *pager, long rows);
 void tn_pager_go(struct tn_pager *pager, size_t line); /* from 0; brings it into view */

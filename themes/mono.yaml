@@ -1,0 +1,15 @@
+description: No colour. Also used under NO_COLOR and on terminals that have none.
+extends: none
+roles:
+  strong: bold
+  heading: bold underline
+  bad: bold
+  key: bold
+  focus: bold
+  brand: bold
+  turn: bold reverse
+  keyword: bold
+  selection: reverse
+  match: bold underline
+  added-word: reverse
+  removed-word: reverse

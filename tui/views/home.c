@@ -1,0 +1,353 @@
+/* The first screen: past sessions, a new run, and what a new user needs to know. */
+#include "screen.h"
+
+#include "base/clock.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "views/facts.h"
+#include "widgets/chart.h"
+
+enum { LABEL_WIDTH = 10, BAR_WIDTH = 22, DETAIL_ROWS = 8, DETAIL_COLUMNS = 58 };
+enum { COLUMN_TARGET, COLUMN_STATE, COLUMN_COVERAGE, COLUMN_TESTS, COLUMN_AGE, COLUMN_ID };
+
+struct home {
+    struct tn_screen *screen;
+    struct tn_rows sessions;
+    struct tn_table table;
+    struct tn_pager detail, guide;
+    bool loaded;
+    size_t described; /* the row that `detail` shows */
+    char *doomed;     /* the session whose deletion is being confirmed */
+};
+
+static const cJSON *selected(const struct home *home)
+{
+    return tn_rows_get(&home->sessions, tn_table_selected(&home->table));
+}
+
+/* Lines and branches together, as coverage.py counts. */
+static double coverage_sum(const cJSON *session, double (*of)(const cJSON *))
+{
+    return of(tn_json_get(session, "lines")) + of(tn_json_get(session, "branches"));
+}
+
+static void session_cell(void *context, size_t row, size_t column, struct tn_styled *out)
+{
+    const struct home *home = context;
+    const cJSON *session = tn_rows_get(&home->sessions, row);
+    double covered = coverage_sum(session, tn_ratio_part);
+    double total = coverage_sum(session, tn_ratio_total);
+    if (column == COLUMN_TARGET)
+        tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(session, "target", ""));
+    else if (column == COLUMN_STATE)
+        tn_put_state(out, tn_json_str(session, "status", NULL));
+    else if (column == COLUMN_COVERAGE)
+        tn_styled_bar(out, covered, total, 13, tn_coverage_role(covered, total));
+    else if (column == COLUMN_TESTS)
+        tn_styled_printf(out, TN_ROLE_TEXT, "%d", (int)tn_json_int(session, "passed", 0));
+    else if (column == COLUMN_AGE)
+        tn_put_age(out, TN_ROLE_DIM,
+                   tn_screen_time(home->screen) - tn_json_double(session, "updated", 0));
+    else
+        tn_styled_puts(out, TN_ROLE_DIM, tn_json_str(session, "session", ""));
+}
+
+static bool session_number(void *context, size_t row, size_t column, double *out)
+{
+    const cJSON *session = tn_rows_get(&((struct home *)context)->sessions, row);
+    if (column == COLUMN_COVERAGE)
+        *out =
+            coverage_sum(session, tn_ratio_part) / TN_MAX(1, coverage_sum(session, tn_ratio_total));
+    else
+        *out = -tn_json_double(session, "updated", 0);
+    return column == COLUMN_COVERAGE || column == COLUMN_AGE;
+}
+
+static void describe(struct home *home)
+{
+    static const char *const ratios[] = {"lines", "branches", "mutants"};
+    const cJSON *session = selected(home);
+    const char *root = tn_config_project_root(tn_screen_config(home->screen));
+    const char *suite = tn_json_str(session, "test_file", NULL);
+    struct tn_styled text = {0};
+    for (size_t i = 0; session && i < TN_COUNT(ratios); i++) {
+        const cJSON *ratio = tn_json_get(session, ratios[i]);
+        tn_styled_printf(&text, TN_ROLE_DIM, "%-*s", LABEL_WIDTH, ratios[i]);
+        tn_put_ratio_bar(&text, ratio, BAR_WIDTH);
+        if (tn_ratio_total(ratio) > 0)
+            tn_styled_printf(&text, TN_ROLE_DIM, "  %.0f of %.0f", tn_ratio_part(ratio),
+                             tn_ratio_total(ratio));
+        tn_styled_end_line(&text);
+    }
+    if (session) {
+        struct tn_buf time = {0};
+        tn_put_duration(&time, tn_json_double(session, "seconds", 0));
+        tn_styled_printf(&text, TN_ROLE_DIM, "%-*s", LABEL_WIDTH, "tests");
+        tn_put_test_counts(&text, session);
+        tn_buf_printf(&time, ", as far as %s", tn_json_str(session, "stage", "the start"));
+        tn_styled_field(&text, "took", LABEL_WIDTH, TN_ROLE_TEXT, time.data);
+        tn_buf_release(&time);
+    }
+    if (!tn_is_empty(suite))
+        tn_styled_field(&text, "suite", LABEL_WIDTH, TN_ROLE_TEXT, tn_path_relative(suite, root));
+    tn_pager_set_take(&home->detail, &text);
+    home->described = tn_table_selected(&home->table);
+}
+
+static void put_step(struct tn_styled *out, const struct home *home, enum tn_action action,
+                     const char *text)
+{
+    tn_styled_printf(out, TN_ROLE_KEY, "%-*s", LABEL_WIDTH, tn_screen_key(home->screen, action));
+    tn_styled_printf(out, TN_ROLE_TEXT, "%s\n", text);
+}
+
+static void write_guide(struct home *home)
+{
+    const struct tn_config *config = tn_screen_config(home->screen);
+    const char *python = tn_config_str(config, "python");
+    const char *model = tn_config_str(config, "api.model");
+    struct tn_styled text = {0};
+    put_step(&text, home, TN_ACT_NEW_RUN,
+             "Write a pytest suite for a file, a module or a function. You approve the "
+             "requirements, the plan and the tests before anything is saved.");
+    put_step(&text, home, TN_ACT_OPEN_FINDINGS,
+             "Browse wrong results in numerical libraries. `tenon diff fuzz` finds them.");
+    put_step(&text, home, TN_ACT_CHECK_SETUP, "Check the interpreter, the sandbox and the model.");
+    tn_styled_puts(&text, TN_ROLE_TEXT, "\n");
+    tn_styled_field(&text, "Python", LABEL_WIDTH, TN_ROLE_TEXT,
+                    python ? python
+                           : "The active environment, or else the project's. With neither, "
+                             "`tenon env create python` (or torch, jax, …) makes one.");
+    tn_styled_field(&text, "Model", LABEL_WIDTH, TN_ROLE_TEXT,
+                    model ? model
+                          : "None, and none is needed: a built-in search writes the tests. To add "
+                            "one, set TENON_MODEL and TENON_API_KEY.");
+    tn_pager_set_take(&home->guide, &text);
+}
+
+static void on_sessions(void *context, struct tn_reply *reply)
+{
+    struct home *home = context;
+    char *id = tn_strdup(tn_json_str(selected(home), "session", NULL));
+    tn_rows_take(&home->sessions, reply->result, "sessions");
+    tn_table_set_rows(&home->table, home->sessions.at.len);
+    tn_table_select(&home->table, tn_rows_find(&home->sessions, "session", id));
+    home->loaded = true;
+    describe(home);
+    free(id);
+}
+
+static void reload(void *self)
+{
+    struct home *home = self;
+    tn_screen_send_take(home->screen, "sessions.list", NULL, on_sessions, home);
+}
+
+static void *home_open(struct tn_screen *screen, const cJSON *args)
+{
+    static const struct tn_table_column columns[] = {
+        [COLUMN_TARGET] = {"target", 26, .grow = 1},
+        [COLUMN_STATE] = {"state", 9},
+        [COLUMN_COVERAGE] = {"coverage", 13, .optional = 1},
+        [COLUMN_TESTS] = {"tests", 6, .right = true, .optional = 3},
+        [COLUMN_AGE] = {"when", 11, .right = true, .optional = 2},
+        [COLUMN_ID] = {"id", 8, .right = true, .optional = 4},
+        {NULL},
+    };
+    (void)args;
+    struct home *home = TN_NEW(struct home);
+    home->screen = screen;
+    home->table = (struct tn_table){columns, home, session_cell, session_number};
+    home->detail.wrap = home->guide.wrap = true;
+    home->guide.gutter = LABEL_WIDTH;
+    write_guide(home);
+    reload(home);
+    return home;
+}
+
+static void home_close(void *self)
+{
+    struct home *home = self;
+    tn_rows_release(&home->sessions);
+    tn_table_release(&home->table);
+    tn_pager_release(&home->detail);
+    tn_pager_release(&home->guide);
+    free(home->doomed);
+    free(home);
+}
+
+static bool is_first_run(const struct home *home)
+{
+    return home->loaded && home->sessions.at.len == 0;
+}
+
+static size_t home_panes(void *self, struct tn_pane panes[TN_MAX_PANES])
+{
+    struct home *home = self;
+    panes[0] = is_first_run(home) ? (struct tn_pane){.pager = &home->guide}
+                                  : (struct tn_pane){.table = &home->table};
+    return 1;
+}
+
+static void home_sync(void *self)
+{
+    struct home *home = self;
+    if (home->described != tn_table_selected(&home->table))
+        describe(home);
+}
+
+static void home_draw(void *self, struct tn_canvas *canvas, struct tn_rect area)
+{
+    struct home *home = self;
+    const char *target = tn_json_str(selected(home), "target", NULL);
+    (void)canvas;
+    if (is_first_run(home)) {
+        tn_screen_draw_pager(home->screen, &home->guide, area, "Welcome");
+        return;
+    }
+    if (area.width >= TN_WIDE_COLUMNS + DETAIL_COLUMNS / 2) {
+        struct tn_rect side = tn_cut_right(&area, DETAIL_COLUMNS);
+        tn_screen_draw_pager(home->screen, &home->detail, tn_cut_top(&side, DETAIL_ROWS + 1),
+                             target);
+        tn_screen_draw_pager(home->screen, &home->guide, side, "Getting started");
+    } else if (area.height >= 2 * DETAIL_ROWS) {
+        tn_screen_draw_pager(home->screen, &home->detail, tn_cut_bottom(&area, DETAIL_ROWS),
+                             target);
+    }
+    tn_screen_draw_table(home->screen, &home->table, area, "Sessions");
+}
+
+static void home_title(void *self, struct tn_styled *left, struct tn_styled *right)
+{
+    const struct tn_config *config = tn_screen_config(((struct home *)self)->screen);
+    const char *model = tn_config_str(config, "api.model");
+    tn_styled_puts(left, TN_ROLE_STRONG, tn_path_name(tn_config_project_root(config)));
+    tn_styled_printf(right, TN_ROLE_DIM, "%s ", model ? model : "built-in search, no model");
+}
+
+static void start_run(void *context, const char *target)
+{
+    cJSON *args = cJSON_CreateObject();
+    tn_json_set_str(args, "target", target);
+    tn_screen_start_take(((struct home *)context)->screen, "session", "run", args);
+}
+
+static void on_targets(void *context, struct tn_reply *reply)
+{
+    struct home *home = context;
+    struct tn_choices choices = {.free_text = true};
+    TN_JSON_EACH (target, tn_json_get(reply->result, "targets"))
+        tn_choices_add(&choices, tn_json_str(target, "target", ""), NULL,
+                       tn_json_str(target, "kind", NULL));
+    tn_screen_pick_take(home->screen, "Write tests for: pick one, or type any importable name",
+                        &choices, start_run, home);
+}
+
+static void on_checked(void *context, struct tn_reply *reply)
+{
+    struct tn_styled text = {0};
+    TN_JSON_EACH (check, tn_json_get(reply->result, "checks")) {
+        const char *state = tn_json_str(check, "state", "");
+        enum tn_role role = tn_equal(state, "warning") ? TN_ROLE_WARNING : TN_ROLE_BAD;
+        tn_styled_field(&text, tn_json_str(check, "name", ""), LABEL_WIDTH + 2,
+                        tn_equal(state, "ok") ? TN_ROLE_TEXT : role,
+                        tn_json_str(check, "text", ""));
+        if (!tn_is_empty(tn_json_str(check, "hint", NULL)))
+            tn_styled_field(&text, "", LABEL_WIDTH + 2, TN_ROLE_ACCENT,
+                            tn_json_str(check, "hint", NULL));
+    }
+    if (reply->ok)
+        tn_screen_show(((struct home *)context)->screen, "Set-up", &text);
+    tn_styled_release(&text);
+}
+
+static cJSON *naming(const char *session)
+{
+    cJSON *args = cJSON_CreateObject();
+    tn_json_set_str(args, "session", session);
+    return args;
+}
+
+static void delete_doomed(void *context)
+{
+    struct home *home = context;
+    tn_screen_send_take(home->screen, "sessions.clear", naming(home->doomed), NULL, NULL);
+    reload(home);
+}
+
+static void ask_to_delete(struct home *home)
+{
+    struct tn_styled body = {0};
+    tn_set_string(&home->doomed, tn_json_str(selected(home), "session", ""));
+    tn_styled_printf(&body, TN_ROLE_TEXT,
+                     "The history of session %s, on %s, goes for good.\n"
+                     "A suite that it saved in the project stays.",
+                     home->doomed, tn_json_str(selected(home), "target", ""));
+    tn_screen_confirm(home->screen, "Delete this session?", &body, "delete", delete_doomed, home);
+    tn_styled_release(&body);
+}
+
+static bool home_act(void *self, enum tn_action action)
+{
+    struct home *home = self;
+    const char *id = tn_json_str(selected(home), "session", NULL);
+    if (action == TN_ACT_NEW_RUN)
+        tn_screen_send_take(home->screen, "project.targets", NULL, on_targets, home);
+    else if (action == TN_ACT_OPEN_SESSION)
+        tn_screen_open_take(home->screen, "session", naming(id));
+    else if (action == TN_ACT_RESUME_SESSION)
+        tn_screen_start_take(home->screen, "session", "resume", naming(id));
+    else if (action == TN_ACT_OPEN_FINDINGS || action == TN_ACT_OPEN_GROUPS)
+        tn_screen_open_take(home->screen, action == TN_ACT_OPEN_GROUPS ? "groups" : "findings",
+                            NULL);
+    else if (action == TN_ACT_CHECK_SETUP)
+        tn_screen_send_take(home->screen, "doctor", NULL, on_checked, home);
+    else if (action == TN_ACT_DELETE_SESSION)
+        ask_to_delete(home);
+    else if (action == TN_ACT_RELOAD_SESSIONS)
+        reload(home);
+    else
+        return false;
+    return true;
+}
+
+static const char *home_why_not(void *self, enum tn_action action)
+{
+    const struct home *home = self;
+    const cJSON *session = selected(home);
+    bool changes_it = action == TN_ACT_RESUME_SESSION || action == TN_ACT_DELETE_SESSION;
+    bool starts_job =
+        action == TN_ACT_NEW_RUN || action == TN_ACT_RESUME_SESSION || action == TN_ACT_CHECK_SETUP;
+    if ((changes_it || action == TN_ACT_OPEN_SESSION) && !session)
+        return "There is no session here.";
+    if (changes_it && tn_json_bool(session, "live", false))
+        return "That session is running.";
+    if (action == TN_ACT_RESUME_SESSION && !tn_field_is(session, "status", "interrupted"))
+        return "That session is finished. Open it to go back to a stage.";
+    if (starts_job && tn_screen_job(home->screen))
+        return "Something is running already. Let it finish, or cancel it.";
+    return NULL;
+}
+
+static void home_event(void *self, const char *type, const cJSON *event)
+{
+    struct home *home = self;
+    bool run_ended = tn_equal(type, "reply") && (tn_field_is(event, "command", "run") ||
+                                                 tn_field_is(event, "command", "resume"));
+    if (tn_equal(type, "checkpoint") || run_ended)
+        reload(home);
+}
+
+const struct tn_screen_ops tn_home_screen = {
+    .name = "home",
+    .open = home_open,
+    .close = home_close,
+    .panes = home_panes,
+    .sync = home_sync,
+    .draw = home_draw,
+    .title = home_title,
+    .act = home_act,
+    .why_not = home_why_not,
+    .event = home_event,
+    .uncovered = reload,
+};
