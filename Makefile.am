@@ -37,6 +37,7 @@ include core/suite/local.mk
 include core/oracle/local.mk
 include core/search/local.mk
 include core/flow/local.mk
+include core/flow/agent/local.mk
 include core/differential/local.mk
 include core/differential/findings/local.mk
 include core/engine/local.mk

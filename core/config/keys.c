@@ -9,6 +9,7 @@ const struct tn_key tn_keys[] = {
 
     {"project.root", TN_KEY_PATH, NULL, "The project's top folder.", .guard = TN_KEY_CONFINED},
     {"project.test_file_template", TN_KEY_TEXT, NULL, "Where a suite goes, such as tests/test_{target_slug}.py.", .guard = TN_KEY_CONFINED},
+    {"project.prompts", TN_KEY_PATH, NULL, "A folder of prompts that replace the built-in ones.", .guard = TN_KEY_CONFINED},
 
     {"commands.compile", TN_KEY_TEXT, NULL, "Builds the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
     {"commands.install", TN_KEY_TEXT, NULL, "Installs the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
@@ -24,12 +25,22 @@ const struct tn_key tn_keys[] = {
     {"run.block_limit", TN_KEY_INT, "3", "The most blocks that one repair may change.", .min = 1, .max = 1000},
     {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
 
-    {"api.provider", TN_KEY_CHOICE, "openai", "The protocol of the model service.", .choices = "openai|anthropic", .guard = TN_KEY_GUARDED},
+    {"api.provider", TN_KEY_CHOICE, "openai", "The model service. openai also stands for any that copies its protocol.", .choices = "openai|anthropic|deepseek|azure|openrouter|ollama|llama.cpp|vllm", .guard = TN_KEY_GUARDED},
     {"api.base_url", TN_KEY_TEXT, NULL, "The address of the model service.", .variable = "TENON_BASE_URL", .guard = TN_KEY_GUARDED},
     {"api.model", TN_KEY_TEXT, NULL, "The model. Naming one turns it on.", .variable = "TENON_MODEL", .guard = TN_KEY_GUARDED},
     {"api.api_key", TN_KEY_TEXT, NULL, "The service's key. Only in the user's file.", .variable = "TENON_API_KEY", .guard = TN_KEY_SECRET},
     {"api.temperature", TN_KEY_NUMBER, NULL, "The sampling temperature. Unset: the service's own.", .max = 2},
-    {"api.max_tokens", TN_KEY_INT, "4096", "The most tokens in one reply.", .min = 1, .max = 1e7},
+    {"api.max_tokens", TN_KEY_INT, NULL, "The most tokens in one reply. Unset: the service's own limit.", .min = 1, .max = 1e7},
+    {"api.prompt_tokens", TN_KEY_INT, NULL, "The most tokens in one request. Unset: 24000, or 3000 for Ollama.", .min = 500, .max = 1e7},
+    {"api.reasoning_effort", TN_KEY_TEXT, NULL, "Sent as reasoning_effort to an OpenAI-compatible service."},
+    {"api.tools", TN_KEY_CHOICE, "auto", "How the model calls tools: natively if it can, in plain text, or not at all.", .choices = "auto|text|off"},
+    {"api.json_mode", TN_KEY_BOOL, "false", "Whether to ask an OpenAI-compatible service for its JSON mode."},
+    {"api.timeout", TN_KEY_NUMBER, "600", "Seconds that the model may be silent. A whole reply may take three times that.", .min = 0.01, .max = 1e6},
+    {"api.retries", TN_KEY_INT, "4", "Further attempts after a passing failure of the service.", .max = 100},
+    {"api.input_price", TN_KEY_NUMBER, NULL, "The price of a million input tokens.", .max = 1e9, .guard = TN_KEY_GUARDED},
+    {"api.output_price", TN_KEY_NUMBER, NULL, "The price of a million output tokens.", .max = 1e9, .guard = TN_KEY_GUARDED},
+    {"api.max_tokens_total", TN_KEY_INT, NULL, "Stop asking the model once a run has used this many tokens.", .guard = TN_KEY_GUARDED},
+    {"api.max_cost", TN_KEY_NUMBER, NULL, "Stop asking the model once a run has cost this much.", .max = 1e9, .guard = TN_KEY_GUARDED},
 
     {"sandbox.level", TN_KEY_CHOICE, "auto", "How code under test is contained.", .choices = "auto|bubblewrap|landlock|none", .guard = TN_KEY_GUARDED},
     {"sandbox.memory_mb", TN_KEY_INT, "4096", "Resident memory for each worker, in MB.", .min = 32, .max = 1e8, .guard = TN_KEY_GUARDED},

@@ -1,3 +1,4 @@
 libcore_a_SOURCES += core/store/db.c core/store/db.h
 libcore_a_SOURCES += core/store/db_open.c
 libcore_a_SOURCES += core/store/db_private.h
+libcore_a_SOURCES += core/store/exchanges.c core/store/exchanges.h

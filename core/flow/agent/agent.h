@@ -99,6 +99,16 @@ tn_rc tn_agent_advise(struct tn_agent *agent, const struct tn_agent_brief *brief
 tn_rc tn_agent_summarize(struct tn_agent *agent, const struct tn_agent_brief *brief,
                          const char *report, char **summary, struct tn_err *err);
 
+/* One turn of `tenon chat`, whose agent may have no subject. Any string may be NULL. */
+struct tn_agent_chat {
+    int turn;
+    const char *session; /* what there is to know about the run in question */
+    const char *history;
+    const char *message;
+};
+tn_rc tn_agent_chat(struct tn_agent *agent, const struct tn_agent_chat *chat, char **answer,
+                    struct tn_err *err);
+
 /* For reports, with or without an agent: {tokens, cost (null without prices), stages: [{stage,
  * calls, input_tokens, output_tokens, cost}]}. The caller frees *out. */
 tn_rc tn_agent_usage(struct tn_db *db, const char *session, cJSON **out, struct tn_err *err);
