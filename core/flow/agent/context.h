@@ -9,11 +9,11 @@
 /* Numbered lines. A short source is given whole, and so is any when nothing is singled out.
  * Otherwise: the functions that `names` stand for or that hold a line of `missed`, then those that
  * they call, then the rest of the module without the bodies of its functions. */
-char *tn_context_source(const char *source, const struct tn_codemap *map,
+char *tn_context_source(const char *text, const struct tn_codemap *map,
                         const struct tn_strvec *names, const cJSON *missed);
 
 /* A bullet for each line or [from, to] branch, with its code. */
-char *tn_context_missed(const char *source, const cJSON *missed);
+char *tn_context_missed(const char *text, const cJSON *missed);
 
 /* The line of the requirement with that id; its data is NULL when there is none. */
 struct tn_span tn_context_requirement(const char *requirements, const char *id);
