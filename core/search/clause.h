@@ -69,6 +69,10 @@ struct tn_constraints {
     size_t cap;
 };
 
+/* What its guards, annotation and documentation ask of a parameter. Release it afterwards. */
+struct tn_clause tn_limits_mine(const struct tn_callable *callable,
+                                const struct tn_parameter *parameter);
+bool tn_clause_limits_anything(const struct tn_clause *clause);
 /* Pushes those of the public callables in scope, grouped by callable in the source's order. */
 void tn_constraints_mine(const struct tn_facts *facts, struct tn_constraints *out);
 void tn_constraints_release(struct tn_constraints *constraints);

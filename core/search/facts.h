@@ -1,4 +1,4 @@
-/* What the source and the live objects say about a target. The Python side is facts.py.
+/* What the source and the live objects say about a target. The Python side is search/facts.py.
  * Everything here is owned by the tn_facts, and no string is NULL unless it says so. */
 #ifndef TN_SEARCH_FACTS_H
 #define TN_SEARCH_FACTS_H
@@ -39,6 +39,14 @@ enum tn_parameter_kind {
     TN_PARAMETER_OPTIONS, /* **kwargs */
 };
 
+/* What a guard that raises, or an assert, asks of a parameter: "rank" ">=" ["2"]. */
+struct tn_demand {
+    int line;
+    char *measure; /* "value", "rank", "length" or "dtype" */
+    char *relation;
+    struct tn_strvec values;
+};
+
 struct tn_parameter {
     char *name;
     enum tn_parameter_kind kind;
@@ -47,6 +55,7 @@ struct tn_parameter {
     char *fallback_type; /* the name of the default's type */
     char *doc;           /* its entry in the docstring, with the type given there */
     struct tn_usage usage;
+    TN_VEC(struct tn_demand) demands;
 };
 
 /* A line of the source, or of a docstring. */
@@ -79,6 +88,7 @@ struct tn_callable {
     bool is_generator;
     bool is_abstract; /* a class that must be subclassed */
     bool in_scope;    /* the target is the whole module, or names this or its class */
+    size_t index;     /* among the callables, and then the foreign ones */
     int line;         /* of `def` or `class`, and of the end of it */
     int last_line;
     int branches; /* within those lines; of a class, within its constructor */
@@ -88,6 +98,10 @@ struct tn_callable {
     const struct tn_callable *owner; /* the class of a method, or NULL */
     struct tn_strvec bases;          /* of a class: the names in its method resolution order */
     struct tn_strvec members;        /* of a class: the attributes that its instances have */
+    struct tn_strvec abstract;       /* of a class: the methods that a subclass must define */
+    struct tn_strvec values;         /* of an enumeration: its members, as source text */
+    struct tn_strvec callees;        /* the target's callables that it calls */
+    struct tn_strvec literals;       /* source text of the numbers and strings that it uses */
     char *module;                    /* of a foreign class or function: where to import it from */
     TN_VEC(struct tn_parameter) parameters;
     struct tn_excerpts examples; /* text: the statement; detail: the output shown for it */
@@ -108,9 +122,15 @@ struct tn_facts {
 /* Asks a fork of `worker`, which has imported the target. Sets *out only on TN_OK. */
 tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
                       struct tn_facts **out, struct tn_err *err);
+/* The same from the worker's reply. */
+struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus);
 void tn_facts_free(struct tn_facts *facts);
 
 const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char *name);
+/* The last part of its name; borrowed. */
+const char *tn_callable_leaf(const struct tn_callable *callable);
+const struct tn_parameter *tn_callable_parameter(const struct tn_callable *callable,
+                                                 const char *name);
 /* The innermost callable around a line; NULL at module level. */
 const struct tn_callable *tn_facts_at_line(const struct tn_facts *facts, int line);
 
