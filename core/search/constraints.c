@@ -28,6 +28,7 @@ static void apply_demand(struct tn_clause *limits, const struct tn_parameter *pa
                                                                        : &limits->length;
     bool whole = !is_value || tn_equal(parameter->fallback_type, "int") ||
                  tn_equal(parameter->annotation, "int");
+    double most = interval == &limits->rank ? 5 : 64;
     for (size_t i = 0; i < demand->values.len; i++) {
         const char *value = demand->values.items[i];
         double bound;
@@ -36,9 +37,7 @@ static void apply_demand(struct tn_clause *limits, const struct tn_parameter *pa
                 tn_dtypes_in(value, &limits->dtypes);
         } else if (listed && is_value) {
             tn_strvec_push_unique(&limits->choices, value);
-        } else if (!tn_parse_double(value, &bound) || (!is_value && (bound < 0 || bound > 64))) {
-            continue;
-        } else if (interval == &limits->rank && bound > 5) {
+        } else if (!tn_parse_double(value, &bound) || (!is_value && (bound < 0 || bound > most))) {
             continue;
         } else if (!listed) {
             narrow(interval, demand->relation, bound, whole ? 1 : 0);

@@ -1,0 +1,281 @@
+"""Runs cases, and reports of each what it reached and how it ended (core/search/lanes.h)."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import dis
+import inspect
+import io
+import logging
+import os
+import shutil
+import signal
+import sys
+import time
+import types
+import warnings
+from collections.abc import Iterator
+from typing import Any
+
+from .. import Emit, Message, effects, subject
+from . import observe, probes, scope
+
+CASE = "<case>"
+RAISE = dis.opmap["RAISE_VARARGS"]
+TRAITS = {
+    "__call__": "+callable", "__next__": "+iterator", "__enter__": "+context",
+    "__await__": "+awaitable", "__aiter__": "+stream", "__aenter__": "+async_context",
+}  # fmt: skip
+CLOCKS = {
+    "time", "time_ns", "now", "utcnow", "today", "monotonic", "perf_counter", "process_time",
+    "getpid", "urandom", "id", "get_ident", "localtime", "gethostname", "getuid", "cpu_count",
+}  # fmt: skip
+_type_names: dict[type, str] = {}
+_baseline: list[tuple[types.CodeType, str | None, Any]] = []
+_originals: dict[str, Any] = {}
+
+
+class Abandoned(BaseException):
+    """The case ran too long, or an argument broke a requirement's limit."""
+
+
+def _alarm(number: int, frame: types.FrameType | None) -> None:
+    while frame:
+        if "importlib" in frame.f_code.co_filename:
+            return  # half an import would spoil every later case; the timer repeats
+        frame = frame.f_back
+    raise Abandoned("slow")
+
+
+def _limit(check: Any, value: Any) -> Any:
+    with contextlib.suppress(Exception):
+        if check(value):
+            return value
+    raise Abandoned("limit")
+
+
+def _type_of(value: Any) -> str:
+    kind = type(value)
+    if kind not in _type_names:
+        names = [base.__name__ for base in kind.__mro__[:-1]]
+        names += [trait for method, trait in TRAITS.items() if method in dir(kind)]
+        _type_names[kind] = " ".join(names)
+    if kind in (list, tuple) and value:
+        return f"{_type_names[kind]} of:{type(value[0]).__name__}"
+    return _type_names[kind]
+
+
+def _operand(value: Any, depth: int = 0) -> Any:
+    kind = type(value)
+    if kind in (int, float):
+        return value if abs(value) < 1e9 else None
+    if kind is str:
+        return value[:200]
+    if depth == 0 and isinstance(value, (list, tuple, dict, set, frozenset)):
+        items = sorted(value, key=str) if isinstance(value, (set, frozenset)) else list(value)
+        return [_operand(item, 1) for item in items[:12]]
+    return {"dtype": str(value)} if kind.__name__.lower().endswith("dtype") else None
+
+
+def _failure(error: BaseException) -> Message:
+    """`origin` tells where a `raise` statement raised it; it is "" if none did."""
+    line, through, origin = 0, False, ""
+    package = subject.current().module.__name__.partition(".")[0]
+    trace = error.__traceback__
+    while trace:
+        frame, code = trace.tb_frame, trace.tb_frame.f_code
+        own = code.co_filename == scope.settings["filename"]
+        line = line or (trace.tb_lineno if code.co_filename == CASE else 0)
+        through = through or own
+        if code.co_name not in ("raise_from", "reraise"):
+            near = str(frame.f_globals.get("__name__")).partition(".")[0] == package
+            origin = "target" if own else "package" if near else ""
+            stated = code.co_code[trace.tb_lasti] == RAISE or isinstance(error, SystemExit)
+            origin = origin if stated else ""
+        trace = trace.tb_next
+    kind = next(
+        base
+        for base in type(error).__mro__
+        if getattr(sys.modules.get(base.__module__), base.__name__, None) is base
+    )
+    message = ""
+    with contextlib.suppress(Exception):
+        message = str(error)[:400]
+    where = {"line": line, "through": through, "origin": origin}
+    return {"type": kind.__name__, "module": kind.__module__, "message": message, **where}
+
+
+class Watcher:
+    """What a case that is being turned into a test prints, warns of, changes and depends on."""
+
+    def __init__(self, case: Message, names: dict[str, Any], output: io.StringIO) -> None:
+        self.case, self.names, self.output = case, names, output
+        self.before: list[observe.Fact] = []
+        self.warned: list[observe.Fact] = []
+        self.volatile = False
+
+    def snapshot(self) -> None:
+        """Called in front of the last statement."""
+        with _uncounted():
+            self.before = self.describe()
+        self.warned.clear()
+
+    def describe(self) -> list[observe.Fact]:
+        facts = []
+        for name in self.case.get("observe", ()):
+            with contextlib.suppress(Exception):
+                facts += observe.describe(name, self.names[name])
+        return facts
+
+    def profile(self, frame: types.FrameType, event: str, called: Any) -> None:
+        if event == "c_call" and getattr(called, "__name__", "") in CLOCKS:
+            path = frame.f_code.co_filename
+            local = not path.startswith(sys.base_prefix) and "site-packages" not in path
+            own = path == scope.settings["filename"] or path.endswith(("uuid.py", "tempfile.py"))
+            self.volatile |= own or local and path[0] != "<" and "tenon_worker" not in path
+
+    def warn(self, message: Any, category: type, *rest: Any) -> None:
+        frame = inspect.currentframe()
+        frame = frame and frame.f_back
+        while frame and frame.f_code.co_filename.endswith("warnings.py"):
+            frame = frame.f_back
+        own = frame and frame.f_code.co_filename == scope.settings["filename"]
+        if own and category.__module__ == "builtins":
+            self.warned.append([str(message)[:200], "warns", category.__name__])
+
+    def report(self) -> Message:
+        printed = self.output.getvalue()
+        captured = types.SimpleNamespace(out=printed)
+        self.names["capsys"] = types.SimpleNamespace(readouterr=lambda: captured)
+        failed = []
+        for index, check in enumerate(self.case.get("checks", ())):
+            try:
+                exec(scope.compiled(check), {**scope.values, **self.names})
+            except Exception as error:
+                failed.append([index, type(error).__name__])
+        facts = [fact for fact in self.describe() if fact not in self.before]
+        watched = [name for name in self.case.get("observe", ()) if name in self.names]
+        for name in watched[1:]:
+            value = self.names[name]
+            if value is self.names[watched[0]] and not isinstance(
+                value, (int, float, str, type(None))
+            ):
+                facts.insert(0, [watched[0], "is", name])
+        facts += observe.plain("capsys.readouterr().out", printed) if printed else []
+        facts = self.warned[:1] + facts
+        return {"facts": facts, "steady": self.before, "failed": failed, "volatile": self.volatile}
+
+
+@contextlib.contextmanager
+def _uncounted() -> Iterator[None]:
+    hits = set(probes.hits)
+    yield
+    probes.hits.intersection_update(hits)
+
+
+def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
+    output = io.StringIO()
+    watcher = Watcher(case, names, output) if case.get("careful") else None
+    code = scope.compiled(case["text"], filename=CASE)
+    names.update(scope.values, _tenon_limit=_limit, _tenon_before=watcher and watcher.snapshot)
+    streams = sys.stdout, sys.stderr
+    sys.stdout, sys.stderr = output, io.StringIO()
+    try:
+        if watcher:
+            exec(scope.compiled(scope.settings["setup"]), scope.values)
+            warnings.simplefilter("always")
+            warnings.showwarning = watcher.warn  # type: ignore[assignment]
+            sys.setprofile(watcher.profile)
+        probes.hits.clear()
+        probes.operands.clear()
+        try:
+            exec(code, names)
+        finally:
+            sys.setprofile(None)
+            record["hits"] = list(probes.hits)
+            record["compared"] = [
+                [goal, _operand(left), _operand(right)]
+                for goal, (left, right) in probes.operands.items()
+            ][:32]
+    except Abandoned:
+        raise
+    except BaseException as error:
+        record["error"] = _failure(error)
+    finally:
+        sys.stdout, sys.stderr = streams
+    record["types"] = {name: _type_of(names[name]) for name in case["binds"] if name in names}
+    if "members" in case and "error" not in record:
+        record["members"] = [name for name in dir(names[case["members"]]) if name[:2] != "__"]
+    if watcher:
+        record.update(watcher.report())
+        warnings.simplefilter("ignore")
+
+
+def _start() -> None:
+    """Once in each process, since reading a library's state may start its threads."""
+    signal.signal(signal.SIGALRM, _alarm)
+    signal.signal(signal.SIGPROF, _alarm)
+    warnings.simplefilter("ignore")
+    logging.raiseExceptions = False
+    for statement in [*scope.settings["once"], scope.settings["setup"]]:
+        with contextlib.suppress(Exception):
+            exec(scope.compiled(statement), scope.values)
+    for getter, setter in scope.settings["state"]:
+        with contextlib.suppress(Exception):
+            code = scope.compiled(getter, "eval")
+            _baseline.append((code, setter, eval(code, scope.values)))
+    module = vars(subject.current().module)
+    _originals.update({name: module[name] for name in scope.settings["globals"]})
+
+
+def _restore(folder: str, record: Message) -> None:
+    """Does what the test file's fixture will, and tells if that is not enough."""
+    for code, setter, original in _baseline:
+        try:
+            if setter and eval(code, scope.values) != original:
+                scope.evaluate(setter.replace("$self", "saved"), {"saved": original})
+            record["spoiled"] |= eval(code, scope.values) != original
+        except Exception:
+            record["spoiled"] = True
+    os.chdir(folder)
+    for entry in os.scandir(folder):
+        record["files"] = True
+        if entry.is_dir(follow_symlinks=False):
+            shutil.rmtree(entry.path, ignore_errors=True)
+        else:
+            os.unlink(entry.path)
+
+
+def run(request: Message, emit: Emit) -> Message:
+    """Emits one record a case, and stops after one that has spoiled the process."""
+    if signal.getsignal(signal.SIGALRM) is not _alarm:
+        _start()
+    folder, module, seconds = os.getcwd(), vars(subject.current().module), request["seconds"]
+    with effects.watching(folder) as seen:
+        for case in request["cases"]:
+            record: Message = {"spoiled": False}
+            for name, value in _originals.items():
+                module[name] = copy.copy(value) if isinstance(value, (dict, list, set)) else value
+            known, started = len(sys.modules), time.process_time()
+            try:
+                try:
+                    signal.setitimer(signal.ITIMER_PROF, seconds, 0.2)
+                    signal.setitimer(signal.ITIMER_REAL, 3 * seconds, 0.2)
+                    _execute(case, {}, record)
+                finally:
+                    signal.setitimer(signal.ITIMER_PROF, 0)
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+            except Abandoned as reason:
+                record["abandoned"] = str(reason)
+            except Exception as error:
+                record["abandoned"] = f"unusable: {error!r}"
+            record["seconds"] = time.process_time() - started if len(sys.modules) == known else 0
+            _restore(folder, record)
+            if seen:
+                record["effect"] = seen[0]
+                seen.clear()
+            emit(record)
+            if record["spoiled"]:
+                break
+    return {}

@@ -1,0 +1,60 @@
+"""The names that cases may use, each defined by the statement that the test file will hold."""
+
+from __future__ import annotations
+
+import types
+from typing import Any
+
+from .. import Emit, Message, subject
+from . import probes
+
+settings: Message = {}
+values: dict[str, Any] = {"__name__": "test_generated"}
+
+
+def prepare(request: Message, emit: Emit) -> Message:
+    """Runs once, in the process that the others are forked from. It computes nothing."""
+    target = subject.current()
+    settings.update(request, filename=probes.install(target.module, target.source))
+    values[request["alias"]] = target.module
+    return {}
+
+
+def define(name: str) -> bool:
+    """False if it is no symbol. One that cannot be defined raises."""
+    if name in values:
+        return True
+    source = settings["symbols"].get(name)
+    if source:
+        exec(compiled(source), values)
+    elif source is not None:
+        values[name] = getattr(subject.current().module, name)
+    return source is not None
+
+
+def _define_all(code: types.CodeType) -> None:
+    for name in code.co_names:
+        if name not in _started and name in settings["symbols"]:
+            _started.add(name)
+            try:
+                define(name)
+            except Exception:
+                continue  # co_names holds attributes too; a real use ends in a NameError
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            _define_all(constant)
+
+
+_started: set[str] = set()
+
+
+def compiled(source: str, mode: str = "exec", filename: str = "<recipe>") -> types.CodeType:
+    code: types.CodeType = compile(source, filename, mode, dont_inherit=True)
+    if not source.startswith(("import ", "from ")):
+        _define_all(code)
+    return code
+
+
+def evaluate(source: str, names: dict[str, Any] | None = None) -> Any:
+    code = compiled(source, "eval")
+    return eval(code, {**values, **(names or {})})
