@@ -1,14 +1,14 @@
 libcore_a_SOURCES += core/suite/blocks.c core/suite/blocks.h
 libcore_a_SOURCES += core/suite/coverage.c core/suite/coverage.h
 libcore_a_SOURCES += core/suite/deliver.c core/suite/deliver.h
-libcore_a_SOURCES += core/suite/guards.h
+libcore_a_SOURCES += core/suite/guards.c core/suite/guards.h
 libcore_a_SOURCES += core/suite/layout.c core/suite/layout.h
 libcore_a_SOURCES += core/suite/merge.c core/suite/merge.h
-libcore_a_SOURCES += core/suite/mutation.h
+libcore_a_SOURCES += core/suite/mutation.c core/suite/mutation.h
 libcore_a_SOURCES += core/suite/pytest_settings.c core/suite/pytest_settings.h
 libcore_a_SOURCES += core/suite/results.c core/suite/results.h
 libcore_a_SOURCES += core/suite/runner.c core/suite/runner.h
-libcore_a_SOURCES += core/suite/stability.h
+libcore_a_SOURCES += core/suite/stability.c core/suite/stability.h
 libcore_a_SOURCES += core/suite/stamp.c core/suite/stamp.h
 libcore_a_SOURCES += core/suite/statements.c core/suite/statements.h
 libcore_a_SOURCES += core/suite/subject.c core/suite/subject.h

@@ -32,6 +32,8 @@ struct tn_mutants {
 /* The mutants of the target, or of its focus, all untried. out must be empty. */
 tn_rc tn_mutants_list(struct tn_subject *subject, struct tn_mutants *out, struct tn_err *err);
 void tn_mutants_release(struct tn_mutants *mutants);
+/* The worker request that puts a mutant in place for the life of a fork. The caller frees. */
+cJSON *tn_mutant_request(const struct tn_mutant *mutant);
 
 struct tn_mutation_options {
     double seconds;     /* the budget; 0 for none */

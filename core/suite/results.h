@@ -32,7 +32,7 @@ struct tn_test_record {
     char *message;    /* with pytest's account of an assertion; or the reason of a skip or xfail */
     char *traceback;  /* short: the frames in the test and the target, and the last ones */
     char *output;     /* the end of what a failing test printed */
-    /* What it tried that a delivered test must not: "write /etc/x", "socket", "process sleep". */
+    /* What it tried that a delivered test must not: "write /etc/x", "open a socket". */
     struct tn_strvec effects;
     struct tn_coverage coverage; /* of this test alone */
 };

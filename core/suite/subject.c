@@ -5,7 +5,7 @@
 #include "exec/environment.h"
 #include "suite/layout.h"
 
-enum { LIBRARY_IMPORT_SECONDS = 300, MAX_LOAD_ATTEMPTS = 12 };
+enum { LIBRARY_IMPORT_SECONDS = 300, MAX_LOAD_ATTEMPTS = 12, HEAVY_MODULE_COUNT = 1000 };
 
 struct tn_subject {
     struct tn_target *target;
@@ -394,7 +394,7 @@ const struct tn_coverage *tn_subject_import_coverage(const struct tn_subject *su
     return &subject->import_coverage;
 }
 
-size_t tn_subject_module_count(const struct tn_subject *subject)
+bool tn_subject_is_heavy(const struct tn_subject *subject)
 {
-    return subject->module_count;
+    return subject->module_count > HEAVY_MODULE_COUNT;
 }

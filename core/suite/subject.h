@@ -33,7 +33,8 @@ struct tn_worker *tn_subject_worker(const struct tn_subject *subject);
 const char *tn_subject_source(const struct tn_subject *subject); /* decoded: UTF-8 with LF */
 const struct tn_codemap *tn_subject_map(const struct tn_subject *subject);
 const struct tn_coverage *tn_subject_import_coverage(const struct tn_subject *subject);
-size_t tn_subject_module_count(const struct tn_subject *subject); /* a measure of import cost */
+/* Whether it brings in a library that takes seconds to import. */
+bool tn_subject_is_heavy(const struct tn_subject *subject);
 
 /* A request for `op` with the fields that say which file is meant and how pytest is to be run in
  * its project. The caller frees. */

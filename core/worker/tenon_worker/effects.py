@@ -76,7 +76,7 @@ class _Watch:
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NETWORK:
-            self.refuse("socket")
+            self.refuse("open a socket")
         elif event in _SPAWNS:
             if self.children_before is None:
                 self.children_before = _children()
@@ -95,7 +95,7 @@ class _Watch:
             with contextlib.suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
                 command = os.fsdecode(file.read())
                 if command and "resource_tracker" not in command:
-                    self.seen.append("process " + os.path.basename(command.split("\0")[0]))
+                    self.seen.append("leave running " + os.path.basename(command.split("\0")[0]))
                     os.kill(pid, signal.SIGKILL)
 
 
