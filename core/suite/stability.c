@@ -127,11 +127,12 @@ tn_rc tn_stability_check(struct tn_subject *subject, const char *text,
 {
     bool by_command = !tn_is_empty(tn_config_str(tn_subject_config(subject), "commands.run_test"));
     bool heavy = tn_subject_is_heavy(subject);
-    for (size_t i = 0; i < TN_COUNT(TRIALS); i++) {
+    size_t count = TN_COUNT(TRIALS);
+    for (size_t i = 0; i < count; i++) {
         struct tn_run_options options = TRIALS[i].options;
         if ((options.cold && by_command) || (TRIALS[i].light_only && heavy))
             continue;
-        tn_host_progress(tn_subject_host(subject), "stability", (double)i, TN_COUNT(TRIALS) + 1,
+        tn_host_progress(tn_subject_host(subject), "stability", (double)i, (double)count + 1,
                          TRIALS[i].when);
         options.timeout = base->timeout;
         struct tn_results results = {0};
