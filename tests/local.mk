@@ -45,3 +45,6 @@ clean-local:
 noinst_PROGRAMS = drive_workers
 drive_workers_SOURCES = tests/drivers/drive_workers.c
 drive_workers_LDADD = libcore.a $(CORE_LIBS)
+noinst_PROGRAMS += drive_suite
+drive_suite_SOURCES = tests/drivers/drive_suite.c
+drive_suite_LDADD = libcore.a $(CORE_LIBS)

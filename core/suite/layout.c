@@ -17,7 +17,7 @@ static bool is_name_byte(char c)
     return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
 }
 
-bool tn_is_identifier(const char *text, size_t len)
+bool tn_is_python_name(const char *text, size_t len)
 {
     for (size_t i = 0; i < len; i++)
         if (!is_name_byte(text[i]))
@@ -28,11 +28,11 @@ bool tn_is_identifier(const char *text, size_t len)
     return len > 0 && !isdigit((unsigned char)text[0]) && !reserved;
 }
 
-bool tn_is_dotted_name(const char *text)
+bool tn_is_module_name(const char *text)
 {
     for (;; text++) {
         size_t len = strcspn(text, ".");
-        if (!tn_is_identifier(text, len))
+        if (!tn_is_python_name(text, len))
             return false;
         text += len;
         if (!*text)
@@ -45,7 +45,7 @@ char *tn_identifier_from(const char *text)
     char *name = tn_strdup(text);
     for (char *at = name; *at; at++)
         *at = is_name_byte(*at) ? *at : '_';
-    if (tn_is_identifier(name, strlen(name)))
+    if (tn_is_python_name(name, strlen(name)))
         return name;
     char *prefixed = tn_format("module_%s", name);
     free(name);
@@ -70,7 +70,7 @@ static bool holds_module(const char *folder, const char *name, size_t len)
 static bool is_package(const char *folder)
 {
     const char *name = tn_path_name(folder);
-    return holds(folder, "__init__", 8, ".py") && tn_is_identifier(name, strlen(name));
+    return holds(folder, "__init__", 8, ".py") && tn_is_python_name(name, strlen(name));
 }
 
 static void go_up(char **folder)
@@ -208,7 +208,7 @@ static char *choose_import_root(const struct tn_target *target, const struct imp
     bool unbroken = true;
     for (size_t level = 0; folder[1]; level++) {
         const char *name = tn_path_name(folder);
-        if (!tn_is_identifier(name, strlen(name)))
+        if (!tn_is_python_name(name, strlen(name)))
             break;
         bool needed = level < imports->levels_up || imports_through(folder, imports);
         bool inside = tn_path_inside(folder, target->project_root);
@@ -281,7 +281,7 @@ static void list_outside_imports(struct tn_target *target, const struct imports 
         bool local = holds(target->paths.items[0], top, len, "/") && strstr(target->module, top);
         TN_EACH (char *const, root, &roots)
             local = local || holds_module(*root, top, len);
-        if (!local && tn_is_identifier(top, len) && !tn_starts_with(top, "__"))
+        if (!local && tn_is_python_name(top, len) && !tn_starts_with(top, "__"))
             tn_strvec_push_unique(&target->imports, top);
         free(top);
     }
@@ -321,7 +321,7 @@ bool tn_layout_add_path_for(struct tn_target *target, const char *missing)
     struct tn_strvec roots = import_roots(target);
     size_t len = strcspn(missing, ".");
     bool added = false;
-    for (size_t i = 0; i < roots.len && !added && tn_is_dotted_name(missing); i++)
+    for (size_t i = 0; i < roots.len && !added && tn_is_module_name(missing); i++)
         if (holds_module(roots.items[i], missing, len) || holds(roots.items[i], missing, len, "/"))
             added = tn_strvec_push_unique(&target->paths, roots.items[i]);
     tn_strvec_release(&roots);

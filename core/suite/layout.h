@@ -7,8 +7,8 @@
 
 enum { TN_SOURCE_MAX_BYTES = 8 << 20 };
 
-bool tn_is_identifier(const char *text, size_t len);
-bool tn_is_dotted_name(const char *text);
+bool tn_is_python_name(const char *text, size_t len);
+bool tn_is_module_name(const char *text);
 char *tn_identifier_from(const char *text); /* the caller frees */
 
 /* Looks for a dotted name in the project. If it is there, sets the target's source_file, module

@@ -77,14 +77,15 @@ cJSON *tn_subject_request(const struct tn_subject *subject, const char *op)
 }
 
 /* Libraries are imported first, untraced and under a deadline of their own. The target's own
- * package is not among them, since its import is what gets measured. */
+ * package is not among them, since its import is what gets measured; unless a pool can keep it. */
 static tn_rc start_worker(struct tn_subject *subject, struct tn_err *err)
 {
     const char *module = subject->target->module;
     size_t top = strcspn(module, ".");
+    bool shared = subject->pool && subject->target->paths.len == 0;
     struct tn_strvec libraries = {0};
     TN_EACH (char *const, name, &subject->target->imports)
-        if ((strlen(*name) != top || strncmp(*name, module, top) != 0) &&
+        if ((shared || strlen(*name) != top || strncmp(*name, module, top) != 0) &&
             tn_env_has_module(subject->spec.python, *name))
             tn_strvec_push(&libraries, *name);
     tn_strvec_push_unique(&libraries, "coverage");
@@ -253,7 +254,7 @@ static tn_rc follow(struct tn_subject *subject, const cJSON *moved, struct tn_er
     struct tn_target *target = subject->target;
     const char *module = tn_json_str(moved, "module", "");
     const char *file = tn_json_str(moved, "file", "");
-    if (!tn_ends_with(file, ".py") || !tn_is_dotted_name(module))
+    if (!tn_ends_with(file, ".py") || !tn_is_module_name(module))
         return refuse_compiled(target->spec, err);
     tn_host_inform(subject->host, "%s is defined in %s", target->spec, module);
     tn_set_string(&target->module, module);

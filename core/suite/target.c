@@ -13,7 +13,7 @@ static char *split_focus(const char *spec, const char **focus)
 {
     const char *colon = strrchr(spec, ':');
     *focus = NULL;
-    if (!colon || tn_fs_exists(spec) || !tn_is_dotted_name(colon + 1))
+    if (!colon || tn_fs_exists(spec) || !tn_is_module_name(colon + 1))
         return tn_strdup(spec);
     *focus = colon + 1;
     return tn_strndup(spec, (size_t)(colon - spec) - (colon > spec && colon[-1] == ':'));
@@ -21,7 +21,7 @@ static char *split_focus(const char *spec, const char **focus)
 
 static bool names_a_path(const char *place)
 {
-    if (strchr(place, '/') || tn_ends_with(place, ".py") || !tn_is_dotted_name(place))
+    if (strchr(place, '/') || tn_ends_with(place, ".py") || !tn_is_module_name(place))
         return true;
     char *init = tn_path_join(place, "__init__.py");
     bool is_package = tn_fs_is_file(init);

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import errno
 import functools
 import importlib
 import importlib.machinery
 import importlib.util
 import os
+import signal
 import sys
 import sysconfig
 import tokenize
 import traceback
 import types
 import warnings
+from collections.abc import Iterator
 
 from . import Emit, Message, own_imports
 from .measure import CodeMap, Tracer
@@ -143,12 +146,41 @@ def _look_up(module: types.ModuleType, focus: str | None) -> Message:
     return {"moved": {**home, "file": getattr(moved, "__file__", None)}}
 
 
-def _measure_again(name: str, path: str) -> None:
-    """Run once more the top level of a module that was imported before tracing began."""
-    try:
-        _execute(name, path, keep=False)
-    except Exception:
-        traceback.print_exc()
+def _definitions(body: list[ast.stmt]) -> Iterator[int]:
+    for statement in body:
+        yield from (node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        if isinstance(statement, ast.ClassDef):
+            yield from _definitions(statement.body)
+
+
+def _measure_again(name: str, subject: Subject) -> list[tuple[int, int]]:
+    """The arcs of a module that was imported before tracing began, from a throwaway fork.
+
+    A second execution may stop early, at something that can be registered only once. The first
+    one got to the end, so every unconditional statement counts.
+    """
+    arcs = [(line, line) for line in _definitions(subject.tree.body)]
+    reading, writing = os.pipe()
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        child = os.fork()
+    if child == 0:
+        try:
+            signal.signal(signal.SIGALRM, signal.SIG_DFL)
+            signal.alarm(20)
+            with own_imports():
+                tracer = Tracer(subject.path)
+            with contextlib.suppress(BaseException):
+                _execute(name, subject.path, keep=False)
+            with open(writing, "w") as pipe:
+                pipe.write(" ".join(f"{start} {end}" for start, end in tracer.take()))
+        finally:
+            os._exit(0)
+    os.close(writing)
+    with open(reading) as pipe:
+        numbers = [int(word) for word in pipe.read().split()]
+    os.waitpid(child, 0)
+    return arcs + list(zip(numbers[::2], numbers[1::2]))
 
 
 def load(request: Message, emit: Emit) -> Message:
@@ -161,12 +193,11 @@ def load(request: Message, emit: Emit) -> Message:
     importlib.invalidate_caches()
     sys.argv = [path or name]
     here = os.getcwd()
+    imported = name in sys.modules
     with own_imports():
-        tracer = Tracer(path) if request["measure"] and path else None
+        tracer = Tracer(path) if request["measure"] and path and not imported else None
     try:
         os.chdir(request["cwd"] or here)
-        if tracer and name in sys.modules:
-            _measure_again(name, path)
         if request["by_path"]:
             module = _execute(name, path, keep=True)
         else:
@@ -187,11 +218,13 @@ def load(request: Message, emit: Emit) -> Message:
         "module_count": len(sys.modules),
         **_look_up(module, request["focus"]),
     }
-    if not same_file(loaded, path) or not str(loaded).endswith(".py") and not request["by_path"]:
+    if not same_file(loaded, path):
         return facts
     _current = subject = Subject(module, str(loaded), request)
     if not request["measure"]:
         return facts
+    if imported:
+        arcs = _measure_again(name, subject)
     with own_imports():
         importlib.import_module(f"{__package__}.runner")  # so that no fork pays for pytest
         return {
