@@ -23,6 +23,10 @@ const struct tn_key tn_keys[] = {
     {"run.timeout", TN_KEY_NUMBER, "30", "The time limit of one test, in seconds.", .min = 0.01, .max = 1e6},
     {"run.seed", TN_KEY_INT, NULL, "The seed of the search."},
     {"run.block_limit", TN_KEY_INT, "3", "The most blocks that one repair may change.", .min = 1, .max = 1000},
+    {"run.mutation_seconds", TN_KEY_NUMBER, "8", "The budget for trying mutants, in seconds. 0 turns that off.", .max = 1e6},
+    {"run.private", TN_KEY_BOOL, "true", "Whether tests may call a private name for what nothing public reaches."},
+    {"run.recipes", TN_KEY_LIST, NULL, "The project's own recipe files, relative to its root."},
+    {"run.stops", TN_KEY_LIST, "requirements,plan,blocks,save", "The checkpoints at which a supervised run waits."},
     {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
 
     {"api.provider", TN_KEY_CHOICE, "openai", "The model service. openai also stands for any that copies its protocol.", .choices = "openai|anthropic|deepseek|azure|openrouter|ollama|llama.cpp|vllm", .guard = TN_KEY_GUARDED},

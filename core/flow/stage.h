@@ -34,6 +34,10 @@ enum tn_checkpoint {
 #define TN_ARTIFACT_ANALYSIS "analysis_plan.json"
 #define TN_ARTIFACT_DIAGNOSIS "analysis.md"
 #define TN_ARTIFACT_REPORT "final_report.md"
+/* What the figures were measured against, so that reports need no interpreter. */
+#define TN_ARTIFACT_SOURCE "source.txt"
+#define TN_ARTIFACT_CODEMAP "codemap.json"
+#define TN_ARTIFACT_EXISTING "existing_coverage.json"
 
 const char *tn_stage_name(enum tn_stage stage); /* "done" for TN_STAGE_COUNT */
 /* Takes a name in any letter case, or a number from 1. Fails with a suggestion. */

@@ -2,3 +2,4 @@ libcore_a_SOURCES += core/store/db.c core/store/db.h
 libcore_a_SOURCES += core/store/db_open.c
 libcore_a_SOURCES += core/store/db_private.h
 libcore_a_SOURCES += core/store/exchanges.c core/store/exchanges.h
+libcore_a_SOURCES += core/store/sessions.c core/store/sessions.h

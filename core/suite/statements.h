@@ -1,5 +1,5 @@
 /* Just enough of Python's lexical rules to cut a text into its top-level statements, and to tell
- * an edit from a reformatting. For suite/ alone. */
+ * an edit from a reformatting. */
 #ifndef TN_SUITE_STATEMENTS_H
 #define TN_SUITE_STATEMENTS_H
 

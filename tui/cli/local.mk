@@ -10,3 +10,5 @@ libtui_a_SOURCES += tui/cli/table.c
 libtui_a_SOURCES += tui/cli/completion.c tui/cli/completion.h
 libtui_a_SOURCES += tui/cli/manual.c tui/cli/manual.h
 libtui_a_SOURCES += tui/cli/cmd_home.c
+libtui_a_SOURCES += tui/cli/cmd_run.c tui/cli/cmd_run.h
+libtui_a_SOURCES += tui/cli/cmd_sessions.c

@@ -1,0 +1,167 @@
+/* tenon sessions, tenon report. */
+#include "base/clock.h"
+#include "base/fs.h"
+#include "base/text.h"
+#include "cli/call.h"
+#include "cli/cmd_run.h"
+#include "cli/print.h"
+
+static void name_session(struct tn_cli *cli)
+{
+    if (cli->operands.len)
+        tn_json_set_str(cli->args, "session", cli->operands.items[0]);
+}
+
+static void add_time(struct tn_columns *table, double wall_time)
+{
+    struct tn_buf text = {0};
+    tn_put_timestamp(&text, wall_time);
+    tn_columns_add(table, "%s", tn_buf_str(&text));
+    tn_buf_release(&text);
+}
+
+static void add_headings(struct tn_columns *table, const char *headings)
+{
+    tn_strvec_split(&table->cells, headings, " ");
+    table->columns = table->cells.len;
+}
+
+static void show_list(const cJSON *result)
+{
+    static const char *const measures[] = {"lines", "branches"};
+    struct tn_columns table = {0};
+    if (!tn_json_first(tn_json_get(result, "sessions"))) {
+        tn_print_status("no sessions yet; start one with `tenon run TARGET`");
+        return;
+    }
+    add_headings(&table, "ID UPDATED STATUS TESTS LINES BRANCHES TARGET");
+    TN_JSON_EACH (session, tn_json_get(result, "sessions")) {
+        tn_columns_add(&table, "%s", tn_json_str(session, "session", ""));
+        add_time(&table, tn_json_double(session, "updated", 0));
+        tn_columns_add(&table, "%s", tn_json_str(session, "status", ""));
+        tn_columns_add(&table, "%lld", (long long)tn_json_int(session, "passed", 0));
+        for (size_t i = 0; i < TN_COUNT(measures); i++)
+            tn_strvec_push_take(&table.cells, tn_cli_percent(tn_json_get(session, measures[i])));
+        tn_columns_add(&table, "%s", tn_json_str(session, "target", ""));
+    }
+    tn_columns_print(&table);
+}
+
+static int list(struct tn_cli *cli)
+{
+    return tn_cli_call_and_show(cli, "sessions.list", show_list);
+}
+
+static void show_session(const cJSON *session)
+{
+    static const char *const fields[] = {"session",     "target",    "status", "generator",
+                                         "containment", "test_file", "log"};
+    for (size_t i = 0; i < TN_COUNT(fields); i++)
+        tn_print("%-12s %s\n", fields[i], tn_json_str(session, fields[i], "-"));
+    struct tn_columns stages = {0}, history = {0};
+    add_headings(&stages, "STAGE STATE SECONDS RESULT");
+    TN_JSON_EACH (stage, tn_json_get(session, "stages")) {
+        tn_columns_add(&stages, "%s", tn_json_str(stage, "name", ""));
+        tn_columns_add(&stages, "%s", tn_json_str(stage, "state", ""));
+        tn_columns_add(&stages, "%.1f", tn_json_double(stage, "seconds", 0));
+        tn_columns_add(&stages, "%s", tn_json_str(stage, "summary", ""));
+    }
+    tn_print("\n");
+    tn_columns_print(&stages);
+    add_headings(&history, "REVISION EPOCH STAGE BY MOVE REASON");
+    TN_JSON_EACH (entry, tn_json_get(session, "history")) {
+        tn_columns_add(&history, "%lld%s", (long long)tn_json_int(entry, "revision", 0),
+                       tn_json_bool(entry, "superseded", false) ? " (old)" : "");
+        tn_columns_add(&history, "%lld", (long long)tn_json_int(entry, "epoch", 0));
+        tn_columns_add(&history, "%s", tn_json_str(entry, "stage", "-"));
+        tn_columns_add(&history, "%s", tn_json_str(entry, "author", ""));
+        tn_columns_add(&history, "%s", tn_json_str(entry, "action", ""));
+        tn_columns_add(&history, "%s", tn_json_str(entry, "reason", ""));
+    }
+    tn_print("\n");
+    tn_columns_print(&history);
+}
+
+static int show(struct tn_cli *cli)
+{
+    cJSON *session = NULL, *history = NULL;
+    name_session(cli);
+    int code = tn_cli_call(cli, "session.get", NULL, NULL, &session);
+    if (code == TN_EXIT_DONE) {
+        tn_json_set_str(cli->args, "session", tn_json_str(session, "session", ""));
+        code = tn_cli_call(cli, "session.history", NULL, NULL, &history);
+    }
+    TN_JSON_EACH (part, history)
+        tn_json_set_copy(session, part->string, part);
+    if (code == TN_EXIT_DONE)
+        (cli->json ? tn_print_json : show_session)(session);
+    cJSON_Delete(session);
+    cJSON_Delete(history);
+    return code;
+}
+
+static void show_removed(const cJSON *result)
+{
+    int64_t count = tn_json_int(result, "removed", 0);
+    tn_print("removed %lld session%s\n", (long long)count, tn_plural((size_t)count));
+}
+
+static int clear(struct tn_cli *cli)
+{
+    name_session(cli);
+    if (!cli->operands.len)
+        tn_json_set_bool(cli->args, "all", true);
+    return tn_cli_call_and_show(cli, "sessions.clear", show_removed);
+}
+
+static int report(struct tn_cli *cli)
+{
+    const char *out = tn_json_str(cli->args, "out", "-");
+    cJSON *result = NULL;
+    name_session(cli);
+    if (!tn_json_get(cli->args, "format"))
+        tn_json_set_str(cli->args, "format",
+                        cli->json || tn_ends_with(out, ".json") ? "json"
+                        : tn_ends_with(out, ".html")            ? "html"
+                                                                : "md");
+    int code = tn_cli_call(cli, "session.report", NULL, NULL, &result);
+    struct tn_err err;
+    if (code == TN_EXIT_DONE && tn_equal(out, "-"))
+        tn_print_file(tn_json_str(result, "text", ""));
+    else if (code == TN_EXIT_DONE &&
+             tn_fs_write_text(out, tn_json_str(result, "text", ""), &err) != TN_OK)
+        code = tn_print_error(&err);
+    cJSON_Delete(result);
+    return code;
+}
+
+static const struct tn_option REPORT_OPTIONS[] = {
+    {"format", TN_OPTION_CHOICE, "md|html|json|junit|cobertura",
+     "html is one self-contained page (default: by --out, else md)"},
+    {"out", TN_OPTION_PATH, "FILE", "write it there instead of to stdout"},
+    {NULL},
+};
+
+extern const struct tn_cli_command tn_sessions_cli[];
+const struct tn_cli_command tn_sessions_cli[] = {
+    {.name = "sessions list", .summary = "list the workspace's runs, newest first", .run = list},
+    {.name = "sessions show",
+     .operands = "[ID]",
+     .max_operands = 1,
+     .summary = "show a run's stages and decisions",
+     .description = "An ID may be cut short. Without one, the latest run.",
+     .run = show},
+    {.name = "sessions clear",
+     .operands = "[ID]",
+     .max_operands = 1,
+     .summary = "remove one run, or all that are not running",
+     .description = "Delivered test files stay.",
+     .run = clear},
+    {.name = "report",
+     .operands = "[ID]",
+     .max_operands = 1,
+     .summary = "print a run's report",
+     .options = {REPORT_OPTIONS},
+     .run = report},
+    {NULL},
+};
