@@ -79,7 +79,7 @@ bool tn_flow_last_epoch(const struct tn_flow *flow);
 bool tn_flow_searches(const struct tn_flow *flow);
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...) TN_PRINTF(2, 3);
-void tn_flow_log(void *flow, const char *bytes, size_t len);
+void tn_flow_log(void *context, const char *bytes, size_t len); /* context is the flow */
 void tn_flow_announce_log(struct tn_flow *flow);
 
 /* model.c: every call of the agent stands between these two. */
