@@ -61,6 +61,13 @@ const struct tn_key tn_keys[] = {
     {"diff.adapters", TN_KEY_LIST, NULL, "YAML files that say how to call particular APIs."},
     {"diff.timeout", TN_KEY_NUMBER, "10", "The seconds after which one call of a library is a hang.", .min = 0.01, .max = 1e6},
 
+    {"batch.memory_mb", TN_KEY_INT, "1024", "The free memory that each job of a batch needs, in MB.", .min = 1, .max = 1e8},
+    {"slurm.options", TN_KEY_LIST, NULL, "More options for sbatch, such as --partition=short.", .guard = TN_KEY_GUARDED},
+    {"slurm.use_model", TN_KEY_BOOL, "false", "Whether jobs may use the model, and are given its key.", .guard = TN_KEY_GUARDED},
+    {"slurm.targets_per_task", TN_KEY_INT, "1", "How many targets of a batch share one task, and its imports.", .min = 1, .max = 200},
+    {"slurm.array_size", TN_KEY_INT, "1000", "The most tasks in one job array; keep it within the cluster's MaxArraySize.", .min = 1, .max = 4e6},
+    {"slurm.poll_seconds", TN_KEY_NUMBER, "10", "The longest pause between looks at the queue.", .min = 0.1, .max = 3600},
+
     {"ui.theme", TN_KEY_TEXT, "default", "The workbench's theme."},
     {"ui.ascii", TN_KEY_BOOL, "false", "Whether to draw with ASCII alone."},
     {"ui.mouse", TN_KEY_BOOL, "false", "Whether the workbench takes clicks and the wheel."},

@@ -53,3 +53,41 @@ tensorflow-2.9:
   accepts: ["3.9", "3.10"]
   conda: [tensorflow-cpu=2.9, numpy<1.24, scipy]
   pip: [tensorflow-cpu==2.9.*, numpy<1.24, scipy]
+
+paddle:
+  about: PaddlePaddle for the CPU
+  serves: [paddle]
+  python: "3.11"
+  accepts: ["3.11", "3.12", "3.10", "3.9"]
+  conda: [numpy=1.26, scipy, mpmath, setuptools, libgomp]
+  pip: [numpy==1.26.*, scipy, mpmath, setuptools]
+  extra: [paddlepaddle==3.3.1]
+
+mindspore:
+  about: MindSpore for the CPU
+  serves: [mindspore]
+  python: "3.11"
+  accepts: ["3.11", "3.10", "3.9"]
+  conda: [numpy=1.26, scipy, mpmath, setuptools]
+  pip: [numpy==1.26.*, scipy, mpmath, setuptools]
+  extra: [mindspore==2.7.1]
+
+# These two read names that NumPy 1.24 removed.
+mxnet:
+  about: MXNet 1.9, its last release
+  serves: [mxnet]
+  python: "3.10"
+  accepts: ["3.10", "3.11", "3.9"]
+  conda: [numpy=1.23.5, scipy<1.11, mpmath, libgomp]
+  pip: [numpy==1.23.5, scipy<1.11, mpmath]
+  extra: [mxnet==1.9.1]
+
+# It needs pkg_resources, to build as well as to run.
+chainer:
+  about: Chainer 7.8, its last release
+  serves: [chainer]
+  python: "3.10"
+  accepts: ["3.10", "3.11", "3.9"]
+  conda: [numpy=1.23.5, scipy<1.11, mpmath, setuptools<66, wheel]
+  pip: [numpy==1.23.5, scipy<1.11, mpmath, setuptools<66, wheel]
+  extra: [--no-build-isolation, chainer==7.8.1]

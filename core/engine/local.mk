@@ -5,3 +5,5 @@ libcore_a_SOURCES += core/engine/commands.c
 libcore_a_SOURCES += core/engine/engine.c core/engine/engine.h
 libcore_a_SOURCES += core/engine/request.h
 libcore_a_SOURCES += core/engine/commands_session.c
+libcore_a_SOURCES += core/engine/doctor.c core/engine/doctor.h
+libcore_a_SOURCES += core/engine/commands_machine.c

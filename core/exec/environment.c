@@ -135,10 +135,12 @@ static tn_rc resolve_named(const char *named, const char *source, char **python,
 {
     char *path = tn_path_absolute(named);
     char *found = is_program(path) ? past_shim_take(tn_strdup(path)) : python_in(path);
-    if (!found && !strchr(named, '/'))
-        found = past_shim_take(tn_path_find_program(named));
-    if (!found && !strchr(named, '/'))
-        found = tn_env_python(named);
+    char *beside = tn_path_absolute(tn_path_name(path)); /* a flag's bare name arrives as this */
+    if (!found && tn_equal(beside, path))
+        found = past_shim_take(tn_path_find_program(tn_path_name(path)));
+    if (!found && tn_equal(beside, path))
+        found = tn_env_python(tn_path_name(path));
+    free(beside);
     free(path);
     if (found) {
         *python = found;
@@ -233,12 +235,9 @@ tn_rc tn_env_choose(const struct tn_config *config, const struct tn_strvec *modu
 
 char *tn_env_suggest(const struct tn_strvec *modules)
 {
-    for (size_t i = 0; modules && i < modules->len; i++) {
-        char *name = tn_recipe_name_for(modules->items[i]);
-        if (tn_recipe_exists(name) && !tn_equal(name, TN_PLAIN_ENVIRONMENT))
-            return name;
-        free(name);
-    }
+    for (size_t i = 0; modules && i < modules->len; i++)
+        if (tn_recipe_is_large(modules->items[i]))
+            return tn_recipe_name_for(modules->items[i]);
     return tn_strdup(TN_PLAIN_ENVIRONMENT);
 }
 
@@ -295,4 +294,13 @@ tn_rc tn_env_for_library(const struct tn_config *config, const char *library, co
         tn_err_hint(err, "pass --lib-python %s=PATH", library);
     free(name);
     return TN_EENV;
+}
+
+void tn_env_libraries(struct tn_strvec *out)
+{
+    struct tn_yaml *recipes = tn_recipes_load();
+    TN_YAML_EACH (recipe, recipes)
+        TN_YAML_EACH (library, tn_yaml_get(recipe, "serves"))
+            tn_strvec_push_unique(out, library->text);
+    tn_yaml_free(recipes);
 }

@@ -27,6 +27,7 @@ bool tn_env_has_module(const char *python, const char *module);
 /* The environment to suggest making for code that imports these modules. */
 char *tn_env_suggest(const struct tn_strvec *modules);
 char *tn_env_system_python(void); /* the one on PATH, or NULL */
+void tn_env_libraries(struct tn_strvec *out); /* those that a recipe serves */
 
 char *tn_env_folder(void);                /* where tenon's own environments live */
 void tn_env_names(struct tn_strvec *out); /* those that have been made */
@@ -34,7 +35,12 @@ void tn_env_names(struct tn_strvec *out); /* those that have been made */
 char *tn_env_unfinished_mark(const char *name);
 /* The interpreter of tenon's own environment of that name; NULL if it has not been made. */
 char *tn_env_python(const char *name);
-/* Makes the environment that serves `name`, unless it is there, and reports progress. */
-tn_rc tn_env_create(const char *name, struct tn_host *host, char **python, struct tn_err *err);
+/* Makes the environment that serves `name`, unless it is there, and reports progress.
+ * `installer` is "conda", "pip", or NULL for conda where there is one and pip where not. */
+tn_rc tn_env_create(const char *name, const char *installer, struct tn_host *host, char **python,
+                    struct tn_err *err);
+/* Pushes {name, about, python, version, packages} for each recipe and each other environment in
+ * tenon's folder; python is null until it has been made. */
+void tn_env_describe_all(cJSON *environments);
 
 #endif

@@ -244,7 +244,7 @@ char *tn_interpreter_package_version(const char *python, const char *distributio
     struct tn_strvec sites = {0};
     struct tn_strvec found = {0};
     push_site_folders(python, &sites);
-    char *pattern = tn_format("%s{,_cpu}-[0-9]*.{dist,egg}-info", distribution);
+    char *pattern = tn_format("%s{,_cpu,_gpu,paddle}-[0-9]*.{dist,egg}-info", distribution);
     for (size_t i = 0; i < sites.len && found.len == 0; i++)
         tn_glob(sites.items[i], pattern, &found);
     char *version = NULL;

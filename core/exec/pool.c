@@ -1,4 +1,5 @@
 /* Roots that stay warm from one target to the next. */
+#include "exec/recipe.h"
 #include "exec/worker_state.h"
 
 static const double IMPORT_SECONDS = 600;
@@ -55,21 +56,29 @@ static char *key_of(const struct tn_sandbox_spec *spec, const struct tn_strvec *
     return text;
 }
 
+/* Frees the worker if it fails. */
+static tn_rc warm(struct tn_worker *worker, const struct tn_strvec *modules, struct tn_err *err)
+{
+    if (modules->len == 0)
+        return TN_OK;
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "forks.warm");
+    tn_json_set_strings(request, "modules", modules);
+    tn_rc rc = tn_worker_prepare(worker, request, IMPORT_SECONDS, NULL, err);
+    cJSON_Delete(request);
+    /* An import that kills the process is left for the caller to meet, and to explain. */
+    if (rc == TN_OK || rc == TN_EWORKER)
+        return TN_OK;
+    tn_worker_free(worker);
+    return rc;
+}
+
 static tn_rc start_warm(const struct tn_sandbox_spec *spec, const struct tn_strvec *modules,
                         struct tn_host *host, struct tn_worker **out, struct tn_err *err)
 {
     struct tn_worker *root;
     TN_TRY(tn_worker_start(spec, host, &root, err));
-    cJSON *request = cJSON_CreateObject();
-    tn_json_set_str(request, "op", "forks.warm");
-    tn_json_set_strings(request, "modules", modules);
-    tn_rc rc = tn_worker_prepare(root, request, IMPORT_SECONDS, NULL, err);
-    cJSON_Delete(request);
-    /* An import that kills the process is left for the caller to meet, and to explain. */
-    if (rc != TN_OK && rc != TN_EWORKER) {
-        tn_worker_free(root);
-        return rc;
-    }
+    TN_TRY(warm(root, modules, err));
     *out = root;
     return TN_OK;
 }
@@ -82,15 +91,10 @@ static void make_room(struct tn_worker_pool *pool)
             remove_root(pool, i);
 }
 
-tn_rc tn_worker_pool_get(struct tn_worker_pool *pool, const struct tn_sandbox_spec *spec,
-                         const struct tn_strvec *modules, struct tn_host *host,
-                         struct tn_worker **out, struct tn_err *err)
+static tn_rc find_root(struct tn_worker_pool *pool, const struct tn_sandbox_spec *spec,
+                       const struct tn_strvec *modules, struct tn_host *host,
+                       struct tn_worker **out, struct tn_err *err)
 {
-    static const struct tn_strvec none = {0};
-    modules = modules ? modules : &none;
-    if (!pool)
-        return start_warm(spec, modules, host, out, err);
-
     struct warm_root root = {key_of(spec, modules)};
     for (size_t i = 0; !root.worker && i < pool->roots.len; i++)
         if (tn_equal(pool->roots.items[i].key, root.key)) {
@@ -108,7 +112,36 @@ tn_rc tn_worker_pool_get(struct tn_worker_pool *pool, const struct tn_sandbox_sp
         root.worker->host = NULL; /* it outlives this one; its forks lend it theirs */
     }
     TN_PUSH(&pool->roots, root);
-    *out = tn_worker_fork(root.worker);
-    (*out)->host = host;
+    *out = root.worker;
     return TN_OK;
+}
+
+/* Targets differ in their small imports, which would leave each with a root to itself. */
+static bool belongs_in_root(const char *module)
+{
+    return tn_equal(module, "pytest") || tn_equal(module, "coverage") || tn_recipe_is_large(module);
+}
+
+tn_rc tn_worker_pool_get(struct tn_worker_pool *pool, const struct tn_sandbox_spec *spec,
+                         const struct tn_strvec *modules, struct tn_host *host,
+                         struct tn_worker **out, struct tn_err *err)
+{
+    if (!pool)
+        return start_warm(spec, modules ? modules : &(struct tn_strvec){0}, host, out, err);
+
+    struct tn_strvec shared = {0};
+    struct tn_strvec own = {0};
+    for (size_t i = 0; modules && i < modules->len; i++)
+        tn_strvec_push(belongs_in_root(modules->items[i]) ? &shared : &own, modules->items[i]);
+    struct tn_worker *root = NULL;
+    tn_rc rc = find_root(pool, spec, &shared, host, &root, err);
+    if (rc == TN_OK) {
+        struct tn_worker *fork = tn_worker_fork(root);
+        fork->host = host;
+        if ((rc = warm(fork, &own, err)) == TN_OK)
+            *out = fork;
+    }
+    tn_strvec_release(&own);
+    tn_strvec_release(&shared);
+    return rc;
 }

@@ -30,3 +30,11 @@ char *tn_recipe_name_for(const char *name)
     tn_yaml_free(recipes);
     return result;
 }
+
+bool tn_recipe_is_large(const char *library)
+{
+    char *name = tn_recipe_name_for(library);
+    bool is_large = tn_recipe_exists(name) && !tn_equal(name, TN_PLAIN_ENVIRONMENT);
+    free(name);
+    return is_large;
+}

@@ -1,6 +1,6 @@
 /* Runs tenon itself as a Slurm job array (docs/batches.md).
  *
- * A task is a tenon command line, run in the project's root with a workspace of its own on the
+ * A task is a tenon command line, run in this working folder with a workspace of its own on the
  * node's disk. What it prints on stdout is its result, which is renamed into the array's folder
  * when the task has ended by itself. A task that vanishes with no result is submitted again, so
  * tasks must be repeatable. The folder is named after the tasks: the same work, asked for again,
@@ -32,11 +32,11 @@ struct tn_slurm_array {
 };
 
 /* Submits what is missing, reports progress, and waits until every task has had its callback; then
- * removes the folder, unless a task failed. TN_ECANCEL leaves the jobs running. */
+ * removes the folder, but for its logs if a task failed. TN_ECANCEL leaves the jobs running. */
 tn_rc tn_slurm_run(const struct tn_config *config, const struct tn_slurm_array *array,
                    struct tn_host *host, struct tn_err *err);
 
-/* Pushes the arguments that give a task the settings that flags gave this process. */
+/* Pushes the arguments that give a task the settings that flags gave this process, less any key. */
 void tn_slurm_push_settings(const cJSON *settings, struct tn_strvec *arguments);
 
 /* Pushes {name, folder, tasks, finished, queued, jobs} for each array of the workspace. */

@@ -12,3 +12,4 @@ libtui_a_SOURCES += tui/cli/manual.c tui/cli/manual.h
 libtui_a_SOURCES += tui/cli/cmd_home.c
 libtui_a_SOURCES += tui/cli/cmd_run.c tui/cli/cmd_run.h
 libtui_a_SOURCES += tui/cli/cmd_sessions.c
+libtui_a_SOURCES += tui/cli/cmd_machine.c
