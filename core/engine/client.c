@@ -2,6 +2,7 @@
 
 #include "engine/channel.h"
 #include "engine/engine.h"
+#include "exec/keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +25,10 @@ static _Noreturn void become_engine(int fd, const cJSON *settings, const char *n
     int null = open("/dev/null", O_RDWR | O_CLOEXEC);
     dup2(null, STDIN_FILENO);
     dup2(null, STDOUT_FILENO);
-    close(null);
+    /* An engine may start others, which must not hold its sockets and locks open. */
+    fd = dup2(fd, STDERR_FILENO + 1);
+    fcntl(fd, F_SETFD, FD_CLOEXEC);
+    tn_close_fds_from(fd + 1);
     tn_engine_serve(fd, &(struct tn_engine_options){settings, near, tn_command_find});
     exit(EXIT_SUCCESS);
 }

@@ -70,8 +70,8 @@ static void check_workspace(struct tn_request *request, cJSON *checks)
     struct tn_db *db;
     struct tn_err why;
     if (!tn_fs_is_dir(nearest) || access(nearest, W_OK) != 0)
-        tn_json_set_str(note(checks, "workspace", "failed", "cannot write in %s", nearest), "remedy",
-                        "name another folder with --workspace");
+        tn_json_set_str(note(checks, "workspace", "failed", "cannot write in %s", nearest),
+                        "remedy", "name another folder with --workspace");
     else if (tn_db_exists(workspace) && tn_request_db(request, &db, &why) != TN_OK)
         note_error(checks, "workspace", "failed", &why);
     else
@@ -173,8 +173,8 @@ static void check_libraries(const struct tn_config *config, cJSON *checks)
         free(key);
     }
     char *names = tn_strvec_join(&found, ", ");
-    cJSON *check = note(checks, "libraries", tn_strvec_has(&found, "mpmath") ? "ok" : "warning", "%s",
-                        found.len ? names : "none");
+    cJSON *check = note(checks, "libraries", tn_strvec_has(&found, "mpmath") ? "ok" : "warning",
+                        "%s", found.len ? names : "none");
     if (!tn_strvec_has(&found, "mpmath"))
         tn_json_set_str(check, "remedy", "the referee needs mpmath: run `tenon env create python`");
     free(names);

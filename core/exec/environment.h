@@ -26,7 +26,7 @@ bool tn_env_has_module(const char *python, const char *module);
 
 /* The environment to suggest making for code that imports these modules. */
 char *tn_env_suggest(const struct tn_strvec *modules);
-char *tn_env_system_python(void); /* the one on PATH, or NULL */
+char *tn_env_system_python(void);             /* the one on PATH, or NULL */
 void tn_env_libraries(struct tn_strvec *out); /* those that a recipe serves */
 
 char *tn_env_folder(void);                /* where tenon's own environments live */

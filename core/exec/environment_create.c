@@ -45,9 +45,10 @@ static tn_rc run_step(struct making *making, const char *step, struct tn_strvec 
     tn_host_inform(making->host, "%s: %s", making->recipe->key, step);
     struct tn_strvec env = {0};
     /* Or pip would take the user's own packages for installed ones. */
-    tn_strvec_push_all(&env, "PYTHONNOUSERSITE=1", "PYTHONPATH=", "PIP_USER=0", "PYTHONUNBUFFERED=1",
-                       "NO_COLOR=1", NULL);
-    struct tn_program program = {argv->items, "/", &env, .on_output = show_output, .context = making};
+    tn_strvec_push_all(&env, "PYTHONNOUSERSITE=1", "PYTHONPATH=", "PIP_USER=0",
+                       "PYTHONUNBUFFERED=1", "NO_COLOR=1", NULL);
+    struct tn_program program = {argv->items, "/", &env, .on_output = show_output,
+                                 .context = making};
     tn_rc rc = tn_program_check(&program, making->host, err);
     tn_strvec_release(&env);
     tn_strvec_release(argv);
@@ -140,8 +141,9 @@ static tn_rc make_with_venv(struct making *making, struct tn_err *err)
 static tn_rc check_imports(struct making *making, struct tn_err *err)
 {
     struct tn_strvec argv = {0};
-    tn_strvec_push_all(&argv, making->python, "-c", "import sys; list(map(__import__, sys.argv[1:]))",
-                       "pytest", "coverage", NULL);
+    tn_strvec_push_all(&argv, making->python, "-c",
+                       "import sys; list(map(__import__, sys.argv[1:]))", "pytest", "coverage",
+                       NULL);
     push_packages(making, "serves", &argv);
     return run_step(making, "checking that it imports", &argv, err);
 }

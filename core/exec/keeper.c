@@ -32,7 +32,7 @@ void tn_close_fd(int *fd)
     *fd = 0;
 }
 
-static void close_from(int first)
+void tn_close_fds_from(int first)
 {
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, first, ~0U, 0) == 0)
@@ -50,7 +50,7 @@ static void arrange_fds(int wanted[KEEPER_FDS])
         wanted[i] = fcntl(wanted[i] > 0 ? wanted[i] : null, F_DUPFD, KEEPER_FDS);
     for (int i = 0; i < KEEPER_FDS; i++)
         dup3(wanted[i], i, i < TN_LAUNCH_FDS ? 0 : O_CLOEXEC);
-    close_from(KEEPER_FDS);
+    tn_close_fds_from(KEEPER_FDS);
 }
 
 static _Noreturn void report_failure(void)

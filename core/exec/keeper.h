@@ -37,5 +37,6 @@ int tn_keeper_stop(struct tn_keeper *keeper);
 tn_rc tn_output_pipe(int fds[2], struct tn_err *err);
 /* Closes *fd if it is above 0, and sets it to 0. */
 void tn_close_fd(int *fd);
+void tn_close_fds_from(int first);
 
 #endif

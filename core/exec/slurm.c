@@ -137,7 +137,8 @@ static tn_rc wait_for_all(struct waiter *waiter, struct tn_err *err)
         TN_TRY(look(waiter, err));
         if (waiter->merged == waiter->array->count)
             break;
-        pause = TN_MIN(pause * PAUSE_GROWTH, tn_config_double(waiter->config, "slurm.poll_seconds"));
+        pause =
+            TN_MIN(pause * PAUSE_GROWTH, tn_config_double(waiter->config, "slurm.poll_seconds"));
         TN_TRY(tn_host_sleep(waiter->host, pause, err));
     }
     tn_slurm_folder_clear(waiter->folder, waiter->any_failed);

@@ -113,7 +113,8 @@ tn_rc tn_slurm_submit(const struct tn_config *config, const char *folder, const 
         tn_host_inform(host, "submitted %zu task%s as Slurm job %.*s", count, tn_plural(count),
                        (int)strcspn(job, ";\n"), job);
     else if (rc == TN_EENV && !*err->hint)
-        tn_err_hint(err, "a partition, an account or a time limit goes in the setting slurm.options");
+        tn_err_hint(err,
+                    "a partition, an account or a time limit goes in the setting slurm.options");
     tn_buf_release(&printed);
     tn_strvec_release(&keys);
     free(literal_folder);

@@ -117,8 +117,9 @@ struct tn_worker_pool;
 struct tn_worker_pool *tn_worker_pool_new(void);
 void tn_worker_pool_free(struct tn_worker_pool *pool); /* after the workers that it gave */
 /* In place of tn_worker_start: gives a fork, to be freed as usual, that has tried to import
- * `modules`. The large ones are imported by its root, which is kept for equal specs. Name libraries there, not code that
- * may change. With a NULL pool it gives a new root that has tried those imports. */
+ * `modules`. The large ones are imported by its root, which is kept for equal specs. Name libraries
+ * there, not code that may change. With a NULL pool it gives a new root that has tried those
+ * imports. */
 tn_rc tn_worker_pool_get(struct tn_worker_pool *pool, const struct tn_sandbox_spec *spec,
                          const struct tn_strvec *modules, struct tn_host *host,
                          struct tn_worker **out, struct tn_err *err);

@@ -149,7 +149,8 @@ static int doctor(struct tn_cli *cli)
 }
 
 static const struct tn_option CREATE_OPTIONS[] = {
-    {"installer", TN_OPTION_CHOICE, "conda|pip", "what to make it with; by default conda, else pip"},
+    {"installer", TN_OPTION_CHOICE, "conda|pip",
+     "what to make it with; by default conda, else pip"},
     {NULL},
 };
 

@@ -163,9 +163,34 @@ static tn_rc typed_value(const struct tn_option *option, const char *value, cJSO
     return rc;
 }
 
+/* --set KEY=VALUE. A secret is refused, since anyone on the machine can read a command line. */
+static tn_rc store_any_setting(struct tn_cli *cli, const char *assignment, struct tn_err *err)
+{
+    const char *equals = strchr(assignment, '=');
+    if (!equals)
+        return tn_fail(err, TN_EINPUT, "--set takes KEY=VALUE, not '%s'", assignment);
+    char *typed = tn_strndup(assignment, (size_t)(equals - assignment));
+    const struct tn_key *key = tn_key_find(typed);
+    char *checked = NULL;
+    tn_rc rc = key ? tn_key_check(key, equals + 1, ".", &checked, err) : tn_key_unknown(typed, err);
+    if (rc == TN_OK && key->guard == TN_KEY_SECRET) {
+        rc = tn_fail(err, TN_EINPUT, "%s does not belong on a command line", key->name);
+        tn_err_hint(err, "use `tenon config set %s -`", key->name);
+    } else if (rc == TN_OK) {
+        char *name = tn_key_spell(key, typed);
+        tn_json_set_str(cli->settings, name, checked);
+        free(name);
+    }
+    free(checked);
+    free(typed);
+    return rc;
+}
+
 static tn_rc store_option(struct tn_cli *cli, const struct tn_option *option, const char *value,
                           struct tn_err *err)
 {
+    if (tn_equal(option->name, "set"))
+        return store_any_setting(cli, value, err);
     if (option->setting)
         return store_setting(cli, option, value, err);
     cJSON *typed = NULL;

@@ -15,6 +15,7 @@ const struct tn_option tn_global_options[] = {
     {"python", TN_OPTION_PATH, "PATH", "the interpreter that runs the code under test", "python"},
     {"lib-python", TN_OPTION_TEXT, "NAME=PATH", "the interpreter for one library; repeatable",
      "libraries.*"},
+    {"set", TN_OPTION_TEXT, "KEY=VALUE", "any setting, for this command alone; repeatable"},
     {"no-sandbox", TN_OPTION_FLAG, NULL, "run code under test with no containment", "sandbox.level",
      "none"},
     {"ascii", TN_OPTION_FLAG, NULL, "draw the workbench with ASCII alone", "ui.ascii"},

@@ -247,14 +247,14 @@ static void on_checked(void *context, struct tn_reply *reply)
 {
     struct tn_styled text = {0};
     TN_JSON_EACH (check, tn_json_get(reply->result, "checks")) {
-        const char *state = tn_json_str(check, "state", "");
+        const char *state = tn_json_str(check, "status", "");
         enum tn_role role = tn_equal(state, "warning") ? TN_ROLE_WARNING : TN_ROLE_BAD;
         tn_styled_field(&text, tn_json_str(check, "name", ""), LABEL_WIDTH + 2,
                         tn_equal(state, "ok") ? TN_ROLE_TEXT : role,
-                        tn_json_str(check, "text", ""));
-        if (!tn_is_empty(tn_json_str(check, "hint", NULL)))
+                        tn_json_str(check, "detail", ""));
+        if (!tn_is_empty(tn_json_str(check, "remedy", NULL)))
             tn_styled_field(&text, "", LABEL_WIDTH + 2, TN_ROLE_ACCENT,
-                            tn_json_str(check, "hint", NULL));
+                            tn_json_str(check, "remedy", NULL));
     }
     if (reply->ok)
         tn_screen_show(((struct home *)context)->screen, "Set-up", &text);
