@@ -186,10 +186,11 @@ void tn_app_draw(struct tn_app *app, struct tn_canvas *canvas)
         tn_draw_placeholder(canvas, area, "Too small for tenon, which carries on.");
         return;
     }
-    draw_title(app, canvas, tn_cut_top(&area, 1));
+    struct tn_rect title_row = tn_cut_top(&area, 1);
     struct tn_rect key_bar = tn_cut_bottom(&area, 1);
     struct tn_rect status_line = tn_cut_bottom(&area, 1);
     draw_screen(tn_app_top(app), canvas, area);
+    draw_title(app, canvas, title_row);
     draw_status(app, canvas, status_line);
     TN_EACH (struct tn_overlay *, overlay, &app->overlays)
         tn_overlay_draw(*overlay, canvas, area, status_line);

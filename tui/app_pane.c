@@ -43,6 +43,11 @@ void tn_screen_focus(struct tn_screen *screen, const void *table_or_pager)
     screen->focus = table_or_pager;
 }
 
+struct tn_rect tn_screen_area(const struct tn_screen *screen)
+{
+    return screen->area;
+}
+
 struct tn_rect tn_screen_frame(const struct tn_screen *screen, const void *table_or_pager,
                                struct tn_rect frame)
 {
@@ -85,6 +90,11 @@ bool tn_screen_act_on_panes(struct tn_screen *screen, enum tn_action action)
         return false;
     }
     return true;
+}
+
+bool tn_screen_back_out(struct tn_screen *screen)
+{
+    return tn_screen_act_on_panes(screen, TN_ACT_ESCAPE);
 }
 
 /* Copying and saving */

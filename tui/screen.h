@@ -58,12 +58,15 @@ struct tn_screen_ops {
 
 bool tn_screen_focused(const struct tn_screen *screen, const void *table_or_pager);
 void tn_screen_focus(struct tn_screen *screen, const void *table_or_pager);
+/* What Esc does first: clears a search, ends a zoom, or focuses the first pane. False if none. */
+bool tn_screen_back_out(struct tn_screen *screen);
 /* Each draws a pane with the focus shown, or across the whole screen when zoomed. A pane that
  * does not fit need not be drawn until it has the focus. */
 void tn_screen_draw_table(struct tn_screen *screen, struct tn_table *table, struct tn_rect frame,
                           const char *title);
 void tn_screen_draw_pager(struct tn_screen *screen, struct tn_pager *pager, struct tn_rect frame,
                           const char *title);
+struct tn_rect tn_screen_area(const struct tn_screen *screen); /* as `draw` last got it */
 /* The frame that a pane would be drawn in, for text that is laid out to its width. */
 struct tn_rect tn_screen_frame(const struct tn_screen *screen, const void *table_or_pager,
                                struct tn_rect frame);

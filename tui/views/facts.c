@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "widgets/chart.h"
+#include "widgets/syntax.h"
 
 void tn_rows_take(struct tn_rows *rows, cJSON *object, const char *key)
 {
@@ -9,6 +10,15 @@ void tn_rows_take(struct tn_rows *rows, cJSON *object, const char *key)
     rows->array = cJSON_DetachItemFromObjectCaseSensitive(object, key);
     TN_JSON_EACH (item, rows->array)
         TN_PUSH(&rows->at, item);
+}
+
+void tn_rows_add(struct tn_rows *rows, const cJSON *row)
+{
+    if (!rows->array)
+        rows->array = cJSON_CreateArray();
+    cJSON *copy = cJSON_Duplicate(row, true);
+    cJSON_AddItemToArray(rows->array, copy);
+    TN_PUSH(&rows->at, copy);
 }
 
 const cJSON *tn_rows_get(const struct tn_rows *rows, size_t row)
@@ -131,4 +141,17 @@ char *tn_join_strings(const cJSON *array)
     char *text = tn_strvec_join(&items, ", ");
     tn_strvec_release(&items);
     return text;
+}
+
+void tn_put_requirements(struct tn_styled *out, const char *markdown, const cJSON *ids)
+{
+    TN_JSON_EACH (id, ids) {
+        char *start = tn_format("\n- %s ", cJSON_IsString(id) ? id->valuestring : "");
+        const char *found = markdown ? strstr(markdown, start) : NULL;
+        const char *bullet = (found ? found : start) + 1;
+        char *line = tn_strndup(bullet, strcspn(bullet, "\n"));
+        tn_styled_markdown(out, line);
+        free(line);
+        free(start);
+    }
 }

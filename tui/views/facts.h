@@ -12,6 +12,7 @@ struct tn_rows {
 };
 /* Detaches the array under `key` from object; both may be missing. */
 void tn_rows_take(struct tn_rows *rows, cJSON *object, const char *key);
+void tn_rows_add(struct tn_rows *rows, const cJSON *row);         /* a copy */
 const cJSON *tn_rows_get(const struct tn_rows *rows, size_t row); /* NULL past the end */
 /* The first row whose `key` is that string, or SIZE_MAX. */
 size_t tn_rows_find(const struct tn_rows *rows, const char *key, const char *value);
@@ -33,5 +34,7 @@ void tn_put_ratio_bar(struct tn_styled *out, const cJSON *ratio, int width);
 void tn_put_test_counts(struct tn_styled *out, const cJSON *summary);
 void tn_put_age(struct tn_styled *out, tn_style style, double seconds); /* "5 min ago" */
 char *tn_join_strings(const cJSON *array);                              /* the caller frees */
+/* Quotes, from the requirements' Markdown (or NULL), the bullet of each id in the array. */
+void tn_put_requirements(struct tn_styled *out, const char *markdown, const cJSON *ids);
 
 #endif

@@ -1,3 +1,14 @@
 libtui_a_SOURCES += tui/views/screens.def
 libtui_a_SOURCES += tui/views/home.c
 libtui_a_SOURCES += tui/views/facts.c tui/views/facts.h
+libtui_a_SOURCES += tui/views/session/blocks.c
+libtui_a_SOURCES += tui/views/session/coverage.c
+libtui_a_SOURCES += tui/views/session/document.c
+libtui_a_SOURCES += tui/views/session/header.c
+libtui_a_SOURCES += tui/views/session/history.c
+libtui_a_SOURCES += tui/views/session/model.c
+libtui_a_SOURCES += tui/views/session/plan.c
+libtui_a_SOURCES += tui/views/session/session.c
+libtui_a_SOURCES += tui/views/session/steer.c
+libtui_a_SOURCES += tui/views/session/tests.c
+libtui_a_SOURCES += tui/views/session/view.h
