@@ -8,6 +8,7 @@ roles:
   focus: bold
   brand: bold
   turn: bold reverse
+  code: underline
   keyword: bold
   selection: reverse
   match: bold underline

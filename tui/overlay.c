@@ -10,6 +10,7 @@ enum {
     WIDE_BOX_WIDTH = 120,
     PICKER_ROWS = 16,
     PROMPT_ROWS = 3,
+    LEAST_MARGINS = 12,
     DETAIL_SCORE = -1000, /* a match in the detail ranks below any in the label */
 };
 
@@ -235,7 +236,8 @@ void tn_overlay_put_keys(const struct tn_app *app, struct tn_styled *bar)
 
 static struct tn_rect centred(struct tn_rect area, int width, int height)
 {
-    width = TN_MIN(width, area.width);
+    /* A sliver of the screen at each side would only be noise. */
+    width = width > area.width - LEAST_MARGINS ? area.width : width;
     height = TN_MIN(height, area.height);
     return (struct tn_rect){area.x + (area.width - width) / 2, area.y + (area.height - height) / 3,
                             width, height};
@@ -274,6 +276,8 @@ void tn_overlay_draw(struct tn_overlay *overlay, struct tn_canvas *canvas, struc
                      struct tn_rect status_line)
 {
     canvas->cursor_x = -1;
+    if (overlay->kind != TN_OVERLAY_SEARCH)
+        tn_draw_fade(canvas, area);
     if (overlay->kind == TN_OVERLAY_PICKER) {
         draw_picker(overlay, canvas, area);
     } else if (overlay->kind == TN_OVERLAY_PROMPT) {

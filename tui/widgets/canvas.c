@@ -143,6 +143,16 @@ void tn_draw_fill(struct tn_canvas *canvas, struct tn_rect rect, uint32_t charac
             tn_draw_char(canvas, x, y, character, style);
 }
 
+void tn_draw_fade(struct tn_canvas *canvas, struct tn_rect rect)
+{
+    for (int y = rect.y; y < rect.y + rect.height; y++)
+        for (int x = rect.x; x < rect.x + rect.width; x++) {
+            struct tn_cell *cell = cell_at(canvas, x, y);
+            if (cell)
+                cell->style = TN_ROLE_BORDER;
+        }
+}
+
 void tn_draw_layer(struct tn_canvas *canvas, struct tn_rect rect, enum tn_role layer)
 {
     for (int y = rect.y; y < rect.y + rect.height; y++)

@@ -43,6 +43,8 @@ void tn_canvas_dump(const struct tn_canvas *canvas, struct tn_buf *out); /* the 
 void tn_draw_char(struct tn_canvas *canvas, int x, int y, uint32_t character, tn_style style);
 void tn_draw_fill(struct tn_canvas *canvas, struct tn_rect rect, uint32_t character,
                   tn_style style);
+/* Makes what is there dim, as behind a dialog. */
+void tn_draw_fade(struct tn_canvas *canvas, struct tn_rect rect);
 /* Lays a role over what is there. */
 void tn_draw_layer(struct tn_canvas *canvas, struct tn_rect rect, enum tn_role layer);
 

@@ -247,8 +247,9 @@ static void blocks_draw(void *page, struct tn_canvas *canvas, struct tn_rect are
     struct tn_rect list =
         tn_cut_left(&area, wide ? TN_MIN(WIDE_LIST, area.width / 3) : NARROW_LIST);
     struct tn_rect *beside = wide ? &list : &area;
-    int most =
-        wide || tn_screen_focused(screen, &blocks->why) ? beside->height / 2 : NARROW_WHY_ROWS;
+    int most = wide || tn_screen_focused(screen, &blocks->why)
+                   ? beside->height / 2
+                   : TN_MIN(NARROW_WHY_ROWS, area.height / 3 - 2);
     int rows = tn_pager_rows(&blocks->why, beside->width - 4, most);
     if (rows > 0)
         tn_screen_draw_pager(screen, &blocks->why, tn_cut_bottom(beside, rows + 2), "Why");

@@ -101,6 +101,12 @@ void tn_view_status(void *self, struct tn_styled *out)
         tn_styled_printf(out, TN_ROLE_WARNING, "◆ %s", tn_json_str(checkpoint, "prompt", ""));
     else if (view->snapshot && !view->ours)
         put_ending(view, out);
+    if (checkpoint && view->following && view->page->id == TN_PAGE_BLOCKS)
+        tn_styled_printf(out, TN_ROLE_DIM, "  %s, %s: this block; %s, %s: all",
+                         tn_screen_key(view->screen, TN_ACT_APPROVE_BLOCK),
+                         tn_screen_key(view->screen, TN_ACT_REJECT_BLOCK),
+                         tn_screen_key(view->screen, TN_ACT_APPROVE),
+                         tn_screen_key(view->screen, TN_ACT_REJECT));
 }
 
 static const char *stage_state(const struct tn_session_view *view, enum tn_page_id id)

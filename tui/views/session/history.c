@@ -159,6 +159,7 @@ static void history_draw(void *page, struct tn_canvas *canvas, struct tn_rect ar
     struct tn_screen *screen = history->page.screen;
     (void)canvas;
     int rows = tn_screen_focused(screen, &history->table) ? area.height * 3 / 5 : area.height / 3;
+    rows = TN_MIN(rows, (int)history->entries.at.len + 3);
     struct tn_rect list = area.width >= TN_WIDE_COLUMNS ? tn_cut_left(&area, area.width / 2)
                                                         : tn_cut_top(&area, rows);
     tn_screen_draw_table(screen, &history->table, list, "History");

@@ -98,8 +98,8 @@ void tn_page_load_text(struct tn_page *page, enum tn_page_id stage, char **slot)
 
 /* header.c */
 
-void tn_view_title(void *view, struct tn_styled *left, struct tn_styled *right);
-void tn_view_status(void *view, struct tn_styled *out);
+void tn_view_title(void *self, struct tn_styled *left, struct tn_styled *right);
+void tn_view_status(void *self, struct tn_styled *out);
 /* Each takes its rows off *area. */
 void tn_view_draw_stages(struct tn_session_view *view, struct tn_canvas *canvas,
                          struct tn_rect *area);
