@@ -6,7 +6,7 @@ TESTS = $(check_PROGRAMS)
 check_PROGRAMS =
 check_LIBRARIES =
 libtestsupport_a_SOURCES =
-EXTRA_DIST += tests/e2e tests/bench tests/fuzz tests/support pyproject.toml
+EXTRA_DIST += tests/e2e tests/bench tests/fuzz tests/model tests/support pyproject.toml
 
 if HAVE_CMOCKA
 check_LIBRARIES += libtestsupport.a
@@ -48,3 +48,10 @@ drive_workers_LDADD = libcore.a $(CORE_LIBS)
 noinst_PROGRAMS += drive_suite
 drive_suite_SOURCES = tests/drivers/drive_suite.c
 drive_suite_LDADD = libcore.a $(CORE_LIBS)
+
+# A real model server: installs llama.cpp and a small model into MODEL_CACHE on first use.
+MODEL_CACHE = $(abs_builddir)/model-cache
+check-model: tenon
+	TENON="$(abs_builddir)/tenon" PYTHONPATH="$(abs_srcdir)/tests/support" $(BENCH_INTERPRETER) -B \
+		$(abs_srcdir)/tests/model/check_model.py --cache "$(MODEL_CACHE)" $(MODEL_FLAGS)
+.PHONY: check-model

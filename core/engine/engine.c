@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "engine/channel.h"
+#include "exec/worker.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -29,6 +30,7 @@ struct tn_engine {
     bool broken; /* the front end sent something that is no message */
     int64_t sequence;
     struct tn_map databases; /* by workspace */
+    struct tn_worker_pool *pool;
     struct job job;
     cJSON *next_job;
 };
@@ -319,6 +321,7 @@ void tn_engine_serve(int fd, const struct tn_engine_options *options)
         }
     }
     cJSON_Delete(engine.next_job);
+    tn_worker_pool_free(engine.pool);
     tn_map_release(&engine.databases, close_database);
     tn_channel_release(&engine.channel);
     close(engine.host.fd);
@@ -335,6 +338,13 @@ tn_rc tn_request_db(struct tn_request *request, struct tn_db **out, struct tn_er
     }
     *out = db;
     return TN_OK;
+}
+
+struct tn_worker_pool *tn_request_pool(struct tn_request *request)
+{
+    if (!request->engine->pool)
+        request->engine->pool = tn_worker_pool_new();
+    return request->engine->pool;
 }
 
 void tn_request_publish(struct tn_request *request, const char *name, void *state)

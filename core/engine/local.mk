@@ -7,3 +7,4 @@ libcore_a_SOURCES += core/engine/request.h
 libcore_a_SOURCES += core/engine/commands_session.c
 libcore_a_SOURCES += core/engine/doctor.c core/engine/doctor.h
 libcore_a_SOURCES += core/engine/commands_machine.c
+libcore_a_SOURCES += core/engine/commands_model.c

@@ -33,6 +33,9 @@ struct tn_command {
 /* The workspace's database, opened on first use and owned by the engine. */
 tn_rc tn_request_db(struct tn_request *request, struct tn_db **out, struct tn_err *err);
 
+/* Workers that stay warm from one job to the next; owned by the engine. */
+struct tn_worker_pool *tn_request_pool(struct tn_request *request);
+
 /* A job publishes its state under a name, so that the queries that steer it can reach it; the
  * engine withdraws it when the job returns. tn_request_active gives NULL for another name. */
 void tn_request_publish(struct tn_request *request, const char *name, void *state);

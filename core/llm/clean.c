@@ -142,7 +142,8 @@ static bool is_chatter(struct tn_span line)
     for (size_t i = 0; i < TN_COUNT(KEYWORDS); i++)
         if (tn_starts_with(line.data, KEYWORDS[i]))
             return false;
-    if (strchr("-*>`~", line.data[0]) || isdigit((unsigned char)line.data[0]))
+    const char *after_number = line.data + strspn(line.data, "0123456789");
+    if (strchr("-*>`~", line.data[0]) || tn_starts_with(after_number, ". "))
         return true;
     size_t at = 0;
     while (at < line.len && (isalpha((unsigned char)line.data[at]) || line.data[at] == '\''))

@@ -104,6 +104,9 @@ static void read_line(struct failure *failure, struct tn_span line, const char *
     if (span_starts(line, "E ")) {
         if (span_from(line, 1).len)
             TN_PUSH(&failure->errors, span_from(line, 1));
+    } else if (failure->errors.len && !failure->listed) { /* the rest of a message */
+        if (span_from(line, 0).len)
+            TN_PUSH(&failure->errors, span_from(line, 0));
     } else if (span_starts(line, "> ")) {
         failure->listed = true;
         TN_PUSH(&failure->frames,
@@ -114,8 +117,9 @@ static void read_line(struct failure *failure, struct tn_span line, const char *
         TN_PUSH(&failure->frames, (struct frame){.place = place});
     } else if (last && !last->code.len && span_starts(line, "  ")) {
         last->code = whole_statement(span_from(line, 0), cursor);
-    } else if (last && !failure->listed && line.len && (line.data[0] != ' ' || failure->errors.len))
-        TN_PUSH(&failure->errors, span_from(line, 0));
+    } else if (last && !failure->listed && line.len && line.data[0] != ' ') {
+        TN_PUSH(&failure->errors, line);
+    }
 }
 
 static void read_failure(struct failure *failure, const char *log)

@@ -40,14 +40,15 @@ tn_rc tn_exchanges_find_unreplayed(struct tn_db *db, const struct tn_exchange *w
                      "ssns", wanted->owner, wanted->slot, wanted->turn, replayer);
 }
 
-tn_rc tn_exchanges_list(struct tn_db *db, const char *owner, cJSON **rows, struct tn_err *err)
+tn_rc tn_exchanges_list(struct tn_db *db, const char *owner, int64_t skip, cJSON **rows,
+                        struct tn_err *err)
 {
     TN_TRY(tn_db_rows(db, rows, err,
                       "SELECT time, stage, slot, turn, model, input_tokens, output_tokens, "
                       "estimated, replay_of IS NOT NULL AS replayed, cost, seconds, error, "
                       "request AS request_json, reply AS reply_json "
-                      "FROM exchanges WHERE owner = ? ORDER BY id",
-                      "s", owner));
+                      "FROM exchanges WHERE owner = ? ORDER BY id LIMIT 8 OFFSET ?",
+                      "si", owner, skip));
     TN_JSON_EACH (row, *rows) {
         tn_json_set_bool(row, "estimated", tn_json_bool(row, "estimated", false));
         tn_json_set_bool(row, "replayed", tn_json_bool(row, "replayed", false));

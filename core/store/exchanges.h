@@ -35,8 +35,9 @@ tn_rc tn_exchanges_find(struct tn_db *db, const struct tn_exchange *wanted, cJSO
 tn_rc tn_exchanges_find_unreplayed(struct tn_db *db, const struct tn_exchange *wanted,
                                    const char *replayer, cJSON **row, struct tn_err *err);
 
-/* Oldest first, with the request and the reply. */
-tn_rc tn_exchanges_list(struct tn_db *db, const char *owner, cJSON **rows, struct tn_err *err);
+/* Oldest first, with the request and the reply: a few at a time, since they are large. */
+tn_rc tn_exchanges_list(struct tn_db *db, const char *owner, int64_t skip, cJSON **rows,
+                        struct tn_err *err);
 
 /* {tokens, cost (null without prices), stages: [{stage, calls, input_tokens, output_tokens,
  * cost}]}, the stages in the order of their first call. */

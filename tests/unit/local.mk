@@ -7,3 +7,5 @@ check_PROGRAMS += tests/unit/test_engine
 libtestsupport_a_SOURCES += tests/unit/rig.c tests/unit/rig.h
 EXTRA_DIST += tests/unit/screens
 check_PROGRAMS += tests/unit/test_tui_screens
+libtestsupport_a_SOURCES += tests/unit/canned_server.c tests/unit/canned_server.h
+check_PROGRAMS += tests/unit/test_llm_client tests/unit/test_llm_stream tests/unit/test_llm_text

@@ -13,3 +13,5 @@ libtui_a_SOURCES += tui/cli/cmd_home.c
 libtui_a_SOURCES += tui/cli/cmd_run.c tui/cli/cmd_run.h
 libtui_a_SOURCES += tui/cli/cmd_sessions.c
 libtui_a_SOURCES += tui/cli/cmd_machine.c
+libtui_a_SOURCES += tui/cli/cmd_chat.c
+libtui_a_SOURCES += tui/cli/cmd_model.c

@@ -24,9 +24,7 @@ struct tool {
 static tn_rc call_python(const struct tn_agent *agent, const char *op, const cJSON *arguments,
                          const char *key, struct tn_outcome *outcome, struct tn_err *err)
 {
-    cJSON *request = cJSON_CreateObject();
-    tn_json_set_str(request, "op", op);
-    tn_json_set_str(request, "module", tn_subject_target(agent->subject)->module);
+    cJSON *request = tn_subject_request(agent->subject, op);
     tn_json_set_str(request, key, tn_json_str(arguments, key, ""));
     struct tn_call call = {request, .timeout = tn_config_double(agent->config, "run.timeout")};
     tn_rc rc = tn_worker_call_forked(tn_subject_worker(agent->subject), &call, outcome, err);

@@ -1,7 +1,7 @@
 /* Stage 4: has the model write or repair one block, and keeps the tests that may stand. */
 #include "base/map.h"
 #include "flow/agent/context.h"
-#include "flow/agent/draft.h"
+#include "flow/agent/proposal.h"
 #include "flow/agent/talk.h"
 #include "llm/clean.h"
 #include "suite/guards.h"
@@ -14,7 +14,7 @@ struct writing {
     const char *header;
     char *previous;         /* the header and the block before a repair; else NULL */
     struct tn_strvec taken; /* the names that other blocks define */
-    struct tn_draft kept;
+    struct tn_proposal kept;
     int generation;
     bool changed;
     struct tn_map refused; /* a test's id to the reason, or to NULL once it was mended */
@@ -58,18 +58,31 @@ static void note_taken_names(struct writing *writing)
     tn_blocks_release(&blocks);
 }
 
-static void rename_clashing_tests(const struct writing *writing, struct tn_draft *reply)
+static void rename_definition(char **code, const char *from, const char *to)
 {
-    TN_EACH (struct tn_piece, test, &reply->pieces) {
-        if (test->kind != TN_PIECE_TEST || !tn_strvec_has(&writing->taken, test->id))
+    char *old_start = tn_format("def %s(", from);
+    char *new_start = tn_format("def %s(", to);
+    char *renamed = tn_replace(*code, old_start, new_start);
+    free(*code);
+    *code = renamed;
+    free(new_start);
+    free(old_start);
+}
+
+static void rename_clashing_tests(const struct writing *writing, struct tn_proposal *reply)
+{
+    TN_EACH (struct tn_fragment, test, &reply->fragments) {
+        if (test->kind != TN_FRAGMENT_TEST || !tn_strvec_has(&writing->taken, test->id))
             continue;
         char *name = NULL;
-        for (int n = 2; !name || tn_strvec_has(&writing->taken, name) || tn_draft_test(reply, name);
-             n++) {
+        for (int n = 2;
+             !name || tn_strvec_has(&writing->taken, name) || tn_proposal_test(reply, name); n++) {
             free(name);
             name = tn_format("%s_%d", test->id, n);
         }
-        tn_piece_rename(test, name);
+        rename_definition(&test->text, test->id, name);
+        tn_json_set_str(test->facts, "name", name);
+        tn_set_string(&test->id, name);
         free(name);
     }
 }
@@ -84,39 +97,52 @@ static bool is_failing(const struct writing *writing, const char *id)
     return false;
 }
 
-/* A failing test that the reply leaves out while it adds a new one was renamed. The guards then
- * see to it that nothing was lost. */
-static void drop_renamed(const struct writing *writing, const struct tn_draft *reply,
-                         struct tn_draft *candidate)
+static const struct tn_fragment *next_added(const struct writing *writing,
+                                            const struct tn_proposal *reply, size_t *index)
 {
-    size_t added = 0;
-    TN_EACH (const struct tn_piece, piece, &reply->pieces)
-        added += piece->kind == TN_PIECE_TEST && !piece->error &&
-                 !tn_draft_test(&writing->kept, piece->id);
-    TN_EACH (const struct tn_piece, old, &writing->kept.pieces) {
-        if (!added || old->kind != TN_PIECE_TEST || old->generation ||
-            !is_failing(writing, old->id) || tn_draft_test(reply, old->id))
+    while (*index < reply->fragments.len) {
+        const struct tn_fragment *test = &reply->fragments.items[(*index)++];
+        if (test->kind == TN_FRAGMENT_TEST && !test->error &&
+            !tn_proposal_test(&writing->kept, test->id))
+            return test;
+    }
+    return NULL;
+}
+
+/* A failing test that the reply leaves out while it adds a new one was renamed. It gets the new
+ * name in `previous` too, so that the guards compare the two. */
+static void drop_renamed(const struct writing *writing, const struct tn_proposal *reply,
+                         struct tn_proposal *candidate, char **previous)
+{
+    size_t index = 0;
+    TN_EACH (const struct tn_fragment, old, &writing->kept.fragments) {
+        if (old->kind != TN_FRAGMENT_TEST || old->generation || !is_failing(writing, old->id) ||
+            tn_proposal_test(reply, old->id))
             continue;
-        tn_draft_remove(candidate, tn_draft_test(candidate, old->id));
-        added--;
+        const struct tn_fragment *successor = next_added(writing, reply, &index);
+        if (!successor)
+            return;
+        tn_proposal_remove(candidate, tn_proposal_test(candidate, old->id));
+        rename_definition(previous, tn_json_str(old->facts, "name", ""),
+                          tn_json_str(successor->facts, "name", ""));
     }
 }
 
-static bool is_fresh_test(const struct writing *writing, const struct tn_piece *piece)
+static bool is_fresh_test(const struct writing *writing, const struct tn_fragment *fragment)
 {
-    return piece->kind == TN_PIECE_TEST && piece->generation == writing->generation;
+    return fragment->kind == TN_FRAGMENT_TEST && fragment->generation == writing->generation;
 }
 
-static char *clash_among(const struct writing *writing, const struct tn_draft *candidate,
+static char *clash_among(const struct writing *writing, const struct tn_proposal *candidate,
                          const bool *needed)
 {
-    for (size_t i = 0; i < candidate->pieces.len; i++) {
-        const struct tn_piece *piece = &candidate->pieces.items[i];
-        if (!needed[i] || !piece->generation || piece->kind < TN_PIECE_DEFINITION)
+    for (size_t i = 0; i < candidate->fragments.len; i++) {
+        const struct tn_fragment *fragment = &candidate->fragments.items[i];
+        if (!needed[i] || !fragment->generation || fragment->kind < TN_FRAGMENT_DEFINITION)
             continue;
-        bool harmless = piece->kind != TN_PIECE_CLASS && writing->task->suite &&
-                        strstr(writing->task->suite, piece->text);
-        TN_JSON_EACH (name, harmless ? NULL : tn_json_get(piece->facts, "binds"))
+        bool harmless = fragment->kind != TN_FRAGMENT_CLASS && writing->task->suite &&
+                        strstr(writing->task->suite, fragment->text);
+        TN_JSON_EACH (name, harmless ? NULL : tn_json_get(fragment->facts, "binds"))
             if (cJSON_IsString(name) && tn_strvec_has(&writing->taken, name->valuestring))
                 return tn_format("another block defines `%s`; choose another name",
                                  name->valuestring);
@@ -125,21 +151,22 @@ static char *clash_among(const struct writing *writing, const struct tn_draft *c
 }
 
 /* Refuses each new test that cannot stand or, given a culprit, that needs it. Gives how many. */
-static size_t refuse_tests(const struct writing *writing, const struct tn_draft *candidate,
-                           struct tn_draft *reply, const struct tn_piece *culprit, const char *why)
+static size_t refuse_tests(const struct writing *writing, const struct tn_proposal *candidate,
+                           struct tn_proposal *reply, const struct tn_fragment *culprit,
+                           const char *why)
 {
     size_t count = 0;
-    TN_EACH (const struct tn_piece, test, &candidate->pieces) {
+    TN_EACH (const struct tn_fragment, test, &candidate->fragments) {
         if (!is_fresh_test(writing, test))
             continue;
-        bool *needed = tn_alloc(candidate->pieces.len, sizeof(bool));
+        bool *needed = tn_alloc(candidate->fragments.len, sizeof(bool));
         const char *module = tn_subject_target(writing->subject)->module;
-        char *problem = tn_draft_trace(candidate, test, module, needed);
+        char *problem = tn_proposal_trace(candidate, test, module, needed);
         if (!problem)
             problem = clash_among(writing, candidate, needed);
-        if (!problem && culprit && needed[culprit - candidate->pieces.items])
+        if (!problem && culprit && needed[culprit - candidate->fragments.items])
             problem = tn_strdup(why);
-        struct tn_piece *offered = tn_draft_test(reply, test->id);
+        struct tn_fragment *offered = tn_proposal_test(reply, test->id);
         if (problem && !offered->error)
             offered->error = tn_strdup(problem);
         count += problem != NULL;
@@ -149,30 +176,34 @@ static size_t refuse_tests(const struct writing *writing, const struct tn_draft 
     return count;
 }
 
-static const struct tn_piece *culprit_of(const struct tn_draft *candidate,
-                                         const struct tn_violation *violation, int body_line)
+static const struct tn_fragment *culprit_of(const struct tn_proposal *candidate,
+                                            const struct tn_violation *violation, int body_line)
 {
     int line = violation->line - body_line + 1;
     if (*violation->test)
-        return tn_draft_test(candidate, violation->test);
-    TN_EACH (const struct tn_piece, piece, &candidate->pieces)
-        if (piece->first_line && piece->first_line <= line && line <= piece->last_line)
-            return piece;
+        return tn_proposal_test(candidate, violation->test);
+    TN_EACH (const struct tn_fragment, fragment, &candidate->fragments)
+        if (fragment->first_line && fragment->first_line <= line && line <= fragment->last_line)
+            return fragment;
     return NULL;
 }
 
 /* What no new test is to blame for goes to `objection`, and refuses the whole reply. */
-static tn_rc apply_guards(const struct writing *writing, struct tn_draft *candidate,
-                          struct tn_draft *reply, size_t *refused, struct tn_buf *objection,
-                          struct tn_err *err)
+static tn_rc apply_guards(const struct writing *writing, const char *previous,
+                          struct tn_proposal *candidate, struct tn_proposal *reply, size_t *refused,
+                          struct tn_buf *objection, struct tn_err *err)
 {
     int body_line;
-    char *body = tn_draft_print(candidate);
+    char *body = tn_proposal_print(candidate);
     char *text = file_with(writing, body, &body_line);
     struct tn_violations violations = {0};
-    tn_rc rc = tn_guards_check(writing->subject, text, writing->previous, &violations, err);
+    tn_rc rc = tn_guards_check(writing->subject, text, previous, &violations, err);
+    if (rc == TN_EWORKER || rc == TN_ETIMEOUT) { /* code that is nested too deep, for one */
+        tn_buf_printf(objection, "%s\n", err->text);
+        rc = TN_OK;
+    }
     TN_EACH (const struct tn_violation, violation, &violations) {
-        const struct tn_piece *culprit = culprit_of(candidate, violation, body_line);
+        const struct tn_fragment *culprit = culprit_of(candidate, violation, body_line);
         size_t blamed =
             culprit ? refuse_tests(writing, candidate, reply, culprit, violation->reason) : 0;
         *refused += blamed;
@@ -186,53 +217,57 @@ static tn_rc apply_guards(const struct writing *writing, struct tn_draft *candid
     return rc;
 }
 
-static void keep(struct writing *writing, struct tn_draft *candidate)
+static void keep(struct writing *writing, struct tn_proposal *candidate)
 {
-    char *before = tn_draft_print(&writing->kept);
-    char *after = tn_draft_print(candidate);
-    bool mends_imports = writing->previous && !strstr(writing->previous, after);
+    char *before = tn_proposal_print(&writing->kept);
+    char *after = tn_proposal_print(candidate);
+    bool mends_imports = writing->task->text && !strstr(writing->task->text, after);
     writing->changed = writing->changed || !tn_equal(before, after) || mends_imports;
     free(before);
     free(after);
-    tn_draft_release(&writing->kept);
+    tn_proposal_release(&writing->kept);
     writing->kept = *candidate;
-    *candidate = (struct tn_draft){0};
+    *candidate = (struct tn_proposal){0};
 }
 
 /* Each refusal changes what the other tests stand beside, so it is judged again until none is. */
-static tn_rc judge(struct writing *writing, struct tn_draft *reply, struct tn_buf *objection,
+static tn_rc judge(struct writing *writing, struct tn_proposal *reply, struct tn_buf *objection,
                    struct tn_err *err)
 {
     tn_rc rc = TN_OK;
     size_t refused = 1;
     for (int round = 0; rc == TN_OK && refused && round < MAX_JUDGING_ROUNDS; round++) {
-        struct tn_draft candidate = {0};
+        struct tn_proposal candidate = {0};
         tn_buf_clear(objection);
-        tn_draft_merge(&candidate, &writing->kept, reply);
-        drop_renamed(writing, reply, &candidate);
+        tn_proposal_merge(&candidate, &writing->kept, reply);
+        char *previous = tn_strdup(writing->previous);
+        drop_renamed(writing, reply, &candidate, &previous);
         refused = refuse_tests(writing, &candidate, reply, NULL, NULL);
         if (!refused)
-            rc = apply_guards(writing, &candidate, reply, &refused, objection, err);
-        if (rc == TN_OK && !refused && !objection->len)
+            rc = apply_guards(writing, previous, &candidate, reply, &refused, objection, err);
+        if (rc == TN_OK && !refused && !objection->len) {
             keep(writing, &candidate);
-        tn_draft_release(&candidate);
+            tn_set_string(&writing->previous, previous);
+        }
+        free(previous);
+        tn_proposal_release(&candidate);
     }
     return rc;
 }
 
-static void complain(struct writing *writing, const struct tn_draft *reply,
+static void complain(struct writing *writing, const struct tn_proposal *reply,
                      struct tn_buf *complaint)
 {
     if (complaint->len)
         free(tn_map_put(&writing->refused, "the reply", tn_trim(tn_strdup(complaint->data))));
-    TN_EACH (const struct tn_piece, piece, &reply->pieces) {
+    TN_EACH (const struct tn_fragment, fragment, &reply->fragments) {
         /* A stray line of chatter that no test needs is not worth another call. */
-        if (piece->kind < TN_PIECE_TEST || (!*piece->id && writing->changed))
+        if (fragment->kind < TN_FRAGMENT_TEST || (!*fragment->id && writing->changed))
             continue;
-        const char *id = *piece->id ? piece->id : "a statement";
-        free(tn_map_put(&writing->refused, id, tn_strdup(piece->error)));
-        if (piece->error)
-            tn_buf_printf(complaint, "%s is refused: %s\n", id, piece->error);
+        const char *id = *fragment->id ? fragment->id : "a statement";
+        free(tn_map_put(&writing->refused, id, tn_strdup(fragment->error)));
+        if (fragment->error)
+            tn_buf_printf(complaint, "%s is refused: %s\n", id, fragment->error);
     }
     if (complaint->len)
         tn_buf_puts(complaint, "Send one Python code block with only those mended.");
@@ -247,11 +282,11 @@ static tn_rc check(void *context, const char *text, struct tn_buf *complaint, st
 {
     struct writing *writing = context;
     char *code = tn_clean_code(text);
-    struct tn_draft reply = {0};
+    struct tn_proposal reply = {0};
     tn_rc rc = TN_OK;
     if (*code)
-        rc = tn_draft_read(writing->subject, writing->header, code, ++writing->generation, &reply,
-                           err);
+        rc = tn_proposal_read(writing->subject, writing->header, code, ++writing->generation,
+                              &reply, err);
     if (rc == TN_EINPUT) {
         tn_buf_printf(complaint, "%s\n", err->text);
         rc = TN_OK;
@@ -260,7 +295,7 @@ static tn_rc check(void *context, const char *text, struct tn_buf *complaint, st
         rc = judge(writing, &reply, complaint, err);
     }
     complain(writing, &reply, complaint);
-    tn_draft_release(&reply);
+    tn_proposal_release(&reply);
     free(code);
     return rc;
 }
@@ -319,11 +354,11 @@ static void set_values(const struct tn_agent *agent, const struct tn_agent_brief
 static void hand_over(struct writing *writing, struct tn_agent_block *out)
 {
     if (writing->changed)
-        out->text = tn_draft_print(&writing->kept);
+        out->text = tn_proposal_print(&writing->kept);
     if (out->text && !*out->text)
         tn_set_string(&out->text, NULL);
-    TN_EACH (const struct tn_piece, piece, &writing->kept.pieces) {
-        char *seed = piece->generation ? tn_draft_seed(&writing->kept, piece) : NULL;
+    TN_EACH (const struct tn_fragment, fragment, &writing->kept.fragments) {
+        char *seed = fragment->generation ? tn_proposal_seed(&writing->kept, fragment) : NULL;
         if (seed)
             tn_strvec_push_take(&out->seeds, seed);
     }
@@ -346,7 +381,7 @@ tn_rc tn_agent_write(struct tn_agent *agent, const struct tn_agent_brief *brief,
         int body_line;
         char *code = tn_normalize_lines(tn_strdup(task->text));
         writing.previous = file_with(&writing, code, &body_line);
-        rc = tn_draft_read(agent->subject, brief->header, code, 0, &writing.kept, err);
+        rc = tn_proposal_read(agent->subject, brief->header, code, 0, &writing.kept, err);
         free(code);
     }
     if (rc == TN_OK || rc == TN_EINPUT) { /* a block that cannot be read is written anew */
@@ -362,7 +397,7 @@ tn_rc tn_agent_write(struct tn_agent *agent, const struct tn_agent_brief *brief,
     if (rc == TN_OK)
         hand_over(&writing, out);
     tn_map_release(&writing.refused, free);
-    tn_draft_release(&writing.kept);
+    tn_proposal_release(&writing.kept);
     tn_strvec_release(&writing.taken);
     free(writing.previous);
     return rc;

@@ -1,4 +1,4 @@
-"""Takes a model's test code apart into pieces that can be judged alone.
+"""Takes a model's test code apart into fragments that can be judged alone.
 
 Only imports are run, to learn whether they work and what they bind.
 """
@@ -25,24 +25,24 @@ MISSING = object()
 
 
 def split(request: Message, emit: Emit) -> Message:
-    """Give the `pieces` of `code`, and the names that `header` binds."""
+    """Give the `fragments` of `code`, and the names that `header` binds."""
     target = sys.modules[request["module"]]
     header: dict[str, Any] = {"__name__": "test_header", "__file__": request["test_file"]}
     _run(request["header"], header)
     lines = request["code"].split("\n")
-    tree, pieces = _parse(lines)
+    tree, fragments = _parse(lines)
     for node in tree.body:
         if not isinstance(node, (ast.Import, ast.ImportFrom)):
-            pieces += _pieces_of(node, lines)
-    used = {name for piece in pieces for name in piece.get("uses", ())}
+            fragments += _fragments_of(node, lines)
+    used = {name for fragment in fragments for name in fragment.get("uses", ())}
     for name, text in _imports(tree, used):
-        pieces.append(_import_piece("import", name, text, header, target))
+        fragments.append(_import_fragment("import", name, text, header, target))
     for name in sorted(used - set(header)):
         guess = _guess_import(name, target)
         if guess:
-            pieces.append(_import_piece("guess", name, guess, header, target))
+            fragments.append(_import_fragment("guess", name, guess, header, target))
     return {
-        "pieces": pieces,
+        "fragments": fragments,
         "known": sorted({*header, *vars(builtins)}),
         "reaching": [name for name, value in header.items() if _reaches(name, value, target)],
     }
@@ -134,7 +134,7 @@ def _bound(node: ast.AST) -> set[str]:
     return names
 
 
-def _piece(kind: str, name: str, node: ast.AST, text: str) -> Message:
+def _fragment(kind: str, name: str, node: ast.AST, text: str) -> Message:
     nodes = list(ast.walk(node))
     decorators = "".join(map(ast.unparse, getattr(node, "decorator_list", [])))
     fixtures = {item.arg for item in nodes if isinstance(item, ast.arg)}
@@ -158,27 +158,27 @@ def _is_test(node: ast.stmt) -> bool:
     return isinstance(node, FUNCTIONS) and node.name.startswith("test")
 
 
-def _test_piece(node: Any, lines: list[str], parent: str = "") -> Message:
-    piece = _piece("test", node.name, node, _text(node, lines))
-    return {**piece, "binds": [], "parent": parent, "seed": _seed(node)}
+def _test_fragment(node: Any, lines: list[str], parent: str = "") -> Message:
+    fragment = _fragment("test", node.name, node, _text(node, lines))
+    return {**fragment, "binds": [], "parent": parent, "seed": _seed(node)}
 
 
-def _pieces_of(node: ast.stmt, lines: list[str]) -> list[Message]:
+def _fragments_of(node: ast.stmt, lines: list[str]) -> list[Message]:
     if _is_test(node):
-        return [_test_piece(node, lines)]
+        return [_test_fragment(node, lines)]
     if isinstance(node, ast.ClassDef) and any(map(_is_test, node.body)):
-        tests = [_test_piece(item, lines, node.name) for item in node.body if _is_test(item)]
+        tests = [_test_fragment(item, lines, node.name) for item in node.body if _is_test(item)]
         head = "\n".join(lines[_first_line(node, lines) : _first_line(node.body[0], lines)])
         node.body = [item for item in node.body if not _is_test(item)]
         text = head.rstrip() + "\n" + "\n\n".join(_text(item, lines) for item in node.body)
-        return [_piece("class", node.name, node, text.rstrip()), *tests]
+        return [_fragment("class", node.name, node, text.rstrip()), *tests]
     if isinstance(node, DEFINITIONS):
-        return [_piece("definition", node.name, node, _text(node, lines))]
+        return [_fragment("definition", node.name, node, _text(node, lines))]
     if isinstance(node, ast.If) and "__name__" in ast.unparse(node.test):
         return []
-    piece = _piece("statement", "", node, _text(node, lines))
+    fragment = _fragment("statement", "", node, _text(node, lines))
     changed = re.match(r"(\w+)[.\[]", ast.unparse(node))
-    return [{**piece, "binds": sorted(_bound(node)), "changes": changed and changed[1]}]
+    return [{**fragment, "binds": sorted(_bound(node)), "changes": changed and changed[1]}]
 
 
 class _WithoutAssertions(ast.NodeTransformer):
@@ -233,7 +233,7 @@ def _reaches(name: str, value: object, target: ModuleType) -> bool:
     return home == package or (vars(target).get(name, MISSING) is value and home != "builtins")
 
 
-def _import_piece(
+def _import_fragment(
     kind: str, name: str, text: str, header: dict[str, Any], target: ModuleType
 ) -> Message:
     namespace: dict[str, Any] = {}
