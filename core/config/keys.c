@@ -59,6 +59,7 @@ const struct tn_key tn_keys[] = {
     {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas."},
     {"diff.libraries", TN_KEY_LIST, NULL, "YAML files that describe more libraries to compare.", .guard = TN_KEY_GUARDED},
     {"diff.adapters", TN_KEY_LIST, NULL, "YAML files that say how to call particular APIs."},
+    {"slurm.groups_per_task", TN_KEY_INT, "20", "How many groups of a fuzzing run share one task, and its imports.", .min = 1, .max = 200},
     {"diff.timeout", TN_KEY_NUMBER, "10", "The seconds after which one call of a library is a hang.", .min = 0.01, .max = 1e6},
 
     {"batch.memory_mb", TN_KEY_INT, "1024", "The free memory that each job of a batch needs, in MB.", .min = 1, .max = 1e8},

@@ -46,6 +46,11 @@ void tn_groups_release(struct tn_groups *groups)
     TN_VEC_RELEASE(&groups->all);
 }
 
+bool tn_operation_has_referee(const struct tn_operation *operation)
+{
+    return operation->formulas.len > 0 || operation->property;
+}
+
 size_t tn_group_libraries_run(const struct tn_group *group)
 {
     size_t count = 0;
@@ -69,6 +74,7 @@ static void put_member(cJSON *json, const struct tn_member *member)
     tn_json_set_str(json, "library", adapter->library->name);
     tn_json_set_str(json, "api", adapter->api);
     tn_json_set_bool(json, "ran", member->ran);
+    tn_json_set_bool(json, "died", member->died);
     tn_json_set_str(json, "status", tn_group_status_name(member->status));
     tn_json_set_str(json, "reason", member->reason);
     tn_json_set_double(json, "confidence_score", round(member->confidence * 100) / 100);
@@ -114,6 +120,7 @@ static struct tn_member read_member(const cJSON *json, const struct tn_library *
         .confidence = tn_json_double(json, "confidence_score", 0),
     };
     member.ran = member.adapter.expression && tn_json_bool(json, "ran", false);
+    member.died = member.adapter.expression && tn_json_bool(json, "died", false);
     tn_group_status_parse(tn_json_str(json, "status", ""), &member.status);
     tn_json_strings(tn_json_get(json, "other_names"), &member.other_names);
     TN_JSON_EACH (name, tn_json_get(json, "fixed_options"))

@@ -16,6 +16,7 @@ struct tn_member {
     struct tn_strvec other_names;
     enum tn_group_status status; /* on ordinary inputs */
     bool ran;                    /* it gave a value for one of them */
+    bool died;                   /* it crashed or hung on the first */
     char *reason;                /* for any status but PASS */
     double confidence;
 };
@@ -39,6 +40,8 @@ struct tn_groups {
 void tn_group_free(struct tn_group *group);
 void tn_groups_release(struct tn_groups *groups);
 
+/* Whether one library is enough to test it: it has a formula or a property. */
+bool tn_operation_has_referee(const struct tn_operation *operation);
 size_t tn_group_libraries_run(const struct tn_group *group);
 const char *tn_confidence_band(double confidence); /* "high", "medium" or "low" */
 

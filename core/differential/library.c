@@ -257,6 +257,14 @@ tn_rc tn_libraries_load(struct tn_libraries *libraries, const struct tn_config *
     return rc;
 }
 
+void tn_libraries_remove(struct tn_libraries *libraries, struct tn_library *library)
+{
+    for (size_t i = 0; i < libraries->all.len; i++)
+        if (libraries->all.items[i] == library)
+            TN_REMOVE(&libraries->all, i);
+    library_free(library);
+}
+
 void tn_libraries_release(struct tn_libraries *libraries)
 {
     TN_EACH (struct tn_library *, library, &libraries->all)

@@ -49,6 +49,7 @@ tn_rc tn_libraries_load(struct tn_libraries *libraries, const struct tn_config *
 /* Adds the entries of one document, which the list then owns, even on failure. */
 tn_rc tn_libraries_add_take(struct tn_libraries *libraries, struct tn_yaml *document,
                             struct tn_err *err);
+void tn_libraries_remove(struct tn_libraries *libraries, struct tn_library *library);
 void tn_libraries_release(struct tn_libraries *libraries);
 
 struct tn_library *tn_libraries_find(const struct tn_libraries *libraries, const char *name);

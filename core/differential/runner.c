@@ -145,6 +145,16 @@ tn_rc tn_runner_start(struct tn_runner *runner, struct tn_library *library, stru
     return TN_OK;
 }
 
+void tn_runner_stop(struct tn_runner *runner, const struct tn_library *library)
+{
+    for (size_t i = 0; i < runner->stations.len; i++) {
+        if (runner->stations.items[i]->library == library) {
+            tn_station_free(runner->stations.items[i]);
+            TN_REMOVE(&runner->stations, i);
+        }
+    }
+}
+
 const char *tn_runner_python(const struct tn_runner *runner, const struct tn_library *library)
 {
     const struct tn_station *station = find_station(runner, library);

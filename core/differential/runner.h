@@ -56,6 +56,7 @@ tn_rc tn_runner_start(struct tn_runner *runner, struct tn_library *library, stru
  * itself fails only when cancelled. */
 tn_rc tn_runner_start_all(struct tn_runner *runner, struct tn_library *const *libraries,
                           size_t count, struct tn_err *failures, struct tn_err *err);
+void tn_runner_stop(struct tn_runner *runner, const struct tn_library *library);
 /* Has a library's worker handle a request that should simply return. The caller frees *result. */
 tn_rc tn_runner_ask(struct tn_runner *runner, const struct tn_library *library,
                     const cJSON *request, cJSON **result, struct tn_err *err);

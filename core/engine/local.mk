@@ -8,3 +8,4 @@ libcore_a_SOURCES += core/engine/commands_session.c
 libcore_a_SOURCES += core/engine/doctor.c core/engine/doctor.h
 libcore_a_SOURCES += core/engine/commands_machine.c
 libcore_a_SOURCES += core/engine/commands_model.c
+libcore_a_SOURCES += core/engine/commands_diff.c

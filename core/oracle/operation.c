@@ -145,6 +145,11 @@ tn_rc tn_catalogue_load(const struct tn_config *config, struct tn_catalogue **ou
     return TN_OK;
 }
 
+struct tn_catalogue *tn_catalogue_new(void)
+{
+    return TN_NEW(struct tn_catalogue);
+}
+
 void tn_catalogue_free(struct tn_catalogue *catalogue)
 {
     if (!catalogue)

@@ -92,6 +92,7 @@ struct tn_catalogue;
  * which replace any of the same name. config may be NULL. Sets *out only on TN_OK. */
 tn_rc tn_catalogue_load(const struct tn_config *config, struct tn_catalogue **out,
                         struct tn_err *err);
+struct tn_catalogue *tn_catalogue_new(void); /* an empty one */
 void tn_catalogue_free(struct tn_catalogue *catalogue);
 /* Adds the operations in one YAML document, which the catalogue then owns, even on failure. */
 tn_rc tn_catalogue_add_take(struct tn_catalogue *catalogue, struct tn_yaml *document,

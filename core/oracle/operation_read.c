@@ -128,8 +128,9 @@ static tn_rc read_argument(const struct tn_yaml *node, struct tn_argument *argum
     argument->structure = (enum tn_structure)structure;
     argument->shape = tn_yaml_str(node, "shape", NULL);
     const char *shape = argument->shape ? argument->shape : "";
-    if (strlen(shape) > TN_MAX_RANK || shape[strspn(shape, "abcdefghijklmnopqrstuvwxyz123456789")])
-        return tn_yaml_fail(node, err, "a shape is up to %d small letters or digits, such as mk",
+    if (strlen(shape) > TN_MAX_RANK || shape[strspn(shape, "abcdefghijklmnopqrstuvwxyz"
+                                                           "ABCDEFGHIJKLMNOPQRSTUVWXYZ123456789")])
+        return tn_yaml_fail(node, err, "a shape is up to %d letters or digits, such as mk",
                             TN_MAX_RANK);
     const char *dtype = tn_yaml_str(node, "dtype", NULL);
     argument->fixed_dtype = dtype != NULL;

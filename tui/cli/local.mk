@@ -15,3 +15,4 @@ libtui_a_SOURCES += tui/cli/cmd_sessions.c
 libtui_a_SOURCES += tui/cli/cmd_machine.c
 libtui_a_SOURCES += tui/cli/cmd_chat.c
 libtui_a_SOURCES += tui/cli/cmd_model.c
+libtui_a_SOURCES += tui/cli/cmd_diff.c

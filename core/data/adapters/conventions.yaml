@@ -1,0 +1,1 @@
+# Calls that cannot be derived from signatures, for operations that have formulas.
