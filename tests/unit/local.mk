@@ -9,3 +9,5 @@ EXTRA_DIST += tests/unit/screens
 check_PROGRAMS += tests/unit/test_tui_screens
 libtestsupport_a_SOURCES += tests/unit/canned_server.c tests/unit/canned_server.h
 check_PROGRAMS += tests/unit/test_llm_client tests/unit/test_llm_stream tests/unit/test_llm_text
+check_PROGRAMS += tests/unit/test_suite_project
+check_PROGRAMS += tests/unit/test_suite_text

@@ -1,0 +1,268 @@
+/* Finding a target in a project, and delivering a suite to it. */
+#include "base/path.h"
+#include "suite/deliver.h"
+#include "support.h"
+
+#include <unistd.h>
+
+#define BLOCK(id, body) "# ==== BLOCK:" id " START ====\n" body "# ==== BLOCK:" id " END ====\n\n\n"
+#define TEST(name, value) "def test_" name "():\n    assert f('x') == " value "\n"
+#define HEADER BLOCK("HEADER", "from calc import f\n")
+#define SUITE \
+    HEADER BLOCK("CASE_01", TEST("a", "1") "\n\n" TEST("b", "2")) BLOCK("CASE_02", TEST("c", "3"))
+#define TEST_FILE "tests/test_calc.py"
+
+static struct tn_target *resolve(const char *root, const char *spec)
+{
+    struct tn_target *target = NULL;
+    struct tn_err err;
+    assert_ok(tn_target_resolve(spec, &(struct tn_target_options){root}, &target, &err), &err);
+    return target;
+}
+
+/* Expects "module[:focus] import-root test-file", with paths relative to the project. */
+static void assert_resolves(const char *root, const char *spec, const char *expected)
+{
+    struct tn_target *target = resolve(root, spec);
+    const char *path = target->paths.len ? target->paths.items[0] : "(installed)";
+    assert_text_take(tn_format("%s%s%s %s %s", target->module, target->focus ? ":" : "",
+                               target->focus ? target->focus : "",
+                               tn_equal(path, root) ? "." : tn_path_relative(path, root),
+                               tn_path_relative(target->test_file, root)),
+                     expected);
+    tn_target_free(target);
+}
+
+static void a_file_gives_its_module_and_import_root(void **state)
+{
+    write_file("loose.py", "");
+    write_file("src/__init__.py", "");
+    write_file("src/flat.py", "import utils\n");
+    write_file("src/pkg/__init__.py", "");
+    write_file("src/pkg/mod.py", "");
+    write_file("org/team/tool/__init__.py", "from org.team.tool import core\n");
+    write_file("bare/uses.py", "from . import other\n");
+    write_file("torch/layers.py", "import torch.nn\n");
+    write_file("my-tool.py", "");
+    assert_resolves(*state, "loose.py::A.b", "loose:A.b . tests/test_loose.py");
+    assert_resolves(*state, "src/flat.py", "flat src tests/test_flat.py");
+    assert_resolves(*state, "./src/pkg/mod.py", "pkg.mod src tests/test_mod.py");
+    assert_resolves(*state, "src/pkg/", "pkg src tests/test_pkg.py");
+    assert_resolves(*state, "pkg.mod.f", "pkg.mod:f src tests/test_pkg_mod_f.py");
+    assert_resolves(*state, "org/team/tool", "org.team.tool . tests/test_tool.py");
+    assert_resolves(*state, "bare/uses.py", "bare.uses . tests/test_uses.py");
+    assert_resolves(*state, "torch/layers.py", "layers torch tests/test_layers.py");
+    assert_resolves(*state, "my-tool.py", "my_tool . tests/test_my_tool.py");
+    assert_resolves(*state, "scipy.special",
+                    "scipy.special (installed) tests/test_scipy_special.py");
+}
+
+static void a_bad_target_is_explained(void **state)
+{
+    write_file("calc.py", "");
+    write_file("data/notes.txt", "");
+    static const char *const CASES[][2] = {
+        {"clac.py", "did you mean calc.py?"}, {"data/", "tenon batch"},  {"", "empty"},
+        {"data/notes.txt", "not a Python"},   {"a b", "neither a file"},
+    };
+    for (size_t i = 0; i < TN_COUNT(CASES); i++) {
+        struct tn_target *target = NULL;
+        struct tn_err err;
+        struct tn_target_options options = {*state};
+        assert_fails(tn_target_resolve(CASES[i][0], &options, &target, &err), &err, TN_EINPUT,
+                     CASES[i][1]);
+    }
+}
+
+static void the_test_file_follows_the_project_and_never_clashes(void **state)
+{
+    write_file("pkg/__init__.py", "");
+    write_file("pkg/util.py", "");
+    write_file("tests/unit/test_util.py", "");
+    assert_resolves(*state, "pkg/util.py", "pkg.util . tests/test_pkg_util.py");
+    write_file("setup.cfg",
+               "[tool:pytest]\ntestpaths = docs\n  checks/tests\npython_files = *_spec.py\n"
+               "pythonpath = pkg\n");
+    assert_resolves(*state, "pkg/util.py", "util pkg checks/tests/util_spec.py");
+
+    struct tn_strvec taken = {0};
+    for (int i = 0; i < 3; i++) {
+        struct tn_target *target = NULL;
+        struct tn_err err;
+        struct tn_target_options options = {*state, NULL, "t/{target_slug}.py", &taken};
+        assert_ok(tn_target_resolve("pkg/util.py", &options, &target, &err), &err);
+        assert_true(tn_strvec_push_unique(&taken, target->test_file));
+        tn_target_free(target);
+    }
+    tn_strvec_release(&taken);
+}
+
+static void pytest_options_lose_their_gates(void **state)
+{
+    (void)state;
+    static const char *const FILES[][2] = {
+        {"pytest.ini",
+         "[pytest]\naddopts = -x -ra --cov pkg\n  # why\n  -m 'not slow' -n4 -q tests\n"},
+        {"pyproject.toml", "[tool.x]\naddopts = 1\n[tool.pytest.ini_options]\naddopts = [\n"
+                           " '-ra', # it's [x]\n \"--cov-branch\", \"-m\", \"not slow\", '-q',\n]"},
+        {"pyproject.toml", "[tool.pytest]\naddopts = \"\"\"\n-ra --cov-fail-under 100\n"
+                           "-m \\\"not slow\\\" --junitxml=a.xml -q\"\"\""},
+    };
+    for (size_t i = 0; i < TN_COUNT(FILES); i++) {
+        struct tn_pytest_settings settings = {0};
+        assert_true(tn_pytest_settings_parse(&settings, FILES[i][0], FILES[i][1]));
+        assert_text_take(tn_strvec_join(&settings.addopts, "|"), "-ra|-m|not slow|-q");
+        tn_pytest_settings_release(&settings);
+    }
+    struct tn_pytest_settings none = {0};
+    assert_false(tn_pytest_settings_parse(&none, "tox.ini", "[tox]\n"));
+}
+
+static void imports_are_grouped_and_find_the_module(void **state)
+{
+    write_file("src/calc.py", "");
+    struct tn_target *target = resolve(*state, "src/calc.py");
+    struct tn_strvec others = {0};
+    struct tn_strvec names = {0};
+    tn_strvec_push_all(&others, "from torch import nn", "import pytest", "import math",
+                       "from pathlib import PurePath", "import pytest", NULL);
+    tn_strvec_push_all(&names, "add", "Stack", "PI", NULL);
+    struct tn_buf out = {0};
+    tn_target_put_imports(&out, target, &others, &names, "calc");
+    assert_text_take(tn_buf_detach(&out),
+                     "import math\nimport sys\nfrom pathlib import Path, PurePath\n\n"
+                     "import pytest\nfrom torch import nn\n\n"
+                     "sys.path.insert(0, str(Path(__file__).resolve().parents[1] / \"src\"))\n\n"
+                     "import calc\nfrom calc import PI, Stack, add\n");
+    tn_strvec_release(&others);
+    tn_strvec_release(&names);
+    tn_target_free(target);
+}
+
+/* Delivers a suite for calc.py and returns "name of the file: its text". The caller frees. */
+static char *deliver(const char *root, const char *spec, const char *suite)
+{
+    write_file("calc.py", "");
+    struct tn_target *target = resolve(root, spec);
+    struct tn_delivery delivery = {0};
+    struct tn_err err;
+    assert_ok(tn_delivery_prepare(target, suite, NULL, &delivery, &err), &err);
+    assert_ok(tn_delivery_write(&delivery, &err), &err);
+    char *text = read_file(delivery.path);
+    char *result = tn_format("%s: %s", tn_path_name(delivery.path), text);
+    free(text);
+    tn_delivery_release(&delivery);
+    tn_target_free(target);
+    return result;
+}
+
+static void edit(const char *from, const char *to)
+{
+    char *text = read_file(TEST_FILE);
+    assert_contains(text, from);
+    char *edited = tn_replace(text, from, to);
+    write_file(TEST_FILE, edited);
+    free(edited);
+    free(text);
+}
+
+static void assert_delivered_to(const char *root, const char *spec, const char *name)
+{
+    char *result = deliver(root, spec, SUITE);
+    *strchr(result, ':') = '\0';
+    assert_text_take(result, name);
+}
+
+static void a_file_that_is_not_tenons_is_never_replaced(void **state)
+{
+    write_file(TEST_FILE, SUITE);
+    assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
+    assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
+    assert_delivered_to(*state, "calc.py:f", "test_calc_tenon2.py");
+    assert_text_take(read_file(TEST_FILE), SUITE);
+
+    assert_int_equal(unlink(TEST_FILE), 0);
+    assert_int_equal(symlink("nowhere", TEST_FILE), 0);
+    assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
+    assert_int_equal(unlink(TEST_FILE), 0);
+    assert_delivered_to(*state, "calc.py", "test_calc.py");
+    edit("# ==== BLOCK:CASE_01 END", "# oops");
+    assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
+}
+
+static void a_file_that_changes_before_the_write_is_left_alone(void **state)
+{
+    free(deliver(*state, "calc.py", SUITE));
+    struct tn_target *target = resolve(*state, "calc.py");
+    struct tn_delivery delivery = {0};
+    struct tn_err err;
+    assert_ok(tn_delivery_prepare(target, HEADER, NULL, &delivery, &err), &err);
+    write_file(TEST_FILE, "mine");
+    assert_fails(tn_delivery_write(&delivery, &err), &err, TN_EINPUT, "changed");
+    assert_text_take(read_file(TEST_FILE), "mine");
+    tn_delivery_release(&delivery);
+    tn_target_free(target);
+}
+
+static void a_reformatted_file_counts_as_unedited(void **state)
+{
+    free(deliver(*state, "calc.py", SUITE));
+    edit("f('x')", "f(\n        \"x\",\n    )");
+    edit("\n", "\r\n");
+    char *result = deliver(*state, "calc.py", HEADER BLOCK("CASE_01", TEST("new", "4")));
+    assert_contains(result, "def test_new():\r\n");
+    assert_lacks(result, "test_a");
+    free(result);
+}
+
+static void edits_and_deletions_last_through_later_runs(void **state)
+{
+    free(deliver(*state, "calc.py", SUITE));
+    edit("== 1", "== 1.0  # mine");
+    edit("# ==== BLOCK:CASE_02 START ====\n" TEST("c", "3") "# ==== BLOCK:CASE_02 END ====\n", "");
+    char *first = deliver(*state, "calc.py", SUITE);
+    assert_contains(first, HEADER "# ==== BLOCK:CASE_01 START ====\n" TEST("a", "1.0  # mine"));
+    assert_lacks(first, "CASE_02");
+    assert_text_take(deliver(*state, "calc.py", SUITE), first);
+    free(first);
+}
+
+static void edits_survive_a_different_suite(void **state)
+{
+    free(deliver(*state, "calc.py", SUITE));
+    edit("== 1", "== math.e");
+    edit("from calc", "import math\nfrom calc");
+    edit("# ==== BLOCK:HEADER START", "# My licence\n# ==== BLOCK:HEADER START");
+    edit("# tenon 1", TEST("loose", "5") "# tenon 1");
+    const char *other = BLOCK("HEADER", "from calc import f, g\n")
+        BLOCK("CASE_01", TEST("a", "9") "\n\n" TEST("b", "2") "\n\n" TEST("loose", "6"));
+    char *first = deliver(*state, "calc.py", other);
+    assert_contains(first, "test_calc.py: # My licence\n");
+    assert_contains(first, "import math\n");
+    assert_contains(first, "import f, g\n");
+    assert_contains(first, TEST("a", "math.e"));
+    assert_contains(first, TEST("a_2", "9"));
+    assert_contains(first, TEST("loose", "5"));
+    assert_contains(first, TEST("loose_2", "6"));
+    assert_lacks(strstr(first, "def test_b") + 1, "def test_b");
+    assert_lacks(first, "test_c(");
+    assert_text_take(deliver(*state, "calc.py", other), first);
+    free(first);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scratch_test(a_file_gives_its_module_and_import_root),
+        scratch_test(a_bad_target_is_explained),
+        scratch_test(the_test_file_follows_the_project_and_never_clashes),
+        cmocka_unit_test(pytest_options_lose_their_gates),
+        scratch_test(imports_are_grouped_and_find_the_module),
+        scratch_test(a_file_that_is_not_tenons_is_never_replaced),
+        scratch_test(a_file_that_changes_before_the_write_is_left_alone),
+        scratch_test(a_reformatted_file_counts_as_unedited),
+        scratch_test(edits_and_deletions_last_through_later_runs),
+        scratch_test(edits_survive_a_different_suite),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
