@@ -55,3 +55,6 @@ check-model: tenon
 	TENON="$(abs_builddir)/tenon" PYTHONPATH="$(abs_srcdir)/tests/support" $(BENCH_INTERPRETER) -B \
 		$(abs_srcdir)/tests/model/check_model.py --cache "$(MODEL_CACHE)" $(MODEL_FLAGS)
 .PHONY: check-model
+noinst_PROGRAMS += drive_engine
+drive_engine_SOURCES = tests/drivers/drive_engine.c
+drive_engine_LDADD = libcore.a $(CORE_LIBS)

@@ -103,11 +103,11 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
     TN_VEC_RELEASE(&candidates);
 }
 
-static void keep_protected_blocks(cJSON *plan, const struct tn_draft *draft)
+static void keep_protected_blocks(cJSON *plan, const struct tn_workpiece *work)
 {
-    TN_EACH (const struct tn_block, block, &draft->blocks) {
+    TN_EACH (const struct tn_block, block, &work->blocks) {
         int number = tn_block_case_number(block->id);
-        const char *name = tn_json_str(tn_json_get(draft->entries, block->id), "name", block->id);
+        const char *name = tn_json_str(tn_json_get(work->entries, block->id), "name", block->id);
         if (number && !tn_plan_find(plan, block->id))
             tn_plan_add(plan, number, name, NULL, "the developer's own tests", "model");
     }
@@ -159,17 +159,17 @@ static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
 {
     const struct tn_target *target = flow->target;
     struct tn_requirement_list requirements = {0};
-    struct tn_draft draft;
+    struct tn_workpiece work;
     *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
                         tn_config_int(flow->config, "run.block_limit"));
-    tn_rc rc = tn_draft_load(flow->session, &draft, err);
+    tn_rc rc = tn_work_load(flow->session, &work, err);
     if (rc == TN_OK)
         rc = tn_flow_requirements(flow, &requirements, err);
     if (rc == TN_OK) {
         add_cases(flow, *plan, &requirements);
-        keep_protected_blocks(*plan, &draft);
+        keep_protected_blocks(*plan, &work);
     }
-    tn_draft_release(&draft);
+    tn_work_release(&work);
     tn_requirements_release(&requirements);
     return rc;
 }

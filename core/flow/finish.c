@@ -14,17 +14,17 @@ enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 4 };
 
 struct finishing {
     struct tn_flow *flow;
-    struct tn_draft draft;
+    struct tn_workpiece work;
     cJSON *plan;
     struct tn_results results;
     struct tn_delivery delivery;
     char *obstacle; /* why nothing can be delivered; or NULL */
 };
 
-static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_draft *draft,
+static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_workpiece *work,
                               struct tn_delivery *out, struct tn_err *err)
 {
-    char *suite = tn_blocks_text(&draft->blocks);
+    char *suite = tn_blocks_text(&work->blocks);
     tn_delivery_release(out);
     *out = (struct tn_delivery){0};
     if (flow->target->to_stdout) {
@@ -32,8 +32,8 @@ static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_draft 
         return TN_OK;
     }
     struct tn_strvec by_user = {0};
-    TN_EACH (const struct tn_block, block, &draft->blocks) {
-        if (tn_draft_is_protected(draft, flow->session->state, block->id))
+    TN_EACH (const struct tn_block, block, &work->blocks) {
+        if (tn_work_is_protected(work, flow->session->state, block->id))
             tn_strvec_push(&by_user, block->id);
     }
     tn_rc rc = tn_delivery_prepare(flow->target, suite, &by_user, out, err);
@@ -46,10 +46,10 @@ static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
 {
     struct tn_flow *flow = finishing->flow;
     struct tn_run_options options = tn_flow_run_options(flow, false);
-    char *text = tn_blocks_text(&finishing->draft.blocks);
+    char *text = tn_blocks_text(&finishing->work.blocks);
     tn_results_release(&finishing->results);
     finishing->results = (struct tn_results){0};
-    tn_rc rc = tn_draft_count_tests(&finishing->draft)
+    tn_rc rc = tn_work_count_tests(&finishing->work)
                    ? tn_suite_run(flow->subject, text, &options, &finishing->results, err)
                    : TN_OK;
     free(text);
@@ -60,13 +60,13 @@ static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
 static bool leave_out(struct finishing *finishing, const char *test, const char *block,
                       const char *reason, bool gently)
 {
-    struct tn_draft *draft = &finishing->draft;
-    char *id = tn_strdup(*test ? tn_draft_block_of(draft, test) : NULL);
+    struct tn_workpiece *work = &finishing->work;
+    char *id = tn_strdup(*test ? tn_work_block_of(work, test) : NULL);
     if (!id && !finishing->delivery.kept.len && tn_block_case_number(block))
         id = tn_strdup(block);
-    if (id && (!gently || tn_draft_is_protected(draft, finishing->flow->session->state, id) ||
+    if (id && (!gently || tn_work_is_protected(work, finishing->flow->session->state, id) ||
                !tn_flow_weaken(finishing->flow, test, NULL)))
-        tn_draft_set_aside(draft, id, test, reason);
+        tn_work_set_aside(work, id, test, reason);
     bool found = id != NULL;
     free(id);
     return found;
@@ -88,7 +88,7 @@ static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
         }
         if (clean)
             break;
-        tn_flow_harvest(finishing->flow, &finishing->draft, finishing->plan);
+        tn_flow_harvest(finishing->flow, &finishing->work, finishing->plan);
         TN_TRY(run_warm(finishing, err));
     }
     return TN_OK;
@@ -101,7 +101,7 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     struct tn_flow *flow = finishing->flow;
     struct tn_run_options options = tn_flow_run_options(flow, true);
     struct tn_stability stability = {0};
-    TN_TRY(prepare_delivery(flow, &finishing->draft, &finishing->delivery, err));
+    TN_TRY(prepare_delivery(flow, &finishing->work, &finishing->delivery, err));
     tn_host_emit_take(&flow->host, "tests_started", NULL);
     tn_rc rc =
         tn_stability_check(flow->subject, finishing->delivery.text, &options, &stability, err);
@@ -124,7 +124,7 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     stability.cold = (struct tn_results){0};
     tn_stability_release(&stability);
     if (pruned)
-        tn_flow_harvest(flow, &finishing->draft, finishing->plan);
+        tn_flow_harvest(flow, &finishing->work, finishing->plan);
     *settled = !pruned;
     return rc;
 }
@@ -134,7 +134,7 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
     TN_TRY(prune_failures(finishing, err));
     bool settled = false;
     for (int check = 0; !settled && !finishing->obstacle; check++) {
-        if (!tn_draft_count_tests(&finishing->draft))
+        if (!tn_work_count_tests(&finishing->work))
             return run_warm(finishing, err);
         if (check == MAX_STABILITY_CHECKS)
             finishing->obstacle = tn_strdup("the suite gives other results on every run");
@@ -145,11 +145,11 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 }
 
 /* The search's failures are its own business; a model's or the developer's are theirs to know. */
-static bool lost_wanted_tests(const struct tn_draft *draft)
+static bool lost_wanted_tests(const struct tn_workpiece *work)
 {
-    TN_JSON_EACH (entry, draft->entries) {
+    TN_JSON_EACH (entry, work->entries) {
         if (tn_json_first(tn_json_get(entry, "set_aside")) &&
-            !tn_equal(tn_draft_author(draft, entry->string), "search"))
+            !tn_equal(tn_work_author(work, entry->string), "search"))
             return true;
     }
     return false;
@@ -168,7 +168,7 @@ static void give_verdict(struct finishing *finishing)
     const struct tn_results *results = &finishing->results;
     const char *path = finishing->delivery.path;
     cJSON *state = tn_change_state(&flow->step);
-    bool empty = !tn_draft_count_tests(&finishing->draft);
+    bool empty = !tn_work_count_tests(&finishing->work);
     bool extends = tn_json_bool(flow->session->options, "extend", false) &&
                    tn_figures_percent(tn_flow_state(flow, "figures")) > 0;
     if (!finishing->obstacle && (empty ? !extends : !tn_results_green(results)))
@@ -177,9 +177,9 @@ static void give_verdict(struct finishing *finishing)
                                             : "the target defines no function or class to test");
     tn_json_set_str(state, "obstacle", finishing->obstacle);
     tn_json_set_str(state, "verdict",
-                    finishing->obstacle                    ? "failed"
-                    : lost_wanted_tests(&finishing->draft) ? "partially_passed"
-                                                           : "passed");
+                    finishing->obstacle                   ? "failed"
+                    : lost_wanted_tests(&finishing->work) ? "partially_passed"
+                                                          : "passed");
     tn_json_set_str(state, "offer", NULL);
     tn_json_set_str(state, "beside", finishing->delivery.beside_reason);
     if (finishing->obstacle || empty) {
@@ -204,7 +204,7 @@ static tn_rc write_report(struct tn_flow *flow, struct tn_err *err)
 {
     char *text = NULL, *summary = NULL;
     tn_json_set_str(flow->step.state, "summary", NULL);
-    TN_TRY(tn_report_draft(flow->session, &flow->step, &text, err));
+    TN_TRY(tn_report_ahead(flow->session, &flow->step, &text, err));
     struct tn_agent_brief brief;
     tn_rc rc = TN_OK;
     if (tn_flow_has_model(flow) && tn_flow_number(flow, "callables") > 0 &&
@@ -215,7 +215,7 @@ static tn_rc write_report(struct tn_flow *flow, struct tn_err *err)
     tn_json_set_str(flow->step.state, "summary", summary);
     tn_json_set_str(flow->step.state, "model_off", flow->model_off);
     free(summary);
-    if (rc == TN_OK && (rc = tn_report_draft(flow->session, &flow->step, &text, err)) == TN_OK)
+    if (rc == TN_OK && (rc = tn_report_ahead(flow->session, &flow->step, &text, err)) == TN_OK)
         tn_change_put_take(&flow->step, TN_ARTIFACT_REPORT, text);
     return rc;
 }
@@ -225,22 +225,22 @@ static tn_rc finish(struct finishing *finishing, struct tn_err *err)
     static const double RECOUNT_SHARE = 0.3;
     struct tn_flow *flow = finishing->flow;
     cJSON *stored = NULL;
-    TN_TRY(tn_draft_load(flow->session, &finishing->draft, err));
+    TN_TRY(tn_work_load(flow->session, &finishing->work, err));
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_PLAN, &finishing->plan, err));
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
     tn_results_read(&finishing->results, tn_subject_map(flow->subject), stored);
     cJSON_Delete(stored);
-    tn_draft_settle(&finishing->draft);
-    tn_flow_harvest(flow, &finishing->draft, finishing->plan);
+    tn_work_settle(&finishing->work);
+    tn_flow_harvest(flow, &finishing->work, finishing->plan);
     TN_TRY(make_reliable(finishing, err));
 
-    double share = !flow->mutants_tried                         ? 1
-                   : tn_draft_count_proposed(&finishing->draft) ? RECOUNT_SHARE
-                                                                : 0;
+    double share = !flow->mutants_tried                       ? 1
+                   : tn_work_count_proposed(&finishing->work) ? RECOUNT_SHARE
+                                                              : 0;
     if (!finishing->obstacle && finishing->delivery.text)
         TN_TRY(tn_flow_mutate(flow, finishing->delivery.text, &finishing->results, share, err));
-    tn_draft_settle(&finishing->draft);
-    tn_draft_store(&finishing->draft, &flow->step);
+    tn_work_settle(&finishing->work);
+    tn_work_store(&finishing->work, &flow->step);
     TN_TRY(tn_flow_record_results(flow, &finishing->results, err));
     give_verdict(finishing);
     return write_report(flow, err);
@@ -250,7 +250,7 @@ tn_rc tn_flow_report(struct tn_flow *flow, struct tn_err *err)
 {
     struct finishing finishing = {.flow = flow};
     tn_rc rc = finish(&finishing, err);
-    tn_draft_release(&finishing.draft);
+    tn_work_release(&finishing.work);
     tn_results_release(&finishing.results);
     tn_delivery_release(&finishing.delivery);
     cJSON_Delete(finishing.plan);
@@ -293,14 +293,14 @@ tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err)
     tn_change_explain(&flow->step, offered ? "printed the suite" : "no file was written");
     if (!offered || flow->target->to_stdout)
         return TN_OK;
-    struct tn_draft draft;
+    struct tn_workpiece work;
     struct tn_delivery delivery = {0};
-    tn_rc rc = tn_draft_load(flow->session, &draft, err);
+    tn_rc rc = tn_work_load(flow->session, &work, err);
     if (rc == TN_OK)
-        rc = prepare_delivery(flow, &draft, &delivery, err);
+        rc = prepare_delivery(flow, &work, &delivery, err);
     if (rc == TN_OK)
         rc = save(flow, &delivery, err);
     tn_delivery_release(&delivery);
-    tn_draft_release(&draft);
+    tn_work_release(&work);
     return rc;
 }

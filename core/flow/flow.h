@@ -7,9 +7,9 @@
 #define TN_FLOW_FLOW_H
 
 #include "flow/agent/agent.h"
-#include "flow/draft.h"
 #include "flow/requirements.h"
 #include "flow/run.h"
+#include "flow/workpiece.h"
 #include "search/search.h"
 #include "suite/mutation.h"
 
@@ -85,8 +85,8 @@ void tn_flow_announce_log(struct tn_flow *flow);
 /* model.c: every call of the agent stands between these two. */
 
 bool tn_flow_has_model(const struct tn_flow *flow);
-/* The brief borrows from the flow until the next call. draft may be NULL. */
-tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
+/* The brief borrows from the flow until the next call. work may be NULL. */
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_workpiece *work,
                           struct tn_agent_brief *brief, struct tn_err *err);
 /* Takes the call's outcome. A spent budget, or a failed service where the search can finish the
  * run, turns the model off and is TN_OK. */
@@ -97,14 +97,14 @@ tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err)
 tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err);
 void tn_flow_forget_search(struct tn_flow *flow);
 /* Proposes what the search has added, changed or withdrawn. May add cases to the plan. */
-void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan);
+void tn_flow_harvest(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan);
 /* Has the search weaken a failing test; it shows at the next harvest. False if not its test. */
 bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statement);
 
 /* The two writers of stage 4 (write_search.c, write_model.c). */
 
 struct tn_writing {
-    struct tn_draft draft;
+    struct tn_workpiece work;
     cJSON *plan;
     cJSON *analysis; /* of the last epoch, or NULL */
     cJSON *results;  /* so too */

@@ -14,11 +14,11 @@ bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON
     return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
 }
 
-static void mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure)
+static void mark_suspected(struct tn_workpiece *work, const char *id, const cJSON *failure)
 {
     const char *test = tn_json_str(failure, "test", "");
-    const char *body = tn_draft_body(draft, id);
-    cJSON *known = tn_draft_test(draft, id, test);
+    const char *body = tn_work_body(work, id);
+    cJSON *known = tn_work_test(work, id, test);
     if (!body || tn_json_get(known, "suspected_bug"))
         return;
     char *reason = tn_format("suspected bug: %s", tn_json_str(failure, "note", "see the report"));
@@ -34,8 +34,8 @@ static void mark_suspected(struct tn_draft *draft, const char *id, const cJSON *
         tn_json_set_str(known, "suspected_bug", reason);
         tn_json_set_str(known, "specified_by", "requirement");
         tn_json_set_copy(known, "evidence", tn_json_get(failure, "evidence"));
-        tn_draft_propose_take(draft, id, marked, tn_draft_author(draft, id));
-        tn_draft_need(draft, "import pytest\n");
+        tn_work_propose_take(work, id, marked, tn_work_author(work, id));
+        tn_work_need(work, "import pytest\n");
     }
     tn_buf_release(&mark);
     free(reason);
@@ -44,31 +44,31 @@ static void mark_suspected(struct tn_draft *draft, const char *id, const cJSON *
 static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                           struct tn_err *err)
 {
-    struct tn_draft *draft = &writing->draft;
+    struct tn_workpiece *work = &writing->work;
     cJSON *for_model = cJSON_CreateArray();
-    bool models = tn_equal(tn_draft_author(draft, id), "model");
+    bool models = tn_equal(tn_work_author(work, id), "model");
     TN_JSON_EACH (failure, tn_json_get(writing->analysis, "failures")) {
         if (!tn_equal(tn_json_str(failure, "block_id", NULL), id))
             continue;
         const char *test = tn_json_str(failure, "test", "");
         const char *message = tn_json_str(failure, "message", "");
         bool again = tn_json_bool(failure, "set_aside", false);
-        cJSON *entry = tn_draft_entry(draft, id);
+        cJSON *entry = tn_work_entry(work, id);
         tn_json_set_str(entry, "failure", message);
         tn_json_set_copy(entry, "note", tn_json_get(failure, "note"));
-        tn_json_set_str(tn_draft_test(draft, id, test), "observed", message);
-        tn_json_set_copy(tn_draft_test(draft, id, test), "last_error",
+        tn_json_set_str(tn_work_test(work, id, test), "observed", message);
+        tn_json_set_copy(tn_work_test(work, id, test), "last_error",
                          tn_json_get(failure, "signature"));
         if (tn_equal(tn_json_str(failure, "action", NULL), "mark_xfail"))
-            mark_suspected(draft, id, failure);
+            mark_suspected(work, id, failure);
         else if (!again && models && tn_flow_has_model(flow))
             cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
         else if (again || models ||
                  !tn_flow_weaken(flow, test, tn_json_str(failure, "statement", NULL)))
-            tn_draft_set_aside(draft, id, test, message);
+            tn_work_set_aside(work, id, test, message);
     }
     tn_rc rc = TN_OK;
-    if (tn_json_first(for_model) && tn_draft_body(draft, id))
+    if (tn_json_first(for_model) && tn_work_body(work, id))
         rc = tn_flow_repair_by_model(flow, writing, id, for_model, err);
     cJSON_Delete(for_model);
     return rc;
@@ -82,8 +82,8 @@ static tn_rc repair(struct tn_flow *flow, struct tn_writing *writing, struct tn_
     tn_rc rc = TN_OK;
     for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
         const char *id = ids.items[i];
-        if (tn_draft_body(&writing->draft, id) &&
-            !tn_draft_is_protected(&writing->draft, flow->session->state, id))
+        if (tn_work_body(&writing->work, id) &&
+            !tn_work_is_protected(&writing->work, flow->session->state, id))
             rc = repair_block(flow, writing, id, err);
     }
     tn_strvec_release(&ids);
@@ -116,15 +116,15 @@ static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
-static void summarize(struct tn_flow *flow, const struct tn_draft *draft)
+static void summarize(struct tn_flow *flow, const struct tn_workpiece *work)
 {
-    size_t fresh = 0, changed = 0, tests = tn_draft_count_tests(draft);
-    TN_JSON_EACH (entry, draft->entries) {
-        if (tn_draft_is_proposed(draft, entry->string) && tn_block_case_number(entry->string))
+    size_t fresh = 0, changed = 0, tests = tn_work_count_tests(work);
+    TN_JSON_EACH (entry, work->entries) {
+        if (tn_work_is_proposed(work, entry->string) && tn_block_case_number(entry->string))
             *(tn_json_str(entry, "old", NULL) ? &changed : &fresh) += 1;
     }
     cJSON *state = tn_change_state(&flow->step);
-    tn_json_set_int(state, "proposed", (int64_t)tn_draft_count_proposed(draft));
+    tn_json_set_int(state, "proposed", (int64_t)tn_work_count_proposed(work));
     tn_json_set_int(state, "tests", (int64_t)tests);
     tn_change_explain(&flow->step, "%zu new block%s, %zu changed, %zu test%s", fresh,
                       tn_plural(fresh), changed, tests, tn_plural(tests));
@@ -133,8 +133,8 @@ static void summarize(struct tn_flow *flow, const struct tn_draft *draft)
 tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_writing writing = {0};
-    tn_rc rc = tn_draft_load(flow->session, &writing.draft, err);
-    tn_draft_settle(&writing.draft);
+    tn_rc rc = tn_work_load(flow->session, &writing.work, err);
+    tn_work_settle(&writing.work);
     if (rc == TN_OK)
         rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &writing.plan, err);
     if (rc == TN_OK && tn_flow_flag(flow, "repairs_due"))
@@ -151,11 +151,11 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
         rc = tn_flow_write_by_model(flow, &writing, err);
     if (rc == TN_OK) {
         tn_json_set_str(tn_change_state(&flow->step), "repairs_due", NULL);
-        tn_draft_store(&writing.draft, &flow->step);
+        tn_work_store(&writing.work, &flow->step);
         tn_plan_store(writing.plan, &flow->step);
-        summarize(flow, &writing.draft);
+        summarize(flow, &writing.work);
     }
-    tn_draft_release(&writing.draft);
+    tn_work_release(&writing.work);
     cJSON_Delete(writing.plan);
     cJSON_Delete(writing.analysis);
     cJSON_Delete(writing.results);

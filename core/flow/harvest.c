@@ -97,25 +97,25 @@ bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statemen
     return false;
 }
 
-static bool is_closed(const struct tn_draft *draft, const char *id)
+static bool is_closed(const struct tn_workpiece *work, const char *id)
 {
-    return tn_json_bool(tn_json_get(draft->entries, id), "rejected", false);
+    return tn_json_bool(tn_json_get(work->entries, id), "rejected", false);
 }
 
 /* The case whose block takes new tests of a callable; NULL if the developer wants none. */
-static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *draft, cJSON *plan,
+static const cJSON *home_of(struct tn_flow *flow, const struct tn_workpiece *work, cJSON *plan,
                             const char *callable)
 {
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
         const char *id = tn_case_id(each);
         if (tn_case_is_models(each) || !tn_equal(tn_json_str(each, "callable", NULL), callable))
             continue;
-        if (tn_plan_set_of(plan, id) == TN_SET_DROPPED || is_closed(draft, id))
+        if (tn_plan_set_of(plan, id) == TN_SET_DROPPED || is_closed(work, id))
             return NULL;
-        if (!tn_draft_is_protected(draft, flow->session->state, id))
+        if (!tn_work_is_protected(work, flow->session->state, id))
             return each;
     }
-    cJSON *added = tn_plan_add(plan, tn_blocks_next_case(&draft->blocks), callable, callable,
+    cJSON *added = tn_plan_add(plan, tn_blocks_next_case(&work->blocks), callable, callable,
                                "what the other cases leave", "search");
     tn_names_add(tn_flow_list(flow, "done"), tn_case_id(added));
     return added;
@@ -131,10 +131,10 @@ static char *renamed(const struct tn_test *test, const char *name)
     return text;
 }
 
-static void describe(const struct tn_draft *draft, const char *id, const char *name,
+static void describe(const struct tn_workpiece *work, const char *id, const char *name,
                      const struct tn_test *test)
 {
-    cJSON *known = tn_draft_test(draft, id, name);
+    cJSON *known = tn_work_test(work, id, name);
     tn_json_set_str(known, "specified_by", test->specified_by);
     tn_json_set_strings(known, "requirements", &test->requirements);
     tn_json_set_int(known, "branches", test->branches_added);
@@ -146,42 +146,42 @@ static void describe(const struct tn_draft *draft, const char *id, const char *n
     }
 }
 
-static void add_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan,
+static void add_test(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan,
                      const struct tn_test *test, struct written *written)
 {
-    const cJSON *home = home_of(flow, draft, plan, test->callable->name);
+    const cJSON *home = home_of(flow, work, plan, test->callable->name);
     if (!home)
         return;
     const char *id = tn_case_id(home);
-    const char *body = tn_draft_body(draft, id);
+    const char *body = tn_work_body(work, id);
     if (body && strstr(body, test->text))
         return; /* an earlier search wrote the very same */
     written->name = tn_strdup(test->name);
-    for (int copy = 2; tn_draft_block_of(draft, written->name); copy++) {
+    for (int copy = 2; tn_work_block_of(work, written->name); copy++) {
         free(written->name);
         written->name = tn_format("%s_%d", test->name, copy);
     }
     char *text = renamed(test, written->name);
-    tn_draft_propose_take(draft, id, tn_pieces_append(body ? body : "", text), "search");
+    tn_work_propose_take(work, id, tn_pieces_append(body ? body : "", text), "search");
     free(text);
-    tn_json_set_str(tn_draft_entry(draft, id), "name", test->callable->name);
-    describe(draft, id, written->name, test);
+    tn_json_set_str(tn_work_entry(work, id), "name", test->callable->name);
+    describe(work, id, written->name, test);
 }
 
 /* With a NULL test, takes it out. */
-static void change_test(struct tn_flow *flow, struct tn_draft *draft, const struct tn_test *test,
+static void change_test(struct tn_flow *flow, struct tn_workpiece *work, const struct tn_test *test,
                         struct written *written)
 {
-    char *id = tn_strdup(written->name ? tn_draft_block_of(draft, written->name) : NULL);
-    if (id && !tn_draft_is_protected(draft, flow->session->state, id)) {
-        const char *body = tn_draft_body(draft, id);
+    char *id = tn_strdup(written->name ? tn_work_block_of(work, written->name) : NULL);
+    if (id && !tn_work_is_protected(work, flow->session->state, id)) {
+        const char *body = tn_work_body(work, id);
         char *text = test ? renamed(test, written->name) : NULL;
-        tn_draft_propose_take(draft, id,
-                              text ? tn_pieces_replace(body, written->name, text)
-                                   : tn_pieces_remove(body, written->name),
-                              "search");
+        tn_work_propose_take(work, id,
+                             text ? tn_pieces_replace(body, written->name, text)
+                                  : tn_pieces_remove(body, written->name),
+                             "search");
         if (test)
-            describe(draft, id, written->name, test);
+            describe(work, id, written->name, test);
         free(text);
     }
     if (!test)
@@ -190,42 +190,42 @@ static void change_test(struct tn_flow *flow, struct tn_draft *draft, const stru
 }
 
 /* The header may lose what is no longer needed only while every test is this search's own. */
-static void update_header(struct tn_flow *flow, struct tn_draft *draft)
+static void update_header(struct tn_flow *flow, struct tn_workpiece *work)
 {
-    size_t own = 0, all = tn_draft_count_tests(draft);
+    size_t own = 0, all = tn_work_count_tests(work);
     for (size_t i = 0; i < flow->written.len; i++)
         own += ((struct written *)flow->written.entries[i].value)->name != NULL;
     bool foreign = own != all;
-    TN_EACH (const struct tn_block, block, &draft->blocks)
-        foreign |= tn_draft_is_protected(draft, flow->session->state, block->id) ||
-                   is_closed(draft, block->id);
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        foreign |= tn_work_is_protected(work, flow->session->state, block->id) ||
+                   is_closed(work, block->id);
     if (!all && !foreign)
-        tn_draft_propose(draft, TN_HEADER, NULL, "search");
+        tn_work_propose(work, TN_HEADER, NULL, "search");
     if (!own)
         return;
     struct tn_buf header = {0};
     tn_search_put_header(flow->search, &header);
     if (foreign)
-        tn_draft_need(draft, tn_buf_str(&header));
+        tn_work_need(work, tn_buf_str(&header));
     else
-        tn_draft_propose(draft, TN_HEADER, tn_buf_str(&header), "search");
+        tn_work_propose(work, TN_HEADER, tn_buf_str(&header), "search");
     tn_buf_release(&header);
 }
 
 /* Tests that were set aside, refused or had no home leave the search too, so that its header
  * needs nothing for them. */
-static void drop_unwanted(struct tn_flow *flow, const struct tn_draft *draft)
+static void drop_unwanted(struct tn_flow *flow, const struct tn_workpiece *work)
 {
     for (size_t i = 0; i < flow->written.len; i++) {
         struct written *written = flow->written.entries[i].value;
-        if (written->name && !tn_draft_block_of(draft, written->name))
+        if (written->name && !tn_work_block_of(work, written->name))
             tn_set_string(&written->name, NULL);
         if (!written->name && written->seen)
             tn_search_drop(flow->search, flow->written.entries[i].key);
     }
 }
 
-void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan)
+void tn_flow_harvest(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan)
 {
     if (!flow->search)
         return;
@@ -236,7 +236,7 @@ void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan)
         struct written *written = flow->written.entries[i].value;
         written->seen = tn_map_has(&present, flow->written.entries[i].key);
         if (!written->seen)
-            change_test(flow, draft, NULL, written);
+            change_test(flow, work, NULL, written);
     }
     tn_map_release(&present, NULL);
 
@@ -246,12 +246,12 @@ void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan)
         if (!written)
             tn_map_put(&flow->written, test->name, written = TN_NEW(struct written));
         if (!written->name)
-            add_test(flow, draft, plan, test, written);
+            add_test(flow, work, plan, test, written);
         else if (!tn_equal(written->text, test->text))
-            change_test(flow, draft, test, written);
+            change_test(flow, work, test, written);
         tn_set_string(&written->text, test->text);
         written->seen = true;
     }
-    drop_unwanted(flow, draft);
-    update_header(flow, draft);
+    drop_unwanted(flow, work);
+    update_header(flow, work);
 }

@@ -1,7 +1,7 @@
 libcore_a_SOURCES += core/flow/analyze.c
 libcore_a_SOURCES += core/flow/change.c
 libcore_a_SOURCES += core/flow/design.c
-libcore_a_SOURCES += core/flow/draft.c core/flow/draft.h
+libcore_a_SOURCES += core/flow/workpiece.c core/flow/workpiece.h
 libcore_a_SOURCES += core/flow/edit.c
 libcore_a_SOURCES += core/flow/execute.c
 libcore_a_SOURCES += core/flow/finish.c

@@ -62,7 +62,7 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
     cJSON_Delete(existing);
     TN_JSON_EACH (record, tn_json_get(writing->results, "records")) {
         if (tn_equal(tn_json_str(record, "outcome", NULL), "passed") &&
-            tn_draft_block_of(&writing->draft, tn_json_str(record, "name", "")))
+            tn_work_block_of(&writing->work, tn_json_str(record, "name", "")))
             tell_covered(flow->search, tn_json_get(record, "coverage"));
     }
     return TN_OK;
@@ -88,7 +88,7 @@ static bool open_callables(struct tn_flow *flow, const struct tn_writing *writin
         if (!tn_facts_find(flow->facts, callable)) {
             if (due)
                 tn_flow_warn(flow, "%s is left out: the target has no '%s'", id, callable);
-        } else if (!tn_json_bool(tn_json_get(writing->draft.entries, id), "rejected", false)) {
+        } else if (!tn_json_bool(tn_json_get(writing->work.entries, id), "rejected", false)) {
             tn_strvec_push_unique(names, callable);
             any_due |= due;
         }
@@ -192,7 +192,7 @@ tn_rc tn_flow_write_by_search(struct tn_flow *flow, struct tn_writing *writing, 
 {
     struct tn_strvec names = {0};
     bool more_later = false;
-    tn_flow_harvest(flow, &writing->draft, writing->plan);
+    tn_flow_harvest(flow, &writing->work, writing->plan);
     bool due = open_callables(flow, writing, &names, &more_later);
     double share = share_left(flow) - (tn_flow_last_epoch(flow) ? 0 : 1 - EXPLORE_SHARE);
     if (more_later)
@@ -210,7 +210,7 @@ tn_rc tn_flow_write_by_search(struct tn_flow *flow, struct tn_writing *writing, 
     if (rc == TN_OK && tn_flow_flag(flow, "survivors_due"))
         rc = aim_at_survivors(flow, writing, &names, err);
     if (rc == TN_OK && flow->search) {
-        tn_flow_harvest(flow, &writing->draft, writing->plan);
+        tn_flow_harvest(flow, &writing->work, writing->plan);
         keep_lessons(flow);
     }
     tn_strvec_release(&names);

@@ -245,11 +245,13 @@ static void put_gaps(struct tn_buf *out, const cJSON *uncovered)
 static void put_requirements(struct tn_buf *out, const cJSON *requirements)
 {
     if (!open_table(out, requirements, "requirements", "Requirements and their tests",
-                    "Id<th>Requirement<th>Tests"))
+                    "Id<th>Of<th>Requirement<th>Tests"))
         return;
     TN_JSON_EACH (requirement, requirements) {
         const cJSON *tests = tn_json_get(requirement, "tests");
-        put_element(out, "<tr><td>", tn_json_str(requirement, "id", ""), "<td>");
+        put_element(out, "<tr><td>", tn_json_str(requirement, "id", ""), "");
+        put_element(out, "<td class=\"name\"><code>", tn_json_str(requirement, "callable", ""),
+                    "</code><td>");
         put_prose(out, tn_json_str(requirement, "text", ""));
         tn_buf_puts(out, tests->child ? "<td>" : "<td class=\"dim\">none");
         TN_JSON_EACH (test, tests)

@@ -153,8 +153,11 @@ static void put_requirements(struct tn_buf *out, const cJSON *requirements)
         tn_buf_puts(out, "\n## Requirements\n\n");
     TN_JSON_EACH (requirement, requirements) {
         const cJSON *tests = tn_json_get(requirement, "tests");
-        tn_buf_printf(out, "- %s %s %s", tn_json_str(requirement, "id", ""),
-                      tn_json_str(requirement, "text", ""), tests->child ? "Tests: " : "No test.");
+        tn_buf_printf(out, "- %s ", tn_json_str(requirement, "id", ""));
+        if (tn_json_str(requirement, "callable", NULL))
+            tn_buf_printf(out, "`%s`: ", tn_json_str(requirement, "callable", ""));
+        tn_buf_printf(out, "%s %s", tn_json_str(requirement, "text", ""),
+                      tests->child ? "Tests: " : "No test.");
         TN_JSON_EACH (test, tests)
             tn_buf_printf(out, "`%s`%s", test->valuestring, test->next ? ", " : "");
         tn_buf_putc(out, '\n');

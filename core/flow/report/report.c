@@ -314,7 +314,7 @@ tn_rc tn_report_render(struct tn_session *session, const char *format, char **ou
     return render(&(struct sources){.session = session}, format, out, err);
 }
 
-tn_rc tn_report_draft(struct tn_session *session, const struct tn_change *step, char **out,
+tn_rc tn_report_ahead(struct tn_session *session, const struct tn_change *step, char **out,
                       struct tn_err *err)
 {
     return render(&(struct sources){.session = session, .step = step}, "md", out, err);

@@ -9,7 +9,7 @@
 tn_rc tn_report_render(struct tn_session *session, const char *format, char **out,
                        struct tn_err *err);
 /* The Markdown report as it will be once `step` is committed. */
-tn_rc tn_report_draft(struct tn_session *session, const struct tn_change *step, char **out,
+tn_rc tn_report_ahead(struct tn_session *session, const struct tn_change *step, char **out,
                       struct tn_err *err);
 
 /* The formats, from the data (docs/formats.md). */
