@@ -11,3 +11,4 @@ libtestsupport_a_SOURCES += tests/unit/canned_server.c tests/unit/canned_server.
 check_PROGRAMS += tests/unit/test_llm_client tests/unit/test_llm_stream tests/unit/test_llm_text
 check_PROGRAMS += tests/unit/test_suite_project
 check_PROGRAMS += tests/unit/test_suite_text
+check_PROGRAMS += tests/unit/test_flow

@@ -1,0 +1,285 @@
+/* The parts of the flow that need no interpreter: texts, plans, and the tree of revisions. */
+#include "support.h"
+
+#include "base/fs.h"
+#include "flow/pieces.h"
+#include "flow/plan.h"
+#include "flow/report/markdown.h"
+#include "flow/report/report.h"
+#include "flow/requirements.h"
+#include "flow/view.h"
+#include "flow/workpiece.h"
+
+#define FIRST                                                                                     \
+    "# why\n@mark(\n    1,\n)\ndef test_a(x):\n    s = '''\ndef test_fake():\n'''\n\n    assert " \
+    "s\n"
+#define SECOND                                                                                     \
+    "class TestB:\n    def test_c(self):\n        assert 1\n\n    async def test_d(self):\n      " \
+    "  assert 2\n"
+
+static void tests_are_found_past_strings_and_brackets(void **state)
+{
+    (void)state;
+    struct tn_strvec names = {0};
+    tn_pieces_tests(FIRST "\n\n" SECOND "\ndef helper():\n    pass\n", &names);
+    assert_text_take(tn_strvec_join(&names, " "), "test_a TestB::test_c TestB::test_d");
+    tn_strvec_release(&names);
+}
+
+static void a_test_is_changed_and_no_other_byte(void **state)
+{
+    (void)state;
+    const char *text = FIRST "\n\n" SECOND;
+    assert_text_take(tn_pieces_remove(text, "test_a[1-x::y]"), SECOND);
+    assert_text_take(tn_pieces_replace(text, "test_a", "pass\n"), "pass\n\n\n" SECOND);
+    assert_null(tn_pieces_remove(text, "test_fake"));
+    char *shorter = tn_pieces_remove(text, "TestB::test_d");
+    assert_string_equal(shorter,
+                        FIRST "\n\nclass TestB:\n    def test_c(self):\n        assert 1\n");
+    assert_text_take(tn_pieces_remove(shorter, "TestB::test_c"), FIRST);
+    free(shorter);
+    char *marked = tn_pieces_decorate(text, "TestB::test_d", "@skip");
+    assert_contains(marked, "\n\n    @skip\n    async def test_d");
+    free(marked);
+}
+
+static void headers_merge_in_a_working_order(void **state)
+{
+    (void)state;
+    const char *old = "\"\"\"Old.\"\"\"\nimport sys\nsys.path.insert(0, 'a')\nfrom m import "
+                      "b\n\n\ndef same():\n    return 1\n";
+    const char *more = "\"\"\"New.\"\"\"\nimport os\nimport sys\nsys.path.insert(0, 'a')\n"
+                       "from m import (\n    a,  # (x)\n    b,\n)\nimport late\n\n\ndef same():\n  "
+                       "  return 2\n\n\n"
+                       "def other():\n    pass\n";
+    char *merged = tn_pieces_merge(old, more);
+    assert_string_equal(merged,
+                        "\"\"\"Old.\"\"\"\nimport os\nimport sys\nsys.path.insert(0, 'a')\n"
+                        "from m import a, b\nimport late\n\n\ndef same():\n    return 1\n\n\n"
+                        "def other():\n    pass\n");
+    assert_text_take(tn_pieces_merge(merged, more), merged);
+    free(merged);
+}
+
+static void requirements_are_read_as_people_type_them(void **state)
+{
+    (void)state;
+    struct tn_requirement_list list = {0};
+    struct tn_err err;
+    int line = 0;
+    char *text = tn_requirements_tidy(
+        "\xEF\xBB\xBF## `f`\r\n\r\n* **r4:** Uses `len(x)`\r\n  `x: rank 2..5`\r\n"
+        "- a plain remark\r\n# Mine\r\n1. `skip: Timer`\r\n"
+        "```\r\n- R4 quoted\r\n```\r\n- R2 `skip: g` (model)\r\n");
+    assert_ok(tn_requirements_parse(text, NULL, &list, &line, &err), &err);
+    assert_int_equal(list.len, 3);
+    assert_string_equal(list.items[0].id, "R4");
+    assert_string_equal(list.items[0].callable, "f");
+    assert_text_take(tn_strvec_join(&list.items[0].clauses, "|"), "x: rank 2..5");
+    assert_string_equal(list.items[1].id, "R5");
+    assert_null(list.items[1].callable);
+    assert_true(tn_requirements_skip(&list, "Timer.start"));
+    assert_false(tn_requirements_skip(&list, "Timers"));
+    assert_false(tn_requirements_skip(&list, "g"));
+    tn_requirements_release(&list);
+    free(text);
+}
+
+static void a_bad_requirement_is_named_with_its_line(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {{"- R1 a\n- r1 b\n", "call one of them R2"},
+                                           {"\n- R1 `x: rank 2\n", "closing backtick"},
+                                           {"\n- R1 `x: rnak 2`\n", "rank"}};
+    for (size_t i = 0; i < TN_COUNT(cases); i++) {
+        struct tn_requirement_list list = {0};
+        struct tn_err err;
+        int line = 0;
+        assert_fails(tn_requirements_parse(cases[i][0], NULL, &list, &line, &err), &err, TN_EINPUT,
+                     cases[i][1]);
+        assert_int_equal(line, 2);
+        tn_requirements_release(&list);
+    }
+}
+
+static void a_plan_is_read_in_any_letter_case_or_refused_by_line(void **state)
+{
+    (void)state;
+    static const char *const bad[][2] = {
+        {"{\"cases\": [],\n\"smoke_set\": [,]}", "line 2"},
+        {"{\"cases\": [],\n\"smokeset\": [], \"deferred_set\": []}", "did you mean \"smoke_set\""},
+        {"{\"cases\": [],\n\"smoke_set\": [\"CASE_09\"], \"deferred_set\": []}", "CASE_09"},
+        {"{\"cases\": [{\"block_id\": \"CASE_01\"},\n{\"block_id\": \"case_01\"}]}", "two cases"},
+        {"{\"cases\": [{\"block_id\": \"CASE_01\"}], \"smoke_set\": "
+         "[\"CASE_01\"],\n\"deferred_set\": [\"CASE_01\"]}",
+         "both"}};
+    struct tn_err err;
+    cJSON *plan = NULL;
+    int line = 0;
+    for (size_t i = 0; i < TN_COUNT(bad); i++) {
+        assert_fails(tn_plan_parse(bad[i][0], &plan, &line, &err), &err, TN_EINPUT, bad[i][1]);
+        assert_int_equal(line, 2);
+    }
+    assert_ok(tn_plan_parse("\xEF\xBB\xBF{\"Cases\": [{\"Block_ID\": \"case_03\"}],\r\n"
+                            "\"SMOKE_SET\": [\"Case_03\"], \"deferred_set\": []}",
+                            &plan, &line, &err),
+              &err);
+    assert_int_equal(tn_plan_set_of(plan, "CASE_03"), TN_SET_SMOKE);
+    assert_string_equal(tn_case_id(tn_plan_add(plan, 0, "f", "f", "", "search")), "CASE_04");
+    cJSON_Delete(plan);
+}
+
+static void markdown_keeps_text_as_text(void **state)
+{
+    (void)state;
+    struct tn_buf out = {0};
+    tn_markdown_code(&out, "a ``b``\n  c");
+    tn_markdown_line(&out, " <b> x < 1\n# no heading");
+    assert_text_take(tn_buf_detach(&out), "``` a ``b`` c ```\\<b> x < 1 # no heading");
+}
+
+/* A session that waits at the blocks checkpoint, with one block proposed. */
+static struct tn_session *session_under_review(struct tn_db **db)
+{
+    struct tn_err err;
+    struct tn_session *session = NULL;
+    assert_ok(tn_db_open("workspace", db, &err), &err);
+    assert_ok(tn_session_create(*db, "m.py", "m", &session, &err), &err);
+    tn_json_set_str(session->options, "mode", "interactive");
+    tn_names_add(tn_json_set_array(session->options, "stops"), "blocks");
+    struct tn_change change = {.author = "supervisor", .action = "proceed"};
+    tn_change_go(&change, TN_STAGE_GENERATE, TN_CHECKPOINT_NONE);
+    assert_ok(tn_session_commit(session, &change, &err), &err);
+
+    struct tn_workpiece work;
+    assert_ok(tn_work_load(session, &work, &err), &err);
+    tn_work_propose(&work, "CASE_01", "def test_a():\n    assert f()\n", "search");
+    tn_work_store(&work, &change);
+    tn_change_go(&change, TN_STAGE_EXECUTE, TN_CHECKPOINT_BLOCKS);
+    assert_ok(tn_session_commit(session, &change, &err), &err);
+    tn_work_release(&work);
+    tn_change_release(&change);
+    return session;
+}
+
+static tn_rc give(struct tn_session *session, tn_session_command *command, const char *args,
+                  struct tn_err *err)
+{
+    cJSON *parsed = parse_json(args), *result = cJSON_CreateObject();
+    tn_rc rc = command(session, parsed, result, err);
+    cJSON_Delete(parsed);
+    cJSON_Delete(result);
+    return rc;
+}
+
+static void undo_and_forward_move_the_head_and_the_plain_files(void **state)
+{
+    (void)state;
+    struct tn_err err;
+    struct tn_db *db = NULL;
+    struct tn_session *session = session_under_review(&db);
+    char *path = tn_session_path(session, TN_ARTIFACT_SUITE);
+    assert_fails(give(session, tn_steer_undo, "{}", &err), &err, TN_EINPUT, "nothing of yours");
+
+    assert_ok(give(session, tn_steer_reject, "{\"block\": \"CASE_01\"}", &err), &err);
+    assert_false(tn_fs_exists(path));
+    assert_int_equal(tn_session_waiting_at(session), TN_CHECKPOINT_NONE);
+    assert_ok(give(session, tn_steer_undo, "{}", &err), &err);
+    assert_true(tn_fs_exists(path));
+    assert_int_equal(tn_session_waiting_at(session), TN_CHECKPOINT_BLOCKS);
+
+    assert_ok(give(session, tn_steer_back, "{\"stage\": \"Generate\"}", &err), &err);
+    assert_int_equal(tn_state_stage(session->state), TN_STAGE_GENERATE);
+    assert_fails(give(session, tn_steer_back, "{\"stage\": \"report\"}", &err), &err, TN_EINPUT,
+                 "yet");
+    assert_ok(give(session, tn_steer_undo, "{}", &err), &err);
+    assert_int_equal(session->head, 2);
+    assert_ok(give(session, tn_steer_forward, "{}", &err), &err);
+    assert_int_equal(session->head, 4);
+    free(path);
+    tn_session_free(session);
+    tn_db_close(db);
+}
+
+static void only_one_holder_may_change_a_session(void **state)
+{
+    (void)state;
+    struct tn_err err;
+    struct tn_db *db = NULL;
+    struct tn_session *first = session_under_review(&db), *second = NULL;
+    assert_ok(tn_session_open(db, NULL, &second, &err), &err);
+    assert_fails(tn_session_lock(second, &err), &err, TN_EINPUT, "another tenon");
+    assert_ok(give(first, tn_steer_approve, "{}", &err), &err);
+    tn_session_free(first);
+    assert_ok(tn_session_lock(second, &err), &err);
+    assert_int_equal(second->head, 3);
+    tn_session_free(second);
+    tn_db_close(db);
+}
+
+static void reformatting_a_file_does_not_make_its_blocks_the_developers(void **state)
+{
+    (void)state;
+    struct tn_err err;
+    struct tn_db *db = NULL;
+    struct tn_session *session = session_under_review(&db);
+    char *path = tn_session_path(session, TN_ARTIFACT_SUITE);
+    const char *const bodies[][2] = {{"assert f( )", "search"}, {"assert g()", "developer"}};
+    for (size_t i = 0; i < TN_COUNT(bodies); i++) {
+        char *text = tn_format("# ==== BLOCK:CASE_01 START ====\r\ndef test_a():\r\n    %s\r\n\r\n"
+                               "# ==== BLOCK:CASE_01 END ====\r\n",
+                               bodies[i][0]);
+        struct tn_workpiece work;
+        write_file(path, text);
+        assert_ok(tn_steer_take_edited_files(session, &err), &err);
+        assert_ok(tn_work_load(session, &work, &err), &err);
+        assert_contains(tn_work_body(&work, "CASE_01"), bodies[i][0]);
+        assert_string_equal(tn_work_author(&work, "CASE_01"), bodies[i][1]);
+        tn_work_release(&work);
+        free(text);
+    }
+    write_file(path, "\n# ==== BLOCK:CASE_01 END ====\n");
+    assert_fails(tn_steer_take_edited_files(session, &err), &err, TN_EINPUT, "suite.py:2");
+    free(path);
+    tn_session_free(session);
+    tn_db_close(db);
+}
+
+static void an_unfinished_session_has_a_report_in_every_format(void **state)
+{
+    (void)state;
+    static const char *const formats[][2] = {{"md", "Status: interrupted"},
+                                             {"html", "badge interrupted"},
+                                             {"json", "\"interrupted\""},
+                                             {"junit", "tests=\"0\""},
+                                             {"cobertura", "<coverage"}};
+    struct tn_err err;
+    struct tn_db *db = NULL;
+    struct tn_session *session = session_under_review(&db);
+    for (size_t i = 0; i < TN_COUNT(formats); i++) {
+        char *text = NULL;
+        assert_ok(tn_report_render(session, formats[i][0], &text, &err), &err);
+        assert_contains(text, formats[i][1]);
+        free(text);
+    }
+    tn_session_free(session);
+    tn_db_close(db);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tests_are_found_past_strings_and_brackets),
+        cmocka_unit_test(a_test_is_changed_and_no_other_byte),
+        cmocka_unit_test(headers_merge_in_a_working_order),
+        cmocka_unit_test(requirements_are_read_as_people_type_them),
+        cmocka_unit_test(a_bad_requirement_is_named_with_its_line),
+        cmocka_unit_test(a_plan_is_read_in_any_letter_case_or_refused_by_line),
+        cmocka_unit_test(markdown_keeps_text_as_text),
+        scratch_test(undo_and_forward_move_the_head_and_the_plain_files),
+        scratch_test(only_one_holder_may_change_a_session),
+        scratch_test(reformatting_a_file_does_not_make_its_blocks_the_developers),
+        scratch_test(an_unfinished_session_has_a_report_in_every_format),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
