@@ -45,7 +45,7 @@ void tn_app_open(struct tn_app *app, const char *screen_name, const char *job, c
     TN_PUSH(&app->screens, screen);
     cJSON *shown = args ? cJSON_Duplicate(args, true) : cJSON_CreateObject();
     if (job) {
-        tn_app_send_take(app, job, cJSON_Duplicate(shown, true));
+        tn_app_send_take(app, job, cJSON_Duplicate(shown, true))->began_screen = true;
         tn_json_set_str(shown, "job", job);
     }
     screen->self = screen->ops->open(screen, shown);
@@ -59,7 +59,8 @@ static void remove_screen(struct tn_app *app, size_t index)
     screen->ops->close(screen->self);
     TN_EACH (struct tn_request, request, &app->requests)
         if (request->screen == screen)
-            *request = (struct tn_request){request->id, request->is_job, request->args};
+            *request = (struct tn_request){
+                .id = request->id, .is_job = request->is_job, .args = request->args};
     for (size_t i = app->overlays.len; i-- > 0;)
         if (app->overlays.items[i]->owner == screen) {
             tn_overlay_free(app->overlays.items[i]);
@@ -233,8 +234,9 @@ static void on_reply(struct tn_app *app, const cJSON *event)
     struct tn_reply reply = {.args = request.args};
     reply.result = result ? cJSON_Duplicate(result, true) : cJSON_CreateObject();
     reply.ok = tn_client_reply_outcome(event, &reply.err) == TN_OK;
-    if (request.is_job) {
+    if (request.is_job)
         forget_job(&app->job);
+    if (request.is_job || request.began_screen) {
         cJSON_Delete(app->last_job_reply);
         app->last_job_reply = cJSON_Duplicate(event, true);
     }

@@ -19,7 +19,8 @@ struct tn_screen {
 
 struct tn_request {
     int64_t id;
-    bool is_job;
+    bool is_job;       /* the engine has begun it as one */
+    bool began_screen; /* so it counts as a job even if it is refused */
     cJSON *args;
     struct tn_screen *screen; /* NULL if it is the workbench's own, or once that has closed */
     tn_reply_fn *on_reply;

@@ -96,7 +96,7 @@ static tn_rc find_action(const struct tn_yaml *scope, const struct tn_yaml *entr
         return tn_err_hint(err, "it belongs under '%s:'", other_scope);
     if (suggestion.best)
         return tn_err_hint(err, "did you mean '%s'?", suggestion.best);
-    return tn_err_hint(err, "the workbench's help (?) names the actions");
+    return tn_err_hint(err, "`man tenon` lists the actions");
 }
 
 static tn_rc apply_entry(struct tn_keymap *keymap, const struct tn_yaml *scope,

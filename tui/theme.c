@@ -140,6 +140,7 @@ void tn_theme_names(struct tn_strvec *out)
             tn_strvec_push_unique(out, stem);
         free(stem);
     }
+    tn_strvec_sort(out);
     free(folder);
     tn_strvec_release(&files);
 }

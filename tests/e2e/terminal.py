@@ -8,6 +8,7 @@ Nothing here sleeps. After some keys it sends a probe, a private key sequence th
 answers once the screen is up to date (DRAWN), or once the engine is waiting too (IDLE).
 """
 
+import contextlib
 import fcntl
 import os
 import select
@@ -15,6 +16,7 @@ import struct
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 import pyte
 
@@ -119,6 +121,14 @@ class Terminal:
     @property
     def text(self):
         return "\n".join(self.lines)
+
+    @property
+    def engine_pid(self):
+        for status in Path("/proc").glob("[0-9]*/status"):
+            with contextlib.suppress(OSError):
+                if f"\nPPid:\t{self.process.pid}\n" in status.read_text():
+                    return int(status.parent.name)
+        raise AssertionError("the engine is not running")
 
     def read(self, timeout):
         """Takes in what has come. False once the terminal has closed."""

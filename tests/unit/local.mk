@@ -12,3 +12,5 @@ check_PROGRAMS += tests/unit/test_llm_client tests/unit/test_llm_stream tests/un
 check_PROGRAMS += tests/unit/test_suite_project
 check_PROGRAMS += tests/unit/test_suite_text
 check_PROGRAMS += tests/unit/test_flow
+check_PROGRAMS += tests/unit/test_tui_widgets
+check_PROGRAMS += tests/unit/test_tui_settings

@@ -102,8 +102,7 @@ static void get_line(void *context, size_t index, struct tn_styled *out)
     if (!loaded) {
         off_t start = log->pages.items[number];
         off_t end = number + 1 < log->pages.len ? log->pages.items[number + 1] : log->size;
-        /* One byte more, so that a split line ends where it did when it was indexed. */
-        read_at(log, start, (size_t)(end - start) + (end < log->size));
+        read_at(log, start, (size_t)(end - start));
         log->page_number = number + 1;
     }
     if (!loaded || log->page_line > index % PAGE_LINES)
