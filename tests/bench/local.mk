@@ -1,6 +1,6 @@
 # Benchmarks: `make bench-NAME BENCH_FLAGS=…`. docs/benchmarks.md has their methods and figures.
 BENCH_INTERPRETER = python3
-bench = TENON="$(abs_builddir)/tenon" PYTHONPATH="$(abs_srcdir)/tests/support" \
+bench = TENON="$(abs_builddir)/tenon" PYTHONPATH="$(abs_srcdir)/tests/support:$(abs_srcdir)/fixtures/model" \
 	$(BENCH_INTERPRETER) -B $(abs_srcdir)/tests/bench
 
 bench-rerun: all
@@ -8,3 +8,9 @@ bench-rerun: all
 
 bench-plain: all
 	$(bench)/plain.py $(BENCH_FLAGS)
+
+bench-excerpt: all
+	$(bench)/excerpt.py $(BENCH_FLAGS)
+
+bench-model: all
+	$(bench)/model.py $(BENCH_FLAGS)

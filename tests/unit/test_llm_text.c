@@ -214,12 +214,14 @@ static void tools_stay_inside_the_project(void **state)
     write_file("p/.env", "token=hunter2\n");
     write_file("p/.git/config.py", "token = 'hunter2'\n");
     write_file("p/work/notes.md", "token hunter2\n");
+    write_file("p/private/b.py", "token = 'hunter2'\n");
     write_file("p/pkg/a.py", "one\ntoken = 1\nthree\n");
     assert_int_equal(symlink("../outside.py", "p/soft.py"), 0);
     assert_int_equal(symlink("..", "p/up"), 0);
     assert_int_equal(link("p/.env", "p/hard.py"), 0);
     assert_int_equal(mkfifo("p/pipe.py", 0600), 0);
-    struct tn_config *config = load_config("{\"project.root\": \"p\", \"workspace\": \"p/work\"}");
+    struct tn_config *config = load_config(
+        "{\"project.root\": \"p\", \"workspace\": \"p/work\", \"sandbox.hide\": \"private\"}");
     struct tn_agent agent = {.config = config};
 
     assert_tool(&agent, "search", "{'text': 'token'}", "pkg/a.py:2: token = 1\n");
@@ -227,9 +229,9 @@ static void tools_stay_inside_the_project(void **state)
     assert_tool(&agent, "read_file", "{'path': 'pkg/a.py', 'start_line': 2, 'end_line': 2}",
                 "2 token = 1\n(the file has 3 lines)");
     assert_tool(&agent, "read_file", "{'path': '.'}", "pkg/\n");
-    static const char *const BARRED[] = {"../outside.py", ".env",          ".git/config.py",
-                                         "work/notes.md", "soft.py",       "hard.py",
-                                         "pipe.py",       "up/outside.py", "missing.py"};
+    static const char *const BARRED[] = {
+        "../outside.py", ".env",    ".git/config.py", "work/notes.md", "soft.py",
+        "hard.py",       "pipe.py", "up/outside.py",  "missing.py",    "private/b.py"};
     for (size_t i = 0; i < TN_COUNT(BARRED); i++) {
         char *arguments = tn_format("{'path': '%s', 'text': 'token'}", BARRED[i]);
         assert_tool(&agent, "read_file", arguments, "not a readable part");

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import linecache
 import os
@@ -18,12 +19,23 @@ from .measure import CodeMap, Tracer
 
 _MAX_TEXT = 4000
 _LAST_FRAMES = 2
+_SIMPLE = (ast.Assert, ast.Expr, ast.Assign, ast.Return)
 _MACHINERY = ("/_pytest/", "/pluggy/", "/tenon_worker/", "<frozen importlib")
 
 
 def _clip(text: str) -> str:
     half = _MAX_TEXT // 2
     return text if len(text) <= _MAX_TEXT else f"{text[:half]}\n...\n{text[-half:]}"
+
+
+def _code_at(path: str, line: int, whole: bool) -> str:
+    """The line, or with `whole` all of the simple statement that it is a part of."""
+    lines, first, last = linecache.getlines(path), line, line
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+        for node in ast.walk(ast.parse("".join(lines) if whole else "")):
+            if isinstance(node, _SIMPLE) and node.lineno <= line <= (node.end_lineno or 0):
+                first, last = node.lineno, node.end_lineno or line
+    return " ".join(text.strip() for text in lines[first - 1 : last])[:300]
 
 
 def _first_line(item: Any) -> int:
@@ -75,7 +87,7 @@ class Reporter:
             "target_line": next((n for path, n, _ in reversed(frames) if in_target[path]), 0),
             "traceback": "".join(
                 f"{os.path.basename(path)}:{line}: in {name}\n"
-                f"    {linecache.getline(path, line).strip()[:300]}\n"
+                f"    {_code_at(path, line, path == test_file)}\n"
                 for path, line, name in (shown if len(shown) <= 10 else shown[:4] + shown[-6:])
             ),
         }
