@@ -29,8 +29,8 @@ static bool user_chose_python(const struct tn_config *config, const struct tn_li
     return chosen;
 }
 
-static tn_rc find_python(const struct tn_config *config, const struct tn_library *library,
-                         char **python, struct tn_err *err)
+tn_rc tn_station_find_python(const struct tn_config *config, const struct tn_library *library,
+                             char **python, struct tn_err *err)
 {
     bool chosen = user_chose_python(config, library);
     if (library->python && !chosen) {
@@ -72,20 +72,28 @@ static void add_project(struct tn_sandbox_spec *spec, const struct tn_config *co
     free(sources);
 }
 
+tn_rc tn_station_spec_init(struct tn_sandbox_spec *spec, const struct tn_config *config,
+                           const struct tn_library *library, const char *python, struct tn_err *err)
+{
+    *spec = (struct tn_sandbox_spec){0};
+    TN_TRY(tn_sandbox_spec_init(spec, config, python, err));
+    for (size_t i = 0; i < library->variables.len; i++)
+        tn_strvec_push(&spec->env, library->variables.items[i]);
+    spec->devices |= library->gpu;
+    char *package = tn_strndup(library->module, strcspn(library->module, "."));
+    if (!tn_env_has_module(python, package))
+        add_project(spec, config);
+    free(package);
+    return TN_OK;
+}
+
 tn_rc tn_station_begin(struct tn_station *station, const struct tn_config *config,
                        struct tn_host *host, struct tn_err *err)
 {
     const struct tn_library *library = station->library;
-    TN_TRY(find_python(config, library, &station->python, err));
-    struct tn_sandbox_spec spec = {0};
-    tn_rc rc = tn_sandbox_spec_init(&spec, config, station->python, err);
-    for (size_t i = 0; i < library->variables.len; i++)
-        tn_strvec_push(&spec.env, library->variables.items[i]);
-    spec.devices |= library->gpu;
-    char *package = tn_strndup(library->module, strcspn(library->module, "."));
-    if (!tn_env_has_module(station->python, package))
-        add_project(&spec, config);
-    free(package);
+    TN_TRY(tn_station_find_python(config, library, &station->python, err));
+    struct tn_sandbox_spec spec;
+    tn_rc rc = tn_station_spec_init(&spec, config, library, station->python, err);
     if (rc == TN_OK)
         rc = tn_worker_start(&spec, host, &station->parent, err);
     tn_sandbox_spec_release(&spec);

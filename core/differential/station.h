@@ -1,5 +1,5 @@
 /* One library's processes: a parent that has imported it and never computes, and a fork of that,
- * which runs the calls and is replaced when it dies. Private to the runner. */
+ * which runs the calls and is replaced when it dies. */
 #ifndef TN_DIFFERENTIAL_STATION_H
 #define TN_DIFFERENTIAL_STATION_H
 
@@ -15,6 +15,14 @@ struct tn_station {
     struct tn_exchange *exchange;
     double base_memory; /* the fork's resident bytes after its first request; 0 before */
 };
+
+/* Where and how a library's code runs, for repro scripts too. The caller frees *python, and
+ * releases the spec whatever the call returns. */
+tn_rc tn_station_find_python(const struct tn_config *config, const struct tn_library *library,
+                             char **python, struct tn_err *err);
+tn_rc tn_station_spec_init(struct tn_sandbox_spec *spec, const struct tn_config *config,
+                           const struct tn_library *library, const char *python,
+                           struct tn_err *err);
 
 /* Starts the interpreter and sends the import. Free the station whatever this returns. */
 tn_rc tn_station_begin(struct tn_station *station, const struct tn_config *config,

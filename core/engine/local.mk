@@ -9,3 +9,4 @@ libcore_a_SOURCES += core/engine/doctor.c core/engine/doctor.h
 libcore_a_SOURCES += core/engine/commands_machine.c
 libcore_a_SOURCES += core/engine/commands_model.c
 libcore_a_SOURCES += core/engine/commands_diff.c
+libcore_a_SOURCES += core/engine/commands_findings.c

@@ -5,9 +5,9 @@
 #include <ctype.h>
 #include <math.h>
 
-static const char *const entry_keys[] = {"family",   "form",    "aliases",  "dtypes", "arguments",
-                                         "options",  "formula", "variants", "where",  "property",
-                                         "normwise", "smooth",  "call",     NULL};
+static const char *const entry_keys[] = {
+    "family", "form",     "aliases",  "dtypes", "arguments",   "options", "formula", "variants",
+    "where",  "property", "normwise", "smooth", "accumulates", "call",    NULL};
 static const char *const forms[] = {"elementwise", "lanes", "whole", NULL};
 static const char *const structures[] = {"any",        "symmetric", "positive-definite",
                                          "invertible", "lower",     "upper",
@@ -268,6 +268,8 @@ tn_rc tn_operation_read(struct tn_operation *operation, const struct tn_yaml *en
     TN_TRY(read_text(tn_yaml_get(entry, "property"), &operation->property, err));
     TN_TRY(
         tn_yaml_bool(holder(entry, defaults, "normwise"), "normwise", &operation->normwise, err));
+    TN_TRY(tn_yaml_bool(holder(entry, defaults, "accumulates"), "accumulates",
+                        &operation->accumulates, err));
     return tn_yaml_bool(holder(entry, defaults, "smooth"), "smooth", &operation->smooth, err);
 }
 

@@ -16,3 +16,4 @@ libtui_a_SOURCES += tui/cli/cmd_machine.c
 libtui_a_SOURCES += tui/cli/cmd_chat.c
 libtui_a_SOURCES += tui/cli/cmd_model.c
 libtui_a_SOURCES += tui/cli/cmd_diff.c
+libtui_a_SOURCES += tui/cli/cmd_findings.c

@@ -14,3 +14,5 @@ libtui_a_SOURCES += tui/views/session/tests.c
 libtui_a_SOURCES += tui/views/session/view.h
 libtui_a_SOURCES += tui/views/groups.c
 libtui_a_SOURCES += tui/views/groups_text.c tui/views/groups_text.h
+libtui_a_SOURCES += tui/views/finding.c tui/views/finding.h
+libtui_a_SOURCES += tui/views/findings.c

@@ -55,8 +55,8 @@ lerp:
   arguments: {x: {names: [start]}, y: {names: [end]}, weight: "[0, 1]"}
   dtypes: float
   formula: x + weight * (y - x)
-addcmul: {arguments: {x: real, tensor1: real, tensor2: real}, dtypes: float, formula: x + tensor1 * tensor2}
-addcdiv: {arguments: {x: real, tensor1: real, tensor2: nonzero}, dtypes: float, formula: x + tensor1 / tensor2}
+addcmul: {accumulates: true, arguments: {x: real, tensor1: real, tensor2: real}, dtypes: float, formula: x + tensor1 * tensor2}
+addcdiv: {accumulates: true, arguments: {x: real, tensor1: real, tensor2: nonzero}, dtypes: float, formula: x + tensor1 / tensor2}
 
 exp: {formula: exp(x)}
 exp2: {formula: 2**x}

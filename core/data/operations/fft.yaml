@@ -1,5 +1,11 @@
 # Discrete transforms, with the scale of NumPy and SciPy.
-defaults: {family: fft, form: whole, normwise: true, dtypes: complex, arguments: {x: {shape: n}}}
+defaults:
+  family: fft
+  form: whole
+  normwise: true
+  accumulates: true
+  dtypes: complex
+  arguments: {x: {shape: n}}
 
 anchors:
   - &real [float32, float64]

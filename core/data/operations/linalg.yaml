@@ -11,21 +11,23 @@ anchors:
   - &symmetric {a: {shape: nn, structure: symmetric}}
   - &definite {a: {shape: nn, structure: positive-definite}}
 
-dot: {arguments: *vectors, dtypes: [float, complex], formula: "dot(a, b)"}
-inner: {arguments: *vectors, dtypes: [float, complex], formula: "dot(a, b)"}
-vdot: {arguments: *vectors, dtypes: [float, complex], formula: "dot([conj(v) for v in a], b)"}
-vecdot: {arguments: *vectors, dtypes: float, formula: "dot(a, b)"}
-outer: {arguments: {a: {shape: m}, b: {shape: n}}, aliases: [ger], formula: "[[u * v for v in b] for u in a]"}
+dot: {accumulates: true, arguments: *vectors, dtypes: [float, complex], formula: "dot(a, b)"}
+inner: {accumulates: true, arguments: *vectors, dtypes: [float, complex], formula: "dot(a, b)"}
+vdot: {accumulates: true, arguments: *vectors, dtypes: [float, complex], formula: "dot([conj(v) for v in a], b)"}
+vecdot: {accumulates: true, arguments: *vectors, dtypes: float, formula: "dot(a, b)"}
+outer: {accumulates: true, arguments: {a: {shape: m}, b: {shape: n}}, aliases: [ger], formula: "[[u * v for v in b] for u in a]"}
 cross:
+  accumulates: true
   arguments: {a: {shape: "3"}, b: {shape: "3"}}
   dtypes: *real
   formula: "[a[i - 2] * b[i - 1] - a[i - 1] * b[i - 2] for i in range(3)]"
-matmul: {arguments: *matrices, dtypes: [float, complex], aliases: [mm], formula: "matmul(a, b)"}
-matvec: {arguments: {a: {shape: mn}, b: {shape: n}}, aliases: [mv], formula: "[dot(row, b) for row in a]"}
+matmul: {accumulates: true, arguments: *matrices, dtypes: [float, complex], aliases: [mm], formula: "matmul(a, b)"}
+matvec: {accumulates: true, arguments: {a: {shape: mn}, b: {shape: n}}, aliases: [mv], formula: "[dot(row, b) for row in a]"}
 kron:
+  accumulates: true
   arguments: {a: {shape: "2m"}, b: {shape: "2n"}}
   formula: "[[u * v for u in p for v in q] for p in a for q in b]"
-trace: {arguments: *square, formula: "sum(row[i] for i, row in enumerate(a))"}
+trace: {accumulates: true, arguments: *square, formula: "sum(row[i] for i, row in enumerate(a))"}
 norm:
   arguments: {x: {shape: n, names: [a, tensor]}}
   dtypes: [float, complex]
@@ -33,7 +35,7 @@ norm:
   smooth: true
   formula: length(x)
 matrix_norm: {arguments: *matrix, normwise: false, formula: "length([v for row in a for v in row])"}
-det: {arguments: *invertible, formula: det(matrix(a))}
+det: {accumulates: true, arguments: *invertible, formula: det(matrix(a))}
 slogdet:
   arguments: *invertible
   dtypes: *real
@@ -54,7 +56,7 @@ solve_triangular:
   arguments: {a: {shape: nn, structure: lower}, b: {shape: nk, names: [rhs]}}
   aliases: [triangular_solve]
   formula: inverse(matrix(a)) * matrix(b)
-matrix_power: {arguments: *square, options: {n: [3, 2, 0]}, formula: matrix(a)**n}
+matrix_power: {accumulates: true, arguments: *square, options: {n: [3, 2, 0]}, formula: matrix(a)**n}
 cholesky:
   arguments: *definite
   dtypes: *real

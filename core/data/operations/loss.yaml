@@ -11,16 +11,20 @@ anchors:
   - &probability {shape: n, domain: "[0.01, 0.99]", names: [target, y_true, label, labels]}
 
 mse_loss:
+  accumulates: true
   aliases: [mean_squared_error, mse]
   formula: mean([(p - t)**2 for p, t in zip(prediction, target)])
 l1_loss:
+  accumulates: true
   aliases: [mean_absolute_error, mae]
   formula: mean([abs(p - t) for p, t in zip(prediction, target)])
 huber_loss:
+  accumulates: true
   aliases: [huber]
   options: {delta: [1.0, 0.5]}
   formula: mean([huber(p - t, delta) for p, t in zip(prediction, target)])
 smooth_l1_loss:
+  accumulates: true
   formula: mean([huber(p - t, 1) for p, t in zip(prediction, target)])
 log_cosh:
   formula: mean([log1p(2 * sinh((p - t) / 2)**2) for p, t in zip(prediction, target)])

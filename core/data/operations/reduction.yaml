@@ -8,10 +8,10 @@ anchors:
   - &quantile {axis: [-1, 0], q: [0.25, 0.9]}
   - &percentile {axis: [-1, 0], q: [25, 90]}
 
-sum: {dtypes: [float, complex, int32, int64], smooth: true, aliases: [reduce_sum], formula: sum(x)}
-nansum: {formula: sum(x)}
-prod: {dtypes: [float, complex, int64], smooth: true, aliases: [reduce_prod, product], formula: prod(x)}
-nanprod: {formula: prod(x)}
+sum: {accumulates: true, dtypes: [float, complex, int32, int64], smooth: true, aliases: [reduce_sum], formula: sum(x)}
+nansum: {accumulates: true, formula: sum(x)}
+prod: {accumulates: true, dtypes: [float, complex, int64], smooth: true, aliases: [reduce_prod, product], formula: prod(x)}
+nanprod: {accumulates: true, formula: prod(x)}
 mean: {dtypes: [float, complex], smooth: true, aliases: [reduce_mean], formula: mean(x)}
 nanmean: {formula: mean(x)}
 average: {formula: mean(x)}
@@ -55,12 +55,12 @@ vector_norm:
   smooth: true
   aliases: [reduce_euclidean_norm]
   formula: length(x)
-trapezoid: {aliases: [trapz], where: len(x) > 1, formula: "sum(x) - (x[0] + x[-1]) / 2"}
+trapezoid: {accumulates: true, aliases: [trapz], where: len(x) > 1, formula: "sum(x) - (x[0] + x[-1]) / 2"}
 
-cumsum: {dtypes: [float, complex, int64], smooth: true, aliases: [cumulative_sum], formula: "scan(x, sum)"}
-nancumsum: {formula: "scan(x, sum)"}
-cumprod: {dtypes: [float, complex], smooth: true, aliases: [cumulative_prod], formula: "scan(x, prod)"}
-nancumprod: {formula: "scan(x, prod)"}
+cumsum: {accumulates: true, dtypes: [float, complex, int64], smooth: true, aliases: [cumulative_sum], formula: "scan(x, sum)"}
+nancumsum: {accumulates: true, formula: "scan(x, sum)"}
+cumprod: {accumulates: true, dtypes: [float, complex], smooth: true, aliases: [cumulative_prod], formula: "scan(x, prod)"}
+nancumprod: {accumulates: true, formula: "scan(x, prod)"}
 cummax: {dtypes: *ordered, formula: "scan(x, max)"}
 cummin: {dtypes: *ordered, formula: "scan(x, min)"}
 logcumsumexp: {smooth: true, aliases: [cumlogsumexp, cumulative_logsumexp], formula: "scan(x, logsumexp)"}

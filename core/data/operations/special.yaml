@@ -41,7 +41,7 @@ gammasgn: {arguments: *poles, smooth: false, where: x > 0 or x != floor(x), form
 digamma: {arguments: {x: {names: [z], points: [-2, -1, 1.4616321449683622]}}, aliases: [psi], formula: digamma(x)}
 polygamma:
   arguments: {n: {domain: "whole [1, 12]", names: [a, m], shape: ""}, x: "(0, inf)"}
-  formula: psi(int(n), x)
+  formula: (-1)**int(n + 1) * factorial(n) * hurwitz(n + 1, x)
 multigammaln:
   arguments: {x: {domain: "(1, inf)", names: [a]}}
   options: {d: {values: [3, 2], names: [p]}}

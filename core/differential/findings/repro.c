@@ -1,0 +1,288 @@
+#include "differential/findings/repro.h"
+
+#include "base/quote.h"
+#include "base/text.h"
+#include "oracle/array.h"
+
+#include <ctype.h>
+
+enum { MAX_LENGTH = 1 << 16, HANG_SECONDS = 60 };
+
+static const char FLATTEN[] =
+    "def flatten(result):\n"
+    "    if isinstance(result, (tuple, list)):\n"
+    "        return [value for part in result for value in flatten(part)]\n"
+    "    return array(result).reshape(-1).tolist()\n";
+
+static const char *field(const cJSON *finding, const char *key)
+{
+    return tn_json_str(finding, key, "");
+}
+
+static bool is_crash(const cJSON *finding)
+{
+    return tn_equal(field(finding, "cause"), "crash") || tn_equal(field(finding, "cause"), "hang");
+}
+
+char *tn_repro_name(const cJSON *finding)
+{
+    int64_t number = tn_json_int(finding, "number", 0);
+    if (number <= 0)
+        return NULL;
+    char *name = tn_format("bug_%03lld_%.60s", (long long)number, field(finding, "operation"));
+    for (char *c = name; *c; c++)
+        *c = isalnum((unsigned char)*c) ? *c : '_';
+    return name;
+}
+
+void tn_repro_put_claim(struct tn_buf *out, const cJSON *finding)
+{
+    const char *mode = field(finding, "mode");
+    if (tn_starts_with(mode, "grad"))
+        tn_buf_printf(out, "The %s of ",
+                      tn_equal(mode, "grad") ? "derivative" : "second derivative");
+    tn_buf_printf(out, "%s(%s)", field(finding, "api"), field(finding, "input"));
+    if (tn_starts_with(mode, "grad") && cJSON_GetArraySize(tn_json_get(finding, "arguments")) > 1)
+        tn_buf_printf(out, " by %s", field(finding, "wrt"));
+    tn_buf_printf(out, " in %s%s", field(finding, "dtype"),
+                  tn_equal(mode, "compiled") ? ", compiled," : "");
+    if (is_crash(finding)) {
+        tn_buf_printf(out, " %s", tn_equal(field(finding, "cause"), "hang") ? "hangs" : "crashes");
+        return;
+    }
+    tn_buf_printf(out, " gives %s", tn_json_str(finding, "got", "another shape"));
+    if (cJSON_GetArraySize(tn_json_get(tn_json_get(finding, "exact"), "value")) > 1)
+        tn_buf_printf(out, " at index %lld", (long long)tn_json_int(finding, "element", 0));
+    if (*field(finding, "expected"))
+        tn_buf_printf(out, ", not %s", field(finding, "expected"));
+}
+
+bool tn_repro_possible(const cJSON *finding)
+{
+    return *field(finding, "program") && (is_crash(finding) || *field(finding, "expected_python"));
+}
+
+static void put_indented(struct tn_buf *out, const char *indent, const char *text)
+{
+    struct tn_span line;
+    for (bool blank = false; tn_next_line(&text, &line); blank = line.len == 0) {
+        /* Inside a function, one empty line is enough between two others. */
+        if (line.len || !blank || !*indent)
+            tn_buf_printf(out, "%s%.*s\n", line.len ? indent : "", TN_SPAN(line));
+    }
+}
+
+static void put_claim_comment(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    struct tn_buf claim = {0};
+    tn_repro_put_claim(&claim, finding);
+    tn_buf_printf(out, "%s# ", indent);
+    tn_quote_comment(out, claim.data);
+    tn_buf_puts(out, ".\n");
+    tn_buf_release(&claim);
+}
+
+static void put_variables(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    TN_JSON_EACH (variable, tn_json_get(finding, "variables")) {
+        const char *text = cJSON_GetStringValue(variable);
+        const char *equals = text ? strchr(text, '=') : NULL;
+        if (!equals)
+            continue;
+        char *name = tn_strndup(text, (size_t)(equals - text));
+        tn_buf_printf(out, "%sos.environ.setdefault(", indent);
+        tn_quote_python(out, name);
+        tn_buf_puts(out, ", ");
+        tn_quote_python(out, equals + 1);
+        tn_buf_puts(out, ")\n");
+        free(name);
+    }
+}
+
+/* run(tensor([90.0], "float32")) */
+static void put_call(struct tn_buf *out, const cJSON *finding)
+{
+    int64_t length = TN_MIN(tn_json_int(finding, "length", 1), MAX_LENGTH);
+    const char *gap = "";
+    tn_buf_puts(out, "run(");
+    TN_JSON_EACH (argument, tn_json_get(finding, "arguments")) {
+        struct tn_array array = {0};
+        struct tn_err ignored;
+        if (tn_array_from_json(argument, &array, &ignored) != TN_OK)
+            continue;
+        tn_buf_printf(out, "%stensor(", gap);
+        if (array.count == 0) {
+            tn_buf_puts(out, "__import__(\"numpy\").zeros((");
+            for (int axis = 0; axis < array.rank; axis++)
+                tn_buf_printf(out, "%zu,", array.shape[axis]);
+            tn_buf_puts(out, "))");
+        } else {
+            tn_array_put_python(out, &array);
+        }
+        if (length > 1 && array.rank == 1)
+            tn_buf_printf(out, " * %lld", (long long)length);
+        tn_buf_printf(out, ", \"%s\")", tn_dtype_name(array.dtype));
+        tn_array_release(&array);
+        gap = ", ";
+    }
+    tn_buf_putc(out, ')');
+}
+
+static void put_got(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    tn_buf_printf(out, "%sgot = flatten(", indent);
+    put_call(out, finding);
+    tn_buf_printf(out, ")[%lld]\n", (long long)tn_json_int(finding, "index", 0));
+}
+
+static void put_expected(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    tn_buf_printf(out, "%sexpected = %s\n%sallowed = %.3g\n", indent,
+                  field(finding, "expected_python"), indent, tn_json_double(finding, "allowed", 0));
+}
+
+void tn_repro_put_snippet(struct tn_buf *out, const cJSON *finding)
+{
+    tn_buf_printf(out, "%s\n\nprint(", field(finding, "program"));
+    put_call(out, finding);
+    tn_buf_puts(out, ")\n");
+}
+
+static void put_print(struct tn_buf *out, const char *label, const char *value)
+{
+    char *line = tn_format("%s: %s", label, value);
+    tn_buf_puts(out, "print(");
+    tn_quote_python(out, line);
+    tn_buf_puts(out, ")\n");
+    free(line);
+}
+
+static void put_opening(struct tn_buf *out, const cJSON *finding)
+{
+    char *found =
+        tn_format("Found by tenon in %s %s.", field(finding, "library"), field(finding, "version"));
+    put_claim_comment(out, "", finding);
+    tn_buf_puts(out, "# ");
+    tn_quote_comment(out, found);
+    free(found);
+    if (*field(finding, "formula")) {
+        tn_buf_puts(out, " The function, for mpmath: ");
+        tn_quote_comment(out, field(finding, "formula"));
+    }
+    bool variables = tn_json_first(tn_json_get(finding, "variables"));
+    tn_buf_printf(
+        out,
+        "\n# Exits with 1 while that holds, 0 once it does not, and 77 without the library.\n"
+        "import importlib\n%s%simport sys\n\n",
+        variables ? "import os\n" : "", is_crash(finding) ? "import subprocess\n" : "");
+    put_variables(out, "", finding);
+    put_print(out, "bug_id", field(finding, "id"));
+    put_print(out, "key", field(finding, "key"));
+    tn_buf_puts(out, "try:\n    library = importlib.import_module(");
+    tn_quote_python(out, field(finding, "package"));
+    tn_buf_puts(out, ")\nexcept ImportError as error:\n"
+                     "    print(f\"status: SKIP\\nerrors: {error}\")\n"
+                     "    sys.exit(77)\n"
+                     "print(\"version:\", getattr(library, \"__version__\", \"unknown\"))\n\n");
+}
+
+/* Python text that sets `outcome` to None, or to how the call ended its process. */
+static void put_crash_check(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    struct tn_buf snippet = {0};
+    struct tn_buf check = {0};
+    tn_repro_put_snippet(&snippet, finding);
+    tn_buf_puts(&check, "code = (\n");
+    struct tn_span line;
+    for (const char *cursor = snippet.data; tn_next_line(&cursor, &line);) {
+        char *text = tn_format("%.*s\n", TN_SPAN(line));
+        if (line.len) {
+            tn_buf_puts(&check, "    ");
+            tn_quote_python(&check, text);
+            tn_buf_putc(&check, '\n');
+        }
+        free(text);
+    }
+    tn_buf_printf(&check,
+                  ")\ntry:\n"
+                  "    done = subprocess.run([sys.executable, \"-c\", code], capture_output=True, "
+                  "timeout=%d)\n"
+                  "    raised = done.returncode == 1 and b\"Traceback\" in done.stderr\n"
+                  "    outcome = None if raised or not done.returncode else f\"exit status "
+                  "{done.returncode}\"\n"
+                  "except subprocess.TimeoutExpired:\n"
+                  "    outcome = \"no answer in %d seconds\"\n",
+                  HANG_SECONDS, HANG_SECONDS);
+    put_indented(out, indent, check.data);
+    tn_buf_release(&check);
+    tn_buf_release(&snippet);
+}
+
+void tn_repro_put_script(struct tn_buf *out, const cJSON *finding)
+{
+    put_opening(out, finding);
+    if (is_crash(finding)) {
+        put_crash_check(out, "", finding);
+        tn_buf_puts(out, "print(\"status:\", \"DIFF\" if outcome else \"PASS\")\n"
+                         "print(\"expected: a result or an exception\")\n"
+                         "print(\"wrong:\", outcome or \"none\")\n"
+                         "sys.exit(1 if outcome else 0)\n");
+        return;
+    }
+    tn_buf_printf(out, "%s\n\n%s\n\n", field(finding, "program"), FLATTEN);
+    put_expected(out, "", finding);
+    tn_buf_puts(out, "try:\n");
+    put_got(out, "    ", finding);
+    tn_buf_puts(out, "except Exception as error:  # to refuse is not to be wrong\n"
+                     "    print(f\"status: ERROR\\nerrors: {error!r}\")\n"
+                     "    sys.exit(0)\n"
+                     "live = not (got == expected or abs(got - expected) <= allowed)\n"
+                     "print(\"status:\", \"DIFF\" if live else \"PASS\")\n");
+    put_print(out, "expected_source", field(finding, "expected_source"));
+    tn_buf_puts(out, "print(\"expected:\", expected)\n"
+                     "print(\"wrong:\", got if live else \"none\")\n"
+                     "sys.exit(1 if live else 0)\n");
+}
+
+static void put_test(struct tn_buf *out, const cJSON *finding)
+{
+    static const char indent[] = "    ";
+    char *name = tn_repro_name(finding);
+    tn_buf_printf(out, "\n\ndef test_%s():\n", name);
+    put_claim_comment(out, indent, finding);
+    put_variables(out, indent, finding);
+    tn_buf_puts(out, "    pytest.importorskip(");
+    tn_quote_python(out, field(finding, "package"));
+    tn_buf_puts(out, ")\n");
+    if (is_crash(finding)) {
+        put_crash_check(out, indent, finding);
+        tn_buf_puts(out, "    assert outcome is None\n");
+    } else {
+        put_indented(out, indent, field(finding, "program"));
+        tn_buf_putc(out, '\n');
+        put_indented(out, indent, FLATTEN);
+        tn_buf_putc(out, '\n');
+        put_got(out, indent, finding);
+        put_expected(out, indent, finding);
+        tn_buf_puts(out, "    assert abs(got - expected) <= allowed\n");
+    }
+    free(name);
+}
+
+void tn_repro_put_tests(struct tn_buf *out, const cJSON *findings)
+{
+    bool crashes = false;
+    bool variables = false;
+    TN_JSON_EACH (finding, findings) {
+        crashes |= is_crash(finding);
+        variables |= tn_json_first(tn_json_get(finding, "variables")) != NULL;
+    }
+    tn_buf_printf(
+        out,
+        "\"\"\"Regression tests, written by tenon. Each fails while its bug is live.\"\"\"\n\n"
+        "%s%s%simport pytest\n",
+        variables ? "import os\n" : "", crashes ? "import subprocess\nimport sys\n" : "",
+        variables || crashes ? "\n" : "");
+    TN_JSON_EACH (finding, findings)
+        put_test(out, finding);
+}

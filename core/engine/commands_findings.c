@@ -1,0 +1,287 @@
+/* The commands on findings (docs/protocol.md). */
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "differential/findings/baseline.h"
+#include "differential/findings/export.h"
+#include "differential/findings/judge.h"
+#include "differential/findings/replay.h"
+#include "differential/findings/report.h"
+#include "differential/findings/repro.h"
+#include "differential/findings/shelf.h"
+#include "engine/request.h"
+
+typedef tn_rc shelf_fn(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                       struct tn_err *err);
+
+/* Looking makes no workspace. */
+static tn_rc with_shelf(struct tn_request *request, shelf_fn *use, cJSON *result,
+                        struct tn_err *err)
+{
+    struct tn_db *db = NULL;
+    if (tn_db_exists(tn_config_workspace(request->config)))
+        TN_TRY(tn_request_db(request, &db, err));
+    struct tn_shelf shelf;
+    tn_rc rc = tn_shelf_open(&shelf, db, tn_json_str(request->args, "from", NULL), err);
+    if (rc == TN_OK)
+        rc = use(request, &shelf, result, err);
+    tn_shelf_close(&shelf);
+    return rc;
+}
+
+static struct tn_finding_filter filter_of(const cJSON *args)
+{
+    bool all = tn_json_bool(args, "all", false);
+    return (struct tn_finding_filter){
+        .library = tn_json_str(args, "library", NULL),
+        .verdict = tn_json_str(args, "verdict", all ? NULL : "bug"),
+        .severity = tn_json_str(args, "severity", NULL),
+        .text = tn_json_str(args, "matching", NULL),
+        .strict = tn_json_bool(args, "strict", false),
+        .undismissed = !all,
+        .offset = (size_t)TN_MAX(tn_json_int(args, "offset", 0), 0),
+        .limit = (size_t)TN_MAX(tn_json_int(args, "limit", 0), 0),
+    };
+}
+
+static tn_rc list(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                  struct tn_err *err)
+{
+    struct tn_finding_filter filter = filter_of(request->args);
+    cJSON *summaries = NULL;
+    int64_t total = 0;
+    TN_TRY(tn_shelf_list(shelf, &filter, &summaries, &total, err));
+    tn_json_set_take(result, "findings", summaries);
+    tn_json_set_int(result, "total", total);
+    return TN_OK;
+}
+
+static tn_rc libraries(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                       struct tn_err *err)
+{
+    (void)request;
+    struct tn_strvec names = {0};
+    tn_rc rc = tn_shelf_libraries(shelf, &names, err);
+    tn_json_set_strings(result, "libraries", &names);
+    tn_strvec_release(&names);
+    return rc;
+}
+
+static void set_text(cJSON *object, const char *key, void (*put)(struct tn_buf *, const cJSON *),
+                     const cJSON *from)
+{
+    struct tn_buf text = {0};
+    put(&text, from);
+    tn_json_set_str(object, key, text.data);
+    tn_buf_release(&text);
+}
+
+static tn_rc get(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                 struct tn_err *err)
+{
+    cJSON *finding = NULL;
+    TN_TRY(tn_shelf_get(shelf, tn_json_str(request->args, "id", ""), &finding, err));
+    set_text(finding, "claim", tn_repro_put_claim, finding);
+    set_text(result, "script",
+             tn_repro_possible(finding) ? tn_repro_put_script : tn_repro_put_snippet, finding);
+    set_text(result, "report", tn_report_put_bug, finding);
+    tn_json_set_take(result, "finding", finding);
+    return TN_OK;
+}
+
+static tn_rc mark(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                  struct tn_err *err)
+{
+    const char *word = tn_json_str(request->args, "mark", "");
+    bool none = tn_equal(word, "none");
+    if (!none && !tn_equal(word, "confirmed") && !tn_equal(word, "known") &&
+        !tn_equal(word, "dismissed"))
+        return tn_fail(err, TN_EINPUT, "a mark is confirmed, known, dismissed or none, not '%s'",
+                       word);
+    cJSON *finding = NULL;
+    TN_TRY(tn_shelf_get(shelf, tn_json_str(request->args, "id", ""), &finding, err));
+    tn_json_set_copy(result, "id", tn_json_get(finding, "id"));
+    tn_json_set_str(result, "mark", none ? NULL : word);
+    tn_json_set_str(result, "note",
+                    tn_json_str(request->args, "note", tn_json_str(finding, "note", "")));
+    cJSON_Delete(finding);
+    struct tn_db *db = NULL;
+    TN_TRY(tn_request_db(request, &db, err));
+    return tn_store_finding_mark(db, tn_json_str(result, "id", NULL),
+                                 tn_json_str(result, "mark", NULL),
+                                 tn_json_str(result, "note", NULL), err);
+}
+
+static tn_rc baseline(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                      struct tn_err *err)
+{
+    struct tn_finding_filter filter = filter_of(request->args);
+    cJSON *summaries = NULL;
+    filter.undismissed = false;
+    TN_TRY(tn_shelf_list(shelf, &filter, &summaries, &(int64_t){0}, err));
+    set_text(result, "text", tn_baseline_put, summaries);
+    cJSON_Delete(summaries);
+    return TN_OK;
+}
+
+/* The finding that the request names, or else the bugs that pass its filter. */
+static tn_rc select_bugs(const struct tn_request *request, const struct tn_shelf *shelf,
+                         cJSON **findings, struct tn_err *err)
+{
+    struct tn_finding_filter filter = filter_of(request->args);
+    if (!tn_equal(filter.verdict, "defect") && !tn_equal(filter.verdict, "crash"))
+        filter.verdict = "bug";
+    return tn_shelf_select(shelf, tn_json_str(request->args, "id", NULL), &filter, findings, err);
+}
+
+static tn_rc replay_one(struct tn_request *request, const struct tn_shelf *shelf,
+                        const struct tn_libraries *known, const cJSON *finding, cJSON *result,
+                        struct tn_err *err)
+{
+    const char *id = tn_json_str(finding, "id", "");
+    if (!tn_repro_possible(finding))
+        return tn_fail(err, TN_EINPUT, "%s has no value to compare with, so it has no script", id);
+    cJSON *outcome = tn_json_push_object(tn_json_get(result, "replays"));
+    TN_TRY(tn_replay(request->config, known, finding, request->host, outcome, err));
+    const char *status = tn_json_str(outcome, "status", "error");
+    tn_json_set_int(result, status, tn_json_int(result, status, 0) + 1);
+    if (shelf->db)
+        TN_TRY(tn_store_finding_replayed(shelf->db, id, status, err));
+    tn_host_emit_take(request->host, "replayed", cJSON_Duplicate(outcome, true));
+    return TN_OK;
+}
+
+static tn_rc replay(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                    struct tn_err *err)
+{
+    static const char *const statuses[] = {"live", "fixed", "missing", "error"};
+    cJSON *findings = NULL;
+    TN_TRY(select_bugs(request, shelf, &findings, err));
+    for (size_t i = 0; i < TN_COUNT(statuses); i++)
+        tn_json_set_int(result, statuses[i], 0);
+    tn_json_set_array(result, "replays");
+    struct tn_libraries known = {0};
+    tn_rc rc = tn_libraries_load(&known, request->config, err);
+    int done = 0;
+    for (const cJSON *it = findings->child; it && rc == TN_OK; it = it->next) {
+        tn_host_progress(request->host, "replay", done++, cJSON_GetArraySize(findings),
+                         tn_json_str(it, "api", NULL));
+        rc = replay_one(request, shelf, &known, it, result, err);
+    }
+    tn_libraries_release(&known);
+    cJSON_Delete(findings);
+    return rc;
+}
+
+static tn_rc build_export(const struct tn_request *request, const struct tn_shelf *shelf,
+                          struct tn_export *export, cJSON *result, struct tn_err *err)
+{
+    cJSON *bugs = NULL;
+    TN_TRY(select_bugs(request, shelf, &bugs, err));
+    bool any = bugs->child && tn_finding_is_bug(bugs->child);
+    if (any)
+        tn_export_build(export, bugs);
+    tn_json_set_int(result, "count", cJSON_GetArraySize(bugs));
+    cJSON_Delete(bugs);
+    if (any)
+        return TN_OK;
+    tn_fail(err, TN_EINPUT, "there are no defects or crashes to export");
+    return tn_err_hint(err, "`tenon diff fuzz` finds them, and `tenon diff list` shows them");
+}
+
+static tn_rc export_to_folder(struct tn_request *request, const struct tn_shelf *shelf,
+                              cJSON *result, struct tn_err *err)
+{
+    struct tn_export export = {0};
+    char *folder = tn_path_absolute(tn_json_str(request->args, "folder", "findings"));
+    tn_json_set_str(result, "folder", folder);
+    tn_rc rc = build_export(request, shelf, &export, result, err);
+    if (rc == TN_OK)
+        rc = tn_export_write(&export, folder, err);
+    tn_export_release(&export);
+    free(folder);
+    return rc;
+}
+
+static tn_rc check_workspace(const struct tn_shelf *shelf, size_t *count,
+                             struct tn_strvec *problems, struct tn_err *err)
+{
+    cJSON *bugs = NULL;
+    TN_TRY(tn_shelf_select(shelf, NULL, &(struct tn_finding_filter){.verdict = "bug"}, &bugs, err));
+    TN_JSON_EACH (bug, bugs) {
+        tn_finding_check(bug, problems);
+        if (!tn_fs_is_file(tn_json_str(bug, "repro", "")))
+            tn_strvec_pushf(problems, "%s is missing", tn_json_str(bug, "repro", ""));
+        ++*count;
+    }
+    cJSON_Delete(bugs);
+    return TN_OK;
+}
+
+static tn_rc check(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                   struct tn_err *err)
+{
+    (void)request;
+    struct tn_strvec problems = {0};
+    size_t count = 0;
+    tn_rc rc = shelf->folder ? tn_export_check(shelf->folder, &count, &problems, err)
+                             : check_workspace(shelf, &count, &problems, err);
+    tn_json_set_bool(result, "ok", rc == TN_OK && problems.len == 0);
+    tn_json_set_int(result, "count", (int64_t)count);
+    tn_json_set_strings(result, "problems", &problems);
+    tn_strvec_release(&problems);
+    return rc;
+}
+
+static tn_rc pack(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+                  struct tn_err *err)
+{
+    const char *out = tn_json_str(request->args, "out", "");
+    if (shelf->folder && !tn_json_bool(request->args, "skip_check", false)) {
+        TN_TRY(check(request, shelf, result, err));
+        const cJSON *problem = tn_json_first(tn_json_get(result, "problems"));
+        if (problem) {
+            tn_fail(err, TN_EINPUT, "the export fails its check: %s", problem->valuestring);
+            return tn_err_hint(err, "`tenon diff check` lists all; --skip-check packs it as it is");
+        }
+    }
+    struct tn_export export = {0};
+    tn_rc rc = shelf->folder ? tn_export_read(&export, shelf->folder, err)
+                             : build_export(request, shelf, &export, result, err);
+    if (rc == TN_OK)
+        rc = tn_export_pack(&export, tn_json_str(request->args, "prefix", "findings"), out, err);
+    tn_json_set_str(result, "archive", out);
+    tn_json_set_int(result, "files", (int64_t) export.files.len);
+    tn_export_release(&export);
+    return rc;
+}
+
+#define ON_SHELF(use)                                                                        \
+    static tn_rc handle_##use(struct tn_request *request, cJSON *result, struct tn_err *err) \
+    {                                                                                        \
+        return with_shelf(request, use, result, err);                                        \
+    }
+
+ON_SHELF(list)
+ON_SHELF(libraries)
+ON_SHELF(get)
+ON_SHELF(mark)
+ON_SHELF(baseline)
+ON_SHELF(replay)
+ON_SHELF(export_to_folder)
+ON_SHELF(check)
+ON_SHELF(pack)
+
+extern const struct tn_command tn_findings_commands[];
+const struct tn_command tn_findings_commands[] = {
+    {"findings.list", TN_COMMAND_QUERY, handle_list},
+    {"findings.libraries", TN_COMMAND_QUERY, handle_libraries},
+    {"findings.get", TN_COMMAND_QUERY, handle_get},
+    {"findings.mark", TN_COMMAND_QUERY, handle_mark},
+    {"findings.baseline", TN_COMMAND_QUERY, handle_baseline},
+    {"findings.replay", TN_COMMAND_JOB, handle_replay},
+    {"findings.export", TN_COMMAND_JOB, handle_export_to_folder},
+    {"findings.check", TN_COMMAND_JOB, handle_check},
+    {"findings.pack", TN_COMMAND_JOB, handle_pack},
+    {NULL},
+};

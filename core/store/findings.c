@@ -1,0 +1,164 @@
+#include "store/findings.h"
+
+#include "base/text.h"
+
+static const char *text_of(const cJSON *finding, const char *key)
+{
+    return tn_json_str(finding, key, NULL);
+}
+
+static tn_rc put_summary(struct tn_db *db, const cJSON *f, int64_t number, struct tn_err *err)
+{
+    return tn_db_run(
+        db, err,
+        "INSERT OR REPLACE INTO findings (id, number, key, operation, library, "
+        "version, api, dtype, mode, verdict, cause, severity, rank, strict, input, "
+        "got, expected, expected_source) "
+        "VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "sissssssssssinssss", text_of(f, "id"), number, text_of(f, "key"), text_of(f, "operation"),
+        text_of(f, "library"), text_of(f, "version"), text_of(f, "api"), text_of(f, "dtype"),
+        text_of(f, "mode"), text_of(f, "verdict"), text_of(f, "cause"), text_of(f, "severity"),
+        tn_json_int(f, "rank", 0), tn_json_bool(f, "strict", false), text_of(f, "input"),
+        text_of(f, "got"), text_of(f, "expected"), text_of(f, "expected_source"));
+}
+
+tn_rc tn_store_finding_put(struct tn_db *db, const cJSON *finding, bool is_bug, int64_t *number,
+                           struct tn_err *err)
+{
+    const char *id = text_of(finding, "id");
+    cJSON *old = NULL;
+    TN_TRY(tn_db_row(db, &old, err, "SELECT number, version, rank FROM findings WHERE id = ?", "s",
+                     id));
+    bool keep_old = old && tn_equal(text_of(old, "version"), text_of(finding, "version")) &&
+                    tn_json_int(old, "rank", 0) >= tn_json_int(finding, "rank", 0);
+    *number = keep_old ? 0 : tn_json_int(old, "number", 0);
+    cJSON_Delete(old);
+    if (keep_old)
+        return TN_OK;
+    if (is_bug && *number == 0)
+        TN_TRY(
+            tn_db_number(db, number, err, "SELECT coalesce(max(number), 0) + 1 FROM findings", ""));
+    TN_TRY(put_summary(db, finding, *number, err));
+    TN_TRY(tn_db_run(db, err, "UPDATE finding_marks SET replay = NULL WHERE id = ?", "s", id));
+    return tn_db_run(db, err, "INSERT OR REPLACE INTO finding_records VALUES (?, ?)", "sj", id,
+                     finding);
+}
+
+/* All but the text is in the index on rank, so that most filters never read the table. */
+#define MATCHES                                                                            \
+    " WHERE (?1 IS NULL OR library = ?1)"                                                  \
+    " AND (?2 IS NULL OR verdict = ?2 OR (?2 = 'bug' AND verdict IN ('defect', 'crash')))" \
+    " AND (?3 IS NULL OR severity = ?3) AND strict >= ?4"                                  \
+    " AND (NOT ?5 OR f.id NOT IN (SELECT id FROM finding_marks WHERE mark = 'dismissed'))"
+#define HAS_TEXT                                                                                   \
+    " AND f.id || ' ' || api || ' ' || key || ' ' || dtype || ' ' || mode || ' ' || verdict || ' " \
+    "'"                                                                                            \
+    " || cause LIKE ?6 ESCAPE '\\'"
+#define ANY_TEXT " AND ?6 IS NULL"
+#define PAGE(condition)                                                                 \
+    "SELECT f.*, mark, note, replay FROM findings f LEFT JOIN finding_marks USING (id)" \
+    " WHERE f.rowid IN (SELECT f.rowid FROM findings f" condition                       \
+    " ORDER BY rank DESC, api, f.id LIMIT ?7 OFFSET ?8) ORDER BY rank DESC, api, f.id"
+
+/* The caller frees. */
+static char *like_pattern(const char *text)
+{
+    if (tn_is_empty(text))
+        return NULL;
+    struct tn_buf pattern = {0};
+    tn_buf_putc(&pattern, '%');
+    for (; *text; text++)
+        tn_buf_printf(&pattern, strchr("%_\\", *text) ? "\\%c" : "%c", *text);
+    tn_buf_putc(&pattern, '%');
+    return tn_buf_detach(&pattern);
+}
+
+tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *filter,
+                             cJSON **summaries, int64_t *total, struct tn_err *err)
+{
+    char *pattern = like_pattern(filter->text);
+    tn_rc rc = tn_db_rows(
+        db, summaries, err,
+        pattern ? PAGE(" NOT INDEXED" MATCHES HAS_TEXT) : PAGE(MATCHES ANY_TEXT), "sssnnsii",
+        filter->library, filter->verdict, filter->severity, filter->strict, filter->undismissed,
+        pattern, filter->limit ? (int64_t)filter->limit : (int64_t)-1, (int64_t)filter->offset);
+    *total = rc == TN_OK ? cJSON_GetArraySize(*summaries) : 0;
+    if (rc == TN_OK && (filter->offset || (size_t)*total == filter->limit)) {
+        rc = tn_db_number(db, total, err,
+                          pattern ? "SELECT count(*) FROM findings f" MATCHES HAS_TEXT
+                                  : "SELECT count(*) FROM findings f" MATCHES ANY_TEXT,
+                          "sssnns", filter->library, filter->verdict, filter->severity,
+                          filter->strict, filter->undismissed, pattern);
+        if (rc != TN_OK)
+            cJSON_Delete(*summaries);
+    }
+    TN_JSON_EACH (summary, rc == TN_OK ? *summaries : NULL)
+        tn_json_set_bool(summary, "strict", tn_json_bool(summary, "strict", false));
+    free(pattern);
+    return rc;
+}
+
+tn_rc tn_store_findings_libraries(struct tn_db *db, struct tn_strvec *names, struct tn_err *err)
+{
+    cJSON *rows = NULL;
+    TN_TRY(tn_db_rows(db, &rows, err, "SELECT DISTINCT library FROM findings ORDER BY 1", ""));
+    TN_JSON_EACH (row, rows)
+        tn_strvec_push(names, text_of(row, "library"));
+    cJSON_Delete(rows);
+    return TN_OK;
+}
+
+tn_rc tn_store_findings_named(struct tn_db *db, const char *name, int64_t number, cJSON **findings,
+                              struct tn_err *err)
+{
+    cJSON *rows = NULL;
+    TN_TRY(tn_db_rows(db, &rows, err,
+                      "SELECT number, record AS record_json FROM findings JOIN finding_records "
+                      "USING (id) WHERE (id >= ?1 AND id < ?1 || '~') OR number = ?2 LIMIT 2",
+                      "si", number ? NULL : name, number));
+    *findings = cJSON_CreateArray();
+    TN_JSON_EACH (row, rows) {
+        cJSON *finding = cJSON_DetachItemFromObjectCaseSensitive(row, "record");
+        if (cJSON_IsObject(finding)) {
+            tn_json_set_copy(finding, "number", tn_json_get(row, "number"));
+            cJSON_AddItemToArray(*findings, finding);
+        } else {
+            cJSON_Delete(finding);
+        }
+    }
+    cJSON_Delete(rows);
+    return TN_OK;
+}
+
+tn_rc tn_store_finding_mark(struct tn_db *db, const char *id, const char *mark, const char *note,
+                            struct tn_err *err)
+{
+    return tn_db_run(db, err,
+                     "INSERT INTO finding_marks (id, mark, note) VALUES (?1, ?2, ?3) "
+                     "ON CONFLICT (id) DO UPDATE SET mark = ?2, note = coalesce(?3, note)",
+                     "sss", id, mark, note);
+}
+
+tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const char *outcome,
+                                struct tn_err *err)
+{
+    return tn_db_run(db, err,
+                     "INSERT INTO finding_marks (id, replay) VALUES (?1, ?2) "
+                     "ON CONFLICT (id) DO UPDATE SET replay = ?2",
+                     "ss", id, outcome);
+}
+
+tn_rc tn_store_finding_add_marks(struct tn_db *db, cJSON *finding, struct tn_err *err)
+{
+    cJSON *row = NULL;
+    TN_TRY(tn_db_row(db, &row, err, "SELECT mark, note, replay FROM finding_marks WHERE id = ?",
+                     "s", text_of(finding, "id")));
+    /* A replay alone says nothing of the mark that an export came with. */
+    bool marked = text_of(row, "mark") || text_of(row, "note");
+    TN_JSON_EACH (field, row) {
+        if (marked || tn_equal(field->string, "replay"))
+            tn_json_set_copy(finding, field->string, field);
+    }
+    cJSON_Delete(row);
+    return TN_OK;
+}

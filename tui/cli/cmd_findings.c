@@ -1,0 +1,327 @@
+/* The commands of `tenon diff` that work on findings. */
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/call.h"
+#include "cli/print.h"
+#include "views/finding.h"
+#include "workbench.h"
+
+/* Lists come in pages, which keeps each message well under the protocol's limit. */
+enum { PAGE_ROWS = 20000, INPUT_WIDTH = 36 };
+
+static void set_path(struct tn_cli *cli, const char *key, const char *operand)
+{
+    char *path = tn_path_absolute(operand);
+    tn_json_set_str(cli->args, key, path);
+    free(path);
+}
+
+static void take_folder(struct tn_cli *cli)
+{
+    if (cli->operands.len)
+        set_path(cli, "from", cli->operands.items[0]);
+}
+
+static void add_row(struct tn_columns *table, const cJSON *finding)
+{
+    static const char *const keys[] = {"id", "verdict", "severity", "api", "mode", "dtype"};
+    for (size_t i = 0; i < TN_COUNT(keys); i++)
+        tn_columns_add(table, "%s", tn_json_str(finding, keys[i], ""));
+    const char *input = tn_json_str(finding, "input", "");
+    tn_columns_add(table, strlen(input) > INPUT_WIDTH + 3 ? "%.*s..." : "%.*s",
+                   strlen(input) > INPUT_WIDTH + 3 ? INPUT_WIDTH : INPUT_WIDTH + 3, input);
+    tn_columns_add(table, "%s", tn_json_str(finding, "got", ""));
+    tn_columns_add(table, "%s", tn_json_str(finding, "expected", ""));
+    tn_columns_add(table, "%s", tn_json_str(finding, "mark", ""));
+}
+
+static int list(struct tn_cli *cli)
+{
+    take_folder(cli);
+    struct tn_columns table = {.columns = 10};
+    tn_strvec_push_all(&table.cells, "ID", "VERDICT", "SEVERITY", "API", "MODE", "DTYPE", "INPUT",
+                       "GOT", "EXPECTED", "MARK", NULL);
+    int64_t wanted = tn_json_int(cli->args, "limit", 0);
+    int64_t shown = 0;
+    int64_t total = 0;
+    int code = 0;
+    for (bool more = true; more;) {
+        cJSON *result = NULL;
+        tn_json_set_int(cli->args, "offset", shown);
+        tn_json_set_int(cli->args, "limit", wanted ? TN_MIN(wanted - shown, PAGE_ROWS) : PAGE_ROWS);
+        code = tn_cli_call(cli, "findings.list", NULL, NULL, &result);
+        TN_JSON_EACH (finding, tn_json_get(result, "findings")) {
+            cli->json ? tn_print_json(finding) : add_row(&table, finding);
+            shown++;
+        }
+        total = tn_json_int(result, "total", 0);
+        more = tn_json_first(tn_json_get(result, "findings")) && shown < total && shown != wanted;
+        cJSON_Delete(result);
+    }
+    if (!cli->json && shown)
+        tn_columns_print(&table);
+    if (!cli->json && code == 0 && total == 0)
+        tn_print_status("No such findings. `tenon diff fuzz` looks for them; --all lists the "
+                        "differences that are no bugs too.");
+    else if (!cli->json && code == 0)
+        tn_print_status("%lld of %lld; `tenon diff show ID` explains one.", (long long)shown,
+                        (long long)total);
+    tn_strvec_release(&table.cells);
+    return code;
+}
+
+static int show(struct tn_cli *cli)
+{
+    cJSON *result = NULL;
+    tn_json_set_str(cli->args, "id", cli->operands.items[0]);
+    int code = tn_cli_call(cli, "findings.get", NULL, NULL, &result);
+    const cJSON *finding = tn_json_get(result, "finding");
+    if (code == 0 && cli->json) {
+        tn_print_json(finding);
+    } else if (code == 0 && tn_json_bool(cli->args, "script", false)) {
+        tn_print_file(tn_json_str(result, "script", ""));
+    } else if (code == 0 && tn_json_bool(cli->args, "report", false)) {
+        tn_print_file(tn_json_str(result, "report", ""));
+    } else if (code == 0) {
+        struct tn_styled text = {0};
+        tn_put_finding(&text, finding);
+        tn_print("%s.\n\n%s", tn_json_str(finding, "claim", ""), tn_buf_str(&text.text));
+        tn_styled_release(&text);
+    }
+    cJSON_Delete(result);
+    return code;
+}
+
+static bool on_replayed(struct tn_cli *cli, const cJSON *event, void *context)
+{
+    (void)context;
+    if (cli->json || !tn_equal(tn_json_str(event, "type", NULL), "replayed"))
+        return false;
+    const char *status = tn_json_str(event, "status", "");
+    tn_print_progress_end();
+    tn_print("%-8s %s  %s\n", status, tn_json_str(event, "id", ""), tn_json_str(event, "api", ""));
+    if (tn_json_get(cli->args, "id") || tn_equal(status, "error"))
+        tn_print("%s", tn_json_str(event, "output", ""));
+    return true;
+}
+
+static int replay(struct tn_cli *cli)
+{
+    if (cli->operands.len && tn_fs_is_dir(cli->operands.items[0]))
+        take_folder(cli);
+    else if (cli->operands.len)
+        tn_json_set_str(cli->args, "id", cli->operands.items[0]);
+    cJSON *result = NULL;
+    int code = tn_cli_call(cli, "findings.replay", on_replayed, NULL, &result);
+    long long live = tn_json_int(result, "live", 0);
+    long long fixed = tn_json_int(result, "fixed", 0);
+    long long missing = tn_json_int(result, "missing", 0);
+    long long failed = tn_json_int(result, "error", 0);
+    if (code == 0 && cli->json)
+        tn_print_json(result);
+    else if (code == 0)
+        tn_print("%lld live, %lld fixed, %lld without their library, %lld failed to run\n", live,
+                 fixed, missing, failed);
+    cJSON_Delete(result);
+    if (code == 0 && live)
+        return TN_EXIT_UNMET;
+    return code == 0 && !fixed && missing + failed ? TN_EXIT_ENVIRONMENT : code;
+}
+
+static void show_export(const cJSON *result)
+{
+    size_t count = (size_t)tn_json_int(result, "count", 0);
+    tn_print("Exported %zu bug%s to %s\n", count, tn_plural(count),
+             tn_json_str(result, "folder", ""));
+}
+
+static int export_folder(struct tn_cli *cli)
+{
+    set_path(cli, "folder", cli->operands.items[0]);
+    return tn_cli_call_and_show(cli, "findings.export", show_export);
+}
+
+static int check(struct tn_cli *cli)
+{
+    take_folder(cli);
+    if (!cli->operands.len && tn_fs_is_file("metadata.json") && tn_fs_is_dir("repros"))
+        set_path(cli, "from", ".");
+    cJSON *result = NULL;
+    int code = tn_cli_call(cli, "findings.check", NULL, NULL, &result);
+    const cJSON *problems = tn_json_get(result, "problems");
+    size_t count = (size_t)tn_json_int(result, "count", 0);
+    size_t wrong = (size_t)cJSON_GetArraySize(problems);
+    TN_JSON_EACH (problem, cli->json ? NULL : problems)
+        tn_print("%s\n", problem->valuestring);
+    if (code == 0 && cli->json)
+        tn_print_json(result);
+    else if (code == 0)
+        tn_print("%zu finding%s, %zu problem%s\n", count, tn_plural(count), wrong,
+                 tn_plural(wrong));
+    cJSON_Delete(result);
+    return code == 0 && wrong ? TN_EXIT_UNMET : code;
+}
+
+static void show_pack(const cJSON *result)
+{
+    tn_print("Packed %lld files into %s\n", (long long)tn_json_int(result, "files", 0),
+             tn_json_str(result, "archive", ""));
+}
+
+static int pack(struct tn_cli *cli)
+{
+    if (tn_equal(tn_json_str(cli->args, "out", "-"), "-"))
+        return tn_print_usage_error("name the archive with --out FILE");
+    take_folder(cli);
+    return tn_cli_call_and_show(cli, "findings.pack", show_pack);
+}
+
+static void show_mark(const cJSON *result)
+{
+    tn_print("%s is %s\n", tn_json_str(result, "id", ""), tn_json_str(result, "mark", "unmarked"));
+}
+
+static int mark(struct tn_cli *cli)
+{
+    tn_json_set_str(cli->args, "id", cli->operands.items[0]);
+    tn_json_set_str(cli->args, "mark", cli->operands.items[1]);
+    return tn_cli_call_and_show(cli, "findings.mark", show_mark);
+}
+
+static void show_baseline(const cJSON *result)
+{
+    tn_print_file(tn_json_str(result, "text", ""));
+}
+
+static int baseline(struct tn_cli *cli)
+{
+    take_folder(cli);
+    return tn_cli_call_and_show(cli, "findings.baseline", show_baseline);
+}
+
+static int browse(struct tn_cli *cli)
+{
+    if (cli->json || !tn_have_terminal())
+        return list(cli);
+    take_folder(cli);
+    if (cli->operands.len) {
+        /* A wrong folder is an error to exit with, not an empty screen. */
+        cJSON *result = NULL;
+        int code = tn_cli_call(cli, "findings.libraries", NULL, NULL, &result);
+        cJSON_Delete(result);
+        if (code != 0)
+            return code;
+    }
+    return tn_workbench_open(cli, "findings", NULL, NULL);
+}
+
+static const struct tn_option FILTER_OPTIONS[] = {
+    {"strict", TN_OPTION_FLAG, NULL, "only where both values are finite, and over 1e-3 apart"},
+    {"library", TN_OPTION_TEXT, "NAME", "only in this library"},
+    {"severity", TN_OPTION_CHOICE, "high|medium|low", "only of this severity"},
+    {"matching", TN_OPTION_TEXT, "TEXT", "only with this in the API, key, dtype, mode or cause"},
+    {NULL},
+};
+
+static const struct tn_option LIST_OPTIONS[] = {
+    {"all", TN_OPTION_FLAG, NULL, "every verdict, and dismissed findings too"},
+    {"verdict", TN_OPTION_CHOICE,
+     "defect|crash|convention|undefined|ill-conditioned|tolerance|undecided", "only this verdict"},
+    {"limit", TN_OPTION_INT, "N", "only the N most serious"},
+    {NULL},
+};
+
+static const struct tn_option FROM_OPTIONS[] = {
+    {"from", TN_OPTION_PATH, "DIR", "read this export instead of the workspace"},
+    {NULL},
+};
+
+static const struct tn_option SHOW_OPTIONS[] = {
+    {"script", TN_OPTION_FLAG, NULL, "print its script"},
+    {"report", TN_OPTION_FLAG, NULL, "print its bug report, in Markdown"},
+    {NULL},
+};
+
+static const struct tn_option MARK_OPTIONS[] = {
+    {"note", TN_OPTION_TEXT, "TEXT", "why, or a link to the upstream issue"},
+    {NULL},
+};
+
+static const struct tn_option PACK_OPTIONS[] = {
+    {"out", TN_OPTION_PATH, "FILE", "the archive: a .tar or a .tar.gz"},
+    {"prefix", TN_OPTION_TEXT, "NAME", "the folder that it unpacks into (findings)"},
+    {"skip-check", TN_OPTION_FLAG, NULL, "pack an export even if it fails its check"},
+    {NULL},
+};
+
+extern const struct tn_cli_command tn_findings_cli[];
+const struct tn_cli_command tn_findings_cli[] = {
+    {.name = "diff list",
+     .operands = "[DIR]",
+     .max_operands = 1,
+     .summary = "list the bugs found, the most serious first",
+     .description = "DIR is an export to read instead of the workspace.",
+     .options = {FILTER_OPTIONS, LIST_OPTIONS},
+     .run = list},
+    {.name = "diff show",
+     .operands = "ID",
+     .min_operands = 1,
+     .max_operands = 1,
+     .summary = "explain one finding",
+     .description = "ID is a finding's id or the start of it, or a bug's number or script.",
+     .options = {SHOW_OPTIONS, FROM_OPTIONS},
+     .run = show},
+    {.name = "diff browse",
+     .operands = "[DIR]",
+     .max_operands = 1,
+     .summary = "browse the findings of the workspace, or of an export",
+     .description = "Without a terminal it lists them.",
+     .options = {FILTER_OPTIONS},
+     .run = browse},
+    {.name = "diff replay",
+     .operands = "[ID|DIR]",
+     .max_operands = 1,
+     .summary = "run bugs' scripts, and count those that are live now",
+     .description = "Each runs alone in a fresh, contained process. The exit code is 1 if any is "
+                    "live, and 3 if none could be run.",
+     .options = {FILTER_OPTIONS, FROM_OPTIONS},
+     .run = replay},
+    {.name = "diff mark",
+     .operands = "ID confirmed|known|dismissed|none",
+     .min_operands = 2,
+     .max_operands = 2,
+     .summary = "mark a finding, with a note",
+     .description =
+         "Marks outlast later runs. Lists, replays and exports leave out what is dismissed.",
+     .options = {MARK_OPTIONS, FROM_OPTIONS},
+     .run = mark},
+    {.name = "diff export",
+     .operands = "DIR",
+     .min_operands = 1,
+     .max_operands = 1,
+     .summary = "write the bugs' scripts, reports and regression tests to a folder",
+     .options = {FILTER_OPTIONS, FROM_OPTIONS},
+     .run = export_folder},
+    {.name = "diff check",
+     .operands = "[DIR]",
+     .max_operands = 1,
+     .summary = "verify an export, without importing any library",
+     .description = "Without DIR it checks the working folder if that is an export, and else the "
+                    "workspace. The exit code is 1 if there is a problem.",
+     .run = check},
+    {.name = "diff pack",
+     .operands = "[DIR]",
+     .max_operands = 1,
+     .summary = "archive the workspace's bugs, or an export",
+     .description = "The same findings give the same bytes, on any machine and at any time.",
+     .options = {PACK_OPTIONS},
+     .run = pack},
+    {.name = "diff baseline",
+     .operands = "[DIR]",
+     .max_operands = 1,
+     .summary = "print a baseline that accepts the bugs found so far",
+     .options = {FILTER_OPTIONS},
+     .run = baseline},
+    {NULL},
+};

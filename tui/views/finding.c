@@ -1,0 +1,217 @@
+#include "views/finding.h"
+
+#include "base/text.h"
+#include "views/facts.h"
+#include "widgets/chart.h"
+
+#include <math.h>
+
+enum { LABEL = TN_FINDING_LABEL_WIDTH, MAX_ELEMENTS = 16, MAX_POINTS = 64, MAX_API_WIDTH = 44 };
+
+static const char *field(const cJSON *finding, const char *key)
+{
+    return tn_json_str(finding, key, "");
+}
+
+static void put_label(struct tn_styled *out, const char *label)
+{
+    tn_styled_end_line(out);
+    tn_styled_printf(out, TN_ROLE_DIM, "%-*s", LABEL, label);
+}
+
+static double number_in(const cJSON *text)
+{
+    return cJSON_IsString(text) ? strtod(text->valuestring, NULL) : NAN;
+}
+
+/* An element of a stored array is a string, or a pair of them. */
+static double part_of(const cJSON *element, int part)
+{
+    if (cJSON_IsArray(element))
+        return number_in(cJSON_GetArrayItem(element, part));
+    return part ? 0 : number_in(element);
+}
+
+static void put_element(struct tn_styled *out, tn_style style, const cJSON *element)
+{
+    if (cJSON_IsArray(element))
+        tn_styled_printf(out, style, "%.7g%+.7gj", part_of(element, 0), part_of(element, 1));
+    else if (cJSON_IsString(element) && strpbrk(element->valuestring, ".e"))
+        tn_styled_printf(out, style, "%.7g", number_in(element));
+    else
+        tn_styled_puts(out, style, cJSON_GetStringValue(element));
+}
+
+/* Every element of a result, with a mark after those that are far from the right ones. */
+static void put_elements(struct tn_styled *out, const cJSON *array, const cJSON *finding)
+{
+    const cJSON *right = tn_json_first(tn_json_get(tn_json_get(finding, "exact"), "value"));
+    const cJSON *element = tn_json_first(tn_json_get(array, "value"));
+    double allowed = tn_json_double(finding, "allowed", 0);
+    int64_t blamed = tn_json_int(finding, "element", 0);
+    tn_styled_puts(out, TN_ROLE_TEXT, "[");
+    for (int i = 0; element && right && i < MAX_ELEMENTS; i++) {
+        double gap =
+            hypot(part_of(element, 0) - part_of(right, 0), part_of(element, 1) - part_of(right, 1));
+        double room = i == blamed ? 0 : 0.02 * hypot(part_of(right, 0), part_of(right, 1));
+        bool wrong = !(gap <= fmax(allowed, room)) && !cJSON_Compare(element, right, true);
+        tn_styled_puts(out, TN_ROLE_TEXT, i ? ", " : "");
+        put_element(out, wrong ? TN_ROLE_BAD : TN_ROLE_TEXT, element);
+        tn_styled_puts(out, TN_ROLE_BAD, wrong ? " ✗" : "");
+        element = element->next;
+        right = right->next;
+    }
+    tn_styled_puts(out, TN_ROLE_TEXT, element && right ? ", …]" : "]");
+}
+
+static bool has_many(const cJSON *finding)
+{
+    return cJSON_GetArraySize(tn_json_get(tn_json_get(finding, "exact"), "value")) > 1;
+}
+
+/* `source` is the finding itself, or one of its other outputs. */
+static void put_output(struct tn_styled *out, const cJSON *source, const cJSON *finding, int width)
+{
+    bool right = tn_field_is(source, "ruling", "right");
+    bool other_mode = !tn_field_is(source, "mode", field(finding, "mode"));
+    tn_style style = right ? TN_ROLE_GOOD : TN_ROLE_BAD;
+    tn_styled_puts(out, style, right ? "✓ " : "✗ ");
+    tn_styled_printf(out, source == finding ? TN_ROLE_STRONG : TN_ROLE_TEXT, "%-*s ", width,
+                     field(source, "api"));
+    if (has_many(finding) && cJSON_IsObject(tn_json_get(source, "result")))
+        put_elements(out, tn_json_get(source, "result"), finding);
+    else
+        tn_styled_puts(out, right ? TN_ROLE_TEXT : TN_ROLE_BAD, field(source, "got"));
+    if (other_mode)
+        tn_styled_printf(out, TN_ROLE_DIM, " (%s)", field(source, "mode"));
+}
+
+static void put_outputs(struct tn_styled *out, const cJSON *finding)
+{
+    const cJSON *outputs = tn_json_get(finding, "outputs");
+    size_t width = strlen(field(finding, "api"));
+    TN_JSON_EACH (output, outputs)
+        width = TN_MAX(width, strlen(field(output, "api")));
+    width = TN_MIN(width, MAX_API_WIDTH);
+    put_label(out, "values");
+    if (*field(finding, "expected")) {
+        tn_styled_printf(out, TN_ROLE_GOOD, "= %-*s ", (int)width,
+                         field(finding, "expected_source"));
+        if (has_many(finding))
+            put_elements(out, tn_json_get(finding, "exact"), finding);
+        else
+            tn_styled_puts(out, TN_ROLE_GOOD, field(finding, "expected"));
+        put_label(out, "");
+    }
+    put_output(out, finding, finding, (int)width);
+    TN_JSON_EACH (output, outputs) {
+        put_label(out, "");
+        put_output(out, output, finding, (int)width);
+    }
+}
+
+static void put_error(struct tn_styled *out, const cJSON *finding)
+{
+    double error = tn_json_double(finding, "relative_error", INFINITY);
+    const cJSON *curve = tn_json_get(finding, "curve");
+    if (isfinite(error)) {
+        put_label(out, "error");
+        tn_styled_printf(out, TN_ROLE_TEXT, "%.2g relative, %.2g ULPs", error,
+                         tn_json_double(finding, "ulps", 0));
+        if (tn_json_double(finding, "sensitivity", 0) > 0)
+            tn_styled_printf(out, TN_ROLE_DIM, "; one ULP of input explains %.2g",
+                             tn_json_double(finding, "sensitivity", 0));
+    }
+    if (tn_json_get(curve, "onset")) {
+        put_label(out, "starts");
+        tn_styled_printf(out, TN_ROLE_TEXT, "near %s = %.3g", field(curve, "argument"),
+                         tn_json_double(curve, "onset", 0));
+        double worst = tn_json_double(curve, "worst_error", INFINITY);
+        if (isfinite(worst) && worst > 2 * error)
+            tn_styled_printf(out, TN_ROLE_TEXT, ", and reaches %.2g at %.3g", worst,
+                             tn_json_double(curve, "worst_input", 0));
+    }
+}
+
+static void put_if_set(struct tn_styled *out, const cJSON *finding, const char *key)
+{
+    if (!*field(finding, key))
+        return;
+    put_label(out, key);
+    tn_styled_puts(out, TN_ROLE_TEXT, field(finding, key));
+}
+
+void tn_put_finding(struct tn_styled *out, const cJSON *finding)
+{
+    bool bug = !tn_field_is(finding, "severity", "none");
+    put_label(out, "input");
+    tn_styled_printf(out, TN_ROLE_STRONG, "%s", field(finding, "input"));
+    tn_styled_printf(out, TN_ROLE_TEXT, "  %s, %s", field(finding, "dtype"),
+                     field(finding, "mode"));
+    if (*field(finding, "wrt"))
+        tn_styled_printf(out, TN_ROLE_TEXT, " by %s", field(finding, "wrt"));
+    put_label(out, "verdict");
+    tn_styled_puts(out, bug ? TN_ROLE_BAD : TN_ROLE_WARNING, field(finding, "verdict"));
+    if (bug)
+        tn_styled_printf(out, TN_ROLE_TEXT, ", %s severity", field(finding, "severity"));
+    tn_styled_printf(out, TN_ROLE_TEXT, "%s. %s",
+                     tn_json_bool(finding, "strict", false) ? ", strict" : "",
+                     field(finding, "reason"));
+    put_if_set(out, finding, "mark");
+    put_if_set(out, finding, "note");
+    put_if_set(out, finding, "replay");
+    put_error(out, finding);
+    put_outputs(out, finding);
+    const char *label = "also";
+    TN_JSON_EACH (example, tn_json_get(finding, "examples")) {
+        put_label(out, label);
+        tn_styled_printf(out, TN_ROLE_TEXT, "%s in %s gives %s, not %s", field(example, "input"),
+                         field(example, "dtype"), field(example, "got"),
+                         field(example, "expected"));
+        label = "";
+    }
+    put_if_set(out, finding, "call");
+    put_if_set(out, finding, "formula");
+    put_if_set(out, finding, "reference");
+    put_label(out, "library");
+    tn_styled_printf(out, TN_ROLE_TEXT, "%s %s", field(finding, "library"),
+                     field(finding, "version"));
+    put_if_set(out, finding, "id");
+    put_if_set(out, finding, "repro");
+    tn_styled_end_line(out);
+}
+
+void tn_draw_finding_plot(struct tn_canvas *canvas, struct tn_rect rect, const cJSON *finding)
+{
+    const cJSON *curve = tn_json_get(finding, "curve");
+    const cJSON *input = tn_json_first(tn_json_get(curve, "inputs"));
+    const cJSON *error = tn_json_first(tn_json_get(curve, "errors"));
+    if (!input) {
+        tn_draw_placeholder(canvas, rect, "No errors were measured around this input.");
+        return;
+    }
+    double x[3][MAX_POINTS];
+    double y[3][MAX_POINTS];
+    struct tn_series series[] = {{"right", x[0], y[0], 0, U'·', TN_ROLE_GOOD},
+                                 {"wrong", x[1], y[1], 0, U'●', TN_ROLE_BAD},
+                                 {"inf or NaN", x[2], y[2], 0, U'×', TN_ROLE_BAD}};
+    const char *dtype = field(finding, "dtype");
+    bool wide = tn_equal(dtype, "float64") || tn_equal(dtype, "complex128");
+    double threshold = tn_ends_with(dtype, "16") ? 2e-2 : 1e-3;
+    double least = wide ? 1e-17 : 1e-9;
+    for (int i = 0; input && error && i < MAX_POINTS; i++) {
+        double size = cJSON_IsNumber(error) ? error->valuedouble : INFINITY;
+        size_t kind = isfinite(size) ? size > threshold : 2;
+        x[kind][series[kind].count] = fabs(input->valuedouble);
+        y[kind][series[kind].count++] = fmax(least, fmin(size, 10));
+        input = input->next;
+        error = error->next;
+    }
+    for (size_t i = 0; i < TN_COUNT(series); i++)
+        series[i].name = series[i].count ? series[i].name : NULL;
+    char *label =
+        tn_format("%s%s", tn_json_double(curve, "at", 0) < 0 ? "-" : "", field(curve, "argument"));
+    struct tn_plot plot = {series, TN_COUNT(series), label, NULL, true, true, least, 10};
+    tn_draw_plot(canvas, rect, &plot);
+    free(label);
+}

@@ -1,0 +1,14 @@
+/* One finding, described in the same way by the browser and by `tenon diff show`. */
+#ifndef TN_VIEWS_FINDING_H
+#define TN_VIEWS_FINDING_H
+
+#include "base/json.h"
+#include "widgets/canvas.h"
+
+enum { TN_FINDING_LABEL_WIDTH = 10 };
+
+void tn_put_finding(struct tn_styled *out, const cJSON *finding);
+/* The error against the input, or a line that says why there is no such plot. */
+void tn_draw_finding_plot(struct tn_canvas *canvas, struct tn_rect rect, const cJSON *finding);
+
+#endif
