@@ -82,7 +82,11 @@ static tn_rc repair(struct tn_flow *flow, struct tn_writing *writing, struct tn_
     tn_rc rc = TN_OK;
     for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
         const char *id = ids.items[i];
-        if (tn_work_body(&writing->work, id) &&
+        /* A case that went back to the plan is about to be written anew. */
+        bool replanned = tn_flow_flag(flow, "replanned") && tn_flow_has_model(flow) &&
+                         !tn_names_have(tn_flow_state(flow, "done"), id) &&
+                         tn_equal(tn_work_author(&writing->work, id), "model");
+        if (!replanned && tn_work_body(&writing->work, id) &&
             !tn_work_is_protected(&writing->work, flow->session->state, id))
             rc = repair_block(flow, writing, id, err);
     }

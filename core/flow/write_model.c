@@ -7,10 +7,13 @@
 enum { NEW_BLOCKS_PER_EPOCH = 12, MAX_SEEDS = 64 };
 
 /* A model's tests leave out what the header binds, so it must bind the target's names. */
-static void import_public_names(const struct tn_flow *flow, struct tn_workpiece *work)
+static void import_public_names(const struct tn_flow *flow, struct tn_workpiece *work,
+                                const struct tn_strvec *also)
 {
     struct tn_strvec others = {0}, names = {0};
     tn_strvec_push(&others, "import pytest");
+    for (size_t i = 0; i < also->len; i++)
+        tn_strvec_push_unique(&others, also->items[i]);
     for (size_t i = 0; i < flow->facts->callables.len; i++) {
         const struct tn_callable *callable = flow->facts->callables.items[i];
         char *top = tn_strndup(callable->name, strcspn(callable->name, "."));
@@ -36,7 +39,7 @@ static tn_rc ask(struct tn_flow *flow, struct tn_workpiece *work, struct tn_agen
     struct tn_agent_block block = {0};
     struct tn_agent_brief brief;
     tn_blocks_copy(&shown.blocks, &work->blocks);
-    import_public_names(flow, &shown);
+    import_public_names(flow, &shown, &block.imports);
     char *suite = tn_blocks_text(&shown.blocks);
     task->suite = suite;
     tn_rc rc = tn_flow_model_begin(flow, &shown, &brief, err);
@@ -44,7 +47,7 @@ static tn_rc ask(struct tn_flow *flow, struct tn_workpiece *work, struct tn_agen
         rc = tn_flow_model_end(flow, tn_agent_write(flow->agent, &brief, task, &block, err), err);
     *text = rc == TN_OK ? tn_strdup(block.text) : NULL;
     if (*text)
-        import_public_names(flow, work);
+        import_public_names(flow, work, &block.imports);
     if (block.refused.len)
         tn_json_set_strings(tn_work_entry(work, task->block_id), "refused", &block.refused);
     for (size_t i = 0; tn_flow_searches(flow) && i < block.seeds.len; i++) {

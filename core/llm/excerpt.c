@@ -178,7 +178,8 @@ static void put_frame(struct tn_buf *out, const struct frame *frame)
 /* pytest explains where each name in an assertion came from, down to the modules. */
 static bool is_noise(struct tn_span line)
 {
-    return span_find(line, "where <") || span_find(line, "and <") || span_find(line, "Use -v") ||
+    return span_find(line, "where <") || span_find(line, "and   <") ||
+           span_find(line, "= <built-in method") || span_find(line, "Use -v") ||
            span_find(line, "and   <") || span_starts(line, "^") || span_starts(line, "? ");
 }
 

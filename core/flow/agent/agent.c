@@ -145,7 +145,8 @@ tn_rc tn_agent_require(struct tn_agent *agent, const struct tn_agent_brief *brie
         .stage = "requirements", .tools = true, .check = check_requirements, .context = &requiring};
     show_source(agent, &talk);
     tn_prompt_set(&talk.values, "function_doc", brief->function_doc);
-    tn_prompt_set(&talk.values, "requirements", brief->requirements);
+    tn_prompt_set_take(&talk.values, "requirements",
+                       tn_context_requirements(brief->requirements, NULL));
     return tn_talk(agent, brief, &talk, err);
 }
 
@@ -243,7 +244,8 @@ tn_rc tn_agent_plan(struct tn_agent *agent, const struct tn_agent_brief *brief, 
         tn_buf_printf(&listed, "- %s %s: %s\n", tn_json_str(item, "block_id", ""),
                       tn_json_str(item, "callable", ""), tn_json_str(item, "goal", ""));
     show_source(agent, &talk);
-    tn_prompt_set(&talk.values, "requirements", brief->requirements);
+    tn_prompt_set_take(&talk.values, "requirements",
+                       tn_context_requirements(brief->requirements, NULL));
     tn_prompt_set_take(&talk.values, "cases", tn_buf_detach(&listed));
     tn_rc rc = tn_talk(agent, brief, &talk, err);
     *out = rc == TN_OK ? planning.cases : NULL;

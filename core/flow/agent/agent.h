@@ -72,6 +72,7 @@ struct tn_agent_task {
 /* Tests that parse, import and pass the guards, judged one by one. They have not been run. */
 struct tn_agent_block {
     char *text;               /* self-contained, bar the HEADER; no markers; NULL if none passed */
+    struct tn_strvec imports; /* statements that the HEADER must have */
     struct tn_strvec seeds;   /* each test's statements without its assertions, for the search */
     struct tn_strvec refused; /* "test_name: why", for the report */
 };

@@ -152,7 +152,8 @@ tn_rc tn_agent_analyze(struct tn_agent *agent, const struct tn_agent_brief *brie
     tn_prompt_set_take(&talk.values, "failures", tn_buf_detach(&listed));
     tn_prompt_set_take(&talk.values, "source", relevant_source(agent->subject, code));
     tn_prompt_set_take(&talk.values, "blocks", code);
-    tn_prompt_set(&talk.values, "requirements", brief->requirements);
+    tn_prompt_set_take(&talk.values, "requirements",
+                       tn_context_requirements(brief->requirements, NULL));
     tn_strvec_release(&blocks);
     return tn_talk(agent, brief, &talk, err);
 }

@@ -176,7 +176,14 @@ char *tn_context_requirements(const char *requirements, const cJSON *ids)
         if (line.data)
             tn_buf_printf(&out, "%.*s\n", TN_SPAN(line));
     }
-    return out.len ? tn_buf_detach(&out) : tn_strdup(requirements);
+    const char *cursor = requirements && !out.len ? requirements : "";
+    struct tn_span line;
+    for (bool in_bullet = false; tn_next_line(&cursor, &line);) {
+        in_bullet = line.len && strchr(in_bullet ? "-*+ \t" : "-*+", line.data[0]);
+        if (in_bullet || tn_starts_with(line.data, "## `"))
+            tn_buf_printf(&out, "%.*s\n", TN_SPAN(line));
+    }
+    return tn_buf_detach(&out);
 }
 
 void tn_context_put_failure(struct tn_buf *out, const cJSON *failure, double timeout)

@@ -247,41 +247,20 @@ char *tn_proposal_trace(const struct tn_proposal *proposal, const struct tn_frag
     return tracing.problem;
 }
 
-static int compare_imports(const void *a, const void *b)
-{
-    const char *first = *(char *const *)a;
-    const char *second = *(char *const *)b;
-    return *first != *second ? *second - *first : strcmp(first, second); /* import, then from */
-}
-
-/* `from a import b` and `from a import c` share a line while it is short. */
+/* One that rebinds a name of the header's would change it for the blocks above. */
 static void put_imports(struct tn_buf *out, const struct tn_proposal *proposal, const bool *needed,
-                        bool all)
+                        struct tn_strvec *for_header)
 {
-    enum { LINE_WIDTH = 88 };
     struct tn_strvec lines = {0};
     for (size_t i = 0; i < proposal->fragments.len; i++) {
-        const struct tn_fragment *fragment = &proposal->fragments.items[i];
-        bool submodule = tn_starts_with(fragment->text, "import ") && strchr(fragment->text, '.') &&
-                         !strstr(fragment->text, " as ");
-        if (needed[i] && is_import(fragment) &&
-            (all || submodule || !tn_json_bool(fragment->facts, "in_header", false)))
-            tn_strvec_push_unique(&lines, fragment->text);
+        const struct tn_fragment *import = &proposal->fragments.items[i];
+        bool harmless = tn_json_bool(import->facts, "in_header", false) ||
+                        !tn_strvec_has(&proposal->known, import->id);
+        if (needed[i] && is_import(import))
+            tn_strvec_push_unique(for_header && harmless ? for_header : &lines, import->text);
     }
-    TN_SORT(&lines, compare_imports);
-    size_t line_start = out->len;
-    for (size_t i = 0; i < lines.len; i++) {
-        const char *names = strstr(lines.items[i], " import ");
-        size_t shared = names ? (size_t)(names - lines.items[i]) + strlen(" import ") : 0;
-        if (i && shared && !strncmp(lines.items[i - 1], lines.items[i], shared) &&
-            out->len - line_start + strlen(lines.items[i] + shared) < LINE_WIDTH) {
-            tn_buf_truncate(out, out->len - 1);
-            tn_buf_printf(out, ", %s\n", lines.items[i] + shared);
-        } else {
-            line_start = out->len;
-            tn_buf_printf(out, "%s\n", lines.items[i]);
-        }
-    }
+    TN_EACH (char *const, line, &lines)
+        tn_buf_printf(out, "%s\n", *line);
     tn_strvec_release(&lines);
 }
 
@@ -309,7 +288,7 @@ static void put_class(struct tn_buf *out, struct tn_proposal *proposal, struct t
             put_fragment(out, fragment, !tn_ends_with(out->data, ":\n"));
 }
 
-char *tn_proposal_print(struct tn_proposal *proposal)
+char *tn_proposal_print(struct tn_proposal *proposal, struct tn_strvec *for_header)
 {
     bool *needed = tn_alloc(proposal->fragments.len, sizeof(bool));
     TN_EACH (struct tn_fragment, fragment, &proposal->fragments) {
@@ -318,7 +297,7 @@ char *tn_proposal_print(struct tn_proposal *proposal)
             free(tn_proposal_trace(proposal, fragment, "", needed));
     }
     struct tn_buf out = {0};
-    put_imports(&out, proposal, needed, false);
+    put_imports(&out, proposal, needed, for_header);
     bool after_statement = false;
     for (size_t i = 0; i < proposal->fragments.len; i++) {
         struct tn_fragment *fragment = &proposal->fragments.items[i];
@@ -347,7 +326,7 @@ char *tn_proposal_seed(const struct tn_proposal *proposal, const struct tn_fragm
     bool *needed = tn_alloc(proposal->fragments.len, sizeof(bool));
     free(tn_proposal_trace(proposal, test, "", needed));
     struct tn_buf out = {0};
-    put_imports(&out, proposal, needed, true);
+    put_imports(&out, proposal, needed, NULL);
     for (size_t i = 0; i < proposal->fragments.len; i++)
         if (needed[i] && proposal->fragments.items[i].kind == TN_FRAGMENT_STATEMENT)
             tn_buf_printf(&out, "%s\n", proposal->fragments.items[i].text);

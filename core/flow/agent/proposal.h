@@ -52,9 +52,9 @@ void tn_proposal_remove(struct tn_proposal *proposal, struct tn_fragment *fragme
 char *tn_proposal_trace(const struct tn_proposal *proposal, const struct tn_fragment *test,
                         const char *module, bool *needed);
 
-/* The tests with what they need; "" if there are none. Notes where each fragment went.
- * The caller frees. */
-char *tn_proposal_print(struct tn_proposal *proposal);
+/* The tests with what they need; "" if there are none. Notes where each fragment went. Imports are
+ * pushed to for_header instead, unless that is NULL. The caller frees. */
+char *tn_proposal_print(struct tn_proposal *proposal, struct tn_strvec *for_header);
 /* A test's statements without its assertions, after its imports; or NULL. The caller frees. */
 char *tn_proposal_seed(const struct tn_proposal *proposal, const struct tn_fragment *test);
 

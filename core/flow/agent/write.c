@@ -194,7 +194,7 @@ static tn_rc apply_guards(const struct writing *writing, const char *previous,
                           struct tn_buf *objection, struct tn_err *err)
 {
     int body_line;
-    char *body = tn_proposal_print(candidate);
+    char *body = tn_proposal_print(candidate, NULL);
     char *text = file_with(writing, body, &body_line);
     struct tn_violations violations = {0};
     tn_rc rc = tn_guards_check(writing->subject, text, previous, &violations, err);
@@ -219,10 +219,13 @@ static tn_rc apply_guards(const struct writing *writing, const char *previous,
 
 static void keep(struct writing *writing, struct tn_proposal *candidate)
 {
-    char *before = tn_proposal_print(&writing->kept);
-    char *after = tn_proposal_print(candidate);
-    bool mends_imports = writing->task->text && !strstr(writing->task->text, after);
-    writing->changed = writing->changed || !tn_equal(before, after) || mends_imports;
+    char *before = tn_proposal_print(&writing->kept, NULL);
+    char *after = tn_proposal_print(candidate, NULL);
+    writing->changed = writing->changed || !tn_equal(before, after);
+    /* Merely reading the old block may have supplied the import that it failed for. */
+    TN_EACH (const struct tn_fragment, fragment, &writing->kept.fragments)
+        writing->changed |= fragment->kind == TN_FRAGMENT_GUESS && !fragment->generation &&
+                            strstr(after, fragment->text);
     free(before);
     free(after);
     tn_proposal_release(&writing->kept);
@@ -337,6 +340,10 @@ static void set_values(const struct tn_agent *agent, const struct tn_agent_brief
     if (task->text) {
         tn_prompt_set_essential(values, "block", task->text);
         tn_prompt_set_take(values, "failures", describe_failures(agent, task->failures));
+    } else if (names.len && *callable == '_' && !target->focus) {
+        tn_prompt_set_take(values, "case",
+                           tn_format("`%s`, which is private, so go through the public names: %s",
+                                     callable, tn_json_str(task->plan_case, "goal", "")));
     } else if (names.len) {
         tn_prompt_set_take(
             values, "case",
@@ -354,7 +361,7 @@ static void set_values(const struct tn_agent *agent, const struct tn_agent_brief
 static void hand_over(struct writing *writing, struct tn_agent_block *out)
 {
     if (writing->changed)
-        out->text = tn_proposal_print(&writing->kept);
+        out->text = tn_proposal_print(&writing->kept, &out->imports);
     if (out->text && !*out->text)
         tn_set_string(&out->text, NULL);
     TN_EACH (const struct tn_fragment, fragment, &writing->kept.fragments) {
@@ -406,6 +413,7 @@ tn_rc tn_agent_write(struct tn_agent *agent, const struct tn_agent_brief *brief,
 void tn_agent_block_release(struct tn_agent_block *block)
 {
     free(block->text);
+    tn_strvec_release(&block->imports);
     tn_strvec_release(&block->seeds);
     tn_strvec_release(&block->refused);
     block->text = NULL;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import inspect
 import linecache
 import os
 import random
@@ -49,6 +50,7 @@ class Reporter:
         self._own = "text" in request
         self._temporary = make_temporary_folder()
         self._record: Message = {}
+        self._collecting_line = 0
         if request["cold"]:
             self._map = CodeMap(request["source_file"], request["settings_from"])
         else:
@@ -94,8 +96,15 @@ class Reporter:
 
     def _fail_collection(self, record: Message) -> None:
         if self._own:
-            line = record.get("failed_line", 0)
+            line = record.get("failed_line") or self._collecting_line
             self._emit({"record": {"name": "", "outcome": "error", "line": line, **record}})
+
+    @wrapper
+    def pytest_pycollect_makeitem(self, obj: object) -> Generator[None, Any, None]:
+        """pytest refuses a bad parametrize mark from its own code, with no frame in the test."""
+        if (yield).excinfo:
+            code = getattr(inspect.unwrap(obj) if callable(obj) else None, "__code__", None)
+            self._collecting_line = code.co_firstlineno if code else 0
 
     def pytest_exception_interact(self, call: Any, report: Any) -> None:
         if report.when == "collect":
