@@ -19,8 +19,11 @@ static struct tn_canvas *canvas_in_hand;
 /* A zoomed pane is drawn last, over whatever else its screen drew. */
 static bool is_put_off(struct tn_screen *screen, const void *widget, const char *title)
 {
-    if (screen->zoomed && tn_screen_focused(screen, widget))
-        tn_set_string(&screen->zoomed_title, title);
+    if (screen->zoomed && tn_screen_focused(screen, widget)) {
+        free(screen->zoomed_title);
+        screen->zoomed_title = tn_format("%s  (zoomed; %s ends it)", title ? title : "",
+                                         tn_screen_key(screen, TN_ACT_ZOOM));
+    }
     return screen->zoomed;
 }
 

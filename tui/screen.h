@@ -25,7 +25,10 @@ struct tn_pane {
     const char *scope; /* more actions for this pane, or NULL */
 };
 
-enum { TN_MAX_PANES = 6 };
+enum {
+    TN_MAX_PANES = 6,
+    TN_TITLE_MARGINS = 9, /* the cells of the title row that a screen cannot use */
+};
 
 /* `self` is what open returned. Only name, open, close, panes and draw are required. */
 struct tn_screen_ops {

@@ -14,3 +14,13 @@ bench-excerpt: all
 
 bench-model: all
 	$(bench)/model.py $(BENCH_FLAGS)
+
+# These two read the screen with pyte, which `./quickstart test` installs among the tools.
+terminal_python = $(firstword $(wildcard $(abs_builddir)/tools/bin/python) $(BENCH_INTERPRETER))
+bench-ui captures: BENCH_INTERPRETER := $(terminal_python)
+
+bench-ui: all
+	$(bench)/ui.py $(BENCH_FLAGS)
+
+captures: all
+	$(bench)/../../docs/captures/capture.py

@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "widgets/match.h"
 
-enum { MARGIN_ROWS = 2, LINES_PER_SCAN = 2000, MAX_LABEL = 24 };
+enum { MARGIN_ROWS = 2, LINES_PER_SCAN = 2000, MAX_LABEL = 24, CODE_HANG = 2 };
 
 size_t tn_pager_count(const struct tn_pager *pager)
 {
@@ -81,7 +81,7 @@ static int hanging_indent(const struct tn_pager *pager, const struct tn_styled *
         at = label;
     else
         at += strspn(text + at, " ");
-    return TN_MIN(tn_text_width(text, at), width / 2);
+    return TN_MIN(tn_text_width(text, at) + (pager->code ? CODE_HANG : 0), width / 2);
 }
 
 /* Walks the rows of one line. */
@@ -335,10 +335,13 @@ static void draw_row(const struct tn_pager *pager, struct tn_canvas *canvas, str
 {
     const struct tn_styled *line = &rows->line;
     enum tn_role layer = line->text.len ? TN_STYLE_LAYER(line->styles[line->text.len - 1]) : 0;
-    if (layer == TN_ROLE_ADDED || layer == TN_ROLE_REMOVED)
-        tn_draw_layer(canvas, row, layer);
+    enum tn_role tint = layer == TN_ROLE_ADDED || layer == TN_ROLE_REMOVED ? layer : TN_ROLE_TEXT;
+    tn_draw_layer(canvas, row, tint);
     if (pager->wrap) {
-        tn_cut_left(&row, rows->number > 0 ? rows->indent : 0);
+        struct tn_rect margin = tn_cut_left(&row, rows->number > 0 ? rows->indent : 0);
+        if (pager->code)
+            tn_draw_text(canvas, tn_cut_right(&margin, CODE_HANG), TN_STYLE(TN_ROLE_BORDER, tint),
+                         "…");
         tn_draw_slice(canvas, row, line, rows->start, rows->end, 0);
         return;
     }

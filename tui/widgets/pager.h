@@ -26,11 +26,12 @@ struct tn_pager_find {
 struct tn_pager {
     /* The owner may set these at any time. */
     bool wrap;
-    bool follow;                   /* stays at the end as lines come; scrolling up ends it */
-    bool live;                     /* going to the end turns `follow` on again */
-    int gutter;                    /* cells that start each line and never scroll or wrap */
-    bool has_cursor;               /* a line is selected */
-    const char *empty;             /* shown when there is no text */
+    bool code;         /* wrapped rows are marked, since their indentation could mislead */
+    bool follow;       /* stays at the end as lines come; scrolling up ends it */
+    bool live;         /* going to the end turns `follow` on again */
+    int gutter;        /* cells that start each line and never scroll or wrap */
+    bool has_cursor;   /* a line is selected */
+    const char *empty; /* shown when there is no text */
     struct tn_pager_source source; /* if set, used instead of the pager's own text */
 
     struct tn_styled text;

@@ -111,6 +111,21 @@ void tn_styled_repeat(struct tn_styled *out, tn_style style, const char *text, i
         tn_styled_puts(out, style, text);
 }
 
+void tn_styled_tail(struct tn_styled *out, tn_style style, const char *text, int width)
+{
+    size_t len = strlen(text);
+    int excess = tn_text_width(text, len) - width;
+    size_t at = 0;
+    if (excess > 0)
+        tn_styled_puts(out, style, "…");
+    for (int dropped = 0; excess > 0 && dropped <= excess && at < len;) {
+        uint32_t character;
+        at += tn_utf8_decode(text + at, len - at, &character);
+        dropped += tn_char_width(character);
+    }
+    tn_styled_puts(out, style, text + at);
+}
+
 void tn_styled_slice(struct tn_styled *out, const struct tn_styled *from, size_t start, size_t end)
 {
     end = TN_MIN(end, from->text.len);

@@ -17,6 +17,8 @@ void tn_styled_puts(struct tn_styled *out, tn_style style, const char *text); /*
 void tn_styled_printf(struct tn_styled *out, tn_style style, const char *format, ...)
     TN_PRINTF(3, 4);
 void tn_styled_repeat(struct tn_styled *out, tn_style style, const char *text, int times);
+/* The end of a name or a path, after … if it is wider than that. */
+void tn_styled_tail(struct tn_styled *out, tn_style style, const char *text, int width);
 /* Appends bytes [start, end) of another, or all of it. */
 void tn_styled_slice(struct tn_styled *out, const struct tn_styled *from, size_t start, size_t end);
 void tn_styled_append(struct tn_styled *out, const struct tn_styled *from);

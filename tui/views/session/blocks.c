@@ -124,7 +124,8 @@ static void blocks_init(void *page)
     };
     struct blocks *blocks = page;
     blocks->table = (struct tn_table){columns, blocks, block_cell};
-    blocks->code.wrap = blocks->why.wrap = true;
+    blocks->code = (struct tn_pager){.wrap = true, .code = true};
+    blocks->why.wrap = true;
 }
 
 static void blocks_release(void *page)

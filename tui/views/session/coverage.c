@@ -144,7 +144,7 @@ static void coverage_init(void *page)
     };
     struct coverage *coverage = page;
     coverage->table = (struct tn_table){columns, coverage, function_cell, function_number};
-    coverage->source = (struct tn_pager){.has_cursor = true, .gutter = GUTTER};
+    coverage->source = (struct tn_pager){.has_cursor = true, .code = true, .gutter = GUTTER};
     coverage->detail.wrap = true;
 }
 
@@ -214,7 +214,11 @@ static void coverage_draw(void *page, struct tn_canvas *canvas, struct tn_rect a
     } else {
         int needed = (int)coverage->functions.at.len + 3;
         int rows = in_table ? TN_MIN(needed, area.height * 2 / 3) : TN_MIN(needed, LINE_ROWS);
-        tn_screen_draw_table(view->screen, &coverage->table, tn_cut_top(&area, rows), "Functions");
+        char *title =
+            tn_format(rows < needed && !in_table ? "Functions: %s shows all" : "Functions",
+                      tn_screen_key(view->screen, TN_ACT_NEXT_PANE));
+        tn_screen_draw_table(view->screen, &coverage->table, tn_cut_top(&area, rows), title);
+        free(title);
     }
     if (wide || !in_table) {
         int rows = tn_screen_focused(view->screen, &coverage->detail) ? area.height / 2
@@ -234,6 +238,7 @@ static bool coverage_act(void *page, enum tn_action action)
     struct tn_screen *screen = coverage->page.screen;
     bool in_source = tn_screen_focused(screen, &coverage->source);
     if (action == TN_ACT_COVER) {
+        coverage->page.view->following = true;
         cJSON *args = cJSON_CreateObject();
         tn_json_set_int(args, "line", (int64_t)coverage->source.cursor + 1);
         tn_view_change_take(coverage->page.view, "session.cover", args);

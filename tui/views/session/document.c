@@ -25,6 +25,7 @@ static void document_init(void *page)
 {
     struct document *document = page;
     document->pager.wrap = true;
+    document->pager.code = document->page.id == TN_PAGE_SUITE;
     document->pager.has_cursor = document->page.id == TN_PAGE_REQUIREMENTS;
 }
 
@@ -184,7 +185,7 @@ static const char *document_why_not(void *page, enum tn_action action)
         return "There is nothing to edit yet.";
     return tn_json_bool(document->artifact, "editable", false)
                ? NULL
-               : "The requirements, the plan and the blocks can be edited; this cannot.";
+               : "This cannot be edited. The requirements, the plan and each block can.";
 }
 
 const struct tn_page_ops tn_document_page = {

@@ -47,7 +47,7 @@ void tn_view_title(void *self, struct tn_styled *left, struct tn_styled *right)
     const cJSON *snapshot = view->snapshot;
     const char *containment = tn_json_str(snapshot, "containment", NULL);
     const char *model = tn_json_str(snapshot, "model", NULL);
-    tn_styled_puts(left, TN_ROLE_STRONG, tn_json_str(snapshot, "target", view->wanted));
+
     if (tn_screen_area(view->screen).width >= TN_WIDE_COLUMNS && snapshot) {
         tn_styled_printf(right, TN_ROLE_DIM, "%s  ", tn_json_str(snapshot, "generator", ""));
         if (model)
@@ -72,6 +72,8 @@ void tn_view_title(void *self, struct tn_styled *left, struct tn_styled *right)
         tn_styled_puts(right, TN_ROLE_TEXT, "  ");
     }
     put_turn(view, right);
+    tn_styled_tail(left, TN_ROLE_STRONG, tn_json_str(snapshot, "target", view->wanted),
+                   tn_screen_area(view->screen).width - TN_TITLE_MARGINS - tn_styled_width(right));
 }
 
 static void put_ending(const struct tn_session_view *view, struct tn_styled *out)

@@ -230,12 +230,12 @@ static const char *session_why_not(void *self, enum tn_action action)
 {
     const struct tn_session_view *view = self;
     const struct tn_page_ops *ops = view->page->ops;
-    if (action == TN_ACT_SHOW_CURRENT && view->following)
-        return "This is the present stage.";
+    if (action == TN_ACT_SHOW_CURRENT && (view->following || !view->ours))
+        return view->ours ? "This is the present stage." : "This session is not running.";
     if (action == page_table[view->page->id].action && view->page->id >= TN_STAGE_PAGES)
         return "You are looking at it.";
     if (action == TN_ACT_EDIT && !ops->can_edit)
-        return "The requirements, the plan and the blocks can be edited; this cannot.";
+        return "This cannot be edited. The requirements, the plan and each block can.";
     const char *reason = ops->why_not ? ops->why_not(view->page, action) : NULL;
     return reason ? reason : tn_view_why_not_steer(view, action);
 }

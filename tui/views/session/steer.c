@@ -7,7 +7,6 @@ enum { MOST_STALE_SHOWN = 10 };
 
 static void resume(struct tn_session_view *view)
 {
-    view->following = true;
     tn_view_send_take(view, "resume", NULL, NULL, NULL);
 }
 
@@ -75,6 +74,7 @@ static void answer_checkpoint(struct tn_session_view *view, bool approved)
     if (!seen) {
         tn_screen_say(view->screen, TN_ROLE_WARNING, "This is what the checkpoint asks about.");
     } else if (approved) {
+        view->checkpoint_ready = false;
         tn_view_change_take(view, "session.approve", whole_checkpoint(view));
     } else {
         char *what = tn_format(tn_equal(name, "blocks") ? "all proposed %s" : "the %s",
@@ -315,6 +315,8 @@ static void pick_stop(struct tn_session_view *view)
 
 bool tn_view_steer(struct tn_session_view *view, enum tn_action action)
 {
+    if (action == TN_ACT_RESUME || action == TN_ACT_FORWARD)
+        view->following = true;
     if (action == TN_ACT_APPROVE || action == TN_ACT_REJECT)
         answer_checkpoint(view, action == TN_ACT_APPROVE);
     else if (action == TN_ACT_BACK)

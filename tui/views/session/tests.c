@@ -23,13 +23,20 @@ static const cJSON *selected(const struct tests *tests)
     return tn_rows_get(&tests->rows, tn_table_selected(&tests->table));
 }
 
+/* A failure to load the file belongs to no test. */
+static const char *name_of(const cJSON *test)
+{
+    const char *name = tn_json_str(test, "name", NULL);
+    return tn_is_empty(name) ? "(loading the file)" : name;
+}
+
 static void test_cell(void *context, size_t row, size_t column, struct tn_styled *out)
 {
     const cJSON *test = tn_rows_get(&((struct tests *)context)->rows, row);
     if (column == COLUMN_OUTCOME)
         tn_put_state(out, tn_json_str(test, "outcome", NULL));
     else if (column == COLUMN_NAME)
-        tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(test, "name", ""));
+        tn_styled_puts(out, TN_ROLE_TEXT, name_of(test));
     else if (column == COLUMN_BLOCK)
         tn_styled_puts(out, TN_ROLE_DIM, tn_json_str(test, "block", ""));
     else
@@ -98,7 +105,7 @@ static void tests_init(void *page)
     tests->table.sorted_by = COLUMN_OUTCOME + 1;
     tests->output = (struct tn_pager){.follow = true, .live = true, .empty = "No output yet."};
     tests->output.source = tn_logfile_source(&tests->log);
-    tests->detail.wrap = true;
+    tests->detail = (struct tn_pager){.wrap = true, .code = true};
 }
 
 static void tests_release(void *page)
@@ -216,7 +223,7 @@ static void tests_draw(void *page, struct tn_canvas *canvas, struct tn_rect area
     tests->table.empty = tn_page_excuse(page, TN_PAGE_TESTS);
     tn_screen_draw_table(screen, &tests->table, list, "Tests");
     tn_screen_draw_pager(screen, text_pane(tests), area,
-                         tests->detailed ? tn_json_str(selected(tests), "name", NULL) : "Output");
+                         tests->detailed ? name_of(selected(tests)) : "Output");
 }
 
 static bool tests_act(void *page, enum tn_action action)
