@@ -20,6 +20,11 @@ bool tn_screen_paused(const struct tn_screen *screen)
     return screen->app->job.paused;
 }
 
+bool tn_screen_busy(const struct tn_screen *screen)
+{
+    return tn_app_busy(screen->app);
+}
+
 bool tn_screen_loading(const struct tn_screen *screen)
 {
     TN_EACH (const struct tn_request, request, &screen->app->requests)

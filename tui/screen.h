@@ -90,6 +90,7 @@ void tn_screen_send_take(struct tn_screen *screen, const char *command, cJSON *a
                          tn_reply_fn *on_reply, void *context);
 const char *tn_screen_job(const struct tn_screen *screen); /* the running job's command, or NULL */
 bool tn_screen_paused(const struct tn_screen *screen);
+bool tn_screen_busy(const struct tn_screen *screen);    /* a job runs, and waits for nobody */
 bool tn_screen_loading(const struct tn_screen *screen); /* a query of its own is unanswered */
 
 /* Other screens */

@@ -54,6 +54,10 @@ static void home_resumes_deletes_and_starts_runs(void **state)
     (void)state;
     struct rig *rig = rig_new();
     rig_answer_from(rig, "session.json");
+    rig_answer(rig, "env.list",
+               "{'environments': [{'name': 'torch', 'python': 'p'}, {'name': 'jax'}]}");
+    rig_answer(rig, "findings.list", "{'total': 24}");
+    write_file("project/.tenon/present", "");
     rig_open(rig, "home", NULL, NULL);
     assert_screen(rig, "home");
     rig_keys(rig, "r");

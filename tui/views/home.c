@@ -2,6 +2,7 @@
 #include "screen.h"
 
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "views/facts.h"
@@ -16,6 +17,7 @@ struct home {
     struct tn_table table;
     struct tn_pager detail, guide;
     bool loaded;
+    size_t bugs;      /* that differential testing has found here */
     size_t described; /* the row that `detail` shows */
     char *doomed;     /* the session whose deletion is being confirmed */
 };
@@ -101,10 +103,31 @@ static void put_step(struct tn_styled *out, const struct home *home, enum tn_act
     tn_styled_printf(out, TN_ROLE_TEXT, "%s\n", text);
 }
 
-static void write_guide(struct home *home)
+static char *describe_python(const char *chosen, const cJSON *environments)
 {
+    if (chosen)
+        return tn_strdup(chosen);
+    struct tn_strvec made = {0};
+    TN_JSON_EACH (environment, environments)
+        if (tn_json_str(environment, "python", NULL))
+            tn_strvec_push(&made, tn_json_str(environment, "name", ""));
+    char *names = tn_strvec_join(&made, ", ");
+    char *text =
+        made.len
+            ? tn_format("The active or the project's environment, else one of tenon's: %s.", names)
+            : tn_strdup("The active or the project's environment. With neither, make one: `tenon "
+                        "env create python` (or torch, jax, …).");
+    free(names);
+    tn_strvec_release(&made);
+    return text;
+}
+
+static void write_guide(void *context, struct tn_reply *reply)
+{
+    struct home *home = context;
     const struct tn_config *config = tn_screen_config(home->screen);
-    const char *python = tn_config_str(config, "python");
+    char *python = describe_python(tn_config_str(config, "python"),
+                                   tn_json_get(reply->result, "environments"));
     const char *model = tn_config_str(config, "api.model");
     struct tn_styled text = {0};
     put_step(&text, home, TN_ACT_NEW_RUN,
@@ -114,15 +137,13 @@ static void write_guide(struct home *home)
              "Browse wrong results in numerical libraries. `tenon diff fuzz` finds them.");
     put_step(&text, home, TN_ACT_CHECK_SETUP, "Check the interpreter, the sandbox and the model.");
     tn_styled_puts(&text, TN_ROLE_TEXT, "\n");
-    tn_styled_field(&text, "Python", LABEL_WIDTH, TN_ROLE_TEXT,
-                    python ? python
-                           : "The active environment, or else the project's. With neither, "
-                             "`tenon env create python` (or torch, jax, …) makes one.");
+    tn_styled_field(&text, "Python", LABEL_WIDTH, TN_ROLE_TEXT, python);
     tn_styled_field(&text, "Model", LABEL_WIDTH, TN_ROLE_TEXT,
                     model ? model
                           : "None, and none is needed: a built-in search writes the tests. To add "
                             "one, set TENON_MODEL and TENON_API_KEY.");
     tn_pager_set_take(&home->guide, &text);
+    free(python);
 }
 
 static void on_sessions(void *context, struct tn_reply *reply)
@@ -137,10 +158,21 @@ static void on_sessions(void *context, struct tn_reply *reply)
     free(id);
 }
 
+static void on_findings(void *context, struct tn_reply *reply)
+{
+    ((struct home *)context)->bugs = (size_t)tn_json_int(reply->result, "total", 0);
+}
+
 static void reload(void *self)
 {
     struct home *home = self;
     tn_screen_send_take(home->screen, "sessions.list", NULL, on_sessions, home);
+    if (tn_fs_is_dir(tn_config_workspace(tn_screen_config(home->screen)))) {
+        cJSON *filter = cJSON_CreateObject();
+        tn_json_set_str(filter, "verdict", "bug");
+        tn_json_set_int(filter, "limit", 1);
+        tn_screen_send_take(home->screen, "findings.list", filter, on_findings, home);
+    }
 }
 
 static void *home_open(struct tn_screen *screen, const cJSON *args)
@@ -160,7 +192,7 @@ static void *home_open(struct tn_screen *screen, const cJSON *args)
     home->table = (struct tn_table){columns, home, session_cell, session_number};
     home->detail.wrap = home->guide.wrap = true;
     home->guide.gutter = LABEL_WIDTH;
-    write_guide(home);
+    tn_screen_send_take(screen, "env.list", NULL, write_guide, home);
     reload(home);
     return home;
 }
@@ -223,6 +255,17 @@ static void home_title(void *self, struct tn_styled *left, struct tn_styled *rig
     const char *model = tn_config_str(config, "api.model");
     tn_styled_puts(left, TN_ROLE_STRONG, tn_path_name(tn_config_project_root(config)));
     tn_styled_printf(right, TN_ROLE_DIM, "%s ", model ? model : "built-in search, no model");
+}
+
+static void home_status(void *self, struct tn_styled *out)
+{
+    const struct home *home = self;
+    if (tn_screen_job(home->screen) && !tn_screen_busy(home->screen))
+        tn_styled_puts(out, TN_ROLE_WARNING, "◆ The running session is waiting for you.");
+    else if (home->bugs > 0)
+        tn_styled_printf(
+            out, TN_ROLE_TEXT, "Differential testing has found %zu wrong result%s: %s shows them.",
+            home->bugs, tn_plural(home->bugs), tn_screen_key(home->screen, TN_ACT_OPEN_FINDINGS));
 }
 
 static void start_run(void *context, const char *target)
@@ -346,6 +389,7 @@ const struct tn_screen_ops tn_home_screen = {
     .sync = home_sync,
     .draw = home_draw,
     .title = home_title,
+    .status = home_status,
     .act = home_act,
     .why_not = home_why_not,
     .event = home_event,
