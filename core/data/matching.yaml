@@ -19,9 +19,10 @@ roles:
 # Values for required parameters that an operation leaves out, by role.
 fillers:
   axis: "-1"
+  index_dtype: "'int32'"
 
 prefixes: [reduce_, broadcast_, elemwise_, linalg_]
-suffixes: [_v2]
+suffixes: [_v2, _axis]
 
 # A namespace of one of these families holds only that family and the ones listed, because names
 # such as `square`, `mean` and `convolve` mean something else there.
@@ -30,8 +31,20 @@ closed:
   image: []
   distance: []
 
-# Other spellings of the names that the catalogue does not know.
-aliases: {}
+# Other spellings of names, beside the aliases that operations have.
+aliases:
+  any: [sometrue]
+  all: [alltrue]
+  less: [lesser]
+  less_equal: [lesser_equal]
+  det: [batch_det, matrix_determinant]
+  inv: [batch_inv]
+  cholesky: [potrf]
+  squared_difference: [squared_error, square_error_cost]
+  repeat: [repeat_elements]
+  maximum: [clamp_min]
+  minimum: [clamp_max]
+  diagonal: [extractdiag, matrix_diag_part]
 
 # Never called: they change state, touch files, draw random numbers, or are no arithmetic.
 never: ["*_", "set_*", "get_*", "is_*", "*seed*", "*rand*", "*_rng*", "enable_*", "disable_*", "use_*",
@@ -41,4 +54,6 @@ never: ["*_", "set_*", "get_*", "is_*", "*seed*", "*rand*", "*_rng*", "enable_*"
         "*_repr", "*_str", "array2string", "iinfo", "finfo", "*_type", "*_types", "can_cast", "cast", "astype",
         "uniform", "normal", "poisson", "bernoulli", "multinomial", "binomial", "rrelu", "gumbel_softmax",
         "scan", "map", "vmap", "vectorize*", "apply_*", "while_loop", "fori_loop", "switch", "jvp", "vjp",
-        "associative_scan", "iterable", "assign", "typename", "einsum_path", "copyto"]
+        "associative_scan", "iterable", "assign", "typename", "einsum_path", "copyto", "genfromtxt", "*_lowrank",
+        "all_*", "broadcast", "reduce", "pmean", "precision", "standard_*", "*share*_memory", "range", "view",
+        "crop", "fill", "scale", "lstm", "convolution", "conv_transpose", "affine_transform", "hinge"]

@@ -126,6 +126,11 @@ static const char *argument_text(struct binding *binding, const struct tn_argume
     return binding->texts.items[binding->texts.len - 1];
 }
 
+static bool is_plumbing(const struct adapting *adapting, const struct tn_parameter *parameter)
+{
+    return tn_equal(tn_rules_role(adapting->rules, parameter->name), "plumbing");
+}
+
 /* Gives each option and array a parameter. Returns the number of arrays that found none. */
 static size_t bind(const struct adapting *adapting, struct binding *binding)
 {
@@ -146,10 +151,8 @@ static size_t bind(const struct adapting *adapting, struct binding *binding)
     }
     size_t left = 0, at = 0, count = adapting->api->signature.parameters.len;
     for (size_t i = 0; i < operation->argument_count; i++) {
-        while (at < count &&
-               (binding->values[at] ||
-                tn_equal(tn_rules_role(adapting->rules, parameters[at].name), "plumbing") ||
-                (parameters[at].optional && !parameters[at].by_position)))
+        while (at < count && (binding->values[at] || is_plumbing(adapting, &parameters[at]) ||
+                              (parameters[at].optional && !parameters[at].by_position)))
             at++;
         if (!bound[i] && at < count)
             binding->values[at] = argument_text(binding, &operation->arguments[i]);
@@ -177,8 +180,9 @@ static const char *put_call(struct tn_buf *out, const struct adapting *adapting,
     for (size_t i = 0; i < signature->parameters.len; i++) {
         const struct tn_parameter *parameter = &signature->parameters.items[i];
         const char *value = binding->values[i];
-        if (!value && !parameter->optional &&
-            !(value = tn_rules_filler(adapting->rules, parameter->name)))
+        /* Docstrings often leave out the default of `out`. */
+        bool needed = !parameter->optional && !is_plumbing(adapting, parameter);
+        if (!value && needed && !(value = tn_rules_filler(adapting->rules, parameter->name)))
             return parameter->name;
         bool named =
             parameter->optional && parameter->by_keyword && is_option(adapting->operation, value);
@@ -227,6 +231,25 @@ static void derive_blindly(const struct adapting *adapting, enum option_style st
     tn_strvec_release(&values);
 }
 
+/* A docstring shows one overload of several, and some APIs want their axes in a tuple. */
+static void derive_with_axis(const struct adapting *adapting)
+{
+    const struct tn_operation *operation = adapting->operation;
+    if (operation->argument_count != 1 || operation->option_count != 1 ||
+        !tn_equal(operation->options[0].name, "axis"))
+        return;
+    const struct tn_parameter *parameter = option_parameter(adapting, 0);
+    const char *x = operation->arguments[0].name;
+    char *template = NULL;
+    if (!parameter)
+        template = tn_format("$(%s, axis)", x);
+    else if (!parameter->optional && tn_equal(parameter->name, "axes"))
+        template = tn_format("$(%s, (axis %% %s.ndim,))", x, x);
+    if (template)
+        add_way(adapting, template);
+    free(template);
+}
+
 static void derive(const struct adapting *adapting)
 {
     const struct tn_signature *signature = &adapting->api->signature;
@@ -243,6 +266,7 @@ static void derive(const struct adapting *adapting)
         derive_blindly(adapting, OPTIONS_BY_POSITION);
     if (open)
         derive_blindly(adapting, OPTIONS_LEFT_OUT);
+    derive_with_axis(adapting);
 }
 
 static void follow(const struct adapting *adapting, const char *template)

@@ -4,7 +4,7 @@
 #include "base/utf8.h"
 #include "differential/names.h"
 
-enum { SUMMARY_BYTES = 160 };
+enum { SUMMARY_BYTES = 160, MAX_UFUNC_INPUTS = 16 };
 
 static struct tn_api *api_new(const cJSON *json, const struct tn_library *library,
                               const struct tn_namespace *space)
@@ -34,6 +34,21 @@ static void read_parameters(struct tn_signature *signature, const cJSON *paramet
     }
 }
 
+/* NumPy calls every ufunc's inputs x1, x2, …; the author's names may follow in the docstring. */
+static void read_ufunc(struct tn_signature *signature, const char *name, const char *doc,
+                       size_t inputs)
+{
+    struct tn_signature written = {0};
+    tn_signature_from_doc(&written, name, doc, true);
+    signature->known = true;
+    for (size_t i = 0; i < inputs; i++) {
+        char *own = written.parameters.len >= inputs ? tn_strdup(written.parameters.items[i].name)
+                                                     : tn_format("x%zu", i + 1);
+        TN_PUSH(&signature->parameters, (struct tn_parameter){own, .by_position = true});
+    }
+    tn_signature_release(&written);
+}
+
 /* The first line of prose: not a signature, a rule or markup. */
 static char *summary_of(const char *doc, const char *name)
 {
@@ -57,18 +72,17 @@ struct tn_api *tn_api_from_facts(const cJSON *facts, const struct tn_library *li
         return NULL;
     const char *doc = tn_json_str(facts, "doc", ""), *name = tn_last_name(api->path);
     api->summary = summary_of(doc, name);
+    int64_t inputs = tn_json_int(facts, "inputs", 0);
+    if (inputs > 0 && inputs <= MAX_UFUNC_INPUTS) {
+        read_ufunc(&api->signature, name, doc, (size_t)inputs);
+        return api;
+    }
     struct tn_signature *signature = &api->signature;
     read_parameters(signature, tn_json_get(facts, "parameters"));
-    if (signature->parameters.len > 0 || (signature->known && !signature->variadic))
-        return api;
-    *signature = (struct tn_signature){0};
-    int64_t inputs = tn_json_int(facts, "inputs", 0); /* of a ufunc */
-    if (tn_signature_from_doc(signature, name, doc) || inputs <= 0 || inputs > 16)
-        return api;
-    signature->known = true;
-    for (int i = 1; i <= inputs; i++)
-        TN_PUSH(&signature->parameters,
-                (struct tn_parameter){tn_format("x%d", i), .by_position = true});
+    if (signature->parameters.len == 0 && (signature->variadic || !signature->known)) {
+        *signature = (struct tn_signature){0};
+        tn_signature_from_doc(signature, name, doc, false);
+    }
     return api;
 }
 

@@ -77,21 +77,22 @@ void tn_signature_parse(struct tn_signature *signature, const char *text)
     }
 }
 
-bool tn_signature_from_doc(struct tn_signature *signature, const char *name, const char *doc)
+bool tn_signature_from_doc(struct tn_signature *signature, const char *name, const char *doc,
+                           bool last)
 {
+    const char *found = NULL;
     struct tn_span line;
-    for (int i = 0; i < OPENING_LINES && tn_next_line(&doc, &line); i++) {
+    for (int i = 0; i < OPENING_LINES && (last || !found) && tn_next_line(&doc, &line); i++) {
         const char *start = tn_skip_space(line.data);
         size_t len = strspn(start, TN_NAME_CHARACTERS ".");
         char *path = tn_strndup(start, len);
-        bool found = start[len] == '(' && tn_equal(tn_last_name(path), name);
+        if (start[len] == '(' && tn_equal(tn_last_name(path), name))
+            found = start + len + 1;
         free(path);
-        if (found) {
-            tn_signature_parse(signature, start + len + 1);
-            return true;
-        }
     }
-    return false;
+    if (found)
+        tn_signature_parse(signature, found);
+    return found != NULL;
 }
 
 void tn_signature_put(struct tn_buf *out, const struct tn_signature *signature)

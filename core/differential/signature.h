@@ -21,8 +21,10 @@ struct tn_signature {
 /* Reads what stands between the parentheses of a `def`, or a docstring's looser form of it, such
  * as `a, b[, c]` or `Tensor self, int dim=0`. It stops at the closing parenthesis. */
 void tn_signature_parse(struct tn_signature *signature, const char *text);
-/* From the first of a docstring's opening lines that reads `name(…`. False if there is none. */
-bool tn_signature_from_doc(struct tn_signature *signature, const char *name, const char *doc);
+/* From the first or the last of a docstring's opening lines that read `name(…`. False if there is
+ * none. */
+bool tn_signature_from_doc(struct tn_signature *signature, const char *name, const char *doc,
+                           bool last);
 /* The form that tn_signature_parse reads back: `a, /, axis=..., *, out=...`. */
 void tn_signature_put(struct tn_buf *out, const struct tn_signature *signature);
 void tn_signature_release(struct tn_signature *signature);

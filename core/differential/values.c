@@ -9,10 +9,11 @@ static void find_limits(struct tn_range *range)
     double low = tn_dtype_round(range->dtype, fmin(fmax(domain->low, info->min), info->max));
     double high = tn_dtype_round(range->dtype, fmax(fmin(domain->high, info->max), info->min));
     bool whole = domain->whole || tn_dtype_is_exact(range->dtype);
+    double step = whole ? 1 : info->min_normal;
     if (low < domain->low || (low == domain->low && domain->low_open))
-        low = whole ? low + 1 : low + fmax(tn_dtype_ulp(range->dtype, low), info->min_normal);
+        low += fmax(tn_dtype_ulp(range->dtype, low), step);
     if (high > domain->high || (high == domain->high && domain->high_open))
-        high = whole ? high - 1 : high - fmax(tn_dtype_ulp(range->dtype, high), info->min_normal);
+        high -= fmax(tn_dtype_ulp(range->dtype, high), step);
     range->low = whole ? ceil(low) : low;
     range->high = fmax(range->low, whole ? floor(high) : high);
 

@@ -24,3 +24,7 @@ bench-ui: all
 
 captures: all
 	$(bench)/../../docs/captures/capture.py
+.PHONY: bench-match bench-fuzz check-libraries
+bench-match: tenon ; $(bench)/match.py $(BENCH_FLAGS)
+bench-fuzz: tenon ; $(bench)/fuzz.py $(BENCH_FLAGS)
+check-libraries: tenon ; $(bench)/libraries.py

@@ -14,3 +14,6 @@ check_PROGRAMS += tests/unit/test_suite_text
 check_PROGRAMS += tests/unit/test_flow
 check_PROGRAMS += tests/unit/test_tui_widgets
 check_PROGRAMS += tests/unit/test_tui_settings
+check_PROGRAMS += tests/unit/test_differential_match
+check_PROGRAMS += tests/unit/test_differential_fuzz
+check_PROGRAMS += tests/unit/test_tui_groups

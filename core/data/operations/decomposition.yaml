@@ -14,6 +14,7 @@ eigvals:
 eig:
   call:
     canonical: "((result[1] * result[0]) @ np.linalg.inv(result[1])).real"
+    jax.lax.linalg.eig: "$(a, compute_left_eigenvectors=False)"
     any: $(a)
 eigh:
   arguments: {a: {shape: nn, structure: symmetric}}
@@ -110,3 +111,5 @@ addmv: {arguments: {c: {shape: m}, a: {shape: mk}, b: {shape: k}}, call: "$(c, a
 addr: {arguments: {c: {shape: mn}, a: {shape: m}, b: {shape: n}}, call: "$(c, a, b)"}
 addbmm: {arguments: {c: {shape: mn}, a: {shape: 2mk}, b: {shape: 2kn}}, call: "$(c, a, b)"}
 baddbmm: {arguments: {c: {shape: 2mn}, a: {shape: 2mk}, b: {shape: 2kn}}, call: "$(c, a, b)"}
+syrk: {arguments: {a: {shape: mn}}, call: {jax.lax.linalg.symmetric_product: "$(a, jax.numpy.zeros((len(a), len(a)), a.dtype), symmetrize_output=True)", any: $(a)}}
+lu_pivots_to_permutation: {dtypes: int32, arguments: {pivots: {shape: "4", domain: "whole [0, 3]"}}, call: "$(pivots, 4)"}

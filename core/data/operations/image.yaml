@@ -43,3 +43,17 @@ scale_and_translate:
 crop_and_resize:
   arguments: {x: {shape: 1HW3, domain: "[0, 1]"}, boxes: {shape: "14", domain: "(0, 1)", structure: sorted}}
   call: {"*": "$(x, boxes, tensor([0], 'int32'), (3, 3))", mindspore.ops.crop_and_resize: "$(x, boxes, tensor([0], 'int32'), (3, 3))"}
+gaussian_blur:
+  call:
+    keras.*: "$(x, (3, 3), (1.0, 1.0))"
+    scipy.ndimage.gaussian_filter: "$(x, (1, 1, 0), mode='constant', radius=(1, 1, 0))"
+dilation2d:
+  arguments: {x: {shape: HW}}
+  call:
+    tensorflow.nn.dilation2d: "$(x[None, ..., None], tensorflow.zeros((3, 3, 1)), [1] * 4, 'SAME', 'NHWC', [1] * 4)[0, ..., 0]"
+    scipy.ndimage.grey_dilation: "$(x, (3, 3))"
+erosion2d:
+  arguments: {x: {shape: HW}}
+  call:
+    tensorflow.nn.erosion2d: "$(x[None, ..., None], tensorflow.zeros((3, 3, 1)), [1] * 4, 'SAME', 'NHWC', [1] * 4)[0, ..., 0]"
+    scipy.ndimage.grey_erosion: "$(x, (3, 3))"

@@ -241,3 +241,7 @@ unsorted_segment_sum: {normwise: true, arguments: *segments, call: *unsorted_seg
 unsorted_segment_prod: {dtypes: *floats, arguments: *segments, call: *unsorted_segments}
 unsorted_segment_max: {arguments: *segments, call: *unsorted_segments}
 unsorted_segment_min: {arguments: *segments, call: *unsorted_segments}
+pick:
+  aliases: [select_item, batch_take]
+  arguments: {x: {shape: m5}, index: {shape: m, dtype: int32, domain: "whole [0, 4]"}}
+  call: {paddle.index_sample: "$(x, index[:, None])[:, 0]", any: "$(x, index)"}

@@ -46,7 +46,7 @@ conv2d:
   arguments: {x: {shape: 2kHW}, w: {shape: mk33}}
   call:
     tensorflow.*: "tensorflow.experimental.numpy.moveaxis($(tensorflow.experimental.numpy.moveaxis(x, 1, -1), tensorflow.transpose(w, [2, 3, 1, 0]), 1, 'VALID'), -1, 1)"
-    keras.ops.conv: "$(x, tensorflow.transpose(w, [2, 3, 1, 0]), data_format='channels_first')"
+    keras.ops.conv: "keras.ops.moveaxis($(keras.ops.moveaxis(x, 1, -1), tensorflow.transpose(w, [2, 3, 1, 0])), -1, 1)"
     jax.lax.conv: "$(x, w, (1, 1), 'VALID')"
     mxnet.ndarray.Convolution: "$(x, w, kernel=(3, 3), num_filter=w.shape[0], no_bias=True)"
     any: "$(x, w)"
@@ -55,7 +55,7 @@ conv_transpose2d:
   arguments: {x: {shape: 2kHW}, w: {shape: km33}}
   call:
     tensorflow.*: "tensorflow.experimental.numpy.moveaxis($(tensorflow.experimental.numpy.moveaxis(x, 1, -1), tensorflow.transpose(w, [2, 3, 1, 0]), [2, *(size + 2 for size in x.shape[2:]), w.shape[1]], 1, 'VALID'), -1, 1)"
-    keras.ops.conv_transpose: "$(x, tensorflow.transpose(w, [2, 3, 1, 0]), data_format='channels_first')"
+    keras.ops.conv_transpose: "keras.ops.moveaxis($(keras.ops.moveaxis(x, 1, -1), tensorflow.transpose(w, [2, 3, 1, 0])), -1, 1)"
     any: "$(x, w)"
 avg_pool2d:
   aliases: [average_pooling_2d]
@@ -164,7 +164,9 @@ affine_grid:
   call: {chainer.*: "$(x, (3, 4)).transpose(0, 2, 3, 1)", any: "$(x, (2, 1, 3, 4), True)"}
 grid_sample:
   arguments: {x: {shape: 2kHW}, grid: {shape: 2mn2, domain: "(-1, 1)"}}
-  call: "$(x, grid, align_corners=True)"
+  call:
+    chainer.functions.spatial_transformer_sampler: "$(x, grid.transpose(0, 3, 1, 2))"
+    any: "$(x, grid, align_corners=True)"
 
 linear:
   arguments: {x: {shape: mk}, w: {shape: nk}, b: {shape: n}}
@@ -235,6 +237,24 @@ dot_product_attention:
   call:
     torch.*: "$(q.transpose(1, 2), k.transpose(1, 2), v.transpose(1, 2)).transpose(1, 2)"
     any: "$(q, k, v)"
+upsample_nearest:
+  arguments: {x: {shape: 2kmn}}
+  call:
+    chainer.functions.unpooling_2d: "$(x, 2, cover_all=False)"
+    mxnet.ndarray.UpSampling: "$(x, scale=2, sample_type='nearest')"
+    any: "$(x, scale_factor=2)"
+fractional_max_pool2d:
+  arguments: {x: {shape: "1188"}}
+  dtypes: float32
+  call: {paddle.*: {never: it cuts its windows another way}, any: "$(x, 2, (3, 3), _random_samples=tensor([[[0.3, 0.6]]], 'float32'))"}
+fractional_max_pool3d:
+  arguments: {x: {shape: "11666"}}
+  dtypes: float32
+  call: {paddle.*: {never: it cuts its windows another way}, any: "$(x, 2, (3, 3, 3), _random_samples=tensor([[[0.3, 0.6, 0.1]]], 'float32'))"}
+rrelu: {call: {mindspore.*: {never: it is always random}, chainer.*: {never: it is random by default}, any: "$(x, 0.1, 0.3, training=False)"}}
+standardize:
+  arguments: {x: {shape: "443"}}
+  call: {jax.*: "$(x, (0, 1, 2), epsilon=0.0)", tensorflow.image.per_image_standardization: $(x)}
 
 # Losses are brought to their mean, since libraries reduce them differently.
 cross_entropy:
@@ -318,3 +338,14 @@ ctc_loss:
     paddle.*: "$(x, tensor([[1, 3]], 'int32'), tensor([6], 'int64'), tensor([2], 'int64'), reduction='sum')"
     mxnet.*: "$(x, tensor([[1, 3]], 'float32'))"
     chainer.functions.connectionist_temporal_classification: "$(list(x), tensor([[1, 3]], 'int32'), 0)"
+weighted_cross_entropy_with_logits:
+  family: loss
+  arguments: {x: {shape: n}, target: {shape: n, domain: "[0, 1]"}, weight: {shape: n, domain: "(0, 100]"}}
+  call:
+    tensorflow.nn.weighted_cross_entropy_with_logits: "$(target, x, weight)"
+    torch.binary_cross_entropy_with_logits: "$(x, target, None, weight, 0)"
+sigmoid_focal_loss:
+  family: loss
+  aliases: [binary_focal_crossentropy]
+  arguments: {x: {shape: n, domain: "[-12, 12]"}, label: {shape: n, domain: "whole [0, 1]"}}
+  call: {keras.*: "$(label, x, True, from_logits=True)", any: "$(x, label, reduction='mean')"}

@@ -164,3 +164,26 @@ view_as_complex: {aliases: [as_complex], dtypes: [float32, float64], arguments: 
 complex: {dtypes: [float32, float64], arguments: *two}
 packbits: {dtypes: uint8, arguments: {x: {shape: N, domain: "whole [0, 1]"}}}
 unpackbits: {dtypes: uint8, arguments: *vector}
+bitcast:
+  aliases: [bitcast_convert_type]
+  dtypes: float32
+  call: {any: "$(x, 'int32')", keras.ops.view: "$(x, 'int32')", paddle.view: "$(x, 'int32')"}
+astype:
+  aliases: [cast, convert_element_type]
+  dtypes: [float32, float64, int32]
+  arguments: {x: {shape: mn, domain: "[-100, 100]"}}
+  options: {to: ["'int8'", "'float16'", "'int64'"]}
+  call: "$(x, to)"
+saturate_cast: {dtypes: [float32, int32, int64], call: "$(x, 'int8')"}
+band_part: {aliases: [matrix_band_part], call: "$(x, 1, 2)"}
+set_diag: {aliases: [matrix_set_diag], arguments: {x: {shape: nn}, y: {shape: n}}, call: "$(x, y)"}
+batch_to_space:
+  aliases: [batch_to_space_nd]
+  arguments: {x: {shape: "4231"}}
+  call:
+    tensorflow.*: "tensorflow.squeeze($(x, [2, 2], [[0, 0], [0, 0]]))"
+    mindspore.*: "$(x.reshape(4, 1, 2, 3), [2, 2], [[0, 0], [0, 0]]).squeeze()"
+sum_to:
+  normwise: true
+  dtypes: [float32, float64]
+  call: {chainer.*: "$(x, (1, x.shape[1]))", paddle.reduce_as: "$(x, x[:1])"}
