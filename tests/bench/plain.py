@@ -129,6 +129,7 @@ class Job:
                 *("-m", "pynguin", "--project-path", self.project, "--module-name", self.module),
                 *("--output-path", self.suite.parent, "--report-dir", "/tmp/report", "--no-rich"),
                 *("--maximum-search-time", options.seconds, "--seed", options.seed, "-v"),
+                *("--maximum-mutation-time", options.seconds),
                 timeout=options.seconds + PYNGUIN_SECONDS_AFTER_SEARCH,
                 env={"PYNGUIN_DANGER_AWARE": "1"},
             )

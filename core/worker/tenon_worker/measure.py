@@ -6,7 +6,7 @@ import ast
 import contextlib
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import coverage
 from coverage.python import PythonFileReporter
@@ -86,30 +86,38 @@ class CodeMap:
         }
 
 
+class _Arcs:
+    """Stands where coverage.py's database would, which costs milliseconds for each test."""
+
+    def __init__(self) -> None:
+        self.taken: list[tuple[int, int]] = []
+
+    def add_arcs(self, by_file: dict[str, Iterable[tuple[int, int]]]) -> None:
+        for arcs in by_file.values():
+            self.taken.extend(arcs)
+
+    def add_file_tracers(self, tracers: object) -> None:
+        pass
+
+
 class Tracer:
     """Traces one file from now on, and hands its arcs over a stretch at a time."""
 
     def __init__(self, path: str) -> None:
-        self._path = os.path.realpath(path)
-        self._stretch = 0
-        # The other core cannot tell one stretch from the next.
+        # The other core reports each arc only the first time.
         os.environ["COVERAGE_CORE"] = "ctrace"
-        pattern = "".join("?" if letter in "[]*" else letter for letter in self._path)
+        pattern = "".join("?" if c in "[]*" else c for c in os.path.realpath(path))
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             self._coverage = _new_coverage([pattern])
             self._coverage.start()
-        self._coverage.switch_context("0")
 
     def take(self) -> list[tuple[int, int]]:
         """The arcs since the last call."""
-        self._stretch += 1
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            self._coverage.switch_context(str(self._stretch))
-            data = self._coverage.get_data()
-        data.set_query_context(str(self._stretch - 1))
-        return list(data.arcs(self._path) or [])
+        collector = self._coverage._collector
+        collector.covdata = arcs = _Arcs()
+        collector.flush_data()
+        return arcs.taken
 
     def stop(self) -> None:
         with warnings.catch_warnings():
