@@ -304,6 +304,7 @@ static tn_rc rule_on_subnormal(struct trial trial, struct tn_ruling *ruling, str
     if (tn_arguments_valid(hearing->operation, flushed))
         rc = hearing->truth.ask(hearing->truth.self, &(const struct tn_array *){flushed}, 1, false,
                                 &exact, err);
+    trial.ordinary = tn_arguments_ordinary(hearing->operation, flushed);
     if (rc == TN_OK && exact)
         rule_on_value(&trial, exact, &other);
     if (other.verdict == TN_VERDICT_DEFECT)

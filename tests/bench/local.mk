@@ -28,3 +28,8 @@ captures: all
 bench-match: tenon ; $(bench)/match.py $(BENCH_FLAGS)
 bench-fuzz: tenon ; $(bench)/fuzz.py $(BENCH_FLAGS)
 check-libraries: tenon ; $(bench)/libraries.py
+bench-defects: all
+	$(bench)/defects.py $(BENCH_FLAGS)
+
+bench-findings: all
+	$(bench)/findings.py $(BENCH_FLAGS)

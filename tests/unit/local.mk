@@ -17,3 +17,4 @@ check_PROGRAMS += tests/unit/test_tui_settings
 check_PROGRAMS += tests/unit/test_differential_match
 check_PROGRAMS += tests/unit/test_differential_fuzz
 check_PROGRAMS += tests/unit/test_tui_groups
+check_PROGRAMS += tests/unit/test_oracle_verdicts

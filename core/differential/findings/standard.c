@@ -154,9 +154,10 @@ static void draw_control(const struct tn_operation *operation, const struct tn_i
 
 /* A library's function is a namesake until it has shown otherwise. The user's own was named as
  * this operation by the user, so it need only be right more often than not. */
-static bool is_fit(const struct tn_adapter *adapter, struct score score)
+static bool is_fit(const struct tn_standard *standard, struct score score)
 {
-    bool named_by_user = adapter->library->namespaces.len == 0;
+    bool named_by_user =
+        standard->call.adapter->library->like && strstr(standard->court->group->key, "/pair/");
     return score.right > 0 && score.wrong * (named_by_user ? 1 : 11) <= score.right;
 }
 
@@ -178,7 +179,7 @@ static tn_rc run_control(struct tn_standard standard, const struct tn_inputs *li
         struct score score = {0};
         standard.formula = &operation->formulas.items[f];
         rc = score_formula(standard, points, results, count, &score, err);
-        if (is_fit(standard.call.adapter, score) && score.error < least) {
+        if (is_fit(&standard, score) && score.error < least) {
             least = score.error;
             *fit = (int)f;
         } else if (*fit == NO_ANSWER && score.wrong) {
