@@ -241,6 +241,7 @@ static tn_rc run_all(struct run *run, struct tn_err *err)
                      run->existing ? cJSON_CreateArray() : tn_yaml_to_json(probes));
     tn_yaml_free(probes);
     tn_json_set_bool(run->request, "cold", options->cold);
+    tn_json_set_bool(run->request, "measure", !options->unmeasured);
     tn_json_set_int(run->request, "shuffle", options->shuffle);
     tn_json_set_bool(run->request, "reverse", options->reverse);
     tn_json_set_int(run->request, "later_by", options->later_by);
@@ -291,7 +292,7 @@ tn_rc tn_suite_run(struct tn_subject *subject, const char *text,
     run.request = tn_subject_request(subject, "runner.run");
     tn_json_set_str(run.request, "text", text);
     tn_rc rc = run_all(&run, err);
-    if (rc == TN_OK && run.options->cold)
+    if (rc == TN_OK && run.options->cold && !run.options->unmeasured)
         require_hits(&run);
     return finish(&run, rc);
 }

@@ -16,6 +16,7 @@ struct tn_run_options {
     bool cold;          /* in a new interpreter, measured from before the import */
     uint32_t hash_seed; /* PYTHONHASHSEED of a cold run */
     int64_t later_by;   /* seconds by which the calendar is put forward */
+    bool unmeasured;    /* no coverage, which about halves the time of a cold run */
 
     void *listener; /* the callbacks may be NULL; their arguments are borrowed */
     void (*on_collected)(void *listener, size_t count);

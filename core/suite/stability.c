@@ -15,18 +15,6 @@ enum {
     COMMAND_TAIL_BYTES = 2000,
 };
 
-static const struct trial {
-    const char *when;
-    struct tn_run_options options;
-    bool light_only; /* another interpreter is too dear where the import takes seconds */
-} TRIALS[] = {
-    {"in reverse order", {.reverse = true}, false},
-    {"when shuffled, on another date", {.shuffle = 1, .later_by = CALENDAR_SHIFT}, false},
-    {"when shuffled, under another hash seed", {.cold = true, .hash_seed = 2, .shuffle = 2}, false},
-    {"when shuffled, under another hash seed", {.cold = true, .hash_seed = 3, .shuffle = 3}, true},
-    {"when shuffled, under another hash seed", {.cold = true, .hash_seed = 4, .shuffle = 4}, true},
-};
-
 static void note_flaky(struct tn_stability *stability, const struct tn_results *results,
                        const char *when)
 {
@@ -121,23 +109,44 @@ static tn_rc run_command(struct tn_subject *subject, const char *text,
     return rc;
 }
 
+/* A test that pins the order of a set of two passes under every second seed, so where there are
+ * sets, more seeds are tried: as many as the cost of a new interpreter allows. */
+static uint32_t count_hash_seeds(const struct tn_subject *subject)
+{
+    if (!tn_subject_uses_hashes(subject))
+        return 1;
+    return tn_subject_is_heavy(subject) ? 2 : 5;
+}
+
+static const char *describe_trial(uint32_t trial, struct tn_run_options *options)
+{
+    options->unmeasured = true;
+    options->reverse = trial == 0;
+    options->shuffle = trial;
+    if (trial == 0)
+        return "in reverse order";
+    if (trial == 1) {
+        options->later_by = CALENDAR_SHIFT;
+        return "when shuffled, on another date";
+    }
+    options->cold = true;
+    options->hash_seed = trial;
+    return "when shuffled, under another hash seed";
+}
+
 tn_rc tn_stability_check(struct tn_subject *subject, const char *text,
                          const struct tn_run_options *base, struct tn_stability *out,
                          struct tn_err *err)
 {
     bool by_command = !tn_is_empty(tn_config_str(tn_subject_config(subject), "commands.run_test"));
-    bool heavy = tn_subject_is_heavy(subject);
-    size_t count = TN_COUNT(TRIALS);
-    for (size_t i = 0; i < count; i++) {
-        struct tn_run_options options = TRIALS[i].options;
-        if ((options.cold && by_command) || (TRIALS[i].light_only && heavy))
-            continue;
-        tn_host_progress(tn_subject_host(subject), "stability", (double)i, (double)count + 1,
-                         TRIALS[i].when);
-        options.timeout = base->timeout;
+    uint32_t count = 2 + (by_command ? 0 : count_hash_seeds(subject));
+    for (uint32_t trial = 0; trial < count; trial++) {
+        struct tn_run_options options = {.timeout = base->timeout};
+        const char *when = describe_trial(trial, &options);
+        tn_host_progress(tn_subject_host(subject), "stability", trial, count + 1, when);
         struct tn_results results = {0};
         tn_rc rc = tn_suite_run(subject, text, &options, &results, err);
-        note_flaky(out, &results, TRIALS[i].when);
+        note_flaky(out, &results, when);
         tn_results_release(&results);
         TN_TRY(rc);
     }
@@ -147,7 +156,7 @@ tn_rc tn_stability_check(struct tn_subject *subject, const char *text,
     last.hash_seed = 1;
     TN_TRY(tn_suite_run(subject, text, &last, &out->cold, err));
     note_flaky(out, &out->cold, by_command ? "when run again" : "in a new interpreter");
-    tn_host_progress(tn_subject_host(subject), "stability", 1, 1, NULL);
+    tn_host_progress(tn_subject_host(subject), "stability", count + 1, count + 1, NULL);
     return by_command ? run_command(subject, text, base, out, err) : TN_OK;
 }
 

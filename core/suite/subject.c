@@ -20,6 +20,7 @@ struct tn_subject {
     struct tn_codemap map;
     struct tn_coverage import_coverage;
     size_t module_count;
+    bool uses_hashes;
 };
 
 tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, struct tn_host *host,
@@ -299,6 +300,7 @@ static tn_rc judge_load(struct tn_subject *subject, const cJSON *facts, struct t
     }
     target->name_reused = tn_json_bool(facts, "name_reused", false);
     subject->module_count = (size_t)tn_json_int(facts, "module_count", 0);
+    subject->uses_hashes = tn_json_bool(facts, "uses_hashes", false);
     subject->source = tn_strdup(tn_json_str(facts, "source", ""));
     tn_codemap_read(&subject->map, tn_json_get(facts, "map"));
     tn_coverage_read(&subject->import_coverage, &subject->map, tn_json_get(facts, "coverage"));
@@ -398,4 +400,9 @@ const struct tn_coverage *tn_subject_import_coverage(const struct tn_subject *su
 bool tn_subject_is_heavy(const struct tn_subject *subject)
 {
     return subject->module_count > HEAVY_MODULE_COUNT;
+}
+
+bool tn_subject_uses_hashes(const struct tn_subject *subject)
+{
+    return subject->uses_hashes;
 }

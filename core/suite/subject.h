@@ -35,6 +35,7 @@ const struct tn_codemap *tn_subject_map(const struct tn_subject *subject);
 const struct tn_coverage *tn_subject_import_coverage(const struct tn_subject *subject);
 /* Whether it brings in a library that takes seconds to import. */
 bool tn_subject_is_heavy(const struct tn_subject *subject);
+bool tn_subject_uses_hashes(const struct tn_subject *subject); /* it makes sets, or calls hash() */
 
 /* A request for `op` with the fields that say which file is meant and how pytest is to be run in
  * its project. The caller frees. */

@@ -51,11 +51,17 @@ class Reporter:
         self._temporary = make_temporary_folder()
         self._record: Message = {}
         self._collecting_line = 0
-        if request["cold"]:
-            self._map = CodeMap(request["source_file"], request["settings_from"])
-        else:
-            self._map = subject.current().map
-        self._tracer = Tracer(request["source_file"])
+        self._measures: tuple[CodeMap, Tracer] | None = None
+        if request["measure"]:
+            path, project = request["source_file"], request["settings_from"]
+            code_map = CodeMap(path, project) if request["cold"] else subject.current().map
+            self._measures = code_map, Tracer(path)
+
+    def _covered(self, *, whole_run: bool = False) -> Message:
+        if self._measures is None:
+            return {}
+        code_map, tracer = self._measures
+        return code_map.covered(tracer.take(), whole_run=whole_run)
 
     def _name(self, item: Any) -> str:
         return name_of(item) if self._own else str(item.nodeid)
@@ -137,8 +143,7 @@ class Reporter:
         if loaded and not subject.same_file(loaded, self._request["source_file"]):
             message = f"the tests import another copy of {self._request['module']}: {loaded}"
             self._fail_collection({"error_type": "ImportError", "message": message})
-        covered = self._map.covered(self._tracer.take(), whole_run=True)
-        self._emit({"collected": len(session.items), "coverage": covered})
+        self._emit({"collected": len(session.items), "coverage": self._covered(whole_run=True)})
 
     def _global_state(self) -> dict[str, object]:
         state = {}
@@ -162,7 +167,7 @@ class Reporter:
         after = self._global_state()
         changed = [name for name, value in before.items() if after.get(name) != value]
         record["effects"] = seen + [f"leave {name} changed" for name in changed]
-        record["coverage"] = self._map.covered(self._tracer.take())
+        record["coverage"] = self._covered()
         os.chdir(self._request["root"])
         self._emit({"record": record})
 

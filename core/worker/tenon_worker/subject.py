@@ -183,6 +183,11 @@ def _measure_again(name: str, subject: Subject) -> list[tuple[int, int]]:
     return arcs + list(zip(numbers[::2], numbers[1::2]))
 
 
+def _depends_on_hashes(node: ast.AST) -> bool:
+    called = getattr(node.func, "id", None) if isinstance(node, ast.Call) else None
+    return isinstance(node, (ast.Set, ast.SetComp)) or called in ("set", "frozenset", "hash")
+
+
 def load(request: Message, emit: Emit) -> Message:
     global _current
     name, path = request["module"], request["file"]
@@ -230,6 +235,7 @@ def load(request: Message, emit: Emit) -> Message:
         return {
             **facts,
             "source": subject.source,
+            "uses_hashes": any(map(_depends_on_hashes, ast.walk(subject.tree))),
             "map": subject.map.describe(subject.tree),
             "coverage": subject.map.covered(arcs, whole_run=True),
         }
