@@ -1,6 +1,5 @@
 # The libraries that `tenon diff` compares. docs/differential.md has the format.
 numpy:
-  environments: [python]
   dtypes: [bool, integer, float16, float32, float64, complex]
   setup: import numpy as np
   tensor: return np.asarray(values, dtype)
@@ -12,7 +11,6 @@ numpy:
     numpy.lib.stride_tricks: shape
 
 scipy:
-  environments: [python]
   dtypes: [bool, integer, float32, float64, complex]
   setup: import numpy as np
   tensor: return np.asarray(values, dtype)
@@ -32,7 +30,6 @@ scipy:
       methods: &distribution [pdf, logpdf, pmf, logpmf, cdf, logcdf, sf, logsf, ppf, isf]
 
 torch:
-  environments: [torch]
   dtypes: [bool, signed, uint8, float, complex]
   setup: import torch
   tensor: return torch.as_tensor(values, dtype=getattr(torch, dtype))
@@ -57,7 +54,6 @@ torch:
     torch.signal.windows: signal
 
 jax:
-  environments: [jax]
   variables:
     JAX_PLATFORMS: cpu
     XLA_FLAGS: --xla_cpu_multi_thread_eigen=false
@@ -94,7 +90,6 @@ jax:
     jax.ops:
 
 tensorflow:
-  environments: [tensorflow]
   variables: {TF_CPP_MIN_LOG_LEVEL: "2"}
   setup: |
     import numpy as np
@@ -120,7 +115,6 @@ tensorflow:
     tensorflow.experimental.numpy:
 
 keras:
-  environments: [tensorflow]
   variables: {KERAS_BACKEND: tensorflow, TF_CPP_MIN_LOG_LEVEL: "2"}
   setup: |
     import keras
@@ -139,7 +133,6 @@ keras:
     keras.losses: loss
 
 paddle:
-  environments: [paddle]
   dtypes: [bool, signed, uint8, float16, float32, float64, complex]
   setup: |
     import numpy as np
@@ -161,7 +154,6 @@ paddle:
     paddle.geometric:
 
 mindspore:
-  environments: [mindspore]
   dtypes: [bool, integer, float16, float32, float64, complex]
   variables: {GLOG_v: "3"}
   setup: |
@@ -177,7 +169,6 @@ mindspore:
     mindspore.scipy.linalg: linalg
 
 mxnet:
-  environments: [mxnet]
   dtypes: [bool, int8, int32, int64, uint8, float16, float32, float64]
   variables: {MXNET_ENGINE_TYPE: NaiveEngine}
   setup: |
@@ -201,7 +192,6 @@ mxnet:
     mxnet.numpy.linalg: {family: linalg, wrap: $.as_np_ndarray()}
 
 chainer:
-  environments: [chainer]
   dtypes: [bool, integer, float16, float32, float64]
   setup: |
     import chainer

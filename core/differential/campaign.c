@@ -85,7 +85,7 @@ static char *stamp_of(const struct tn_campaign *campaign)
 {
     uint64_t digest = mix_json_take(0, tn_fuzz_options_to_json(&campaign->options));
     TN_EACH (struct tn_library *const, library, &campaign->lab->started)
-        digest = tn_hash_mix(digest, tn_hash_text((*library)->version));
+        digest = tn_hash_mix(digest, tn_hash_text((*library)->version) ^ (*library)->source);
     TN_EACH (const struct tn_group *const, group, &campaign->groups)
         digest = mix_json_take(digest, tn_group_to_json(*group));
     return tn_format("%016" PRIx64, digest);

@@ -7,9 +7,9 @@
 #include "differential/names.h"
 #include "oracle/array.h"
 
-static const char *const entry_keys[] = {
-    "like",  "module", "python", "environments", "variables", "namespaces", "dtypes", "gpu",
-    "setup", "tensor", "array",  "compile",      "gradient",  "first",      NULL};
+static const char *const entry_keys[] = {"like",    "module",   "python", "variables", "namespaces",
+                                         "dtypes",  "gpu",      "setup",  "tensor",    "array",
+                                         "compile", "gradient", "first",  NULL};
 static const char *const namespace_keys[] = {"family", "methods", "wrap", NULL};
 
 static void release_namespaces(struct tn_library *library)
@@ -21,7 +21,6 @@ static void release_namespaces(struct tn_library *library)
 
 static void library_free(struct tn_library *library)
 {
-    tn_strvec_release(&library->environments);
     tn_strvec_release(&library->variables);
     release_namespaces(library);
     free(library->version);
@@ -41,7 +40,6 @@ static void inherit(struct tn_library *library, const struct tn_library *model)
     *library = *model;
     library->like = model->like ? model->like : model->name;
     library->version = NULL;
-    library->environments = copy_strings(&model->environments);
     library->variables = copy_strings(&model->variables);
     memset(&library->namespaces, 0, sizeof library->namespaces);
     TN_EACH (const struct tn_namespace, space, &model->namespaces) {
@@ -198,9 +196,6 @@ static tn_rc read_entry(const struct tn_libraries *libraries, const struct tn_ya
     TN_TRY(read_texts(library, entry, err));
     if (model && !tn_equal(library->module, model->module))
         release_namespaces(library);
-    if (tn_yaml_get(entry, "environments"))
-        tn_strvec_release(&library->environments);
-    TN_TRY(tn_yaml_strings(entry, "environments", &library->environments, err));
     TN_TRY(tn_yaml_bool(entry, "gpu", &library->gpu, err));
     TN_TRY(read_variables(library, tn_yaml_get(entry, "variables"), err));
     TN_TRY(read_dtypes(library, entry, err));

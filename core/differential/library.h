@@ -15,12 +15,11 @@ struct tn_namespace {
 };
 
 struct tn_library {
-    const char *name;              /* "torch" */
-    const char *module;            /* the package whose version it has */
-    const char *like;              /* the entry that it was copied from, or NULL */
-    const char *python;            /* an interpreter that the entry names, or NULL */
-    struct tn_strvec environments; /* tenon's environments that have it, best first */
-    struct tn_strvec variables;    /* NAME=VALUE, for its worker */
+    const char *name;           /* "torch" */
+    const char *module;         /* the package whose version it has */
+    const char *like;           /* the entry that it was copied from, or NULL */
+    const char *python;         /* an interpreter that the entry names, or NULL */
+    struct tn_strvec variables; /* NAME=VALUE, for its worker */
     TN_VEC(struct tn_namespace) namespaces;
     unsigned dtypes; /* the set that its arrays hold */
     bool gpu;
@@ -34,6 +33,7 @@ struct tn_library {
     const char *first;    /* an expression: the first element of the array `t` */
 
     uint64_t digest; /* of the entry, for caches */
+    uint64_t source; /* of its code, unless that is installed; set when it is started */
     char *version;   /* NULL until it has run, or was read from the workspace */
 };
 

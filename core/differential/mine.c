@@ -62,8 +62,8 @@ static tn_rc mine_library(struct tn_lab *lab, const struct tn_library *library, 
 static tn_rc load_or_mine(struct tn_lab *lab, const struct tn_library *library, cJSON **apis,
                           bool *cached, struct tn_err *err)
 {
-    char *stamp =
-        tn_format("%s/%s/%016" PRIx64, PACKAGE_VERSION, library->version, library->digest);
+    char *stamp = tn_format("%s/%s/%016" PRIx64, PACKAGE_VERSION, library->version,
+                            library->digest ^ library->source);
     tn_rc rc = tn_store_mined_get(lab->db, library->name, stamp, apis, err);
     *cached = *apis != NULL;
     if (rc == TN_OK && !*cached) {

@@ -126,6 +126,12 @@ static tn_rc need_station(struct tn_runner *runner, const struct tn_library *lib
     return TN_OK;
 }
 
+static void identify(struct tn_library *library, const struct tn_station *station)
+{
+    tn_set_string(&library->version, station->version);
+    library->source = station->source;
+}
+
 tn_rc tn_runner_start_all(struct tn_runner *runner, struct tn_library *const *libraries,
                           size_t count, struct tn_err *failures, struct tn_err *err)
 {
@@ -133,7 +139,7 @@ tn_rc tn_runner_start_all(struct tn_runner *runner, struct tn_library *const *li
         start_stations(runner, (const struct tn_library *const *)libraries, count, failures, err));
     for (size_t i = 0; i < count; i++)
         if (failures[i].rc == TN_OK)
-            tn_set_string(&libraries[i]->version, find_station(runner, libraries[i])->version);
+            identify(libraries[i], find_station(runner, libraries[i]));
     return TN_OK;
 }
 
@@ -141,7 +147,7 @@ tn_rc tn_runner_start(struct tn_runner *runner, struct tn_library *library, stru
 {
     struct tn_station *station;
     TN_TRY(need_station(runner, library, &station, err));
-    tn_set_string(&library->version, station->version);
+    identify(library, station);
     return TN_OK;
 }
 

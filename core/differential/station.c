@@ -1,6 +1,7 @@
 #include "differential/station.h"
 
 #include "base/fs.h"
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/environment.h"
@@ -122,6 +123,7 @@ tn_rc tn_station_finish(struct tn_station *station, const struct tn_outcome *out
     if (library->gpu)
         tn_worker_avoid_fork(station->parent);
     station->worker = tn_worker_fork(station->parent);
+    station->source = tn_hash_text(tn_json_str(outcome->result, "source", ""));
     station->version = tn_strdup(tn_json_str(outcome->result, "version", "unknown"));
     return TN_OK;
 }

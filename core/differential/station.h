@@ -9,7 +9,8 @@
 struct tn_station {
     const struct tn_library *library;
     char *python;
-    char *version; /* NULL until the library is imported */
+    char *version;   /* NULL until the library is imported */
+    uint64_t source; /* a digest of its code, unless it is an installed package */
     struct tn_worker *parent;
     struct tn_worker *worker;
     struct tn_exchange *exchange;

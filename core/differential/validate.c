@@ -288,8 +288,9 @@ uint64_t tn_validation_digest(const struct tn_lab *lab, const struct tn_candidat
         mix_text(mix_text(tn_hash_text(PACKAGE_VERSION), strategy->name), candidate->family);
     TN_EACH (const struct tn_api *const, api, &candidate->apis) {
         const struct tn_library *library = (*api)->library;
-        digest = mix_text(mix_text(tn_hash_mix(digest, library->digest), library->name),
-                          library->version);
+        digest = mix_text(
+            mix_text(tn_hash_mix(digest, library->digest ^ library->source), library->name),
+            library->version);
         digest = mix_text(digest, (*api)->path);
     }
     if (candidate->operation)

@@ -93,7 +93,7 @@ def lines_of(path):
     return [{key: line[key] for key in line if not key.startswith("seconds")} for line in lines]
 
 
-def test_mining_is_kept_until_the_version_changes(own, write):
+def test_mining_is_kept_until_the_code_changes(own, write):
     first = own(
         "diff", "mine", "--libs", "numpy,faulty,chainer", "--lib-python", "chainer=/none", "--json"
     )
@@ -102,7 +102,7 @@ def test_mining_is_kept_until_the_version_changes(own, write):
     faulty = first.json["libraries"]["faulty"]
     assert (faulty["version"], faulty["raw_apis"], faulty["names"]) == ("1.0", 9, 10)
     assert own("diff", "mine", "--libs", "faulty", "--json").json["libraries"]["faulty"]["cached"]
-    write("faulty.py", FAULTY.replace('"1.0"', '"1.1"') + "def more(x): ...")
+    write("faulty.py", FAULTY + "def more(x): ...")
     assert own("diff", "mine", "--libs", "faulty", "--json").json["raw_apis"] == 10
     assert (
         own("diff", "mine", "--libs", "numpy", "--only", "^hypot$").stdout

@@ -31,18 +31,22 @@ def prepare(request: Message, emit: Emit) -> Message:
     for namespace in request["namespaces"]:
         with contextlib.suppress(Exception):  # mining reports what is missing
             importlib.import_module(namespace)
-    return {"version": str(getattr(module, "__version__", None) or _source_digest(module.__name__))}
+    installed = "-packages/" in str(getattr(module, "__file__", None))
+    return {
+        "version": str(getattr(module, "__version__", "unversioned")),
+        "source": "" if installed else _source_digest(module.__name__),
+    }
 
 
 def _source_digest(package: str) -> str:
-    """A stand-in for the version of code that has none, which changes when the code does."""
+    """Code that is being worked on changes while its version does not."""
     digest = hashlib.sha256()
     for name, module in sorted(sys.modules.items()):
         path = getattr(module, "__file__", None) if (name + ".").startswith(package + ".") else None
         if path:
-            with open(path, "rb") as source:
+            with contextlib.suppress(OSError), open(path, "rb") as source:
                 digest.update(source.read())
-    return "source-" + digest.hexdigest()[:8]
+    return digest.hexdigest()
 
 
 @functools.lru_cache(maxsize=128)
