@@ -3,11 +3,12 @@
  *     FAULT_KIND     write (to a file or a folder), spawn, or http
  *     FAULT_FIRST    the number of the first call that fails, from 1
  *     FAULT_LAST     and of the last
- *     FAULT_LOG      a file that gets a line for each call of that kind, made or failed
+ *     FAULT_LOG      gets a line for each call of that kind: made or failed, its stack, its name
  *
  * The count is shared with tenon's forks. Programs that tenon starts are left alone. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <execinfo.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdarg.h>
@@ -23,6 +24,8 @@
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
+
+enum { MAX_FRAMES = 64 };
 
 static char kind[16];
 static char log_path[4096];
@@ -46,11 +49,24 @@ __attribute__((constructor)) static void start(void)
     unsetenv("LD_PRELOAD");
 }
 
+/* Stands for the way through tenon's own code that led to the call. */
+static unsigned long stack_hash(void)
+{
+    void *frames[MAX_FRAMES];
+    unsigned long hash = 0;
+    for (int i = backtrace(frames, MAX_FRAMES); i-- > 0;) {
+        Dl_info owner;
+        if (dladdr(frames[i], &owner) && !strstr(owner.dli_fname, ".so"))
+            hash = hash * 1000003 + (unsigned long)((char *)frames[i] - (char *)owner.dli_fbase);
+    }
+    return hash;
+}
+
 static void note(const char *call, const char *subject, bool failed)
 {
     char line[4200];
-    int len =
-        snprintf(line, sizeof(line), "%s %s %.4096s\n", failed ? "failed" : "made", call, subject);
+    int len = snprintf(line, sizeof(line), "%s %lx %s %.4096s\n", failed ? "failed" : "made",
+                       stack_hash(), call, subject);
     long fd = syscall(SYS_openat, AT_FDCWD, log_path, O_WRONLY | O_APPEND | O_CREAT, 0600);
     syscall(SYS_write, fd, line, len);
     syscall(SYS_close, fd);
@@ -58,7 +74,7 @@ static void note(const char *call, const char *subject, bool failed)
 
 static bool fails(const char *its_kind, int error, const char *call, const char *subject)
 {
-    if (strcmp(kind, its_kind) != 0 || !strncmp(subject, "/dev/", 5))
+    if (strcmp(kind, its_kind) != 0 || !strncmp(subject, "/proc/", strlen("/proc/")))
         return false;
     long number = ++*count;
     bool failed = first <= number && number <= last;

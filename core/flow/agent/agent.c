@@ -182,25 +182,16 @@ static const char *known_callable(const struct planning *planning, const char *n
     return NULL;
 }
 
-static void set_one_line(cJSON *object, const char *key, const char *text)
-{
-    struct tn_strvec words = {0};
-    tn_strvec_split(&words, text, " \t\r\n");
-    char *line = tn_strvec_join(&words, " ");
-    tn_json_set_str(object, key, line);
-    free(line);
-    tn_strvec_release(&words);
-}
-
 static void add_case(struct planning *planning, const cJSON *item, const cJSON *given,
                      const char *callable)
 {
     cJSON *added = tn_json_push_object(planning->cases);
     if (given)
         tn_json_set_copy(added, "block_id", tn_json_get(given, "block_id"));
-    set_one_line(added, "name", tn_json_str(item, "name", tn_json_str(given, "name", callable)));
+    tn_talk_set_line(added, "name",
+                     tn_json_str(item, "name", tn_json_str(given, "name", callable)));
     tn_json_set_str(added, "callable", callable);
-    set_one_line(added, "goal", tn_json_str(item, "goal", tn_json_str(given, "goal", "")));
+    tn_talk_set_line(added, "goal", tn_json_str(item, "goal", tn_json_str(given, "goal", "")));
     tn_json_set_bool(added, "smoke", tn_json_bool(item, "smoke", false));
     const cJSON *listed =
         tn_json_get(tn_json_get(item, "requirements") ? item : given, "requirements");
@@ -270,7 +261,7 @@ static tn_rc check_advice(void *context, const char *reply, struct tn_buf *compl
         if (tn_equal_fold(tn_json_str(json, "move", NULL), advising->moves->items[i]))
             *advising->choice = i;
     if (*advising->choice < advising->moves->len) {
-        set_one_line(json, "reason", tn_json_str(json, "reason", "no reason was given"));
+        tn_talk_set_line(json, "reason", tn_json_str(json, "reason", "no reason was given"));
         *advising->reason = tn_strdup(tn_json_str(json, "reason", ""));
     } else if (json) {
         tn_buf_puts(complaint, "That is not one of the moves. Copy one of them exactly.");

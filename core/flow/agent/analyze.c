@@ -84,9 +84,9 @@ static void take_diagnosis(struct analysis *analysis, size_t index, const cJSON 
     cJSON *failure = analysis->shown[index];
     tn_json_set_str(failure, "action", blames_code ? "mark_xfail" : action);
     tn_json_set_str(failure, "cause", blames_code ? "code" : cause);
-    tn_json_set_str(failure, "note", tn_json_str(diagnosis, "note", ""));
+    tn_talk_set_line(failure, "note", tn_json_str(diagnosis, "note", ""));
     if (blames_code)
-        tn_json_set_str(failure, "evidence", evidence);
+        tn_talk_set_line(failure, "evidence", evidence);
     analysis->diagnosed[index] = true;
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-enum { READ_SECONDS = 120, MAX_FRAGMENTS = 2000 };
+enum { READ_SECONDS = 120, MAX_FRAGMENTS = 300 };
 
 static const char *const KIND_NAMES[] = {"import", "guess", "definition", "statement",
                                          "class",  "test",  "broken"};
@@ -42,7 +42,7 @@ static void add_fragment(struct tn_proposal *proposal, const struct tn_subject *
     bool is_fixture = strstr(tn_json_str(facts, "text", ""), "fixture") != NULL;
     if (fragment.kind == TN_FRAGMENT_DEFINITION && !is_fixture && target_defines(subject, name))
         return;
-    /* Rebinding one of the header's names would change it for every other block. */
+    /* The header has the right import already. */
     if (is_import(&fragment) && tn_strvec_has(&proposal->reaching, name) &&
         !tn_json_bool(facts, "reaching", false))
         return;
@@ -222,6 +222,9 @@ static void need_fragment(struct tracing *tracing, const struct tn_fragment *fra
     if (*needed)
         return;
     *needed = true;
+    if (!tracing->problem && tn_json_bool(fragment->facts, "rebinds", false))
+        tracing->problem = tn_format("`%s` would change what the file's own imports mean by `%s`",
+                                     fragment->text, fragment->id);
     char *package = tn_strndup(tracing->module, strcspn(tracing->module, "."));
     tracing->reaches = tracing->reaches || tn_json_bool(fragment->facts, "reaching", false) ||
                        lists(fragment, "packages", package);
@@ -247,21 +250,16 @@ char *tn_proposal_trace(const struct tn_proposal *proposal, const struct tn_frag
     return tracing.problem;
 }
 
-/* One that rebinds a name of the header's would change it for the blocks above. */
 static void put_imports(struct tn_buf *out, const struct tn_proposal *proposal, const bool *needed,
                         struct tn_strvec *for_header)
 {
-    struct tn_strvec lines = {0};
     for (size_t i = 0; i < proposal->fragments.len; i++) {
         const struct tn_fragment *import = &proposal->fragments.items[i];
-        bool harmless = tn_json_bool(import->facts, "in_header", false) ||
-                        !tn_strvec_has(&proposal->known, import->id);
-        if (needed[i] && is_import(import))
-            tn_strvec_push_unique(for_header && harmless ? for_header : &lines, import->text);
+        if (needed[i] && is_import(import) && for_header)
+            tn_strvec_push_unique(for_header, import->text);
+        else if (needed[i] && is_import(import))
+            tn_buf_printf(out, "%s\n", import->text);
     }
-    TN_EACH (char *const, line, &lines)
-        tn_buf_printf(out, "%s\n", *line);
-    tn_strvec_release(&lines);
 }
 
 static int lines_in(const struct tn_buf *text)

@@ -1,8 +1,8 @@
 #include "flow/agent/talk.h"
 
 #include "base/hash.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "base/utf8.h"
 #include "flow/agent/tools.h"
 #include "llm/clean.h"
 #include "llm/excerpt.h"
@@ -13,6 +13,7 @@ enum {
     MAX_TOOL_TURNS = 6,
     MAX_CALLS_A_TURN = 8,
     SMALLEST_PROMPT_BYTES = 2000,
+    MAX_LINE_BYTES = 500,
     STUB_BYTES = 200, /* what is left of an old turn when room is short */
 };
 
@@ -22,6 +23,7 @@ struct conversation {
     cJSON *turns; /* all that follows the prompt */
     cJSON *tools;
     struct tn_occasion occasion;
+    size_t first_budget;
     int bad_replies;
     int tool_turns;
     bool over;
@@ -91,6 +93,7 @@ static void make_room(struct conversation *conversation, size_t sent)
                        (long long)tn_tokens_in(smaller));
         return;
     }
+    agent->prompt_bytes = conversation->first_budget; /* other questions may well fit */
     tn_buf_clear(&conversation->complaint);
     tn_buf_puts(&conversation->complaint, "even the shortest prompt is too long for the model");
     conversation->over = true;
@@ -188,6 +191,7 @@ tn_rc tn_talk(struct tn_agent *agent, const struct tn_agent_brief *brief, struct
     struct conversation conversation = {
         .agent = agent,
         .talk = talk,
+        .first_budget = agent->prompt_bytes,
         .turns = cJSON_CreateArray(),
         .tools = offers_tools ? tn_tools_declare(agent) : NULL,
         .occasion = {.stage = talk->stage, .slot = slot, .digest = digest},
@@ -226,6 +230,17 @@ cJSON *tn_talk_read_json(const char *reply, const char *key, struct tn_buf *comp
         tn_buf_printf(complaint, "That is not the JSON asked for: %s.\nReply with the JSON alone.",
                       why.text);
     return json;
+}
+
+void tn_talk_set_line(cJSON *object, const char *key, const char *text)
+{
+    struct tn_strvec words = {0};
+    tn_strvec_split(&words, text, " \t\r\n");
+    char *line = tn_strvec_join(&words, " ");
+    size_t len = tn_utf8_clip(line, strlen(line), MAX_LINE_BYTES);
+    tn_json_set_strf(object, key, "%.*s%s", (int)len, line, line[len] ? "…" : "");
+    free(line);
+    tn_strvec_release(&words);
 }
 
 tn_rc tn_talk_take_prose(void *context, const char *reply, struct tn_buf *complaint,

@@ -33,6 +33,8 @@ tn_rc tn_talk(struct tn_agent *agent, const struct tn_agent_brief *brief, struct
 
 /* For checks: the reply as an object with that key, or NULL and a complaint. The caller frees. */
 cJSON *tn_talk_read_json(const char *reply, const char *key, struct tn_buf *complaint);
+/* Sets the key to a model's words, on one line of bounded length. */
+void tn_talk_set_line(cJSON *object, const char *key, const char *text);
 /* A check whose context is a `char **`, which gets any reply that is not empty. */
 tn_rc tn_talk_take_prose(void *context, const char *reply, struct tn_buf *complaint,
                          struct tn_err *err);

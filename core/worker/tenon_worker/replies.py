@@ -178,7 +178,8 @@ def _fragments_of(node: ast.stmt, lines: list[str]) -> list[Message]:
         return []
     fragment = _fragment("statement", "", node, _text(node, lines))
     changed = re.match(r"(\w+)[.\[]", ast.unparse(node))
-    return [{**fragment, "binds": sorted(_bound(node)), "changes": changed and changed[1]}]
+    binds = set().union(*map(_bound, getattr(node, "targets", [node])))
+    return [{**fragment, "binds": sorted(binds), "changes": changed and changed[1]}]
 
 
 class _WithoutAssertions(ast.NodeTransformer):
@@ -246,7 +247,7 @@ def _import_fragment(
         "binds": [name],
         "error": error and f"`{text}` fails with {error}",
         "reaching": not error and _reaches(name, value, target),
-        "in_header": header.get(name, MISSING) is value and not error,
+        "rebinds": not error and header.get(name, value) is not value,
     }
 
 
