@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import os
 import random
+import re
 import statistics
 import sys
 import tempfile
@@ -22,12 +23,13 @@ DIFF_LINES = 5000
 SCROLLING = ["PgUp", "k", "k", "PgUp", "Ctrl-D", "j", "g", "PgDn", "Ctrl-D", "G"]
 
 FLOOD = """
-def test_floods_the_output():
+def test_floods_the_output(capsys):
     import time
     start = time.monotonic()
     for first in range(0, {lines}, 250):
-        for number in range(first, first + 250):
-            print(f"flood {{number}} of a test that prints its loss at every step: {{number / 7}}")
+        with capsys.disabled():
+            for number in range(first, first + 250):
+                print(f"flood {{number}} of a test that prints its loss: {{number / 7}}")
         time.sleep(max(0, start + (first + 250) / {rate} - time.monotonic()))
     assert number == {lines} - 1
 """
@@ -42,10 +44,15 @@ def unemulated(terminal):
     terminal.press("Ctrl-L", wait=DRAWN)
 
 
-def time_keys(terminal, keep_going):
-    """Milliseconds from each key being sent until its frame has been received."""
+def cpu_ms(pid):
+    return int(Path(f"/proc/{pid}/schedstat").read_text().split()[0]) / 1e6
+
+
+def time_keys(terminal, what, keep_going):
+    """Times each key from being sent until its frame has been received."""
     times = []
     with unemulated(terminal):
+        cpu = cpu_ms(terminal.process.pid)
         while keep_going(len(times)):
             start = time.perf_counter()
             terminal.press(SCROLLING[len(times) % len(SCROLLING)], wait=DRAWN)
@@ -53,13 +60,11 @@ def time_keys(terminal, keep_going):
             next_key = time.monotonic() + random.uniform(0, 0.01)  # out of step with the frames
             while (left := next_key - time.monotonic()) > 0:
                 terminal.read(left)
-    return times
-
-
-def report(what, times):
+        cpu = cpu_ms(terminal.process.pid) - cpu
     percentiles = statistics.quantiles(times, n=100)
     print(
-        f"{what}: median {percentiles[49]:.1f} ms, p99 {percentiles[98]:.1f} ms ({len(times)} keys)"
+        f"{what}: median {percentiles[49]:.1f} ms, p99 {percentiles[98]:.1f} ms,"
+        f" CPU {cpu / len(times):.1f} ms a key ({len(times)} keys)"
     )
 
 
@@ -84,7 +89,7 @@ def edit_block(terminal, folder, text):
 
 
 def long_test(step):
-    sums = "".join(f"    total += abs({number * step} - 7)\n" for number in range(DIFF_LINES // 2))
+    sums = "".join(f"    total += abs({number} - {step})\n" for number in range(DIFF_LINES // 2))
     return f"def test_sums():\n    total = 0\n{sums}    assert total > 0\n"
 
 
@@ -93,32 +98,32 @@ def measure_diff(terminal, folder, keys):
     edit_block(terminal, folder, long_test(3))
     terminal.press("H", "Tab", "G")
     assert f"/{DIFF_LINES // 1000}0" in terminal.text, terminal.text
-    report(f"scrolling a {DIFF_LINES:,}-line diff", time_keys(terminal, lambda n: n < keys))
+    time_keys(terminal, f"scrolling a {DIFF_LINES:,}-line diff", lambda n: n < keys)
     terminal.press("0")
 
 
 def measure_flood(terminal, folder, lines, keys):
     edit_block(terminal, folder, FLOOD.format(lines=lines, rate=RATE).lstrip())
     terminal.press("a", wait=DRAWN)
-    terminal.wait_for("flood ")
+    terminal.read_until(lambda: re.search(r"flood \d", terminal.text), "the output")
     start = time.monotonic()
     (log,) = folder.glob("project/.tenon/sessions/*/output.log")
 
     def is_flooding(_):
         with log.open("rb") as file:
             file.seek(max(0, log.stat().st_size - 50_000))
-            return f"flood {lines - 1} ".encode() not in file.read()
+            ended = f"flood {lines - 1} ".encode() in file.read()
+        return not ended and time.monotonic() < start + 10 * lines / RATE
 
     terminal.press("5", "g", "Tab", wait=DRAWN)
-    times = time_keys(terminal, is_flooding)
+    time_keys(terminal, "while tests print", is_flooding)
     rate = lines / (time.monotonic() - start)
     terminal.press("Ctrl-C")
-    report(f"keys while tests print {rate:,.0f} lines a second", times)
     with log.open() as file:
         kept = {line.split("flood ")[1].split()[0] for line in file if "flood " in line}
     lost = sum(str(number) not in kept for number in range(lines))
-    print(f"lines lost from the log: {lost} of {lines:,}")
-    report(f"scrolling a {lines:,}-line log", time_keys(terminal, lambda n: n < keys))
+    print(f"lines lost from the log: {lost} of {lines:,}, printed at {rate:,.0f} a second")
+    time_keys(terminal, f"scrolling a {lines:,}-line log", lambda n: n < keys)
     return lost
 
 

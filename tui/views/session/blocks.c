@@ -182,7 +182,8 @@ static void on_blocks(void *context, struct tn_reply *reply)
     tn_table_select(&blocks->table, tn_rows_find(&blocks->rows, "id", id));
     if (!id || (has_proposal(blocks) && !was_reviewing))
         select_first_case(blocks);
-    else if (was_proposed && !is_proposed(selected(blocks)) && has_proposal(blocks))
+    else if (was_proposed && tn_field_is(selected(blocks), "review", "rejected") &&
+             has_proposal(blocks))
         step(blocks, 1);
     explain(blocks);
     blocks->shown_width = -1;

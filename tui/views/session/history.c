@@ -22,6 +22,14 @@ static const cJSON *selected(const struct history *history)
     return tn_rows_get(&history->entries, tn_table_selected(&history->table));
 }
 
+static bool is_in_epoch(const cJSON *entry)
+{
+    for (enum tn_page_id id = TN_PAGE_BLOCKS; id <= TN_PAGE_ANALYSIS; id++)
+        if (tn_field_is(entry, "stage", tn_stage_words[id].name))
+            return true;
+    return false;
+}
+
 static void entry_cell(void *context, size_t row, size_t column, struct tn_styled *out)
 {
     const struct history *history = context;
@@ -37,7 +45,7 @@ static void entry_cell(void *context, size_t row, size_t column, struct tn_style
         tn_styled_puts(out, TN_ROLE_WARNING, revision == history->marked ? "*" : "");
     } else if (column == COLUMN_STAGE) {
         tn_styled_puts(out, role, tn_json_str(entry, "stage", ""));
-        if (tn_json_int(entry, "epoch", 0) > 0)
+        if (is_in_epoch(entry))
             tn_styled_printf(out, TN_ROLE_DIM, " %d", (int)tn_json_int(entry, "epoch", 0));
     } else if (column == COLUMN_AUTHOR) {
         bool user = tn_field_is(entry, "author", "developer");
