@@ -60,7 +60,8 @@ static void revive_mutants(struct tn_mutants *mutants, const struct tn_results *
 
 tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err)
 {
-    return flow->mutants.len ? TN_OK : tn_mutants_list(flow->subject, &flow->mutants, err);
+    tn_rc rc = flow->mutants.len ? TN_OK : tn_mutants_list(flow->subject, &flow->mutants, err);
+    return tn_flow_tolerate(flow, "listing mutants", rc, err);
 }
 
 tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
@@ -76,7 +77,8 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
     if (tn_config_int(flow->config, "run.max_calls"))
         options = (struct tn_mutation_options){.max_mutants =
                                                    (size_t)TN_MAX(seconds * MUTANTS_PER_SECOND, 1)};
-    return tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    tn_rc rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    return tn_flow_tolerate(flow, "mutation testing", rc, err);
 }
 
 static void add_mutants(cJSON *json, const struct tn_mutants *mutants)

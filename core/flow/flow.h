@@ -79,6 +79,9 @@ bool tn_flow_last_epoch(const struct tn_flow *flow);
 bool tn_flow_searches(const struct tn_flow *flow);
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...) TN_PRINTF(2, 3);
+/* For work that a run can do without: a worker's failure becomes a warning, and TN_OK. */
+tn_rc tn_flow_tolerate(struct tn_flow *flow, const char *work, tn_rc outcome,
+                       const struct tn_err *err);
 void tn_flow_log(void *context, const char *bytes, size_t len); /* context is the flow */
 void tn_flow_announce_log(struct tn_flow *flow);
 

@@ -351,3 +351,65 @@ char *tn_pieces_merge(const char *header, const char *more)
     TN_VEC_RELEASE(&wanted);
     return merged;
 }
+
+static bool mentions(const char *text, const char *name)
+{
+    for (const char *at = strstr(text, name); at; at = strstr(at + 1, name)) {
+        bool starts = at == text || (!isalnum((unsigned char)at[-1]) && at[-1] != '_');
+        if (starts && starts_with_word(at, name))
+            return true;
+    }
+    return false;
+}
+
+/* The statement as it should be, given the code that may use it. The caller frees. */
+static char *trim_import(const struct piece *piece, const char *users)
+{
+    char *text = tn_strndup(piece->start, (size_t)(piece->end - piece->start));
+    if (!is_import(piece) || strpbrk(text, "#;*") || strstr(text, "__future__"))
+        return text;
+    struct tn_strvec names = {0}, used = {0};
+    char *from = read_from_import(piece, &names);
+    if (!from && !strchr(text, ','))
+        tn_strvec_split(&names, text + strlen("import"), "\n");
+    for (size_t i = 0; i < names.len; i++) {
+        const char *alias = strrchr(names.items[i], ' ');
+        const char *bound = alias ? alias + 1 : names.items[i];
+        if (strchr(bound, '.') || mentions(users, bound))
+            tn_strvec_push(&used, names.items[i]);
+    }
+    if (used.len < names.len) {
+        free(text);
+        text = used.len ? print_from_import(from, &used) : tn_strdup("");
+    }
+    free(from);
+    tn_strvec_release(&names);
+    tn_strvec_release(&used);
+    return text;
+}
+
+char *tn_pieces_trim_imports(const char *header, const char *rest)
+{
+    struct pieces pieces = {0};
+    struct tn_buf users = {0}, out = {0};
+    split_text(header, &pieces);
+    tn_buf_puts(&users, rest);
+    TN_EACH (struct piece, piece, &pieces) {
+        if (!is_import(piece) && !is_docstring(piece))
+            tn_buf_add(&users, piece->start, (size_t)(piece->end - piece->start));
+    }
+    const char *copied = header;
+    TN_EACH (struct piece, piece, &pieces) {
+        char *text = trim_import(piece, tn_buf_str(&users));
+        tn_buf_add(&out, copied, (size_t)(piece->start - copied));
+        tn_buf_puts(&out, text);
+        copied = piece->end;
+        if (!*text && (!out.len || tn_ends_with(out.data, "\n\n")))
+            copied += strspn(copied, "\n");
+        free(text);
+    }
+    tn_buf_puts(&out, copied);
+    tn_buf_release(&users);
+    TN_VEC_RELEASE(&pieces);
+    return tn_buf_detach(&out);
+}

@@ -20,5 +20,8 @@ char *tn_pieces_decorate(const char *text, const char *test, const char *decorat
 char *tn_pieces_append(const char *text, const char *definition);
 /* `header` with the imports and definitions of `more` that it lacks. */
 char *tn_pieces_merge(const char *header, const char *more);
+/* `header` less the imported names that neither it nor `rest` mentions. An import of a dotted name,
+ * or one with a comment, may be there for its effect, and stays. The caller frees. */
+char *tn_pieces_trim_imports(const char *header, const char *rest);
 
 #endif

@@ -178,6 +178,15 @@ void tn_flow_warn(struct tn_flow *flow, const char *format, ...)
     free(text);
 }
 
+tn_rc tn_flow_tolerate(struct tn_flow *flow, const char *work, tn_rc outcome,
+                       const struct tn_err *err)
+{
+    if (outcome != TN_EWORKER && outcome != TN_ETIMEOUT && outcome != TN_ELIMIT)
+        return outcome;
+    tn_flow_warn(flow, "%s ended early: %s", work, err->text);
+    return TN_OK;
+}
+
 void tn_flow_announce_log(struct tn_flow *flow)
 {
     off_t size = flow->log < 0 ? -1 : lseek(flow->log, 0, SEEK_END);

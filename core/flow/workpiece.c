@@ -141,6 +141,22 @@ void tn_work_need(struct tn_workpiece *work, const char *statements)
                          tn_work_author(work, TN_HEADER));
 }
 
+void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state)
+{
+    const char *header = tn_work_body(work, TN_HEADER);
+    if (!header || tn_work_is_protected(work, state, TN_HEADER))
+        return;
+    struct tn_buf rest = {0};
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        tn_buf_printf(&rest, "%s\n%s", block->before,
+                      tn_equal(block->id, TN_HEADER) ? "" : block->body);
+    tn_buf_puts(&rest, work->blocks.after ? work->blocks.after : "");
+    char *trimmed = tn_pieces_trim_imports(header, rest.data);
+    tn_blocks_set(&work->blocks, TN_HEADER, trimmed);
+    free(trimmed);
+    tn_buf_release(&rest);
+}
+
 void tn_work_set_aside(struct tn_workpiece *work, const char *id, const char *test,
                        const char *reason)
 {

@@ -36,6 +36,8 @@ void tn_work_propose_take(struct tn_workpiece *work, const char *id, char *body,
                           const char *author);
 /* Adds to the header what it lacks of these statements. */
 void tn_work_need(struct tn_workpiece *work, const char *statements);
+/* Takes out of the header the imports that no block uses, unless it is protected. */
+void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state);
 /* Takes a test out, or the whole block if the test cannot be found in it, and notes why. */
 void tn_work_set_aside(struct tn_workpiece *work, const char *id, const char *test,
                        const char *reason);

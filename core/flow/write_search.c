@@ -104,7 +104,7 @@ static tn_rc explore(struct tn_flow *flow, const struct tn_writing *writing,
     struct tn_search_stats before = tn_search_stats(flow->search);
     round.callables = names;
     round.aim_line = line;
-    TN_TRY(tn_search_explore(flow->search, &round, err));
+    TN_TRY(tn_flow_tolerate(flow, "the search", tn_search_explore(flow->search, &round, err), err));
     charge(flow, before, share);
     return TN_OK;
 }
@@ -159,6 +159,7 @@ static tn_rc aim_at_survivors(struct tn_flow *flow, const struct tn_writing *wri
         size_t killed = 0;
         round.callables = names;
         rc = tn_search_kill(flow->search, survivors.items, survivors.len, &round, &killed, err);
+        rc = tn_flow_tolerate(flow, "aiming at mutants", rc, err);
         charge(flow, before, share);
     }
     tn_json_set_str(tn_change_state(&flow->step), "survivors_due", NULL);

@@ -44,6 +44,7 @@ static void edit_tests(const char *text)
         free(tn_pieces_decorate(text, names.items[i], "@mark"));
     }
     tn_strvec_release(&names);
+    free(tn_pieces_trim_imports(text, "a"));
     free(tn_pieces_merge(text, text + strlen(text) / 2));
 }
 

@@ -61,6 +61,17 @@ static void headers_merge_in_a_working_order(void **state)
     free(merged);
 }
 
+static void imports_that_nothing_uses_are_trimmed(void **state)
+{
+    (void)state;
+    const char *header =
+        "import queue\nimport sys\nimport a.b\nimport c  # for its effect\n\nimport numpy as np\n\n"
+        "sys.exit\nfrom m import f, g as h, unused\n";
+    assert_text_take(tn_pieces_trim_imports(header, "f(h, queues, my_np)"),
+                     "import sys\nimport a.b\nimport c  # for its effect\n\nsys.exit\nfrom m "
+                     "import f, g as h\n");
+}
+
 static void requirements_are_read_as_people_type_them(void **state)
 {
     (void)state;
@@ -272,6 +283,7 @@ int main(void)
         cmocka_unit_test(tests_are_found_past_strings_and_brackets),
         cmocka_unit_test(a_test_is_changed_and_no_other_byte),
         cmocka_unit_test(headers_merge_in_a_working_order),
+        cmocka_unit_test(imports_that_nothing_uses_are_trimmed),
         cmocka_unit_test(requirements_are_read_as_people_type_them),
         cmocka_unit_test(a_bad_requirement_is_named_with_its_line),
         cmocka_unit_test(a_plan_is_read_in_any_letter_case_or_refused_by_line),
