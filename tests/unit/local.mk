@@ -18,3 +18,4 @@ check_PROGRAMS += tests/unit/test_differential_match
 check_PROGRAMS += tests/unit/test_differential_fuzz
 check_PROGRAMS += tests/unit/test_tui_groups
 check_PROGRAMS += tests/unit/test_oracle_verdicts
+check_PROGRAMS += tests/unit/test_exec

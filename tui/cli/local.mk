@@ -17,3 +17,5 @@ libtui_a_SOURCES += tui/cli/cmd_chat.c
 libtui_a_SOURCES += tui/cli/cmd_model.c
 libtui_a_SOURCES += tui/cli/cmd_diff.c
 libtui_a_SOURCES += tui/cli/cmd_findings.c
+libtui_a_SOURCES += tui/cli/batch_table.c tui/cli/batch_table.h
+libtui_a_SOURCES += tui/cli/cmd_batch.c

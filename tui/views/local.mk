@@ -16,3 +16,4 @@ libtui_a_SOURCES += tui/views/groups.c
 libtui_a_SOURCES += tui/views/groups_text.c tui/views/groups_text.h
 libtui_a_SOURCES += tui/views/finding.c tui/views/finding.h
 libtui_a_SOURCES += tui/views/findings.c
+libtui_a_SOURCES += tui/views/batch.c
