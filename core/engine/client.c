@@ -2,7 +2,7 @@
 
 #include "engine/channel.h"
 #include "engine/engine.h"
-#include "exec/keeper.h"
+#include "exec/descriptors.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/bubblewrap.h"
+#include "exec/deputy.h"
 #include "exec/follow.h"
 #include "exec/landlock.h"
 #include "exec/proctree.h"
@@ -58,6 +59,7 @@ struct confinement {
     const struct tn_sandbox_spec *spec;
     tn_seccomp_filter filter;
     rlim_t tasks;
+    struct tn_strvec writable;
 };
 
 static void lower_limit(int resource, rlim_t value)
@@ -95,7 +97,7 @@ static bool drop_capabilities(void)
     return syscall(SYS_capset, &header, none) == 0;
 }
 
-static bool confine(const void *context)
+static bool confine(const void *context, int *calls)
 {
     const struct confinement *confinement = context;
     set_backstops(confinement);
@@ -103,7 +105,12 @@ static bool confine(const void *context)
         return true;
     return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && drop_capabilities() &&
            tn_landlock_enter(CONFINING_FD) && close(CONFINING_FD) == 0 &&
-           tn_seccomp_enter(&confinement->filter);
+           tn_seccomp_enter(&confinement->filter, calls);
+}
+
+static void serve(const void *context, int calls)
+{
+    tn_deputy_serve(calls, &((const struct confinement *)context)->writable);
 }
 
 /* The kernel counts all of the user's threads, so leave room for those that there are. */
@@ -187,6 +194,9 @@ static tn_rc ready_level(const struct tn_cell *cell, struct confinement *confine
     tn_fs_view_settle(&view);
     if (rc == TN_OK && spec->level == TN_CONTAIN_LANDLOCK) {
         rc = tn_landlock_ruleset(&view, fd, err);
+        TN_EACH (const struct tn_view_rule, rule, &view.rules)
+            if (rule->access == TN_ACCESS_WRITE)
+                tn_strvec_push(&confinement->writable, rule->path);
     } else if (rc == TN_OK) {
         if (confinement->filter.len > 0)
             rc = filter_file(&confinement->filter, fd, err);
@@ -206,6 +216,7 @@ tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *s
     struct tn_launch launch = {
         .cwd = program->cwd ? program->cwd : cell->scratch,
         .confine = confine,
+.serve = serve,
         .context = &confinement,
         .litter = cell->base,
     };
@@ -226,6 +237,7 @@ tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *s
     }
     tn_close_fd(&launch.fds[CONFINING_FD]);
     TN_VEC_RELEASE(&confinement.filter);
+tn_strvec_release(&confinement.writable);
     tn_strvec_release(&variables);
     tn_strvec_release(&argv);
     return rc;

@@ -10,37 +10,11 @@
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* The keeper's own descriptors follow the program's. */
 enum { LIFELINE_FD = TN_LAUNCH_FDS, FAILURE_FD, KEEPER_FDS };
-
-tn_rc tn_output_pipe(int fds[2], struct tn_err *err)
-{
-    if (pipe2(fds, O_CLOEXEC) != 0)
-        return tn_fail_errno(err, TN_EENV, "cannot make a pipe");
-    fcntl(fds[0], F_SETFL, O_NONBLOCK);
-    return TN_OK;
-}
-
-void tn_close_fd(int *fd)
-{
-    if (*fd > 0)
-        close(*fd);
-    *fd = 0;
-}
-
-void tn_close_fds_from(int first)
-{
-#ifdef SYS_close_range
-    if (syscall(SYS_close_range, first, ~0U, 0) == 0)
-        return;
-#endif
-    for (long fd = first, end = TN_MIN(sysconf(_SC_OPEN_MAX), 1 << 16); fd < end; fd++)
-        close((int)fd);
-}
 
 /* Leaves open only the wanted descriptors, each under its index. */
 static void arrange_fds(int wanted[KEEPER_FDS])
@@ -60,7 +34,7 @@ static _Noreturn void report_failure(void)
     _exit(127);
 }
 
-static _Noreturn void become_program(const struct tn_launch *launch)
+static _Noreturn void become_program(const struct tn_launch *launch, int to_keeper)
 {
     for (int i = STDERR_FILENO + 1; i < TN_LAUNCH_FDS; i++)
         if (launch->fds[i] <= 0)
@@ -72,8 +46,10 @@ static _Noreturn void become_program(const struct tn_launch *launch)
     sigprocmask(SIG_SETMASK, &none, NULL);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int calls = 0;
     if ((!launch->cwd || chdir(launch->cwd) == 0) &&
-        (!launch->confine || launch->confine(launch->context)))
+        (!launch->confine || launch->confine(launch->context, &calls)) &&
+        tn_send_with_fds(to_keeper, "", 1, &calls, calls > 0) == 1)
         execve(launch->path, launch->argv, launch->envp);
     report_failure();
 }
@@ -94,13 +70,17 @@ static bool reap(pid_t program, int *status, bool *ended)
 }
 
 /* Returns the program's status once nothing is left of it. */
-static int keep(pid_t program, int signals)
+static int keep(const struct tn_launch *launch, pid_t program, int signals, int calls)
 {
     int status = SIGKILL;
     bool ended = false;
     for (bool stop = false; !ended && !stop;) {
-        struct pollfd fds[] = {{LIFELINE_FD, POLLIN}, {signals, POLLIN}};
+        struct pollfd fds[] = {{LIFELINE_FD, POLLIN}, {signals, POLLIN}, {calls, POLLIN}};
         poll(fds, TN_COUNT(fds), -1);
+        if (fds[2].revents & POLLIN)
+            launch->serve(launch->context, calls);
+        else if (fds[2].revents)
+            calls = -1;
         struct signalfd_siginfo info;
         stop =
             fds[0].revents || (read(signals, &info, sizeof(info)) > 0 && info.ssi_signo != SIGCHLD);
@@ -142,16 +122,22 @@ static _Noreturn void become_keeper(const struct tn_launch *launch, int lifeline
     sigaddset(&watched, SIGCHLD);
     sigaddset(&watched, SIGTERM);
     int signals = signalfd(-1, &watched, SFD_CLOEXEC | SFD_NONBLOCK);
-    pid_t program = signals < 0 ? -1 : fork();
+    int handover[2];
+    if (signals < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, handover) != 0)
+        report_failure();
+    pid_t program = fork();
     if (program < 0)
         report_failure();
     if (program == 0)
-        become_program(launch);
+        become_program(launch, handover[1]);
+    close(handover[1]);
+    int calls = -1;
+    tn_receive_attached(handover[0], SCM_RIGHTS, &calls, sizeof(calls));
     for (int i = 0; i < KEEPER_FDS; i++)
         if (i != LIFELINE_FD)
             close(i);
 
-    int status = keep(program, signals);
+    int status = keep(launch, program, signals, calls);
     send(LIFELINE_FD, &status, sizeof(status), MSG_NOSIGNAL);
     struct tn_err ignored;
     if (launch->litter && tenon_died())

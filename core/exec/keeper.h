@@ -3,9 +3,7 @@
 #ifndef TN_EXEC_KEEPER_H
 #define TN_EXEC_KEEPER_H
 
-#include "base/err.h"
-
-#include <sys/types.h>
+#include "exec/descriptors.h"
 
 enum { TN_LAUNCH_FDS = 5 };
 
@@ -16,8 +14,10 @@ struct tn_launch {
     char *const *envp;
     const char *cwd;        /* or NULL */
     int fds[TN_LAUNCH_FDS]; /* fds[i] becomes descriptor i; 0 stands for /dev/null or none */
-    /* Runs just before exec. False, with errno set, stops the launch. */
-    bool (*confine)(const void *context);
+    /* Runs just before exec. False, with errno set, stops the launch. It may set *calls to a
+     * descriptor, which the keeper then passes to `serve` whenever it is readable. */
+    bool (*confine)(const void *context, int *calls);
+    void (*serve)(const void *context, int calls);
     const void *context;
     const char *litter; /* a folder to remove if tenon is killed, or NULL */
 };
@@ -32,11 +32,5 @@ struct tn_keeper {
 tn_rc tn_keeper_start(const struct tn_launch *launch, struct tn_keeper *keeper, struct tn_err *err);
 /* Kills what still runs, and returns the program's wait status. */
 int tn_keeper_stop(struct tn_keeper *keeper);
-
-/* A pipe whose reading end, fds[0], does not block. */
-tn_rc tn_output_pipe(int fds[2], struct tn_err *err);
-/* Closes *fd if it is above 0, and sets it to 0. */
-void tn_close_fd(int *fd);
-void tn_close_fds_from(int first);
 
 #endif

@@ -1,5 +1,7 @@
 libcore_a_SOURCES += core/exec/bubblewrap.c core/exec/bubblewrap.h
 libcore_a_SOURCES += core/exec/cell.c core/exec/cell.h
+libcore_a_SOURCES += core/exec/deputy.c core/exec/deputy.h
+libcore_a_SOURCES += core/exec/descriptors.c core/exec/descriptors.h
 libcore_a_SOURCES += core/exec/environment.c core/exec/environment.h
 libcore_a_SOURCES += core/exec/environment_create.c
 libcore_a_SOURCES += core/exec/follow.h

@@ -1,5 +1,6 @@
 #include "exec/seccomp.h"
 
+#include "exec/deputy.h"
 #include "exec/landlock.h"
 
 #include <errno.h>
@@ -10,6 +11,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #if defined(__x86_64__)
 #define NATIVE_ARCH AUDIT_ARCH_X86_64
@@ -17,10 +19,13 @@
 #define NATIVE_ARCH AUDIT_ARCH_AARCH64
 #endif
 
-bool tn_seccomp_enter(const tn_seccomp_filter *filter)
+bool tn_seccomp_enter(const tn_seccomp_filter *filter, int *listener)
 {
     struct sock_fprog program = {(unsigned short)filter->len, filter->items};
-    return prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
+    long fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+    if (fd >= 0)
+        *listener = (int)fd;
+    return fd >= 0 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
 }
 
 #ifndef NATIVE_ARCH
@@ -39,7 +44,7 @@ void tn_seccomp_build(const struct tn_sandbox_spec *spec, tn_seccomp_filter *fil
 #else
 
 /* Numbers that every processor shares. Calls after the last known one are answered as unknown. */
-enum { IO_URING_SETUP = 425, CLONE3 = 435, FCHMODAT2 = 452, LAST_KNOWN_CALL = 462 };
+enum { IO_URING_SETUP = 425, CLONE3 = 435, OPENAT2 = 437, FCHMODAT2 = 452, LAST_KNOWN_CALL = 462 };
 
 /* They reach beyond any sandbox: keys in the kernel, and a ring that this filter cannot see. */
 static const int ALWAYS_REFUSED[] = {
@@ -48,13 +53,13 @@ static const int ALWAYS_REFUSED[] = {
 
 /* What namespaces and read-only mounts would have stopped, and Landlock does not. */
 static const int REFUSED_WITHOUT_NAMESPACES[] = {
-    SYS_socket,       SYS_fchmod,       SYS_fchmodat,   FCHMODAT2,     SYS_fchown,  SYS_fchownat,
-    SYS_utimensat,    SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr, SYS_unshare, SYS_removexattr,
+    SYS_socket,            SYS_fchown,  SYS_fchownat,
+        SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr, SYS_unshare, SYS_removexattr,
     SYS_lremovexattr, SYS_fremovexattr, SYS_setns,      SYS_shmget,    SYS_shmat,   SYS_shmctl,
     SYS_semget,       SYS_semop,        SYS_semtimedop, SYS_semctl,    SYS_msgget,  SYS_msgsnd,
     SYS_msgrcv,       SYS_msgctl,       SYS_mq_open,    SYS_mq_unlink,
 #ifdef __x86_64__
-    SYS_chmod,        SYS_chown,        SYS_lchown,     SYS_utime,     SYS_utimes,  SYS_futimesat,
+            SYS_chown,        SYS_lchown,     SYS_utime,     SYS_utimes,  SYS_futimesat,
 #endif
 };
 
@@ -107,6 +112,11 @@ static void stand_in_for_namespaces(tn_seccomp_filter *filter)
 {
     for (size_t i = 0; i < TN_COUNT(REFUSED_WITHOUT_NAMESPACES); i++)
         refuse(filter, REFUSED_WITHOUT_NAMESPACES[i], EPERM);
+    for (const int *call = tn_deputy_calls; *call >= 0; call++) {
+        put(filter, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)*call, 0, 1);
+        put(filter, BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF, 0, 0);
+    }
+    refuse(filter, FCHMODAT2, ENOSYS);
     refuse(filter, CLONE3, ENOSYS); /* its flags lie in memory; the C library falls back on clone */
     refuse_by_argument(filter, SYS_clone, 0, CLONE_NEWUSER, 0, false);
     refuse_by_argument(filter, SYS_prlimit64, 0, UINT32_MAX, 0, false);
@@ -118,6 +128,7 @@ static void stand_in_for_namespaces(tn_seccomp_filter *filter)
     if (tn_landlock_abi() < TN_LANDLOCK_TRUNCATE_ABI) {
         enum { ACCESS_MODE = 03, TRUNCATING = 01000 }; /* O_RDONLY | O_TRUNC empties a file too */
         refuse(filter, SYS_truncate, EPERM);
+ refuse(filter, OPENAT2, ENOSYS);
         refuse_by_argument(filter, SYS_openat, 2, ACCESS_MODE | TRUNCATING, TRUNCATING, true);
 #ifdef SYS_open
         refuse_by_argument(filter, SYS_open, 1, ACCESS_MODE | TRUNCATING, TRUNCATING, true);

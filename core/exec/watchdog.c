@@ -49,15 +49,15 @@ static void walk_folder(struct walk *walk, int parent, const char *name, int dep
     closedir(folder);
 }
 
-static void walk_cell(struct walk *walk, const struct tn_cell *cell)
+void tn_cell_sweep(const struct tn_cell *cell, double root_began, double request_began)
 {
-    walk_folder(walk, AT_FDCWD, cell->scratch, 0);
-    walk_folder(walk, AT_FDCWD, cell->tmp, 0);
-}
-
-void tn_cell_remove_newer(const struct tn_cell *cell, double wall_time)
-{
-    walk_cell(&(struct walk){.stop_at = UINT64_MAX, .remove_since = wall_time}, cell);
+    struct walk shared = {.stop_at = UINT64_MAX, .remove_since = root_began};
+    walk_folder(&shared, AT_FDCWD, cell->tmp, 0); /* what is older there is a mount point */
+    char *home = tn_format("%s/home", cell->scratch);
+    walk_folder(&shared, AT_FDCWD, home, 0);
+    free(home);
+    walk_folder(&(struct walk){.stop_at = UINT64_MAX, .remove_since = request_began}, AT_FDCWD,
+                cell->scratch, 0);
 }
 
 /* Files that a process holds open after their names have gone. */
@@ -84,7 +84,8 @@ static bool passes_disk(const struct tn_cell *cell, const tn_procs *family, uint
     struct walk walk = {.stop_at = limit};
     TN_EACH (const struct tn_proc, proc, family)
         walk.bytes += nameless_bytes(proc->pid);
-    walk_cell(&walk, cell);
+    walk_folder(&walk, AT_FDCWD, cell->scratch, 0);
+walk_folder(&walk, AT_FDCWD, cell->tmp, 0);
     return walk.bytes > limit;
 }
 

@@ -23,7 +23,8 @@ double tn_watchdog_rest(struct tn_watchdog *watchdog);
 
 /* "used more than 4096 MB of memory (sandbox.memory_mb)", for a limit's end. */
 void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, char *text, size_t size);
-/* Removes the files that were made in the cell since a wall time. */
-void tn_cell_remove_newer(const struct tn_cell *cell, double wall_time);
+/* Makes room after the disk limit was passed. Removes what was made since a request began, and from
+ * the home and temporary folders what was made since the root came up. Both are wall times. */
+void tn_cell_sweep(const struct tn_cell *cell, double root_began, double request_began);
 
 #endif

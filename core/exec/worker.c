@@ -7,7 +7,6 @@
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -113,7 +112,7 @@ static void end_by_limit(struct tn_worker *worker, enum tn_end end)
     settle(worker, end, "%s", what);
     tn_worker_stop(worker);
     if (end == TN_END_DISK)
-        tn_cell_remove_newer(&worker->site->cell, worker->pending.began_wall);
+        tn_cell_sweep(&worker->site->cell, worker->site->root_began, worker->pending.began_wall);
 }
 
 static void end_by_timeout(struct tn_worker *worker)
@@ -190,21 +189,8 @@ static void read_channel(struct tn_worker *worker)
 static void write_request(struct tn_worker *worker, const int *fds)
 {
     struct tn_pending *pending = &worker->pending;
-    union {
-        struct cmsghdr header;
-        char bytes[CMSG_SPACE(2 * sizeof(int))];
-    } control = {0};
-    struct iovec rest = {pending->unsent.data + pending->sent, pending->unsent.len - pending->sent};
-    struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1};
-    if (fds) {
-        control.header.cmsg_len = CMSG_LEN(2 * sizeof(int));
-        control.header.cmsg_level = SOL_SOCKET;
-        control.header.cmsg_type = SCM_RIGHTS;
-        memcpy(control.bytes + CMSG_LEN(0), fds, 2 * sizeof(int));
-        message.msg_control = &control;
-        message.msg_controllen = sizeof(control);
-    }
-    ssize_t sent = sendmsg(worker->channel, &message, MSG_NOSIGNAL);
+    ssize_t sent = tn_send_with_fds(worker->channel, pending->unsent.data + pending->sent,
+                                    pending->unsent.len - pending->sent, fds, fds ? 2 : 0);
     if (sent >= 0)
         pending->sent += (size_t)sent;
     else if (errno != EAGAIN && errno != EINTR)
@@ -218,6 +204,7 @@ static void begin(struct tn_worker *worker, const struct tn_call *call, const in
     double now = tn_host_now(worker->host);
     *pending = (struct tn_pending){
         .active = true,
+.for_a_fork = fds || tn_equal(tn_json_str(call->request, "op", NULL), "forks.finish"),
         .call = *call,
         .began = now,
         .last_attended = now,
@@ -273,7 +260,9 @@ static void check_limits(struct tn_worker *worker, struct tn_watchdog *watchdog)
             end_by_death(worker);
         return;
     }
-    tn_procs forks = {0};
+    if (worker->pending.for_a_fork)
+return;
+tn_procs forks = {0};
     tn_worker_list_forks(worker, &forks);
     enum tn_end end = tn_watchdog_check(watchdog, &worker->site->cell, &worker->site->spec.limits,
                                         &worker->proc, &forks);

@@ -7,7 +7,6 @@
 #include "exec/follow.h"
 #include "exec/worker_state.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/socket.h>
@@ -58,26 +57,9 @@ static tn_rc open_ends(struct tn_worker *worker, int far[2], struct tn_err *err)
  * Gives 0 while there is none, and -1 if there never will be. */
 static pid_t read_greeting(int channel)
 {
-    char byte;
-    union {
-        struct cmsghdr aligned;
-        char bytes[CMSG_SPACE(sizeof(struct ucred))];
-    } control;
-    struct msghdr message = {
-        .msg_iov = &(struct iovec){&byte, 1},
-        .msg_iovlen = 1,
-        .msg_control = &control,
-        .msg_controllen = sizeof(control),
-    };
-    ssize_t got = recvmsg(channel, &message, MSG_CMSG_CLOEXEC);
-    if (got < 0 && (errno == EAGAIN || errno == EINTR))
-        return 0;
-    const struct cmsghdr *header = got == 1 ? CMSG_FIRSTHDR(&message) : NULL;
-    if (!header || header->cmsg_type != SCM_CREDENTIALS)
-        return -1;
-    struct ucred sender;
-    memcpy(&sender, CMSG_DATA(header), sizeof(sender));
-    return sender.pid > 0 ? sender.pid : -1;
+    struct ucred sender = {0};
+    int received = tn_receive_attached(channel, SCM_CREDENTIALS, &sender, sizeof(sender));
+    return received > 0 && sender.pid > 0 ? sender.pid : -abs(received);
 }
 
 static tn_rc await_greeting(struct tn_worker *worker, struct tn_err *err)
@@ -190,6 +172,8 @@ tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *
     tn_close_fd(&far[1]);
     if (rc == TN_OK)
         rc = await_greeting(worker, err);
+if (!worker->parent)
+worker->site->root_began = tn_wall_time();
     if (rc == TN_OK)
         rc = replay(worker, worker, fresh, err);
     if (rc != TN_OK)

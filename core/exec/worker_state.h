@@ -10,6 +10,7 @@ struct tn_worker_site {
     struct tn_sandbox_spec spec;
     struct tn_cell cell;
     struct tn_keeper keeper;
+double root_began; /* a wall time */
 };
 
 struct tn_prepared {
@@ -20,7 +21,8 @@ struct tn_prepared {
 /* The request in hand. */
 struct tn_pending {
     bool active;
-    bool ended; /* and `outcome` is whole */
+    bool for_a_fork; /* it makes or ends one, whose excesses are not its own */
+bool ended; /* and `outcome` is whole */
     struct tn_call call;
     struct tn_outcome outcome;
     struct tn_buf unsent;
