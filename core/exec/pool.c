@@ -4,8 +4,9 @@
 
 static const double IMPORT_SECONDS = 600;
 
-/* Each may hold a large library, so few are kept once nothing uses them. */
-enum { MAX_IDLE_ROOTS = 2 };
+/* Each may hold a large library, so few are kept once nothing uses them: a target that needs
+ * one has a root to work in, and two under other hash seeds to check its suite in. */
+enum { MAX_IDLE_ROOTS = 4 };
 
 struct warm_root {
     char *key;

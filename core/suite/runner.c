@@ -177,12 +177,7 @@ static tn_rc start_process(struct run *run, struct tn_err *err)
         run->worker = tn_worker_fork(tn_subject_worker(run->subject));
         return TN_OK;
     }
-    struct tn_sandbox_spec spec;
-    tn_sandbox_spec_copy(&spec, tn_subject_spec(run->subject));
-    tn_strvec_pushf(&spec.env, "PYTHONHASHSEED=%u", run->options->hash_seed);
-    tn_rc rc = tn_worker_start(&spec, tn_subject_host(run->subject), &run->worker, err);
-    tn_sandbox_spec_release(&spec);
-    return rc;
+    return tn_subject_start_cold(run->subject, run->options->hash_seed, &run->worker, err);
 }
 
 /* Runs the tests that are left, until one takes the process down. */
@@ -249,7 +244,7 @@ static tn_rc run_all(struct run *run, struct tn_err *err)
     select_tests(run);
 
     run->map = tn_subject_map(run->subject);
-    if (!options->cold)
+    if (!options->cold || !tn_subject_cold_sees_import(run->subject))
         tn_coverage_merge(&run->results->coverage, tn_subject_import_coverage(run->subject));
     double started = tn_now();
     tn_rc rc = TN_OK;

@@ -79,7 +79,9 @@ cJSON *tn_subject_request(const struct tn_subject *subject, const char *op)
 
 /* Libraries are imported first, untraced and under a deadline of their own. The target's own
  * package is not among them, since its import is what gets measured; unless a pool can keep it. */
-static tn_rc start_worker(struct tn_subject *subject, struct tn_err *err)
+static tn_rc start_with_libraries(const struct tn_subject *subject,
+                                  const struct tn_sandbox_spec *spec, struct tn_worker **out,
+                                  struct tn_err *err)
 {
     const char *module = subject->target->module;
     size_t top = strcspn(module, ".");
@@ -92,12 +94,38 @@ static tn_rc start_worker(struct tn_subject *subject, struct tn_err *err)
     tn_strvec_push_unique(&libraries, "coverage");
     tn_strvec_push_unique(&libraries, "pytest");
     tn_strvec_sort(&libraries);
-    tn_worker_free(subject->worker);
-    subject->worker = NULL;
-    tn_rc rc = tn_worker_pool_get(subject->pool, &subject->spec, &libraries, subject->host,
-                                  &subject->worker, err);
+    tn_rc rc = tn_worker_pool_get(subject->pool, spec, &libraries, subject->host, out, err);
     tn_strvec_release(&libraries);
     return rc;
+}
+
+static tn_rc start_worker(struct tn_subject *subject, struct tn_err *err)
+{
+    tn_worker_free(subject->worker);
+    subject->worker = NULL;
+    return start_with_libraries(subject, &subject->spec, &subject->worker, err);
+}
+
+static bool starts_cold_from_pool(const struct tn_subject *subject)
+{
+    return subject->pool && tn_subject_is_heavy(subject);
+}
+
+tn_rc tn_subject_start_cold(const struct tn_subject *subject, uint32_t hash_seed,
+                            struct tn_worker **out, struct tn_err *err)
+{
+    struct tn_sandbox_spec spec;
+    tn_sandbox_spec_copy(&spec, &subject->spec);
+    tn_strvec_pushf(&spec.env, "PYTHONHASHSEED=%u", hash_seed);
+    tn_rc rc = starts_cold_from_pool(subject) ? start_with_libraries(subject, &spec, out, err)
+                                              : tn_worker_start(&spec, subject->host, out, err);
+    tn_sandbox_spec_release(&spec);
+    return rc;
+}
+
+bool tn_subject_cold_sees_import(const struct tn_subject *subject)
+{
+    return !starts_cold_from_pool(subject) || subject->target->paths.len > 0;
 }
 
 static tn_rc explain_worker_failure(const struct tn_subject *subject,

@@ -33,3 +33,5 @@ bench-defects: all
 
 bench-findings: all
 	$(bench)/findings.py $(BENCH_FLAGS)
+bench-batch: all
+	$(bench)/batch.py $(BENCH_FLAGS)
