@@ -216,7 +216,7 @@ tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *s
     struct tn_launch launch = {
         .cwd = program->cwd ? program->cwd : cell->scratch,
         .confine = confine,
-.serve = serve,
+        .serve = serve,
         .context = &confinement,
         .litter = cell->base,
     };
@@ -237,7 +237,7 @@ tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *s
     }
     tn_close_fd(&launch.fds[CONFINING_FD]);
     TN_VEC_RELEASE(&confinement.filter);
-tn_strvec_release(&confinement.writable);
+    tn_strvec_release(&confinement.writable);
     tn_strvec_release(&variables);
     tn_strvec_release(&argv);
     return rc;

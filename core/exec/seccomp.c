@@ -22,7 +22,8 @@
 bool tn_seccomp_enter(const tn_seccomp_filter *filter, int *listener)
 {
     struct sock_fprog program = {(unsigned short)filter->len, filter->items};
-    long fd = syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
+    long fd =
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER, &program);
     if (fd >= 0)
         *listener = (int)fd;
     return fd >= 0 || prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0;
@@ -53,13 +54,12 @@ static const int ALWAYS_REFUSED[] = {
 
 /* What namespaces and read-only mounts would have stopped, and Landlock does not. */
 static const int REFUSED_WITHOUT_NAMESPACES[] = {
-    SYS_socket,            SYS_fchown,  SYS_fchownat,
-        SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr, SYS_unshare, SYS_removexattr,
-    SYS_lremovexattr, SYS_fremovexattr, SYS_setns,      SYS_shmget,    SYS_shmat,   SYS_shmctl,
-    SYS_semget,       SYS_semop,        SYS_semtimedop, SYS_semctl,    SYS_msgget,  SYS_msgsnd,
-    SYS_msgrcv,       SYS_msgctl,       SYS_mq_open,    SYS_mq_unlink,
+    SYS_socket,  SYS_fchown,      SYS_fchownat,     SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr,
+    SYS_unshare, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_setns,      SYS_shmget,
+    SYS_shmat,   SYS_shmctl,      SYS_semget,       SYS_semop,        SYS_semtimedop, SYS_semctl,
+    SYS_msgget,  SYS_msgsnd,      SYS_msgrcv,       SYS_msgctl,       SYS_mq_open,    SYS_mq_unlink,
 #ifdef __x86_64__
-            SYS_chown,        SYS_lchown,     SYS_utime,     SYS_utimes,  SYS_futimesat,
+    SYS_chown,   SYS_lchown,      SYS_utime,        SYS_utimes,       SYS_futimesat,
 #endif
 };
 
@@ -128,7 +128,7 @@ static void stand_in_for_namespaces(tn_seccomp_filter *filter)
     if (tn_landlock_abi() < TN_LANDLOCK_TRUNCATE_ABI) {
         enum { ACCESS_MODE = 03, TRUNCATING = 01000 }; /* O_RDONLY | O_TRUNC empties a file too */
         refuse(filter, SYS_truncate, EPERM);
- refuse(filter, OPENAT2, ENOSYS);
+        refuse(filter, OPENAT2, ENOSYS);
         refuse_by_argument(filter, SYS_openat, 2, ACCESS_MODE | TRUNCATING, TRUNCATING, true);
 #ifdef SYS_open
         refuse_by_argument(filter, SYS_open, 1, ACCESS_MODE | TRUNCATING, TRUNCATING, true);

@@ -85,7 +85,7 @@ static bool passes_disk(const struct tn_cell *cell, const tn_procs *family, uint
     TN_EACH (const struct tn_proc, proc, family)
         walk.bytes += nameless_bytes(proc->pid);
     walk_folder(&walk, AT_FDCWD, cell->scratch, 0);
-walk_folder(&walk, AT_FDCWD, cell->tmp, 0);
+    walk_folder(&walk, AT_FDCWD, cell->tmp, 0);
     return walk.bytes > limit;
 }
 

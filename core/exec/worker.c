@@ -204,7 +204,7 @@ static void begin(struct tn_worker *worker, const struct tn_call *call, const in
     double now = tn_host_now(worker->host);
     *pending = (struct tn_pending){
         .active = true,
-.for_a_fork = fds || tn_equal(tn_json_str(call->request, "op", NULL), "forks.finish"),
+        .for_a_fork = fds || tn_equal(tn_json_str(call->request, "op", NULL), "forks.finish"),
         .call = *call,
         .began = now,
         .last_attended = now,
@@ -261,8 +261,8 @@ static void check_limits(struct tn_worker *worker, struct tn_watchdog *watchdog)
         return;
     }
     if (worker->pending.for_a_fork)
-return;
-tn_procs forks = {0};
+        return;
+    tn_procs forks = {0};
     tn_worker_list_forks(worker, &forks);
     enum tn_end end = tn_watchdog_check(watchdog, &worker->site->cell, &worker->site->spec.limits,
                                         &worker->proc, &forks);

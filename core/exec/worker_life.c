@@ -172,8 +172,8 @@ tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *
     tn_close_fd(&far[1]);
     if (rc == TN_OK)
         rc = await_greeting(worker, err);
-if (!worker->parent)
-worker->site->root_began = tn_wall_time();
+    if (!worker->parent)
+        worker->site->root_began = tn_wall_time();
     if (rc == TN_OK)
         rc = replay(worker, worker, fresh, err);
     if (rc != TN_OK)

@@ -10,7 +10,7 @@ struct tn_worker_site {
     struct tn_sandbox_spec spec;
     struct tn_cell cell;
     struct tn_keeper keeper;
-double root_began; /* a wall time */
+    double root_began; /* a wall time */
 };
 
 struct tn_prepared {
@@ -22,7 +22,7 @@ struct tn_prepared {
 struct tn_pending {
     bool active;
     bool for_a_fork; /* it makes or ends one, whose excesses are not its own */
-bool ended; /* and `outcome` is whole */
+    bool ended;      /* and `outcome` is whole */
     struct tn_call call;
     struct tn_outcome outcome;
     struct tn_buf unsent;

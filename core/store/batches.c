@@ -2,15 +2,16 @@
 
 #include "base/clock.h"
 
-#define SELECT_TARGETS \
+#define SELECT_TARGETS                                                             \
     "SELECT position, target, test_file, state, session, summary AS summary_json " \
     "FROM batch_targets WHERE batch = ? "
 
 tn_rc tn_store_batch_add(struct tn_db *db, const char *targets_key, const cJSON *options,
                          int64_t *id, struct tn_err *err)
 {
-    TN_TRY(tn_db_run(db, err, "INSERT INTO batches (targets_key, created, options) VALUES (?, ?, ?)",
-                     "sdj", targets_key, tn_wall_time(), options));
+    TN_TRY(tn_db_run(db, err,
+                     "INSERT INTO batches (targets_key, created, options) VALUES (?, ?, ?)", "sdj",
+                     targets_key, tn_wall_time(), options));
     *id = tn_db_last_id(db);
     return TN_OK;
 }
@@ -28,11 +29,12 @@ tn_rc tn_store_batch(struct tn_db *db, int64_t id, const char *targets_key, cJSO
 tn_rc tn_store_batch_reopen(struct tn_db *db, int64_t id, const cJSON *options, struct tn_err *err)
 {
     TN_TRY(tn_db_begin(db, err));
-    tn_rc rc = tn_db_run(db, err,
-                         "UPDATE batch_targets SET state = 'waiting', runner = NULL, summary = NULL "
-                         "WHERE batch = ? AND (state = 'running' OR (state = 'error' AND "
-                         "(SELECT finished FROM batches WHERE id = batch)))",
-                         "i", id);
+    tn_rc rc =
+        tn_db_run(db, err,
+                  "UPDATE batch_targets SET state = 'waiting', runner = NULL, summary = NULL "
+                  "WHERE batch = ? AND (state = 'running' OR (state = 'error' AND "
+                  "(SELECT finished FROM batches WHERE id = batch)))",
+                  "i", id);
     if (rc == TN_OK)
         rc = tn_db_run(db, err, "UPDATE batches SET finished = 0, options = ? WHERE id = ?", "ji",
                        options, id);
@@ -53,8 +55,8 @@ tn_rc tn_store_batch_count(struct tn_db *db, int64_t id, const char *state, int6
 {
     return tn_db_number(
         db, count, err,
-        "SELECT count(*) FROM batch_targets WHERE batch = ? AND state = coalesce(?, state)", "is", id,
-        state);
+        "SELECT count(*) FROM batch_targets WHERE batch = ? AND state = coalesce(?, state)", "is",
+        id, state);
 }
 
 tn_rc tn_store_batch_target_add(struct tn_db *db, int64_t id, int64_t position, const char *target,
@@ -94,8 +96,9 @@ tn_rc tn_store_batch_claim(struct tn_db *db, int64_t id, int runner, cJSON **row
 tn_rc tn_store_batch_set_session(struct tn_db *db, int64_t id, int64_t position,
                                  const char *session, struct tn_err *err)
 {
-    return tn_db_run(db, err, "UPDATE batch_targets SET session = ? WHERE batch = ? AND position = ?",
-                     "sii", session, id, position);
+    return tn_db_run(db, err,
+                     "UPDATE batch_targets SET session = ? WHERE batch = ? AND position = ?", "sii",
+                     session, id, position);
 }
 
 tn_rc tn_store_batch_settle(struct tn_db *db, int64_t id, int64_t position, const cJSON *summary,
@@ -110,9 +113,9 @@ tn_rc tn_store_batch_settle(struct tn_db *db, int64_t id, int64_t position, cons
 
 tn_rc tn_store_batch_send_to_cluster(struct tn_db *db, int64_t id, cJSON **rows, struct tn_err *err)
 {
-    TN_TRY(tn_db_run(db, err,
-                     "UPDATE batch_targets SET on_cluster = 1 WHERE batch = ? AND state = 'waiting'",
-                     "i", id));
+    TN_TRY(tn_db_run(
+        db, err, "UPDATE batch_targets SET on_cluster = 1 WHERE batch = ? AND state = 'waiting'",
+        "i", id));
     return tn_db_rows(db, rows, err,
                       "SELECT position, target, test_file, state FROM batch_targets "
                       "WHERE batch = ? AND on_cluster ORDER BY position",

@@ -32,6 +32,7 @@ tn_rc tn_store_batch_set_session(struct tn_db *db, int64_t id, int64_t position,
 tn_rc tn_store_batch_settle(struct tn_db *db, int64_t id, int64_t position, const cJSON *summary,
                             struct tn_err *err);
 /* Adds the waiting targets to those on the cluster, and gives them all, settled or not. */
-tn_rc tn_store_batch_send_to_cluster(struct tn_db *db, int64_t id, cJSON **rows, struct tn_err *err);
+tn_rc tn_store_batch_send_to_cluster(struct tn_db *db, int64_t id, cJSON **rows,
+                                     struct tn_err *err);
 
 #endif

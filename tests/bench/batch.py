@@ -75,7 +75,9 @@ def own_megabytes(top):
     for pid in (top, *(pid for pid, _ in descendants(top))):
         with contextlib.suppress(OSError, IndexError):
             if Path(f"/proc/{pid}/comm").read_text().startswith("tenon"):
-                total += int(Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0])
+                total += int(
+                    Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
+                )
     return total / 1024
 
 
@@ -85,13 +87,15 @@ def peak_memory(targets):
             (tenon.cwd / f"m{n}.py").write_text(SMALL_MODULE.format(n))
         flags = (*BUDGET, "--jobs", "2", "--max-calls", "10")
         peak = 0
-        with tenon.start("batch", ".", *flags, stdout=printed, stderr=subprocess.DEVNULL) as process:
+        with tenon.start(
+            "batch", ".", *flags, stdout=printed, stderr=subprocess.DEVNULL
+        ) as process:
             while process.poll() is None:
                 peak = max(peak, own_megabytes(process.pid))
                 time.sleep(0.05)
         printed.seek(0)
         batch = strict_json(printed.read())
-    print(f"{targets} targets: {peak:.1f} MB, {batch['targets_passed']} suites in {batch['seconds']} s")
+    print(f"{targets} targets: {peak:.1f} MB, {batch['targets_passed']} suites")
     return peak
 
 
@@ -107,11 +111,13 @@ def fill_findings(database, count):
         db.executemany(
             "INSERT INTO findings (id, key, operation, library, version, api, dtype, mode, verdict,"
             " cause, severity, rank, strict, input, got, expected, expected_source) VALUES (?1, ?2,"
-            " ?2, ?3, '1.0', ?4, 'float32', 'eager', ?5, 'overflow', 'high', ?6, 0, '[89.5]', 'inf',"
-            " '5.139238e+37', 'referee')",
+            " ?2, ?3, '1.0', ?4, 'float32', 'eager', ?5, 'overflow', 'high', ?6, 0, '[89.5]',"
+            " 'inf', '5.139238e+37', 'referee')",
             rows,
         )
-        db.execute("INSERT INTO finding_records SELECT id, json_quote(hex(zeroblob(400))) FROM findings")
+        db.execute(
+            "INSERT INTO finding_records SELECT id, json_quote(hex(zeroblob(400))) FROM findings"
+        )
 
 
 def time_findings(count):

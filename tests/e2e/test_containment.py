@@ -107,7 +107,8 @@ def test_ordinary_work_on_files_goes_on_inside(start):
             with open(folder / "b") as file:
                 os.fchmod(file.fileno(), os.fstat(file.fileno()).st_mode | 0o100)
             info = (folder / "b").stat()
-            result = [info.st_mode, info.st_mtime, subprocess.check_output(["cat", folder / "b"], text=True)]
+            text = subprocess.check_output(["cat", folder / "b"], text=True)
+            result = [info.st_mode, info.st_mtime, text]
         """
         assert workers.result(source, do="forked") == [stat.S_IFREG | 0o740, 7, "text"]
 

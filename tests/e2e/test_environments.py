@@ -31,7 +31,9 @@ def installer(tenon, tmp_path):
 
 
 def made(tenon):
-    return [one["name"] for one in tenon("env", "list", "--json").json["environments"] if one["python"]]
+    return [
+        one["name"] for one in tenon("env", "list", "--json").json["environments"] if one["python"]
+    ]
 
 
 def checks(tenon, *args, **how):
@@ -51,7 +53,9 @@ def test_an_environment_is_made_once_and_then_used(tenon, installer, tmp_path):
 
 def test_a_failed_install_leaves_nothing_and_says_why(tenon, installer, tmp_path):
     installer("echo no space left; exit 1")
-    assert "no space left" in tenon("env", "create", "python", "--installer", "conda", expect=3).stderr
+    assert (
+        "no space left" in tenon("env", "create", "python", "--installer", "conda", expect=3).stderr
+    )
     assert not (tmp_path / "envs/python").exists()
 
 

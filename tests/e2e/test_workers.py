@@ -129,7 +129,10 @@ def test_a_pool_imports_a_large_library_once(workers, write):
     write("small.py", "import os\nMADE_IN = os.getpid()")
     workers(do="pool", worker="a", modules=["torch"])
     workers(do="pool", worker="b", modules=["torch", "small", "not_installed"])
-    ask = "import sys; result = [getattr(sys.modules.get(m), 'MADE_IN', 0) for m in ('torch', 'small')]"
+    ask = """
+        import sys
+        result = [getattr(sys.modules.get(name), "MADE_IN", 0) for name in ("torch", "small")]
+    """
     first, second = workers.result(ask, worker="a"), workers.result(ask, worker="b")
     assert first[0] == second[0] != 0
     assert first[1] == 0 != second[1]

@@ -226,7 +226,8 @@ static void slurm_indices_are_offsets_in_ranges(void **state)
     assert_text_take(tn_buf_detach(&text), "0-2,4,6-7");
 
     struct tn_slurm_queue queue = {0};
-    tn_slurm_queue_parse("CLUSTER: a\n7 4 RUNNING 1500\n7 6 PENDING 1500\n9 N/A RUNNING 0\n", &queue);
+    tn_slurm_queue_parse("CLUSTER: a\n7 4 RUNNING 1500\n7 6 PENDING 1500\n9 N/A RUNNING 0\n",
+                         &queue);
     assert_int_equal(queue.tasks.len, 2);
     assert_true(tn_set_has(&queue.tasks, 1506));
     assert_int_equal(queue.pending, 1);
@@ -243,7 +244,8 @@ static void lists_are_read_as_people_type_them(void **state)
     tn_batch_parse_list("# heading\n\n  a.b  # why\r\n\"c d.py\",3\n- `e.f:g`\nh.i\t51%\n,,\n"
                         "near.py:f\nodd, #1.py",
                         "lists", &targets);
-    assert_text_take(tn_strvec_join(&targets, "|"), "a.b|c d.py|e.f:g|h.i|lists/near.py:f|odd, #1.py");
+    assert_text_take(tn_strvec_join(&targets, "|"),
+                     "a.b|c d.py|e.f:g|h.i|lists/near.py:f|odd, #1.py");
     tn_strvec_release(&targets);
 }
 

@@ -112,10 +112,10 @@ void tn_batch_table_csv(const cJSON *batch, struct tn_buf *out)
 {
     /* A name with a dot is a field of a ratio. */
     static const char *const fields[] = {
-        "target",           "status",         "passed",         "failed",        "errors",
-        "skipped",          "suspected_bugs", "lines.covered",  "lines.total",   "branches.covered",
-        "branches.total",   "mutants.killed", "mutants.total",  "seconds",       "tokens",
-        "session",          "test_file",      "error"};
+        "target",         "status",         "passed",        "failed",      "errors",
+        "skipped",        "suspected_bugs", "lines.covered", "lines.total", "branches.covered",
+        "branches.total", "mutants.killed", "mutants.total", "seconds",     "tokens",
+        "session",        "test_file",      "error"};
     for (size_t i = 0; i < TN_COUNT(fields); i++) {
         char *heading = tn_replace(fields[i], ".", "_");
         tn_buf_printf(out, "%s%c", heading, i + 1 < TN_COUNT(fields) ? ',' : '\n');
@@ -145,8 +145,10 @@ static void put_html_row(const cJSON *row, struct tn_buf *out)
         tn_buf_puts(out, column == STATUS && failed ? "<td class=\"failed\">" : "<td>");
         tn_quote_markup(out, text);
         if (percent_of(ratio_in(row, column)) >= 0)
-            tn_buf_printf(out, " <meter max=\"100\" low=\"50\" high=\"80\" optimum=\"100\" "
-                               "value=\"%d\"></meter>", percent_of(ratio_in(row, column)));
+            tn_buf_printf(out,
+                          " <meter max=\"100\" low=\"50\" high=\"80\" optimum=\"100\" "
+                          "value=\"%d\"></meter>",
+                          percent_of(ratio_in(row, column)));
         tn_buf_puts(out, "</td>");
         free(text);
     }

@@ -137,8 +137,8 @@ static int batch(struct tn_cli *cli)
     const char *first = cli->operands.len ? cli->operands.items[0] : "";
     if (tn_fs_is_dir(first) || (tn_ends_with(first, ".py") && tn_fs_exists(first)))
         tn_set_string(&cli->near, first);
-    bool wants_lines = cli->json || tn_json_get(cli->args, "headless") ||
-                       tn_json_get(cli->args, "format");
+    bool wants_lines =
+        cli->json || tn_json_get(cli->args, "headless") || tn_json_get(cli->args, "format");
     return start(cli, !wants_lines && tn_have_terminal());
 }
 

@@ -59,14 +59,15 @@ static void put_state(struct tn_styled *out, const cJSON *row)
     } else if (tn_field_is(row, "status", "waiting")) {
         tn_styled_puts(out, TN_ROLE_DIM, "○ queued");
     } else {
-        tn_put_state(out, tn_json_str(row, "error", NULL) ? "error" : tn_json_str(row, "status", ""));
+        tn_put_state(out,
+                     tn_json_str(row, "error", NULL) ? "error" : tn_json_str(row, "status", ""));
     }
 }
 
 static bool target_number(void *context, size_t index, size_t column, double *out)
 {
-    static const char *const keys[] = {[TESTS] = "passed", [BUGS] = "suspected_bugs",
-                                       [TIME] = "seconds"};
+    static const char *const keys[] = {
+        [TESTS] = "passed", [BUGS] = "suspected_bugs", [TIME] = "seconds"};
     const cJSON *row = tn_rows_get(&((struct batch *)context)->rows, index);
     const cJSON *ratio = tn_json_get(row, COLUMNS[column].title);
     *out = column >= TESTS ? tn_json_double(row, keys[column], 0)
@@ -292,7 +293,8 @@ static const char *batch_why_not(void *self, enum tn_action action)
     if (tn_screen_job(batch->screen))
         return "Something is running already.";
     for (size_t i = 0; i < batch->rows.at.len; i++)
-        if (!is_settled(batch->rows.at.items[i]) || tn_json_str(batch->rows.at.items[i], "error", NULL))
+        if (!is_settled(batch->rows.at.items[i]) ||
+            tn_json_str(batch->rows.at.items[i], "error", NULL))
             return NULL;
     return "Every target is done.";
 }

@@ -45,7 +45,8 @@ static tn_rc merge(void *context, const struct tn_slurm_result *result, struct t
         tn_json_parse(tn_buf_str(&text), text.len, &printed, &ignored);
     size_t first = result->task * cluster->per_task;
     tn_rc rc = TN_OK;
-    for (size_t i = 0; rc == TN_OK && i < cluster->per_task && first + i < cluster->targets.len; i++)
+    for (size_t i = 0; rc == TN_OK && i < cluster->per_task && first + i < cluster->targets.len;
+         i++)
         rc = settle_from(cluster, cluster->targets.items[first + i],
                          cJSON_GetArrayItem(tn_json_get(printed, "targets"), (int)i), result, err);
     cJSON_Delete(printed);
@@ -89,7 +90,8 @@ static tn_rc keep_model_home(const struct tn_batch_job *job, cJSON *settings, st
 tn_rc tn_batch_run_on_slurm(struct tn_batch_job *job, const cJSON *settings, size_t at_once,
                             struct tn_err *err)
 {
-    struct cluster cluster = {job, .per_task = tn_config_int(job->config, "slurm.targets_per_task")};
+    struct cluster cluster = {job,
+                              .per_task = tn_config_int(job->config, "slurm.targets_per_task")};
     cJSON *flags = cJSON_Duplicate(settings, true);
     cJSON *rows = NULL;
     tn_rc rc = keep_model_home(job, flags, err);

@@ -82,7 +82,8 @@ static void pass_on(const struct crew *crew, const struct slot *slot, const char
             tn_host_emit_take(host, type, cJSON_Duplicate(event, true));
 }
 
-static tn_rc take_event(struct crew *crew, struct slot *slot, const cJSON *event, struct tn_err *err)
+static tn_rc take_event(struct crew *crew, struct slot *slot, const cJSON *event,
+                        struct tn_err *err)
 {
     const char *type = tn_json_str(event, "type", "");
     if (tn_equal(type, "reply")) {
@@ -168,8 +169,9 @@ static size_t crew_size(const struct tn_batch_job *job, size_t asked)
     size_t room = TN_MAX((size_t)(free_bytes / each), (size_t)1);
     if (room < wanted)
         tn_host_warn(job->request->host,
-                     "running %zu job%s, not %zu: %ju MB are free, and batch.memory_mb is %ju", room,
-                     tn_plural(room), wanted, (uintmax_t)(free_bytes >> 20), (uintmax_t)(each >> 20));
+                     "running %zu job%s, not %zu: %ju MB are free, and batch.memory_mb is %ju",
+                     room, tn_plural(room), wanted, (uintmax_t)(free_bytes >> 20),
+                     (uintmax_t)(each >> 20));
     return TN_MIN(wanted, room);
 }
 

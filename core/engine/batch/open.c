@@ -60,7 +60,8 @@ static tn_rc test_file_template(const struct tn_request *request, char **templat
 {
     const char *out = tn_json_str(request->args, "out", NULL);
     if (out && (tn_equal(out, "-") || tn_ends_with(out, ".py") || strchr(out, '{'))) {
-        tn_fail(err, TN_EINPUT, "a batch writes a file for each target, so --out cannot be %s", out);
+        tn_fail(err, TN_EINPUT, "a batch writes a file for each target, so --out cannot be %s",
+                out);
         return tn_err_hint(err, "give --out a folder, or set project.test_file_template");
     }
     *template = out ? tn_path_join(out, "test_{target_slug}.py")
@@ -121,7 +122,8 @@ static tn_rc take_up(struct tn_batch_job *job, const cJSON *earlier, struct tn_e
     TN_TRY(tn_batch_lock(job->db, job->id, TN_LOCK_EXCLUSIVE, LOCK_SECONDS, host, &job->lock, err));
     TN_TRY(tn_store_batch_reopen(job->db, job->id, job->options, err));
     tn_lock_share(job->lock);
-    tn_host_inform(host, "going on with batch %jd; --restart would begin it anew", (intmax_t)job->id);
+    tn_host_inform(host, "going on with batch %jd; --restart would begin it anew",
+                   (intmax_t)job->id);
     return TN_OK;
 }
 
@@ -182,7 +184,8 @@ static tn_rc open_latest(struct tn_batch_job *job, struct tn_err *err)
     cJSON *earlier = NULL;
     if (tn_db_exists(tn_config_workspace(job->request->config))) {
         TN_TRY(tn_request_db(job->request, &job->db, err));
-        TN_TRY(tn_store_batch(job->db, tn_json_int(job->request->args, "batch", 0), NULL, &earlier, err));
+        TN_TRY(tn_store_batch(job->db, tn_json_int(job->request->args, "batch", 0), NULL, &earlier,
+                              err));
     }
     if (!earlier) {
         tn_fail(err, TN_EINPUT, "this workspace has no batch to resume");

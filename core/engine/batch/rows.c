@@ -5,8 +5,8 @@
 
 enum { PAGE_ROWS = 100 };
 
-static const char *const COUNTS[] = {"passed", "failed", "errors", "skipped", "suspected_bugs",
-                                     "tokens"};
+static const char *const COUNTS[] = {"passed",  "failed",         "errors",
+                                     "skipped", "suspected_bugs", "tokens"};
 static const struct {
     const char *name;
     const char *part;
@@ -24,20 +24,23 @@ void tn_batch_set_error(cJSON *summary, const struct tn_err *why)
 static void add_figures(cJSON *to, const cJSON *from)
 {
     for (size_t i = 0; i < TN_COUNT(COUNTS); i++)
-        tn_json_set_int(to, COUNTS[i], tn_json_int(to, COUNTS[i], 0) + tn_json_int(from, COUNTS[i], 0));
+        tn_json_set_int(to, COUNTS[i],
+                        tn_json_int(to, COUNTS[i], 0) + tn_json_int(from, COUNTS[i], 0));
     for (size_t i = 0; i < TN_COUNT(RATIOS); i++) {
         const char *const keys[] = {RATIOS[i].part, "total"};
         const cJSON *more = tn_json_get(from, RATIOS[i].name);
         cJSON *sum = tn_json_get(to, RATIOS[i].name);
         sum = sum ? sum : tn_json_set_object(to, RATIOS[i].name);
         for (size_t k = 0; k < TN_COUNT(keys); k++)
-            tn_json_set_int(sum, keys[k], tn_json_int(sum, keys[k], 0) + tn_json_int(more, keys[k], 0));
+            tn_json_set_int(sum, keys[k],
+                            tn_json_int(sum, keys[k], 0) + tn_json_int(more, keys[k], 0));
     }
 }
 
 void tn_batch_row_from_stored(const cJSON *stored, cJSON *row)
 {
-    static const char *const copied[] = {"source_file", "test_file", "exit_code", "unmet", "error", "hint"};
+    static const char *const copied[] = {"source_file", "test_file", "exit_code",
+                                         "unmet",       "error",     "hint"};
     const cJSON *summary = tn_json_get(stored, "summary");
     tn_json_set_int(row, "position", tn_json_int(stored, "position", 0));
     tn_json_set_str(row, "session", tn_json_str(stored, "session", NULL));

@@ -108,7 +108,8 @@ static tn_rc work(struct runner *runner, struct tn_err *err)
     for (;;) {
         TN_TRY(tn_host_checkin(runner->request->host, err));
         if (should_retire(runner)) {
-            tn_host_warn(runner->request->host, "memory is short, so one job fewer runs from now on");
+            tn_host_warn(runner->request->host,
+                         "memory is short, so one job fewer runs from now on");
             return TN_OK;
         }
         cJSON *row;

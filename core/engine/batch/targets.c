@@ -46,7 +46,8 @@ void tn_batch_parse_list(const char *text, const char *folder, struct tn_strvec 
     struct tn_span line;
     for (const char *cursor = text; tn_next_line(&cursor, &line);) {
         char *entry = bare_entry(line);
-        char *beside = folder && *entry && !leads_somewhere(entry) ? tn_path_join(folder, entry) : NULL;
+        char *beside =
+            folder && *entry && !leads_somewhere(entry) ? tn_path_join(folder, entry) : NULL;
         if (*entry)
             tn_strvec_push(targets, beside && leads_somewhere(beside) ? beside : entry);
         free(beside);
@@ -112,7 +113,8 @@ static void push_package(const char *name, const char *folder, struct tn_strvec 
     list_modules(folder, &files);
     TN_EACH (char *const, file, &files) {
         char *below = *file + strlen(folder);
-        below[strlen(below) - strlen(tn_ends_with(below, "/__init__.py") ? "/__init__.py" : ".py")] = '\0';
+        below[strlen(below) -
+              strlen(tn_ends_with(below, "/__init__.py") ? "/__init__.py" : ".py")] = '\0';
         char *dotted = tn_replace(below, "/", ".");
         tn_strvec_pushf(targets, "%s%s", name, dotted);
         free(dotted);
@@ -158,7 +160,8 @@ static tn_rc ask_git(const char *root, char *const *argv, struct tn_host *host,
                      struct tn_map *files, struct tn_err *err)
 {
     struct tn_buf names = {0};
-    tn_rc rc = tn_program_check(&(struct tn_program){argv, root, NULL, GIT_SECONDS, &names}, host, err);
+    tn_rc rc =
+        tn_program_check(&(struct tn_program){argv, root, NULL, GIT_SECONDS, &names}, host, err);
     for (size_t at = 0; at < names.len; at += strlen(names.data + at) + 1) {
         char *joined = tn_path_join(root, names.data + at);
         char *real = tn_path_real(joined);
@@ -176,10 +179,11 @@ static tn_rc list_changes(const char *root, const char *revision, struct tn_host
     if (revision[0] == '-')
         return tn_fail(err, TN_EINPUT, "'%s' is not a git revision", revision);
     /* A repository's settings can name a file monitor, which git would run. */
-    char *untracked[] = {"git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--others",
-                         "--exclude-standard", NULL};
-    char *changed[] = {"git", "-c", "core.fsmonitor=false", "diff", "-z", "--name-only", "--relative",
-                       "--no-ext-diff", (char *)revision, "--", NULL};
+    char *untracked[] = {"git", "-c",       "core.fsmonitor=false", "ls-files",
+                         "-z",  "--others", "--exclude-standard",   NULL};
+    char *changed[] = {"git",         "-c",         "core.fsmonitor=false", "diff",           "-z",
+                       "--name-only", "--relative", "--no-ext-diff",        (char *)revision, "--",
+                       NULL};
     tn_rc rc = ask_git(root, untracked, host, files, err);
     if (rc == TN_OK)
         rc = ask_git(root, changed, host, files, err);
@@ -239,8 +243,8 @@ tn_rc tn_batch_gather(const struct tn_config *config, const cJSON *args, struct 
         rc = list_changes(tn_config_project_root(config), revision, host, &changed, err);
     for (size_t i = 0; rc == TN_OK && i < all.len; i++) {
         char *file = revision ? source_file_of(config, all.items[i]) : NULL;
-        char *identity = tn_fs_exists(all.items[i]) ? tn_path_real(all.items[i])
-                                                    : tn_strdup(all.items[i]);
+        char *identity =
+            tn_fs_exists(all.items[i]) ? tn_path_real(all.items[i]) : tn_strdup(all.items[i]);
         if ((!file || tn_map_has(&changed, file)) && !tn_map_has(&seen, identity))
             tn_strvec_push(targets, all.items[i]);
         tn_map_put(&seen, identity, NULL);
