@@ -150,3 +150,10 @@ unsigned tn_ranks_in(const char *prose)
     ranks |= tn_has_any_word(prose, "matrix Matrix matrices") ? 1U << 2 : 0;
     return ranks;
 }
+
+bool tn_looks_like_outside_path(const char *text)
+{
+    bool rooted = text[0] == '/' && text[1 + strcspn(text + 1, "/:")] != ':';
+    return rooted || text[0] == '~' || tn_equal(text, "..") || strstr(text, "../") ||
+           tn_starts_with(text, "file:");
+}

@@ -20,6 +20,9 @@ const char *tn_skip_string(const char *quote);
 /* Pushes, once each, the names that code looks up: not attributes, keywords of calls or text. */
 void tn_names_in_code(const char *code, struct tn_strvec *out);
 
+/* "/etc", "~" or "../x"; not a device such as "/cpu:0". */
+bool tn_looks_like_outside_path(const char *text);
+
 /* Each pushes what prose mentions, once. */
 void tn_dtypes_in(const char *prose, struct tn_strvec *out); /* "float32", for `float` too */
 void tn_quoted_in(const char *prose, struct tn_strvec *out); /* as Python literals */

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import copy
 import dis
 import inspect
 import io
@@ -18,8 +17,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from .. import Emit, Message, effects, subject
-from . import observe, probes, scope
+from .. import Emit, Message, effects, mutants, subject
+from . import limits, observe, probes, scope
 
 CASE = "<case>"
 RAISE = dis.opmap["RAISE_VARARGS"]
@@ -32,7 +31,7 @@ CLOCKS = {
     "getpid", "urandom", "id", "get_ident", "localtime", "gethostname", "getuid", "cpu_count",
 }  # fmt: skip
 _type_names: dict[type, str] = {}
-_baseline: list[tuple[types.CodeType, str | None, Any]] = []
+_baseline: list[tuple[int, types.CodeType, str | None, Any]] = []
 _originals: dict[str, Any] = {}
 
 
@@ -48,9 +47,9 @@ def _alarm(number: int, frame: types.FrameType | None) -> None:
     raise Abandoned("slow")
 
 
-def _limit(check: Any, value: Any) -> Any:
+def _limit(test: str, value: Any) -> Any:
     with contextlib.suppress(Exception):
-        if check(value):
+        if scope.evaluate(test, {**limits.MEASURES, "value": value}):
             return value
     raise Abandoned("limit")
 
@@ -202,6 +201,10 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
         raise
     except BaseException as error:
         record["error"] = _failure(error)
+        if watcher and "_tenon_before()" in "".join(
+            case["text"].split("\n")[: record["error"]["line"]]
+        ):
+            record["error"]["line"] -= 1
     finally:
         sys.stdout, sys.stderr = streams
     record["types"] = {name: _type_of(names[name]) for name in case["binds"] if name in names}
@@ -221,19 +224,22 @@ def _start() -> None:
     for statement in [*scope.settings["once"], scope.settings["setup"]]:
         with contextlib.suppress(Exception):
             exec(scope.compiled(statement), scope.values)
-    for getter, setter in scope.settings["state"]:
+    for index, row in enumerate(scope.settings["state"]):
         with contextlib.suppress(Exception):
-            code = scope.compiled(getter, "eval")
-            _baseline.append((code, setter, eval(code, scope.values)))
+            code = scope.compiled(row["get"], "eval")
+            _baseline.append((index, code, row.get("set"), eval(code, scope.values)))
     module = vars(subject.current().module)
     _originals.update({name: module[name] for name in scope.settings["globals"]})
 
 
 def _restore(folder: str, record: Message) -> None:
     """Does what the test file's fixture will, and tells if that is not enough."""
-    for code, setter, original in _baseline:
+    for index, code, setter, original in _baseline:
         try:
-            if setter and eval(code, scope.values) != original:
+            if eval(code, scope.values) == original:
+                continue
+            if setter:
+                record.setdefault("restored", []).append(index)
                 scope.evaluate(setter.replace("$self", "saved"), {"saved": original})
             record["spoiled"] |= eval(code, scope.values) != original
         except Exception:
@@ -247,16 +253,24 @@ def _restore(folder: str, record: Message) -> None:
             os.unlink(entry.path)
 
 
+def prepare(request: Message, emit: Emit) -> Message:
+    """Runs in the process that the others are forked from. It computes nothing."""
+    scope.prepare(request)
+    return {}
+
+
 def run(request: Message, emit: Emit) -> Message:
     """Emits one record a case, and stops after one that has spoiled the process."""
     if signal.getsignal(signal.SIGALRM) is not _alarm:
         _start()
     folder, module, seconds = os.getcwd(), vars(subject.current().module), request["seconds"]
-    with effects.watching(folder) as seen:
+    mutant = request.get("mutant")
+    applied = mutants.applied(mutant["id"]) if mutant else contextlib.nullcontext()
+    with applied, effects.watching(folder) as seen:
         for case in request["cases"]:
             record: Message = {"spoiled": False}
             for name, value in _originals.items():
-                module[name] = copy.copy(value) if isinstance(value, (dict, list, set)) else value
+                module[name] = value.copy() if scope.settings["globals"][name] else value
             known, started = len(sys.modules), time.process_time()
             try:
                 try:

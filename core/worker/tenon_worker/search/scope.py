@@ -5,19 +5,19 @@ from __future__ import annotations
 import types
 from typing import Any
 
-from .. import Emit, Message, subject
+from .. import Message, subject
 from . import probes
 
 settings: Message = {}
 values: dict[str, Any] = {"__name__": "test_generated"}
 
 
-def prepare(request: Message, emit: Emit) -> Message:
-    """Runs once, in the process that the others are forked from. It computes nothing."""
+def prepare(request: Message) -> None:
     target = subject.current()
-    settings.update(request, filename=probes.install(target.module, target.source))
+    if not settings:
+        settings["filename"] = probes.install(target.module, target.source)
+    settings.update(request)
     values[request["alias"]] = target.module
-    return {}
 
 
 def define(name: str) -> bool:

@@ -1,0 +1,49 @@
+uses: [numpy]
+
+imports:
+  jax: import jax
+  jnp: import jax.numpy as jnp
+
+state:
+  - {get: jax.config.jax_enable_x64, name: x64, set: 'jax.config.update("jax_enable_x64", $self)'}
+
+arrays:
+  jax_array:
+    types: [Array, ArrayLike, array, array_like, ndarray, Tracer]
+    names: "[abxyz]|x[0-9]|arr|array|operand|inputs?|logits|data|values|weights?|params"
+    literal: jnp.array({values}{dtype})
+    signed: jnp.array(np.random.randn({sizes}){dtype})
+    unit: jnp.array(np.random.rand({sizes}){dtype})
+    integers: jnp.array(np.random.randint(0, 2, {shape}){dtype})
+    ones: jnp.ones({shape}{dtype})
+    zeros: jnp.zeros({shape}{dtype})
+    dtype: ', dtype="%"'
+    implied: float32 int32 bool
+
+kinds:
+  prng_key:
+    types: [PRNGKey, KeyArray]
+    names: "key|rng|prng_key|rng_key"
+    values: [jax.random.PRNGKey(0), jax.random.key(0)]
+  jax_dtype:
+    types: [DTypeLike, DType, dtype]
+    names: "dtype|.*_dtype"
+    values: [jnp.float32, jnp.int32, jnp.bfloat16, jnp.complex64, bool]
+  function1:
+    values: [jnp.sin, "lambda x: jnp.sum(x**2)"]
+
+modes:
+  - "with jax.disable_jit(): pass"
+
+views:
+  ArrayImpl:
+    - [$self.shape]
+    - [str($self.dtype)]
+    - [$self.ravel().tolist(), float(jnp.abs($self).sum())]
+
+properties:
+  - check: np.testing.assert_allclose(jax.jit($call)($self), result, rtol=1e-4, atol=1e-5)
+    returns: ArrayImpl
+
+needs:
+  - {reason: needs an accelerator, words: gpu tpu cuda rocm}

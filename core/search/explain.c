@@ -1,0 +1,89 @@
+/* Why a line or a branch has no test. */
+#include "search/state.h"
+
+size_t tn_goal_at(const struct tn_source *source, int from, int to)
+{
+    for (size_t i = 0; i < source->goals.len; i++) {
+        const struct tn_goal *goal = &source->goals.items[i];
+        if (goal->line != from || (to ? !tn_goal_is_branch(goal) : goal->kind > TN_GOAL_EXCEPT))
+            continue;
+        if (!to || goal->to == to || goal->to == 0)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static const char *need_in(const struct tn_search *search, const char *text)
+{
+    char *words = tn_lower(tn_replace(text, "_", " "));
+    const char *reason = NULL;
+    TN_EACH (const struct tn_yaml *, need, &search->recipes.needs)
+        if (!reason && tn_has_any_word(words, tn_yaml_str(*need, "words", "")))
+            reason = tn_yaml_str(*need, "reason", "");
+    free(words);
+    return reason;
+}
+
+static char *explain_failure(const struct tn_search *search, const struct tn_entry *entry,
+                             const char *lead)
+{
+    const char *message = tn_json_str(entry->error, "message", "");
+    const char *need = need_in(search, message);
+    if (need)
+        return tn_strdup(need);
+    if (entry->error)
+        return tn_format("%s %s: %.*s", lead, tn_json_str(entry->error, "type", ""),
+                         (int)TN_MIN(strcspn(message, "\n"), 80), message);
+    return tn_strdup("the statement in front of it never went on");
+}
+
+static char *explain_reached(const struct tn_search *search, const struct tn_entry *best)
+{
+    if (search->spec.no_private && tn_case_is_private(best->test))
+        return tn_strdup("reached only through a private name");
+    if (tn_json_bool(best->record, "spoiled", false))
+        return tn_strdup("reached only by calls that change global state for good");
+    if (best->tier == TN_TIER_UNFIT)
+        return explain_failure(search, best, "reached only by calls that fail by accident, with");
+    return tn_strdup(
+        "reached only by calls that do not do the same twice, or show nothing to assert");
+}
+
+char *tn_search_explain(const struct tn_search *search, int from, int to)
+{
+    size_t index = tn_goal_at(search->source, from, to);
+    const struct tn_callable *callable = tn_facts_at_line(search->facts, from);
+    if (index == SIZE_MAX || !callable)
+        return tn_strdup(callable && callable->kind != TN_CALLABLE_CLASS
+                             ? "inside an expression that no call evaluated"
+                             : "decided when the module is imported");
+    const struct tn_subject_state *state = &search->subjects[callable->index];
+    if (state->skipped || !callable->in_scope)
+        return tn_strdup(state->skipped ? "skipped by a requirement" : "outside the target");
+    if (search->progress[index].best)
+        return explain_reached(search, search->progress[index].best);
+    const struct tn_goal *goal = &search->source->goals.items[index];
+    while (goal->before >= 0 && !search->progress[goal->before].best)
+        goal = &search->source->goals.items[goal->before];
+    const char *need =
+        need_in(search, goal->before < 0 && state->last_error ? state->last_error : goal->text);
+    if (need)
+        return tn_strdup(need);
+    if (goal->before < 0)
+        return callable->is_private && search->spec.no_private
+                   ? tn_strdup("private, and no public call gets there")
+                   : tn_format("no call got into %s%s%s", callable->name,
+                               state->last_error ? ": " : "",
+                               state->last_error ? state->last_error : "");
+    if (goal->kind == TN_GOAL_EXCEPT)
+        return tn_format("nothing raised %s", goal->text);
+    if (goal->kind == TN_GOAL_LOOP || goal->kind == TN_GOAL_DONE)
+        return tn_format("the loop over %s never %s", goal->text,
+                         goal->kind == TN_GOAL_LOOP ? "ran" : "ended");
+    if (tn_goal_is_branch(goal))
+        return tn_format(goal->kind == TN_GOAL_TRUE ? "guard not solved: %s"
+                                                    : "guard not solved: not (%s)",
+                         goal->text);
+    return explain_failure(search, search->progress[goal->before].best,
+                           "every call stopped earlier, with");
+}
