@@ -18,7 +18,7 @@ struct tn_builder {
 
 /* values.c. The caller owns each result, and none is NULL. */
 struct tn_node *tn_build_value(struct tn_builder *builder, struct tn_slot *slot);
-struct tn_node *tn_build_kind(struct tn_builder *builder, const char *kind);
+struct tn_node *tn_build_kind(struct tn_builder *builder, const char *name);
 struct tn_node *tn_build_constant(struct tn_builder *builder, const char *source);
 /* Puts in a snippet's statements but the last, whose value it gives. */
 struct tn_node *tn_build_snippet(struct tn_builder *builder, const struct tn_case *snippet);

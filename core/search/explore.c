@@ -152,7 +152,7 @@ static struct tn_case *next_case(struct explorer *explorer, size_t *aim)
     return tn_mutate(search, choose_parent(search, *aim), goal);
 }
 
-bool tn_case_is_unfit_to_run(const struct tn_case *test)
+bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test)
 {
     struct tn_nodes nodes = {0};
     tn_case_collect(test, &nodes);
@@ -160,7 +160,8 @@ bool tn_case_is_unfit_to_run(const struct tn_case *test)
     TN_EACH (struct tn_node *, node, &nodes) {
         unfit |= tn_array_value_count(&(*node)->array) > TN_INPUT_MAX_ELEMENTS;
         /* Outside the sandbox, such a path could lead anywhere. */
-        unfit |= (*node)->kind == TN_NODE_STRING && tn_looks_like_outside_path((*node)->text);
+        unfit |= search->handles_paths && (*node)->kind == TN_NODE_STRING &&
+                 tn_looks_like_outside_path((*node)->text);
     }
     TN_VEC_RELEASE(&nodes);
     return unfit;
@@ -177,7 +178,7 @@ static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t
             break;
         size_t aim;
         struct tn_case *test = next_case(explorer, &aim);
-        if (tn_case_is_unfit_to_run(test)) {
+        if (tn_case_is_unfit_to_run(search, test)) {
             tn_case_free(test);
             continue;
         }

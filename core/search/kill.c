@@ -32,7 +32,7 @@ static void add_candidates(struct tn_search *search, int line, struct tn_batch *
         struct tn_case *test = i < count
                                    ? tn_case_copy(parents[i]->test)
                                    : tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
-        if (!tn_case_is_unfit_to_run(test)) {
+        if (!tn_case_is_unfit_to_run(search, test)) {
             tn_case_polish(search, test);
             tn_observe_later(batch, test, 0);
         }

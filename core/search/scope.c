@@ -29,6 +29,9 @@ static void choose_alias(struct tn_search *search)
     bool taken = !tn_is_identifier(leaf) || tn_map_has(&search->source->names, leaf) ||
                  tn_map_has(&search->symbols, leaf) || tn_is_builtin(leaf) ||
                  tn_starts_with(leaf, "test");
+    /* Leave the word for a variable: `timer = Timer()` in the module timer. */
+    TN_EACH (struct tn_callable *, callable, &search->facts->callables)
+        taken |= tn_equal_fold((*callable)->name, leaf);
     search->alias = !tn_is_identifier(leaf) || tn_starts_with(leaf, "test")
                         ? tn_strdup("under_test")
                     : taken ? tn_format("%s_module", leaf)

@@ -25,6 +25,9 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     TN_EACH (struct tn_goal, goal, &facts->source->goals)
         if (goal->before >= 0 && tn_goal_is_counted(goal))
             search->progress[goal->before].leads_on = true;
+    TN_EACH (char *, library, &facts->libraries)
+        search->handles_paths |= tn_has_any_word(
+            *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
     search->base = tn_worker_fork(spec->worker);
     tn_lanes_init(&search->lanes, search->base, count_lanes(spec->jobs));
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);

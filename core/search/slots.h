@@ -53,7 +53,7 @@ struct tn_slot *tn_slot_named(struct tn_search *search, const char *name);
 /* As `like`, for values of one type alone. It has no arms if nothing makes that type. */
 struct tn_slot *tn_slot_typed(struct tn_search *search, const struct tn_slot *like,
                               const char *annotation);
-void tn_slot_free(void *slot);
+void tn_slot_free(void *value);
 
 /* Adds to the arm's weight if the slot has it. The result lasts until the next one is added. */
 struct tn_arm *tn_slot_add(struct tn_slot *slot, enum tn_arm_kind kind, const char *text,

@@ -175,8 +175,7 @@ static bool choose_of_kind(struct tn_builder *builder, enum tn_node_kind kind, c
 static bool replace_string(struct tn_builder *builder, const char *seen, const char *wanted)
 {
     struct tn_node *node;
-    if (strchr("/~", wanted[0]) && wanted[0])
-        return false;
+
     if (!choose_of_kind(builder, TN_NODE_STRING, seen, &node))
         return false;
     const char *at = strcasestr(node->text, seen);

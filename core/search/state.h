@@ -111,8 +111,9 @@ struct tn_search {
     struct tn_constraints learned;
     struct tn_excerpts abandoned;
     struct tn_search_stats stats;
-    int64_t last_gain; /* the count of calls at that time */
-    bool timed;        /* this round's choices may depend on the clock */
+    int64_t last_gain;  /* the count of calls at that time */
+    bool handles_paths; /* the target imports what works on files */
+    bool timed;         /* this round's choices may depend on the clock */
 };
 
 /* scope.c: the names that cases may use, and the snippets that need Python's parser. */
@@ -130,7 +131,7 @@ tn_rc tn_survey_recipes(struct tn_search *search, struct tn_err *err);
 /* entry.c */
 const struct tn_type *tn_type_of(struct tn_search *search, const char *description);
 bool tn_type_is(const struct tn_type *type, const char *name); /* false for NULL */
-void tn_type_free(void *type);
+void tn_type_free(void *value);
 /* Takes the job's case and record. NULL when it was given up. */
 struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job);
 void tn_entry_assign(struct tn_entry **slot, struct tn_entry *entry); /* either may be NULL */
@@ -156,7 +157,7 @@ bool tn_budget_spent(const struct tn_search *search, struct tn_budget budget);
 tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line,
                  struct tn_err *err);
 /* Too large, or it names a path outside its folder. */
-bool tn_case_is_unfit_to_run(const struct tn_case *test);
+bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test);
 /* Whether this round should write a test for the goal. */
 bool tn_goal_wanted(const struct tn_search *search, size_t goal);
 

@@ -97,7 +97,9 @@ def names_a_real_path(value: str | bytes) -> bool:
     """A delivered test runs outside the sandbox, where such a string could do harm."""
     text = os.fsdecode(value)
     top = "/" + text.lstrip("/").partition("/")[0]
-    return text.startswith(("~", "..")) or text.startswith("/") and os.path.exists(top)
+    return (
+        text.startswith(("~", "..")) or text.startswith("/") and top != "/" and os.path.exists(top)
+    )
 
 
 def members(name: str, value: Any) -> list[str]:
