@@ -12,6 +12,7 @@
 
 /* A process in uninterruptible sleep may outlast any wait. */
 static const double KILL_PATIENCE = 10;
+enum { STOP_ROUNDS = 8 };
 
 bool tn_proc_file(char *text, size_t size, const char *format, ...)
 {
@@ -47,6 +48,7 @@ bool tn_proc_read(pid_t pid, struct tn_proc *out)
         .parent = (pid_t)fields[PARENT],
         .started = fields[STARTED],
         .resident_bytes = fields[RESIDENT] * (uint64_t)sysconf(_SC_PAGESIZE),
+        .stopped = state == 'T' || state == 't',
         .ended = (state == 'Z' || state == 'X') && fields[THREADS] <= 1,
     };
     return true;
@@ -110,21 +112,23 @@ void tn_procs_below(const tn_procs *all, pid_t top, const tn_procs *spared, tn_p
     tn_set_release(&family);
 }
 
-/* Returns whether it found any. */
-static bool kill_round(pid_t top, const struct tn_proc *since, const tn_procs *spared)
+/* Returns whether any process still needed the signal. */
+static bool signal_round(pid_t top, const struct tn_proc *since, const tn_procs *spared, int signal)
 {
     tn_procs all = {0};
     tn_procs below = {0};
     tn_procs_read(since ? since->pid : 0, &all);
     tn_procs_below(&all, top, spared, &below);
     bool found = false;
-    TN_EACH (const struct tn_proc, proc, &below) {
-        if (proc->ended || (since && proc->started < since->started))
+    /* The youngest are the ones that fork. */
+    for (size_t i = below.len; i-- > 0;) {
+        const struct tn_proc *proc = &below.items[i];
+        if (proc->ended || (signal == SIGSTOP && proc->stopped) ||
+            (since && proc->started < since->started))
             continue;
-        /* A whole group dies at once, however fast it forks. */
-        if (getpgid(proc->pid) == proc->pid)
-            kill(-proc->pid, SIGKILL);
-        kill(proc->pid, SIGKILL);
+        if (getpgid(proc->pid) == proc->pid) /* a group gets it at once, however fast it grows */
+            kill(-proc->pid, signal);
+        kill(proc->pid, signal);
         found = true;
     }
     TN_VEC_RELEASE(&below);
@@ -132,9 +136,18 @@ static bool kill_round(pid_t top, const struct tn_proc *since, const tn_procs *s
     return found;
 }
 
-void tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared)
+/* A killed process leaves room for another, and a stopped one does not. So where killing does not
+ * end it at once, all are stopped first. */
+bool tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared)
 {
     double deadline = tn_now() + KILL_PATIENCE;
-    while (kill_round(top, since, spared) && tn_now() < deadline)
+    while (signal_round(top, since, spared, SIGKILL)) {
+        if (tn_now() > deadline)
+            return false;
         usleep(1000);
+        for (int round = 0; round < STOP_ROUNDS && signal_round(top, since, spared, SIGSTOP);
+             round++)
+            continue;
+    }
+    return true;
 }

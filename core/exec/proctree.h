@@ -12,6 +12,7 @@ struct tn_proc {
     pid_t parent;
     uint64_t started; /* in clock ticks since boot */
     uint64_t resident_bytes;
+    bool stopped;
     bool ended; /* and not yet waited for */
 };
 
@@ -28,8 +29,8 @@ void tn_procs_read(pid_t since, tn_procs *all);
 void tn_procs_below(const tn_procs *all, pid_t top, const tn_procs *spared, tn_procs *out);
 
 /* Kills the descendants of `top`, less the spared, until none is left. With `since`, only that
- * process's juniors. */
-void tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared);
+ * process's juniors. False if some would not die. */
+bool tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared);
 
 /* Reads a small file of /proc or /sys into text, NUL-terminated. */
 bool tn_proc_file(char *text, size_t size, const char *format, ...) TN_PRINTF(3, 4);

@@ -110,6 +110,10 @@ static void end_by_limit(struct tn_worker *worker, enum tn_end end)
     char what[128];
     tn_limit_describe(&worker->site->spec.limits, end, what, sizeof(what));
     settle(worker, end, "%s", what);
+    /* A swarm goes first, or it would starve the parent that has to collect this worker. If it
+     * outgrows the killing, the whole sandbox goes, which a namespace does in one step. */
+    if (end == TN_END_PROCESSES && !tn_proc_kill_below(worker->proc.pid, NULL, NULL))
+        tn_keeper_stop(&worker->site->keeper);
     tn_worker_stop(worker);
     if (end == TN_END_DISK)
         tn_cell_sweep(&worker->site->cell, worker->site->root_began, worker->pending.began_wall);

@@ -148,7 +148,7 @@ tn_rc tn_blocks_parse(const char *text, struct tn_blocks *out, struct tn_err *er
 char *tn_blocks_text(const struct tn_blocks *blocks)
 {
     struct tn_buf out = {0};
-    TN_EACH(const struct tn_block, block, blocks)
+    TN_EACH (const struct tn_block, block, blocks)
         tn_buf_printf(&out, "%s%s%s%s", block->before, block->start, block->body, block->end);
     if (blocks->after)
         tn_buf_puts(&out, blocks->after);
@@ -158,7 +158,7 @@ char *tn_blocks_text(const struct tn_blocks *blocks)
 void tn_blocks_copy(struct tn_blocks *out, const struct tn_blocks *from)
 {
     *out = (struct tn_blocks){.after = tn_strdup(from->after), .crlf = from->crlf};
-    TN_EACH(const struct tn_block, block, from) {
+    TN_EACH (const struct tn_block, block, from) {
         struct tn_block copy = *block;
         copy.before = tn_strdup(block->before);
         copy.start = tn_strdup(block->start);
@@ -170,7 +170,7 @@ void tn_blocks_copy(struct tn_blocks *out, const struct tn_blocks *from)
 
 void tn_blocks_release(struct tn_blocks *blocks)
 {
-    TN_EACH(struct tn_block, block, blocks)
+    TN_EACH (struct tn_block, block, blocks)
         block_release(block);
     free(blocks->items);
     free(blocks->after);
@@ -205,7 +205,7 @@ static int count_lines(const char *text)
 const struct tn_block *tn_blocks_at_line(const struct tn_blocks *blocks, int line)
 {
     int next = 1;
-    TN_EACH(const struct tn_block, block, blocks) {
+    TN_EACH (const struct tn_block, block, blocks) {
         next += count_lines(block->before);
         if (line < next)
             break;
@@ -220,7 +220,7 @@ int tn_blocks_body_line(const struct tn_blocks *blocks, const char *id)
 {
     const struct tn_block *wanted = tn_blocks_find(blocks, id);
     int line = 1;
-    TN_EACH(const struct tn_block, block, blocks) {
+    TN_EACH (const struct tn_block, block, blocks) {
         line += count_lines(block->before) + 1;
         if (block == wanted)
             return line;
@@ -342,7 +342,7 @@ void tn_block_case_id(int number, char out[TN_BLOCK_ID_SIZE])
 int tn_blocks_next_case(const struct tn_blocks *blocks)
 {
     int highest = 0;
-    TN_EACH(const struct tn_block, block, blocks)
+    TN_EACH (const struct tn_block, block, blocks)
         highest = TN_MAX(highest, tn_block_case_number(block->id));
     return highest + 1;
 }

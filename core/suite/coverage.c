@@ -45,11 +45,11 @@ static void push_branch(cJSON *array, struct tn_branch branch)
 
 void tn_codemap_read(struct tn_codemap *map, const cJSON *json)
 {
-    TN_JSON_EACH(line, tn_json_get(json, "lines"))
+    TN_JSON_EACH (line, tn_json_get(json, "lines"))
         TN_PUSH(&map->lines, line->valueint);
-    TN_JSON_EACH(pair, tn_json_get(json, "branches"))
+    TN_JSON_EACH (pair, tn_json_get(json, "branches"))
         TN_PUSH(&map->branches, read_branch(pair));
-    TN_JSON_EACH(item, tn_json_get(json, "functions")) {
+    TN_JSON_EACH (item, tn_json_get(json, "functions")) {
         struct tn_function function = {
             .name = tn_strdup(tn_json_str(item, "name", "")),
             .first_line = (int)tn_json_int(item, "first_line", 0),
@@ -69,11 +69,11 @@ cJSON *tn_codemap_json(const struct tn_codemap *map)
     cJSON *lines = tn_json_set_array(json, "lines");
     cJSON *branches = tn_json_set_array(json, "branches");
     cJSON *functions = tn_json_set_array(json, "functions");
-    TN_EACH(const int, line, &map->lines)
+    TN_EACH (const int, line, &map->lines)
         tn_json_push_int(lines, *line);
-    TN_EACH(const struct tn_branch, branch, &map->branches)
+    TN_EACH (const struct tn_branch, branch, &map->branches)
         push_branch(branches, *branch);
-    TN_EACH(const struct tn_function, function, &map->functions) {
+    TN_EACH (const struct tn_function, function, &map->functions) {
         cJSON *item = tn_json_push_object(functions);
         tn_json_set_str(item, "name", function->name);
         tn_json_set_int(item, "first_line", function->first_line);
@@ -85,7 +85,7 @@ cJSON *tn_codemap_json(const struct tn_codemap *map)
 
 void tn_codemap_release(struct tn_codemap *map)
 {
-    TN_EACH(struct tn_function, function, &map->functions)
+    TN_EACH (struct tn_function, function, &map->functions)
         free(function->name);
     TN_VEC_RELEASE(&map->lines);
     TN_VEC_RELEASE(&map->branches);
@@ -113,7 +113,7 @@ size_t tn_codemap_find_branch(const struct tn_codemap *map, int from, int to)
 const struct tn_function *tn_codemap_function_at(const struct tn_codemap *map, int line)
 {
     const struct tn_function *innermost = NULL;
-    TN_EACH(const struct tn_function, function, &map->functions)
+    TN_EACH (const struct tn_function, function, &map->functions)
         if (function->body_line <= line && line <= function->last_line)
             innermost = function;
     return innermost;
@@ -173,9 +173,9 @@ void tn_coverage_release(struct tn_coverage *coverage)
 
 void tn_coverage_read(struct tn_coverage *coverage, const struct tn_codemap *map, const cJSON *json)
 {
-    TN_JSON_EACH(line, tn_json_get(json, "lines"))
+    TN_JSON_EACH (line, tn_json_get(json, "lines"))
         tn_coverage_set_line(coverage, tn_codemap_find_line(map, line->valueint));
-    TN_JSON_EACH(pair, tn_json_get(json, "branches")) {
+    TN_JSON_EACH (pair, tn_json_get(json, "branches")) {
         struct tn_branch branch = read_branch(pair);
         tn_coverage_set_branch(coverage, tn_codemap_find_branch(map, branch.from, branch.to));
     }

@@ -35,7 +35,7 @@ bool tn_record_is_good(const struct tn_test_record *record)
 
 bool tn_results_green(const struct tn_results *results)
 {
-    TN_EACH(const struct tn_test_record, record, &results->records)
+    TN_EACH (const struct tn_test_record, record, &results->records)
         if (!tn_record_is_good(record))
             return false;
     return results->passed + results->xfailed > 0 && !results->collection_failed;
@@ -43,7 +43,7 @@ bool tn_results_green(const struct tn_results *results)
 
 const struct tn_test_record *tn_results_find(const struct tn_results *results, const char *name)
 {
-    TN_EACH(const struct tn_test_record, record, &results->records)
+    TN_EACH (const struct tn_test_record, record, &results->records)
         if (tn_equal(record->name, name))
             return record;
     return NULL;
@@ -53,7 +53,7 @@ void tn_results_tests_at(const struct tn_results *results, const struct tn_codem
                          struct tn_strvec *names)
 {
     size_t index = tn_codemap_find_line(map, line);
-    TN_EACH(const struct tn_test_record, record, &results->records)
+    TN_EACH (const struct tn_test_record, record, &results->records)
         if (tn_coverage_has_line(&record->coverage, index))
             tn_strvec_push(names, record->name);
 }
@@ -97,7 +97,7 @@ void tn_record_release(struct tn_test_record *record)
 
 void tn_results_release(struct tn_results *results)
 {
-    TN_EACH(struct tn_test_record, record, &results->records)
+    TN_EACH (struct tn_test_record, record, &results->records)
         tn_record_release(record);
     free(results->records.items);
     tn_coverage_release(&results->coverage);
@@ -158,14 +158,14 @@ cJSON *tn_results_json(const struct tn_results *results, const struct tn_codemap
     if (map)
         tn_json_set_take(json, "coverage", tn_coverage_json(&results->coverage, map));
     cJSON *records = tn_json_set_array(json, "records");
-    TN_EACH(const struct tn_test_record, record, &results->records)
+    TN_EACH (const struct tn_test_record, record, &results->records)
         cJSON_AddItemToArray(records, tn_record_json(record, map));
     return json;
 }
 
 void tn_results_read(struct tn_results *results, const struct tn_codemap *map, const cJSON *json)
 {
-    TN_JSON_EACH(item, tn_json_get(json, "records")) {
+    TN_JSON_EACH (item, tn_json_get(json, "records")) {
         struct tn_test_record record;
         tn_record_read(&record, map, item);
         tn_results_add_take(results, &record);

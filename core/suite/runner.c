@@ -236,6 +236,7 @@ static tn_rc run_all(struct run *run, struct tn_err *err)
                      run->existing ? cJSON_CreateArray() : tn_yaml_to_json(probes));
     tn_yaml_free(probes);
     tn_json_set_bool(run->request, "cold", options->cold);
+    tn_json_set_bool(run->request, "echo", options->on_output != NULL);
     tn_json_set_bool(run->request, "measure", !options->unmeasured);
     tn_json_set_int(run->request, "shuffle", options->shuffle);
     tn_json_set_bool(run->request, "reverse", options->reverse);

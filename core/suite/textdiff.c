@@ -69,7 +69,8 @@ static void find_split(struct range a, struct range b, long *split_a, long *spli
             long x = extend(a, b, forward, k, edits, false);
             if (x > a.len || x - k > b.len)
                 continue;
-            bool met = delta % 2 != 0 && labs(delta - k) < edits && x + backward[delta - k] >= a.len;
+            bool met =
+                delta % 2 != 0 && labs(delta - k) < edits && x + backward[delta - k] >= a.len;
             if (met || 2 * x - k > *split_a + *split_b) {
                 *split_a = x;
                 *split_b = x - k;
@@ -129,10 +130,10 @@ static void compare_ranges(struct range a, struct range b)
 static struct range shared_pieces(struct pieces *side, const struct pieces *other)
 {
     struct tn_set hashes = {0};
-    TN_EACH(const struct piece, piece, other)
+    TN_EACH (const struct piece, piece, other)
         tn_set_add(&hashes, piece->hash);
     struct range range = {(struct piece **)tn_alloc(side->len, sizeof(struct piece *)), 0};
-    TN_EACH(struct piece, piece, side) {
+    TN_EACH (struct piece, piece, side) {
         piece->changed = !tn_set_has(&hashes, piece->hash);
         if (!piece->changed)
             range.at[range.len++] = piece;
@@ -192,7 +193,7 @@ static bool mostly_kept(const struct pieces *words)
 {
     size_t kept = 0;
     size_t changed = 0;
-    TN_EACH(const struct piece, word, words)
+    TN_EACH (const struct piece, word, words)
         if (word->text.data[0] != ' ')
             *(word->changed ? &changed : &kept) += word->text.len;
     return kept * 2 >= changed && kept > 0;
@@ -200,11 +201,12 @@ static bool mostly_kept(const struct pieces *words)
 
 static void set_marks(struct tn_diff_line *line, const struct pieces *words)
 {
-    TN_EACH(const struct piece, word, words) {
+    TN_EACH (const struct piece, word, words) {
         if (!word->changed)
             continue;
         size_t start = (size_t)(word->text.data - line->text.data);
-        struct tn_diff_mark *last = line->marks.len ? &line->marks.items[line->marks.len - 1] : NULL;
+        struct tn_diff_mark *last =
+            line->marks.len ? &line->marks.items[line->marks.len - 1] : NULL;
         if (last && last->start + last->len == start)
             last->len += word->text.len;
         else
@@ -249,7 +251,7 @@ void tn_textdiff_init(struct tn_textdiff *diff, const char *old_text, const char
         for (; i < old.len && old.items[i].changed; i++)
             push_line(diff, TN_DIFF_REMOVED, i + 1, 0, old.items[i].text);
         size_t first_added = diff->lines.len;
-        for (; j < new.len && new.items[j].changed; j++)
+        for (; j < new.len &&new.items[j].changed; j++)
             push_line(diff, TN_DIFF_ADDED, 0, j + 1, new.items[j].text);
         size_t pairs = TN_MIN(first_added - first_removed, diff->lines.len - first_added);
         for (size_t k = 0; k < pairs; k++)
@@ -263,7 +265,7 @@ void tn_textdiff_init(struct tn_textdiff *diff, const char *old_text, const char
 
 void tn_textdiff_release(struct tn_textdiff *diff)
 {
-    TN_EACH(struct tn_diff_line, line, &diff->lines)
+    TN_EACH (struct tn_diff_line, line, &diff->lines)
         free(line->marks.items);
     free(diff->lines.items);
     *diff = (struct tn_textdiff){0};
@@ -272,7 +274,7 @@ void tn_textdiff_release(struct tn_textdiff *diff)
 bool tn_textdiff_apply(const struct tn_textdiff *diff, const char *old_text, struct tn_buf *out)
 {
     const char *at = old_text ? old_text : "";
-    TN_EACH(const struct tn_diff_line, line, &diff->lines) {
+    TN_EACH (const struct tn_diff_line, line, &diff->lines) {
         if (line->kind != TN_DIFF_ADDED) {
             if (strncmp(at, line->text.data, line->text.len) != 0)
                 return false;
@@ -330,14 +332,14 @@ void tn_textdiff_put_unified(struct tn_buf *out, const struct tn_textdiff *diff,
 cJSON *tn_textdiff_json(const struct tn_textdiff *diff)
 {
     cJSON *json = cJSON_CreateArray();
-    TN_EACH(const struct tn_diff_line, line, &diff->lines) {
+    TN_EACH (const struct tn_diff_line, line, &diff->lines) {
         cJSON *item = tn_json_push_object(json);
         tn_json_set_strf(item, "kind", "%c", line->kind);
         tn_json_set_int(item, "old", line->old_number);
         tn_json_set_int(item, "new", line->new_number);
         tn_json_set_strf(item, "text", "%.*s", TN_SPAN(without_line_end(line->text)));
         cJSON *marks = line->marks.len ? tn_json_set_array(item, "marks") : NULL;
-        TN_EACH(const struct tn_diff_mark, mark, &line->marks) {
+        TN_EACH (const struct tn_diff_mark, mark, &line->marks) {
             int pair[] = {(int)mark->start, (int)mark->len};
             cJSON_AddItemToArray(marks, cJSON_CreateIntArray(pair, 2));
         }

@@ -57,6 +57,13 @@ static tn_rc mutate(struct tn_subject *subject, const char *text, const struct t
     return rc;
 }
 
+static void ignore_output(void *listener, const char *bytes, size_t len)
+{
+    (void)listener;
+    (void)bytes;
+    (void)len;
+}
+
 static tn_rc run(struct tn_subject *subject, const cJSON *step, cJSON *reply, struct tn_err *err)
 {
     const char *text = tn_json_str(step, "text", NULL);
@@ -66,6 +73,7 @@ static tn_rc run(struct tn_subject *subject, const cJSON *step, cJSON *reply, st
         .timeout = tn_json_double(step, "timeout", 0),
         .only = only.len ? &only : NULL,
         .cold = tn_json_bool(step, "cold", false),
+        .on_output = tn_json_bool(step, "watched", false) ? ignore_output : NULL,
     };
     struct tn_results results = {0};
     tn_rc rc = text ? tn_suite_run(subject, text, &options, &results, err)

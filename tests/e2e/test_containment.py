@@ -179,6 +179,10 @@ GREED = {
         for _ in range(5):  # doubles to 32
             os.fork()
         """,
+    "processes in sessions of their own": """
+        for _ in range(5):
+            os.fork() or os.setsid()
+        """,
     "memory": "held = [b'x' * 2**20 for _ in range(200)]",
     "memory of children": """
         os.fork(), os.fork()

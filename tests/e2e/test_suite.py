@@ -181,6 +181,20 @@ def test_a_test_that_takes_the_process_down_costs_only_itself(shapes):
     ]
 
 
+def test_a_watched_run_shows_output_as_it_comes_and_still_captures_it(shapes):
+    body = """
+        import os
+        def test_captured(capsys):
+            print("first")
+            assert capsys.readouterr().out == "first\\n"
+        def test_dies():
+            print("last words")
+            os._exit(1)
+    """
+    reply = shapes.step("run", text=shapes.suite(body), watched=True)
+    assert reply["results"]["passed"] == 1 and "\nlast words\n" in reply["log"]
+
+
 def test_a_hang_is_reported_with_its_line(shapes):
     record = shapes.run("def test_hang(): target.spin()", timeout=2)["test_hang"]
     assert (record["outcome"], record["target_line"]) == ("hung", line_of("time.sleep"))

@@ -76,6 +76,7 @@ static void end_line(struct chat *chat)
 {
     if (chat->line_open)
         tn_print("\n");
+    fflush(stdout);
     chat->line_open = false;
 }
 
@@ -84,6 +85,8 @@ static bool hear_model(struct tn_cli *cli, const cJSON *event, void *context)
     struct chat *chat = context;
     const char *kind = tn_json_str(event, "kind", "");
     const char *text = tn_json_str(event, "text", "");
+    if (tn_equal(tn_json_str(event, "type", ""), "notice"))
+        end_line(chat);
     if (!tn_equal(tn_json_str(event, "type", ""), "model_text") || cli->json)
         return false;
     if (tn_equal(kind, "text")) {
@@ -123,6 +126,8 @@ static void say(struct chat *chat, const char *message)
     end_line(chat);
     if (answer)
         tn_strvec_pushf(&chat->history, "Developer: %s\nYou: %s\n", message, answer);
+    else if (result)
+        chat->code = TN_EXIT_ENVIRONMENT;
     if (result && chat->talker.json)
         tn_print_json(result);
     cJSON_Delete(result);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 
 /* Not a multiple of any vector width, so that a loop's tail runs too. */
-enum { PACK_LENGTH = 1027 };
+enum { PACK_LENGTH = 259 };
 
 void tn_court_open(struct tn_court *court, const struct tn_group *group, uint64_t seed)
 {

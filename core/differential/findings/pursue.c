@@ -7,7 +7,13 @@
 
 #include <math.h>
 
-enum { SHRINK_ROUNDS = 24, LATE_SHRINK_ROUNDS = 10, CRASH_SHRINK_ROUNDS = 14, SMALL_HANG = 64 };
+enum {
+    CHUNK = 12,
+    SHRINK_ROUNDS = 24,
+    LATE_SHRINK_ROUNDS = 10,
+    CRASH_SHRINK_ROUNDS = 14,
+    SMALL_HANG = 64
+};
 
 /* The standard for a point, whose shape may not be the one that `standard` was chosen for. */
 static tn_rc standard_at(const struct tn_standard *standard, const struct tn_api_call *call,
@@ -37,32 +43,48 @@ static bool is_as_plain(const struct fault *fault, const struct tn_inputs *point
            ruling->error.relative >= fmin(fault->ruling.error.relative / 2, 0.1);
 }
 
+static tn_rc keeps_fault(const struct fault *fault, const struct tn_inputs *point,
+                         const struct tn_array *result, const struct tn_exact *exact, bool *keeps,
+                         struct tn_err *err)
+{
+    struct tn_hearing hearing = tn_standard_hearing(fault->standard, false);
+    struct tn_ruling ruling;
+    struct tn_standard own;
+    tn_rule_at_a_glance(&hearing, point->arrays, result, exact, &ruling);
+    *keeps = false;
+    if (!is_as_plain(fault, point, &ruling))
+        return TN_OK;
+    TN_TRY(standard_at(fault->standard, &fault->standard->call, point, &own, err));
+    TN_TRY(tn_standard_rule(&own, point, result, false, &ruling, err));
+    *keeps = is_as_plain(fault, point, &ruling);
+    return TN_OK;
+}
+
+/* A few at a time, since an early one often has it. */
 static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_t count,
                         size_t *index, struct tn_err *err)
 {
     const struct fault *fault = context;
-    struct tn_standard *standard = fault->standard;
-    struct tn_hearing hearing = tn_standard_hearing(standard, false);
-    struct tn_array *results = tn_alloc(count, sizeof(*results));
-    const struct tn_exact **answers = tn_alloc(count, sizeof(*answers));
-    tn_rc rc = tn_court_run(standard->court, &standard->call, 1, candidates, count, results, err);
-    if (rc == TN_OK)
-        rc = tn_standard_ask(standard, candidates, count, 0, 0, answers, err);
-    for (*index = 0; rc == TN_OK && *index < count; ++*index) {
-        const struct tn_inputs *point = &candidates[*index];
-        struct tn_ruling ruling;
-        struct tn_standard own;
-        tn_rule_at_a_glance(&hearing, point->arrays, &results[*index], answers[*index], &ruling);
-        if (!is_as_plain(fault, point, &ruling))
-            continue;
-        rc = standard_at(standard, &standard->call, point, &own, err);
+    struct tn_court *court = fault->standard->court;
+    size_t step = court->operation->form == TN_FORM_ELEMENTWISE ? CHUNK : CHUNK / 4;
+    bool keeps = false;
+    tn_rc rc = TN_OK;
+    for (*index = 0; rc == TN_OK && !keeps && *index < count;) {
+        const struct tn_inputs *points = candidates + *index;
+        size_t size = TN_MIN(step, count - *index);
+        struct tn_array *results = tn_alloc(size, sizeof(*results));
+        const struct tn_exact *answers[CHUNK];
+        rc = tn_court_run(court, &fault->standard->call, 1, points, size, results, err);
         if (rc == TN_OK)
-            rc = tn_standard_rule(&own, point, &results[*index], false, &ruling, err);
-        if (rc == TN_OK && is_as_plain(fault, point, &ruling))
-            break;
+            rc = tn_standard_ask(fault->standard, points, size, 0, 0, answers, err);
+        for (size_t i = 0; rc == TN_OK && !keeps && i < size; i++) {
+            rc = keeps_fault(fault, &points[i], &results[i], answers[i], &keeps, err);
+            *index += !keeps;
+        }
+        tn_results_free(results, size);
+        if (!keeps && tn_court_overdue(court))
+            *index = count;
     }
-    free((void *)answers);
-    tn_results_free(results, count);
     return rc;
 }
 
@@ -122,7 +144,7 @@ static tn_rc reproduce(struct tn_witness *witness, struct tn_err *err)
 static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs *point,
                      struct tn_witness *witness, struct tn_err *err)
 {
-    static const size_t lengths[] = {1, 16, 64, 1027};
+    static const size_t lengths[] = {1, 16, 64, 259, 4099};
     bool elementwise = standard->court->operation->form == TN_FORM_ELEMENTWISE;
     bool inherited = false;
     witness->point = point;

@@ -122,6 +122,9 @@ static struct tn_array shown_exact(const struct tn_witness *witness)
                     : (wide ? TN_FLOAT64 : TN_FLOAT32);
     }
     tn_array_convert(&shown, exact, dtype);
+    for (size_t i = 0; !tn_dtype_is_exact(dtype) && i < shown.count; i++) /* no -0 from underflow */
+        tn_array_set_complex(&shown, i, tn_array_get(&shown, i) + 0.0,
+                             tn_array_get_imag(&shown, i) + 0.0);
     return shown;
 }
 

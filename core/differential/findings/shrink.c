@@ -151,6 +151,8 @@ static size_t list_simpler(enum tn_dtype dtype, double value, struct simpler *ou
                                   decade - 1, decade,     decade + 1, decade + 2};
         for (size_t i = 0; i < TN_COUNT(decades); i++)
             tries[count++] = copysign(round_to_digits(pow(10, trunc(decades[i])), 1), value);
+        tries[count++] = round_to_digits(value / 2, 1);
+        tries[count++] = round_to_digits(value / 4, 1);
         const int digits[] = {1, 2, 3, 4, 5, 7, 10};
         for (size_t i = 0; i < TN_COUNT(digits); i++) {
             double half_step = pow(10, decade + 1 - digits[i]) / 2;

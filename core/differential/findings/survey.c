@@ -244,7 +244,9 @@ static tn_rc explore(struct pass *pass, struct tn_err *err)
         return TN_OK;
     /* Each refinement is worth four bits of the input. */
     int refinements = tn_dtype_info(pass->kind.dtype)->digits / 10;
-    for (int i = 0; i < refinements && !tn_court_overdue(pass->court); i++) {
+    double allowance = tn_court_allowance(pass->court);
+    double deadline = allowance ? tn_host_now(pass->court->host) + allowance / 2 : INFINITY;
+    for (int i = 0; i < refinements && tn_host_now(pass->court->host) < deadline; i++) {
         tn_terrain_refine(&pass->terrain);
         TN_TRY(run_new_points(pass, err));
     }
@@ -268,7 +270,8 @@ static tn_rc run_pass(struct tn_court *court, struct kind_of_pass kind, size_t w
     struct pass pass = {court, kind};
     /* Modes get the same points, and so the compiled one gets the eager one's exact values. */
     uint64_t seed = tn_hash_mix(tn_hash_mix(court->seed, kind.dtype), round);
-    size_t cases = kind.mode == TN_MODE_COMPILED || court->operation->normwise ? 24 : 64;
+    static const size_t cases_by_mode[TN_MODE_COUNT] = {64, 24, 32, 16};
+    size_t cases = cases_by_mode[kind.mode] / (court->operation->normwise ? 2 : 1);
     tn_terrain_init(&pass.terrain, court->operation, kind.dtype, cases, seed);
     tn_rc rc = pass.terrain.points.len ? enlist(&pass, wrt, err) : TN_OK;
     if (rc == TN_OK && pass.calls.len)

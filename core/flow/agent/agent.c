@@ -85,7 +85,7 @@ tn_rc tn_agent_summarize(struct tn_agent *agent, const struct tn_agent_brief *br
 tn_rc tn_agent_chat(struct tn_agent *agent, const struct tn_agent_chat *chat, char **answer,
                     struct tn_err *err)
 {
-    struct tn_talk talk = {.stage = "chat", .tools = true};
+    struct tn_talk talk = {.stage = "chat", .tools = true, .takes_cut_reply = true};
     if (agent->subject)
         show_source(agent, &talk);
     tn_prompt_set(&talk.values, "session", chat->session);

@@ -141,7 +141,10 @@ static tn_rc hear(struct conversation *conversation, const struct tn_reply *repl
     }
     if (reply->end == TN_REPLY_WHOLE && reply->calls.len)
         return answer_calls(conversation, reply, err);
-    if (reply->end == TN_REPLY_CUT)
+    if (reply->end == TN_REPLY_CUT && talk->takes_cut_reply)
+        tn_host_warn(conversation->agent->host,
+                     "the reply was cut off at the output limit (api.max_tokens)");
+    if (reply->end == TN_REPLY_CUT && !talk->takes_cut_reply)
         tn_buf_puts(complaint, "The reply was cut off at the output limit (api.max_tokens). "
                                "Give a much shorter one.");
     else

@@ -21,6 +21,7 @@ struct tn_talk {
     struct tn_prompt_values values;
     bool tools;
     bool wants_json;
+    bool takes_cut_reply; /* the start of an answer is better than none */
     /* Takes what it can from a whole reply. To ask again, it appends what is wrong to complaint. */
     tn_rc (*check)(void *context, const char *reply, struct tn_buf *complaint, struct tn_err *err);
     void *context;

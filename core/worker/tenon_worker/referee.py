@@ -49,8 +49,8 @@ def _write(values: list[Number]) -> str:
         return " ".join(["integer", *(str(int(v)) for v in values)])
     if any(isinstance(v, mp.mpc) and v.imag for v in values):
         parts = (part for v in values for part in (mp.re(v), mp.im(v)))
-        return " ".join(["complex", *(float(part).hex() for part in parts)])
-    return " ".join(["real", *(float(mp.re(v)).hex() for v in values)])
+        return " ".join(["complex", *((float(part) + 0.0).hex() for part in parts)])
+    return " ".join(["real", *((float(mp.re(v)) + 0.0).hex() for v in values)])
 
 
 def _flatten(value: Any) -> list[Number]:

@@ -19,6 +19,7 @@ from .collection import make_temporary_folder, name_of, run_pytest, wrapper
 from .measure import CodeMap, Tracer
 
 _MAX_TEXT = 4000
+_MAX_ECHO = 50_000
 _LAST_FRAMES = 2
 _SIMPLE = (ast.Assert, ast.Expr, ast.Assign, ast.Return)
 _MACHINERY = ("/_pytest/", "/pluggy/", "/tenon_worker/", "<frozen importlib")
@@ -43,6 +44,27 @@ def _first_line(item: Any) -> int:
     return int(item.location[1] or 0) + 1
 
 
+class _Echo:
+    """Shows what a test prints as it comes. pytest's own tee mode would change what tests see."""
+
+    def __init__(self) -> None:
+        self._fd = os.dup(1)
+        self._left = 0
+
+    def follow(self, stream: Any) -> None:
+        def write(text: str) -> Any:
+            count = type(stream).write(stream, text)
+            if self._left > 0:
+                lead = "\n" if self._left == _MAX_ECHO else ""
+                os.write(self._fd, (lead + text[: self._left]).encode(errors="replace"))
+                self._left -= max(count, 1)
+            return count
+
+        self._left = _MAX_ECHO
+        with contextlib.suppress(AttributeError):
+            stream.write = write
+
+
 class Reporter:
     def __init__(self, request: Message, emit: Emit) -> None:
         self._request = request
@@ -50,6 +72,7 @@ class Reporter:
         self._own = "text" in request
         self._temporary = make_temporary_folder()
         self._record: Message = {}
+        self._echo = _Echo() if request["echo"] else None
         self._collecting_line = 0
         self._measures: tuple[CodeMap, Tracer] | None = None
         if request["measure"]:
@@ -170,6 +193,11 @@ class Reporter:
         record["coverage"] = self._covered()
         os.chdir(self._request["root"])
         self._emit({"record": record})
+
+    def pytest_runtest_call(self, item: Any) -> None:
+        if self._echo and item.config.getoption("capture") != "no":
+            self._echo.follow(sys.stdout)
+            self._echo.follow(sys.stderr)
 
     @wrapper
     def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
