@@ -6,7 +6,7 @@ TESTS = $(check_PROGRAMS)
 check_PROGRAMS =
 check_LIBRARIES =
 libtestsupport_a_SOURCES =
-EXTRA_DIST += tests/e2e tests/bench tests/fuzz tests/model tests/support pyproject.toml
+EXTRA_DIST += tests/e2e tests/bench tests/faults tests/fuzz tests/model tests/support pyproject.toml
 
 if HAVE_CMOCKA
 check_LIBRARIES += libtestsupport.a

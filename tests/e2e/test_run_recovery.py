@@ -1,14 +1,13 @@
 """Runs that are interrupted or killed lose nothing."""
 
-import contextlib
 import os
 import random
 import signal
-import sqlite3
 import threading
 
 import pytest
 from engine_driver import Engine
+from faults import check_database
 
 CLAMP = """
     def clamp(x: int, low: int = 0) -> int:
@@ -18,12 +17,6 @@ CLAMP = """
 """
 SETTINGS = {"run__max_calls": 200, "run__mutation_seconds": 0.5}
 MINE = "def test_mine():\n    assert clamp(-9, -4) == -4\n"
-
-
-def check_database(project):
-    with contextlib.closing(sqlite3.connect(project / ".tenon" / "tenon.db")) as db:
-        assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
-        assert db.execute("PRAGMA foreign_key_check").fetchall() == []
 
 
 def begin_with_edits(tenon):

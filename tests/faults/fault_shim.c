@@ -1,4 +1,4 @@
-/* Preloaded into tenon by tests/e2e/test_faults.py, to make the Nth call of one kind fail.
+/* Preloaded into tenon by tests/support/faults.py, to make the Nth call of one kind fail.
  *
  *     FAULT_KIND     write (to a file or a folder), spawn, or http
  *     FAULT_FIRST    the number of the first call that fails, from 1
