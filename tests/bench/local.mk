@@ -6,6 +6,9 @@ bench = TENON="$(abs_builddir)/tenon" PYTHONPATH="$(abs_srcdir)/tests/support:$(
 bench-rerun: all
 	$(bench)/rerun.py $(BENCH_FLAGS)
 
+bench-coverage: all
+	$(bench)/modules.py $(BENCH_FLAGS)
+
 bench-plain: all
 	$(bench)/plain.py $(BENCH_FLAGS)
 
