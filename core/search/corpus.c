@@ -193,8 +193,10 @@ static void note_subject(struct tn_search *search, struct tn_entry *entry,
                                       (int)TN_MIN(strcspn(message, "\n"), 100), message);
         learn_from_error(search, entry, subject);
         follow_up(search, entry, state->accepted ? 0 : 3);
-    } else if (tn_case_last(entry->test)->value->callee == subject && entry->hits.len) {
+    } else if (tn_case_last(entry->test)->value->callee == subject) {
         state->returns = tn_case_last(entry->test)->type;
+        if (!entry->hits.len) /* a generator or a coroutine that has yet to be started */
+            return;
         if (!state->accepted || entry->tier < state->accepted->tier ||
             (entry->tier == state->accepted->tier && entry->weight < state->accepted->weight + 8))
             tn_entry_assign(&state->accepted, entry);

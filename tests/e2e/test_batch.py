@@ -158,8 +158,8 @@ def test_a_killed_runner_costs_one_target(tenon, write, project):
         assert any("a.py" in line for line in process.stderr)
         (engine,) = children(process.pid)
         os.kill(children(engine)[0], signal.SIGKILL)
-        stdout, _ = process.communicate(timeout=300)
-    assert process.returncode == 1
+        stdout, stderr = process.communicate(timeout=300)
+    assert process.returncode == 1, stderr
     assert "was killed" in stdout and (project / "tests/test_b.py").exists()
 
 

@@ -118,7 +118,8 @@ def test_every_command_line_in_the_docs_parses(tenon):
     lines = list(documented_command_lines())
     assert len(lines) > 10
     for page, words in lines:
-        outcome = tenon(*words, "--help", expect=None)
+        words.insert(words.index("--") if "--" in words else len(words), "--help")
+        outcome = tenon(*words, expect=None)
         assert outcome.code == 0, f"{page}: {words}: {outcome.stderr}"
 
 

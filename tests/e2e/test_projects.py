@@ -98,7 +98,8 @@ def test_a_module_that_writes_when_imported_still_gets_tests(copy, deliver, proj
 def test_paths_with_spaces_and_accents_and_a_project_that_moves(project, deliver, plain_pytest):
     root = project / "mes données [v2]"
     shutil.copytree(FIXTURES / "projects/loose-script", root / "vieux code")
-    deliver("vieux code/limits.py", "--project-root", ".", root=root)
+    # With no argument, pytest itself refuses a folder that has brackets in its path.
+    deliver("vieux code/limits.py", "--project-root", ".", root=root, pytest_args=["tests"])
     assert plain_pytest(cwd=root.rename(project / "elsewhere")).returncode == 0
 
 

@@ -61,6 +61,8 @@ static void put_roff(struct tn_buf *out, const char *text)
             tn_buf_puts(out, "\n.br\n\\&");
         } else if (c == '-' || c == '\\') {
             tn_buf_puts(out, c == '-' ? "\\-" : "\\e");
+        } else if (c == '|') { /* a long list of choices may break here */
+            tn_buf_puts(out, "|\\:");
         } else if (c >= 0x80) {
             tn_buf_printf(out, "\\[u%04X]", c);
         } else {

@@ -5,6 +5,8 @@
 #include "config/keys.h"
 #include "engine/client.h"
 
+#include <ctype.h>
+
 static const int64_t LARGEST_EXACT_NUMBER = INT64_C(1) << 53;
 
 const struct tn_cli_command *tn_cli_find(const char *words)
@@ -205,8 +207,9 @@ static tn_rc store_option(struct tn_cli *cli, const struct tn_option *option, co
 static tn_rc take_option(struct tn_cli *cli, char *const **argv, struct tn_err *err)
 {
     const char *argument = **argv;
-    const char *equals = strchr(argument, '=');
-    char *typed = tn_strndup(argument, strcspn(argument, "="));
+    bool joined = argument[1] != '-' && isdigit((unsigned char)argument[2]); /* -j2 */
+    const char *equals = joined ? argument + 1 : strchr(argument, '=');
+    char *typed = tn_strndup(argument, joined ? 2 : strcspn(argument, "="));
     const struct tn_option *option = NULL;
     tn_rc rc = find_option(cli, typed, &option, err);
     free(typed);

@@ -105,14 +105,15 @@ def run_pytest(request: Message, plugin: object, *options: str) -> int:
         arguments += ["-c", request["settings_file"]]
     else:
         arguments += ["-c", os.devnull, f"--confcutdir={request['root']}"]
-    plugins = [plugin]
-    if "text" in request:
-        collector = TextCollector(request)
-        arguments.append(str(collector.folder))
-        plugins.append(collector)
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
     sys.argv = ["pytest"]
     if not request["imports_in_scratch"] or "text" not in request:
         os.chdir(request["root"])
+    plugins = [plugin]
+    if "text" in request:
+        collector = TextCollector(request)
+        # pytest takes a "[" anywhere in a path for the start of a test's parameters.
+        arguments.append(os.path.relpath(collector.folder))
+        plugins.append(collector)
     return int(pytest.main(arguments, plugins=plugins))

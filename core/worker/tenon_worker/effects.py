@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 _WRITE_FLAGS = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
@@ -92,18 +93,20 @@ class _Watch:
         if self.children_before is None:
             return
         for pid in _children() - self.children_before:
-            with contextlib.suppress(OSError), open(f"/proc/{pid}/cmdline", "rb") as file:
-                command = os.fsdecode(file.read())
-                if command and "resource_tracker" not in command:
-                    self.seen.append("leave running " + os.path.basename(command.split("\0")[0]))
+            with contextlib.suppress(OSError):
+                if b"resource_tracker" not in Path(f"/proc/{pid}/cmdline").read_bytes():
+                    name = os.fsdecode(Path(f"/proc/{pid}/comm").read_bytes())
+                    self.seen.append(f"leave running {name.strip()}")
                     os.kill(pid, signal.SIGKILL)
 
 
 def _children() -> set[int]:
+    """Those that have not ended."""
     found = set()
     for path in glob.glob("/proc/[0-9]*/stat"):
-        with contextlib.suppress(OSError, ValueError, IndexError), open(path, "rb") as file:
-            if int(file.read().rpartition(b")")[2].split()[1]) == os.getpid():
+        with contextlib.suppress(OSError, ValueError), open(path, "rb") as file:
+            state, parent = file.read().rpartition(b")")[2].split()[:2]
+            if int(parent) == os.getpid() and state != b"Z":
                 found.add(int(path.split("/")[2]))
     return found
 

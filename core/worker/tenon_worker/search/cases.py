@@ -105,10 +105,24 @@ def _failure(error: BaseException) -> Message:
     return {"type": kind.__name__, "module": kind.__module__, "message": message, **where}
 
 
+class _Output(io.TextIOWrapper):
+    """Has a binary side, as the stream that pytest gives a test does."""
+
+    def __init__(self) -> None:
+        self._bytes = io.BytesIO()
+        super().__init__(self._bytes, encoding="utf-8", newline="", write_through=True)
+
+    def text(self) -> str:
+        """Empty if pytest could not read it either."""
+        with contextlib.suppress(ValueError):
+            return self._bytes.getvalue().decode()
+        return ""
+
+
 class Watcher:
     """What a case that is being turned into a test prints, warns of, changes and depends on."""
 
-    def __init__(self, case: Message, names: dict[str, Any], output: io.StringIO) -> None:
+    def __init__(self, case: Message, names: dict[str, Any], output: _Output) -> None:
         self.case, self.names, self.output = case, names, output
         self.before: list[observe.Fact] = []
         self.warned: list[observe.Fact] = []
@@ -144,7 +158,7 @@ class Watcher:
             self.warned.append([str(message)[:200], "warns", category.__name__])
 
     def report(self) -> Message:
-        printed = self.output.getvalue()
+        printed = self.output.text()
         captured = types.SimpleNamespace(out=printed)
         self.names["capsys"] = types.SimpleNamespace(readouterr=lambda: captured)
         failed = []
@@ -174,12 +188,12 @@ def _uncounted() -> Iterator[None]:
 
 
 def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
-    output = io.StringIO()
+    output = _Output()
     watcher = Watcher(case, names, output) if case.get("careful") else None
     code = scope.compiled(case["text"], filename=CASE)
     names.update(scope.values, _tenon_limit=_limit, _tenon_before=watcher and watcher.snapshot)
     streams = sys.stdout, sys.stderr
-    sys.stdout, sys.stderr = output, io.StringIO()
+    sys.stdout, sys.stderr = output, _Output()
     try:
         if watcher:
             exec(scope.compiled(scope.settings["setup"]), scope.values)
