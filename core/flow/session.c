@@ -53,6 +53,17 @@ char *tn_session_path(const struct tn_session *session, const char *name)
     return tn_path_join(session->folder, name);
 }
 
+/* The engine of a tenon that was killed needs a moment to save and leave. */
+static bool lock_patiently(int fd)
+{
+    static const double PATIENCE = 2;
+    struct flock whole = {.l_type = F_WRLCK};
+    for (double deadline = tn_now() + PATIENCE; fcntl(fd, F_OFD_SETLK, &whole) != 0; usleep(20000))
+        if ((errno != EAGAIN && errno != EACCES) || tn_now() > deadline)
+            return false;
+    return true;
+}
+
 /* The kernel drops the lock with the process, so a killed run never leaves a stale one. */
 static tn_rc take_lock(struct tn_session *session, struct tn_err *err)
 {
@@ -60,8 +71,7 @@ static tn_rc take_lock(struct tn_session *session, struct tn_err *err)
     char *path = tn_session_path(session, ".lock");
     int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     tn_rc rc = fd < 0 ? tn_fail_errno(err, TN_EIO, "cannot open %s", path) : TN_OK;
-    struct flock whole = {.l_type = F_WRLCK};
-    if (rc == TN_OK && fcntl(fd, F_OFD_SETLK, &whole) != 0) {
+    if (rc == TN_OK && !lock_patiently(fd)) {
         if (errno == EAGAIN || errno == EACCES) {
             tn_fail(err, TN_EINPUT, "session %s is running in another tenon", session->id);
             rc = tn_err_hint(err, "wait for that one to end, or stop it first");

@@ -40,6 +40,14 @@ def query(project, sql):
         return db.execute(sql).fetchall()
 
 
+def running_targets(project):
+    if not (project / ".tenon/batches").exists():
+        return []
+    return [
+        row[0] for row in query(project, "SELECT target FROM batch_targets WHERE state = 'running'")
+    ]
+
+
 def test_a_package_gets_a_suite_for_each_module_whatever_one_of_them_does(
     tenon, write, project, plain_pytest
 ):
@@ -155,7 +163,7 @@ def test_a_killed_runner_costs_one_target(tenon, write, project):
     write("a.py", GATED)
     write("b.py", SIGN)
     with tenon.start("batch", ".", *QUICK, "-j1") as process:
-        assert any("a.py" in line for line in process.stderr)
+        wait_until(lambda: "a.py" in running_targets(project))
         (engine,) = children(process.pid)
         os.kill(children(engine)[0], signal.SIGKILL)
         stdout, stderr = process.communicate(timeout=300)
