@@ -33,7 +33,8 @@ struct tn_flow {
     struct tn_facts *facts;
     struct tn_agent *agent;
     struct tn_search *search;
-    struct tn_map written; /* the search's tests that are in the suite (harvest.c) */
+    struct tn_requirement_list bound; /* as the search was told them */
+    struct tn_map written;            /* the search's tests that are in the suite (harvest.c) */
     struct tn_mutants mutants;
     bool mutants_tried;
 

@@ -28,15 +28,15 @@ void tn_flow_forget_search(struct tn_flow *flow)
     if (flow->search)
         tn_search_free(flow->search);
     flow->search = NULL;
+    tn_requirements_release(&flow->bound);
     tn_map_release(&flow->written, free_written);
 }
 
 static tn_rc bind_requirements(struct tn_flow *flow, struct tn_err *err)
 {
-    struct tn_requirement_list list = {0};
     TN_VEC(struct tn_requirement) bound = {0};
-    tn_rc rc = tn_flow_requirements(flow, &list, err);
-    TN_EACH (struct tn_requirement_entry, entry, &list) {
+    tn_rc rc = tn_flow_requirements(flow, &flow->bound, err);
+    TN_EACH (struct tn_requirement_entry, entry, &flow->bound) {
         for (size_t i = 0; i < entry->clauses.len && rc == TN_OK; i++) {
             struct tn_clause clause;
             struct tn_err problem;
@@ -54,7 +54,6 @@ static tn_rc bind_requirements(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK)
         rc = tn_search_require(flow->search, bound.items, bound.len, err);
     TN_VEC_RELEASE(&bound);
-    tn_requirements_release(&list);
     return rc;
 }
 
@@ -68,6 +67,7 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
                                   .worker = tn_subject_worker(flow->subject),
                                   .facts = flow->facts,
                                   .host = &flow->host,
+                                  .config = flow->config,
                                   .seed = round ? tn_hash_mix(seed, round) : seed,
                                   .no_private = !tn_config_bool(flow->config, "run.private")};
     struct tn_strvec recipes = {0};
@@ -131,12 +131,25 @@ static char *renamed(const struct tn_test *test, const char *name)
     return text;
 }
 
-static void describe(const struct tn_workpiece *work, const char *id, const char *name,
-                     const struct tn_test *test)
+/* The search hears only clauses, so it cannot name the mined requirements that have none. */
+static bool checks_prose(const struct tn_test *test, const struct tn_requirement_entry *entry)
+{
+    if (entry->clauses.len || !tn_equal(entry->callable, test->callable->name))
+        return false;
+    if (strstr(entry->text, "(docstring, line "))
+        return tn_equal(test->specified_by, "docstring");
+    return !test->raises && strstr(entry->text, "(annotation, line ");
+}
+
+static void describe(const struct tn_flow *flow, const struct tn_workpiece *work, const char *id,
+                     const char *name, const struct tn_test *test)
 {
     cJSON *known = tn_work_test(work, id, name);
     tn_json_set_str(known, "specified_by", test->specified_by);
     tn_json_set_strings(known, "requirements", &test->requirements);
+    TN_EACH (const struct tn_requirement_entry, entry, &flow->bound)
+        if (checks_prose(test, entry))
+            tn_names_add(tn_json_get(known, "requirements"), entry->id);
     tn_json_set_int(known, "branches", test->branches_added);
     if (test->is_private)
         tn_json_set_bool(known, "private", true);
@@ -165,7 +178,7 @@ static void add_test(struct tn_flow *flow, struct tn_workpiece *work, cJSON *pla
     tn_work_propose_take(work, id, tn_pieces_append(body ? body : "", text), "search");
     free(text);
     tn_json_set_str(tn_work_entry(work, id), "name", test->callable->name);
-    describe(work, id, written->name, test);
+    describe(flow, work, id, written->name, test);
 }
 
 /* With a NULL test, takes it out. */
@@ -181,7 +194,7 @@ static void change_test(struct tn_flow *flow, struct tn_workpiece *work, const s
                                   : tn_pieces_remove(body, written->name),
                              "search");
         if (test)
-            describe(work, id, written->name, test);
+            describe(flow, work, id, written->name, test);
         free(text);
     }
     if (!test)

@@ -42,6 +42,7 @@ static bool read_error(struct tn_search *search, struct tn_trial *trial, const s
     const char *spelling = tn_scope_import(search, tn_json_str(run->error, "module", ""), type);
     tn_set_string(&trial->raises, spelling);
     tn_set_string(&trial->error, type);
+    trial->raised_at = (int)tn_json_int(run->error, "raised_at", 0);
     free(trial->match);
     trial->match = pattern_for(tn_json_str(run->error, "message", ""));
     if (run->tier % TN_TIER_PRIVATE == TN_TIER_RAISES)
@@ -61,7 +62,9 @@ static int worth(const struct tn_trial *trial, const cJSON *fact, bool is_volati
     bool about_kind = tn_has_any_word(relation, "type isinstance callable");
     bool uninitialised = tn_has_any_word(text, "empty empty_like new_empty") &&
                          tn_has_any_word(relation, "near close");
-    if (tn_equal(relation, "warns") || uninitialised ||
+    bool by_definition = last->value->kind == TN_NODE_NAME && tn_equal(relation, "is") &&
+                         tn_equal(field(fact, 2), last->value->text);
+    if (tn_equal(relation, "warns") || uninitialised || by_definition ||
         (is_volatile && !about_kind && !tn_equal(field(fact, 2), "None")))
         return 0;
     if (tn_strvec_has(&trial->vital, left))

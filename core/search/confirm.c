@@ -180,6 +180,18 @@ static void drop_superseded(struct tn_trial *trial)
     }
 }
 
+/* Of a value that differs from run to run, the type is still worth stating. */
+static bool check_type_alone(struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    const char *type = last->type && last->type->names.len ? last->type->names.items[0] : "";
+    if (!last->value->callee || !last->binds.len ||
+        !tn_has_any_word(type, "bool int float str bytes list tuple dict set"))
+        return false;
+    tn_trial_check(trial, last->binds.items[0], "isinstance", type, NULL);
+    return true;
+}
+
 tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
 {
     if (!trials->len)
@@ -206,7 +218,7 @@ tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_e
             continue;
         apply_verdict(trial, &verdicts[i]);
         drop_superseded(trial);
-        if (!trial->checks.len && !trial->raises && !trial->warns)
+        if (!trial->checks.len && !trial->raises && !trial->warns && !check_type_alone(trial))
             drop(trial);
         /* An example that shows nothing that can be checked is only a starting point. */
         trial->dropped |= trial->is_example && !trial->specified_by;

@@ -149,8 +149,9 @@ static void push_constraint(struct tn_constraints *out, const struct tn_callable
     tn_buf_release(&text);
 }
 
+/* A parameter of which only the type is known goes to `typed`. */
 static void mine_parameter(const struct tn_callable *callable, const struct tn_parameter *parameter,
-                           struct tn_constraints *out)
+                           struct tn_strvec *typed, struct tn_constraints *out)
 {
     struct tn_clause limits = tn_limits_mine(callable, parameter);
     if (tn_clause_limits_anything(&limits)) {
@@ -164,9 +165,7 @@ static void mine_parameter(const struct tn_callable *callable, const struct tn_p
                         : annotated ? "annotation"
                                     : "docstring");
     } else if (*parameter->annotation && !tn_equal(parameter->annotation, "Any")) {
-        push_constraint(out, callable,
-                        tn_format("%s is of type %s.", parameter->name, parameter->annotation),
-                        NULL, callable->line, "annotation");
+        tn_strvec_pushf(typed, "%s as %s", parameter->name, parameter->annotation);
     } else if (parameter->usage.constants.len && callable->callers.len) {
         char *values = tn_strvec_join(&parameter->usage.constants, ", ");
         push_constraint(out, callable,
@@ -175,6 +174,19 @@ static void mine_parameter(const struct tn_callable *callable, const struct tn_p
         free(values);
     }
     tn_clause_release(&limits);
+}
+
+static void mine_parameters(const struct tn_callable *callable, struct tn_constraints *out)
+{
+    struct tn_strvec typed = {0};
+    TN_EACH (struct tn_parameter, parameter, &callable->parameters)
+        mine_parameter(callable, parameter, &typed, out);
+    char *listed = tn_strvec_join(&typed, ", ");
+    if (typed.len)
+        push_constraint(out, callable, tn_format("It takes %s.", listed), NULL, callable->line,
+                        "annotation");
+    free(listed);
+    tn_strvec_release(&typed);
 }
 
 static void mine_raise(const struct tn_callable *callable, const struct tn_excerpt *raise,
@@ -199,8 +211,7 @@ void tn_constraints_mine(const struct tn_facts *facts, struct tn_constraints *ou
         const struct tn_callable *callable = *each;
         if (callable->is_private || !callable->in_scope)
             continue;
-        TN_EACH (struct tn_parameter, parameter, &callable->parameters)
-            mine_parameter(callable, parameter, out);
+        mine_parameters(callable, out);
         TN_EACH (struct tn_excerpt, raise, &callable->raises)
             mine_raise(callable, raise, out);
         if (callable->examples.len)

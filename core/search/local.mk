@@ -9,6 +9,7 @@ libcore_a_SOURCES += core/search/confirm.c
 libcore_a_SOURCES += core/search/constraints.c
 libcore_a_SOURCES += core/search/corpus.c
 libcore_a_SOURCES += core/search/entry.c
+libcore_a_SOURCES += core/search/exact.c
 libcore_a_SOURCES += core/search/explain.c
 libcore_a_SOURCES += core/search/explore.c
 libcore_a_SOURCES += core/search/facts.c core/search/facts.h

@@ -87,6 +87,7 @@ static void put_condition(struct tn_buf *out, const char *condition, bool holds)
         const char *dot = memrchr(type, '.', (size_t)(end - type));
         put_operand(out, checked, (size_t)(type - checked));
         put_text(out, holds ? "is" : "is not");
+        put_text(out, *tn_skip_space(type) == '(' ? "like" : ""); /* the first of several */
         put_words(out, dot ? dot : type, (size_t)(end - (dot ? dot : type)));
     } else if (row < TN_COUNT(relations)) {
         const char *at = strstr(first, relations[row][0]);
@@ -98,6 +99,7 @@ static void put_condition(struct tn_buf *out, const char *condition, bool holds)
     } else {
         put_text(out, holds ? "" : "not");
         put_operand(out, first, strlen(first));
+        put_text(out, holds && tn_is_identifier(first) ? "is set" : "");
     }
     free(first);
 }
@@ -134,14 +136,14 @@ static const struct tn_goal *telling_goal(const struct tn_source *source,
                                           const struct tn_trial *trial)
 {
     const struct tn_goal *best = NULL;
+    if (trial->raises) { /* only the condition in front of the `raise` says why */
+        best = tn_trial_raise(source, trial);
+        while (best && best->before >= 0 && !*best->text)
+            best = &source->goals.items[best->before];
+        return best && (best->kind == TN_GOAL_TRUE || best->kind == TN_GOAL_FALSE) ? best : NULL;
+    }
     TN_EACH (int, index, &trial->goals) {
         const struct tn_goal *goal = &source->goals.items[*index];
-        if (goal->kind == TN_GOAL_RAISE && trial->raises) {
-            while (goal->before >= 0 && !*goal->text)
-                goal = &source->goals.items[goal->before];
-            if (*goal->text)
-                return goal;
-        }
         if (interest(trial, goal) > (best ? interest(trial, best) : 0))
             best = goal;
     }

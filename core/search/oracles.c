@@ -145,6 +145,12 @@ static void note_requirements(const struct tn_search *search, struct tn_trial *t
     const struct tn_node *call = tn_case_last(trial->test)->value;
     TN_EACH (struct tn_binding, binding, &search->requirements) {
         const struct tn_clause *clause = &binding->clause;
+        if (clause->kind == TN_CLAUSE_RAISES && binding->line) {
+            const struct tn_goal *raise = tn_trial_raise(search->source, trial);
+            if (raise && raise->line == binding->line)
+                tn_strvec_push_unique(&trial->requirements, binding->id);
+            continue;
+        }
         if (!tn_binding_holds_for(binding, trial->subject))
             continue;
         bool tested = clause->kind == TN_CLAUSE_RAISES && trial->error &&

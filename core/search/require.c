@@ -129,6 +129,8 @@ static void withdraw(struct tn_search *search)
     search->tests.len = 0;
     tn_set_release(&search->bodies);
     tn_corpus_restart(search);
+    for (size_t i = 0; i < search->facts->callables.len; i++)
+        search->subjects[i].examined = false;
     for (size_t i = search->examples.len; i-- > 0;) {
         struct tn_example *example = &search->examples.items[i];
         example->written = !tn_case_last(example->test)->output;
@@ -155,6 +157,18 @@ static tn_rc read_example(struct tn_search *search, const struct tn_binding *bin
     return tn_err_hint(err, "call a function or a class by the name that it has in the module");
 }
 
+/* Two `raise` statements of one class give the same clause, so each is matched only once. */
+static void find_origin(struct tn_binding *binding, const struct tn_constraints *mined)
+{
+    TN_EACH (struct tn_constraint, constraint, mined) {
+        if (!tn_equal(constraint->clause, binding->text) || binding->line)
+            continue;
+        binding->mined = true;
+        binding->line = constraint->line;
+        constraint->line = 0;
+    }
+}
+
 tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *requirements,
                         size_t count, struct tn_err *err)
 {
@@ -169,8 +183,7 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
                                      tn_strdup(requirements[i].clause)};
         rc = tn_clause_parse(binding.text, &binding.clause, err);
         rc = rc == TN_OK ? tn_clause_check(&binding.clause, search->facts, err) : rc;
-        TN_EACH (struct tn_constraint, constraint, &mined)
-            binding.mined |= tn_equal(constraint->clause, binding.text);
+        find_origin(&binding, &mined);
         if (rc == TN_OK && binding.clause.kind == TN_CLAUSE_EXAMPLE) {
             TN_PUSH(&next.examples, (struct tn_example){0});
             rc = read_example(search, &binding, &next.examples.items[next.examples.len - 1], err);

@@ -250,6 +250,7 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         if (statement->kind != TN_STATEMENT_ASSIGN)
             continue;
         struct tn_case *part = tn_case_slice(whole, i, statement->value);
+        tn_case_prune(part);
         struct tn_statement *last = tn_case_last(part);
         char *name = tn_case_fresh_name(part, "result", &search->symbols);
         tn_set_string(&last->binds.items[0], name);

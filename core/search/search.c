@@ -1,5 +1,7 @@
 #include "search/trial.h"
 
+#include "oracle/bridge.h"
+
 #include <sched.h>
 
 enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
@@ -28,6 +30,7 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     TN_EACH (char *, library, &facts->libraries)
         search->handles_paths |= tn_has_any_word(
             *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
+    search->bridge = tn_bridge_new(spec->config, spec->host);
     search->base = tn_worker_fork(spec->worker);
     tn_lanes_init(&search->lanes, search->base, count_lanes(spec->jobs));
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
@@ -57,6 +60,7 @@ void tn_search_free(struct tn_search *search)
         return;
     tn_lanes_release(&search->lanes);
     tn_worker_free(search->base);
+    tn_bridge_free(search->bridge);
     TN_EACH (struct tn_written *, written, &search->tests)
         tn_written_free(*written);
     TN_VEC_RELEASE(&search->tests);
@@ -187,6 +191,10 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     double explored = tn_host_now(search->spec.host) - start;
     search->stats.seconds += explored;
     TN_TRY(rc);
+    rc = tn_choose_exact(search, &trials, err);
+    tn_write_tests(search, &trials);
+    TN_TRY(rc);
+    TN_TRY(tn_shrink_crashes(search, err));
     tn_choose_examples(search, &trials);
     TN_TRY(confirm_and_write(search, &trials, &dropped, err));
     whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);

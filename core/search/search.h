@@ -15,16 +15,8 @@
 
 #include "search/clause.h"
 
+struct tn_config;
 struct tn_search;
-
-/* An outside oracle. `arguments` are the Python literals of a call's positional arguments, all
- * real numbers. If it knows the function, it sets *value and returns a borrowed name for the
- * source of that value; otherwise it returns NULL. */
-struct tn_search_oracle {
-    void *self;
-    const char *(*expect)(void *self, const struct tn_callable *callable, const double *arguments,
-                          size_t count, double *value);
-};
 
 /* Pointers are borrowed, and must outlive the search. */
 struct tn_search_spec {
@@ -35,8 +27,8 @@ struct tn_search_spec {
     uint64_t seed;
     int jobs; /* 0 for one a core */
     bool no_private;
-    struct tn_strvec recipe_files; /* the project's own, read after the built-in ones */
-    struct tn_search_oracle oracle;
+    struct tn_strvec recipe_files;  /* the project's own, read after the built-in ones */
+    const struct tn_config *config; /* for the referee */
 };
 
 /* TN_EINPUT, with file and line, for a bad recipe. Sets *out only on TN_OK. */
@@ -105,6 +97,7 @@ struct tn_test {
     char *suspected_bug;      /* the reason of its xfail, or NULL */
     char *repro;              /* of a suspected bug: a script that shows it */
     bool is_private;
+    bool raises;
 };
 /* The results last until the next call that adds or changes tests. */
 size_t tn_search_test_count(const struct tn_search *search);

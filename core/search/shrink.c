@@ -154,3 +154,39 @@ tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
     free(next);
     return rc;
 }
+
+static tn_rc cut_after_crash(struct tn_search *search, struct tn_case *test, struct tn_err *err)
+{
+    struct tn_batch batch = {0};
+    for (size_t count = 1; count < test->statements.len; count++) {
+        struct tn_case *start = tn_case_copy(test);
+        tn_case_truncate(start, count);
+        tn_batch_add_take(&batch, start, false, count);
+    }
+    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    TN_EACH (struct tn_job, job, &batch.jobs)
+        if (job->end == TN_END_CRASHED && tn_case_subject(job->test))
+            tn_case_truncate(test, job->tag);
+    tn_batch_release(&batch);
+    return rc;
+}
+
+tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err)
+{
+    for (size_t i = search->crashes.len; i-- > 0;) {
+        struct tn_case *test = search->crashes.items[i];
+        struct tn_subject_state *blamed = &search->subjects[tn_case_subject(test)->index];
+        TN_TRY(cut_after_crash(search, test, err));
+        tn_case_prune(test);
+        struct tn_subject_state *guilty = &search->subjects[tn_case_subject(test)->index];
+        if (guilty == blamed)
+            continue;
+        blamed->crashed = false;
+        if (guilty->crashed) {
+            tn_case_free(test);
+            TN_REMOVE(&search->crashes, i);
+        }
+        guilty->crashed = true;
+    }
+    return TN_OK;
+}

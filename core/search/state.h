@@ -53,6 +53,7 @@ struct tn_subject_state {
     bool wanted; /* in this round */
     bool skipped;
     bool crashed;
+    bool examined;     /* for being a known operation */
     bool has_property; /* one of its tests has been given the properties to try */
 };
 
@@ -71,6 +72,7 @@ struct tn_binding {
     char *text;
     struct tn_clause clause;
     bool mined;
+    int line; /* in the source, of a mined one */
 };
 
 struct tn_cases {
@@ -87,6 +89,7 @@ struct tn_search {
     struct tn_rng rng;
     struct tn_worker *base; /* has the probes; the lanes are its forks */
     struct tn_lanes lanes;
+    struct tn_bridge *bridge;
 
     char *alias;             /* of the target's module */
     struct tn_map symbols;   /* name -> the statement that defines it; "" for the target's own */

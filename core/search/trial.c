@@ -49,6 +49,18 @@ void tn_trial_check(struct tn_trial *trial, const char *left, const char *relati
                                               tn_strdup(right), specified_by});
 }
 
+const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial)
+{
+    const struct tn_goal *found = NULL; /* a statement of several lines may give any of them */
+    TN_EACH (int, hit, &trial->hits) {
+        const struct tn_goal *goal = &source->goals.items[*hit];
+        if (goal->kind == TN_GOAL_RAISE && goal->line <= trial->raised_at &&
+            (!found || goal->line > found->line))
+            found = goal;
+    }
+    return found;
+}
+
 void tn_trial_uncheck(struct tn_trial *trial, size_t index)
 {
     free(trial->checks.items[index].left);
@@ -67,6 +79,7 @@ void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *
         {"==", "assert %s == %s"},
         {"close", "assert %s == pytest.approx(%s%s)"},
         {"near", "assert %s == pytest.approx(%s, rel=1e-3, abs=1e-4%s)"},
+        {"exact", "assert %s == pytest.approx(%s, rel=1e-3, abs=0)"},
         {"isinstance", "assert isinstance(%s, %s)"},
         {"callable", "assert callable(%s)"},
         {"type", "assert type(%s).__name__ == \"%s\""},

@@ -22,8 +22,9 @@ struct tn_trial {
     struct tn_strvec vital; /* expressions that it must assert on */
     TN_VEC(struct tn_check) checks;
     struct tn_strvec requirements;
-    char *raises; /* the class, as the test names it; or NULL */
-    char *error;  /* the same by its own name */
+    char *raises;  /* the class, as the test names it; or NULL */
+    char *error;   /* the same by its own name */
+    int raised_at; /* the line of the target that raised it, or 0 */
     char *match;
     char *warns;
     char *warning; /* a part of the message */
@@ -57,6 +58,8 @@ void tn_trial_free(struct tn_trial *trial);
 void tn_trials_release(struct tn_trials *trials);
 void tn_trial_check(struct tn_trial *trial, const char *left, const char *relation,
                     const char *right, const char *specified_by);
+/* The target's `raise` statement that ends it, or NULL. */
+const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial);
 void tn_trial_uncheck(struct tn_trial *trial, size_t index);
 /* `right` replaces the check's own, unless it is NULL. */
 void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right);
@@ -71,7 +74,10 @@ void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
-/* shrink.c */
+/* exact.c: finished trials for the wanted functions that are known operations. */
+tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
+/* shrink.c. A case that crashed is cut off after the statement that did it. */
+tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err);
 tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
                        struct tn_budget budget, struct tn_err *err);
 /* checks.c: reads an observed run into the trial; false if no test can be made of it. */

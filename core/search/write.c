@@ -123,7 +123,8 @@ static char *shape_of(const struct tn_trial *trial)
                   trial->match != NULL, trial->specified_by ? trial->specified_by : "");
     TN_EACH (struct tn_check, check, &trial->checks) {
         bool varies =
-            tn_has_any_word(check->relation, "close near") || tn_equal(check->relation, "==") ||
+            tn_has_any_word(check->relation, "close near exact") ||
+            tn_equal(check->relation, "==") ||
             (tn_equal(check->relation, "is") && tn_has_any_word(check->right, "True False None"));
         varies = varies && !strchr(check->right, '(') && !tn_equal(check->specified_by, "property");
         tn_buf_printf(&shape, "\n%s %s %s", check->left, check->relation,
@@ -279,7 +280,9 @@ static char *choose_name(const struct tn_search *search, const struct tn_written
 {
     const struct tn_trial *trial = written->rows.items[0];
     for (int attempt = 0;; attempt++) {
-        char *topic = written->rows.len == 1 || trial->topic
+        bool exact = written->rows.len > 1 && tn_equal(trial->specified_by, "oracle");
+        char *topic = exact ? tn_strdup("gives_exact_values")
+                      : written->rows.len == 1 || trial->topic
                           ? tn_trial_topic(search, trial, attempt < 3 ? attempt : 0)
                       : trial->raises ? tn_strdup(attempt ? "raises" : "rejects_bad_input")
                                       : tn_strdup(attempt ? "cases" : "");
@@ -353,6 +356,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         written->test.specified_by = trial->specified_by;
         written->test.suspected_bug = tn_strdup(trial->suspected_bug);
         written->test.repro = trial->suspected_bug ? repro_of(search, trial) : NULL;
+        written->test.raises = trial->raises != NULL;
         written->test.is_private = tn_case_is_private(trial->test);
         tn_written_render(search, written);
         TN_PUSH(&search->tests, written);

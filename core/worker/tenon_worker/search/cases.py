@@ -8,6 +8,7 @@ import inspect
 import io
 import logging
 import os
+import re
 import shutil
 import signal
 import sys
@@ -79,7 +80,7 @@ def _operand(value: Any, depth: int = 0) -> Any:
 
 def _failure(error: BaseException) -> Message:
     """`origin` tells where a `raise` statement raised it; it is "" if none did."""
-    line, through, origin = 0, False, ""
+    line, through, origin, raised_at = 0, False, "", 0
     package = subject.current().module.__name__.partition(".")[0]
     trace = error.__traceback__
     while trace:
@@ -92,6 +93,7 @@ def _failure(error: BaseException) -> Message:
             origin = "target" if own else "package" if near else ""
             stated = code.co_code[trace.tb_lasti] == RAISE or isinstance(error, SystemExit)
             origin = origin if stated else ""
+            raised_at = trace.tb_lineno if origin == "target" else 0
         trace = trace.tb_next
     kind = next(
         base
@@ -101,7 +103,7 @@ def _failure(error: BaseException) -> Message:
     message = ""
     with contextlib.suppress(Exception):
         message = str(error)[:400]
-    where = {"line": line, "through": through, "origin": origin}
+    where = {"line": line, "through": through, "origin": origin, "raised_at": raised_at}
     return {"type": kind.__name__, "module": kind.__module__, "message": message, **where}
 
 
@@ -139,7 +141,7 @@ class Watcher:
         for name in self.case.get("observe", ()):
             with contextlib.suppress(Exception):
                 facts += observe.describe(name, self.names[name])
-        return facts
+        return list({fact[0]: fact for fact in facts}.values())
 
     def profile(self, frame: types.FrameType, event: str, called: Any) -> None:
         if event == "c_call" and getattr(called, "__name__", "") in CLOCKS:
@@ -174,6 +176,7 @@ class Watcher:
             if value is self.names[watched[0]] and not isinstance(
                 value, (int, float, str, type(None))
             ):
+                facts = [fact for fact in facts if not re.search(rf"(?<!\.)\b{name}\b", fact[0])]
                 facts.insert(0, [watched[0], "is", name])
         facts += observe.plain("capsys.readouterr().out", printed) if printed else []
         facts = self.warned[:1] + facts
@@ -224,6 +227,12 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     record["types"] = {name: _type_of(names[name]) for name in case["binds"] if name in names}
     if "members" in case and "error" not in record:
         record["members"] = [name for name in dir(names[case["members"]]) if name[:2] != "__"]
+    if "number" in case and "error" not in record:
+        with contextlib.suppress(Exception):
+            number = eval(case["number"], names)
+            # Some libraries narrow a double silently, and a narrow answer would look wrong.
+            if isinstance(number, float) and "64" in str(getattr(names["result"], "dtype", 64)):
+                record["number"] = repr(float(number))
     if watcher:
         record.update(watcher.report())
         warnings.simplefilter("ignore")

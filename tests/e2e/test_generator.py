@@ -1,0 +1,201 @@
+"""What the built-in generator writes, as a reviewer of its tests would see it."""
+
+import ast
+import json
+from pathlib import Path
+
+import pytest
+
+FLAGS = ("--generator", "search", "--seed", 1, "--set", "run.mutation_seconds=0", "--json")
+
+
+@pytest.fixture
+def generate(tenon, write, plain_pytest):
+    """Gives the run's summary, with the suite as "text". The suite must pass."""
+
+    def run(source, *flags, calls=1500):
+        write("subject.py", source)
+        result = tenon("run", "subject.py", *FLAGS, "--max-calls", calls, *flags).json
+        result["text"] = Path(result["test_file"]).read_text()
+        done = plain_pytest()
+        assert done.returncode == 0, done.stdout + result["text"]
+        return result
+
+    return run
+
+
+def is_complete(result):
+    return all(result[kind]["covered"] == result[kind]["total"] for kind in ("lines", "branches"))
+
+
+def assertions_by_test(text):
+    return {
+        node.name: [ast.unparse(each) for each in ast.walk(node) if isinstance(each, ast.Assert)]
+        for node in ast.parse(text).body
+        if isinstance(node, ast.FunctionDef) and node.name.startswith("test_")
+    }
+
+
+def test_guards_are_solved_and_state_is_built_up(generate):
+    result = generate(
+        """
+        class Safe:
+            def __init__(self):
+                self.unlocked = False
+
+            def unlock(self, code: int):
+                if code == 48213:
+                    self.unlocked = True
+
+            def take(self, options: dict):
+                if not self.unlocked:
+                    raise PermissionError("the safe is locked")
+                if options.get("drawer") == "top":
+                    return "gold"
+                return "dust"
+        """,
+        calls=6000,
+    )
+    assert is_complete(result), result["text"]
+
+
+def test_only_deliberate_errors_are_expected_and_each_is_tied_to_its_raise(generate, tenon):
+    result = generate("""
+        def ratio(top: int, bottom: int) -> float:
+            if top < 0:
+                raise ValueError("top is negative")
+            if top > 99:
+                raise ValueError("top is too large")
+            return top / bottom
+    """)
+    assert "ZeroDivisionError" not in result["text"] and "TypeError" not in result["text"]
+    requirements = json.loads(tenon("report", "--format", "json").stdout)["requirements"]
+    assert all(requirement["tests"] for requirement in requirements), requirements
+    raising = [r["tests"] for r in requirements if "raises:" in r["text"]]
+    assert raising == [
+        ["test_ratio_raises_when_top_below_0"],
+        ["test_ratio_raises_when_top_above_99"],
+    ]
+
+
+def test_no_assertion_is_repeated_or_true_by_definition(generate):
+    result = generate('''
+        class Box:
+            def __init__(self):
+                self.size = 1
+
+        def grow(box: Box) -> Box:
+            """
+            >>> box = grow(Box())
+            >>> box
+            <a box>
+            >>> box.size
+            2
+            """
+            box.size += 1
+            return box
+    ''')
+    assert "\n    box\n" not in result["text"]
+    for name, assertions in assertions_by_test(result["text"]).items():
+        assert len(set(assertions)) == len(assertions), name
+        assert len([line for line in assertions if ".size" in line]) <= 1, name
+
+
+def test_a_broken_example_and_a_crash_are_suspected_bugs(generate, tenon):
+    result = generate('''
+        import os
+
+        def double(n: int) -> int:
+            """
+            >>> double(4)
+            8
+            """
+            return n + 2
+
+        def fragile(n: int) -> int:
+            if n == 7:
+                os.abort()
+            return n
+    ''')
+    assert result["suspected_bugs"] == 2
+    assert "strict=True" in result["text"] and "run=False" in result["text"]
+    assert "the docstring shows 8, and it gives 6" in tenon("report").stdout
+
+
+def test_time_addresses_and_chance_are_never_pinned(generate, plain_pytest):
+    result = generate("""
+        import random, time, uuid
+
+        def stamp(label: str):
+            return f"{label} {time.time():.0f}"
+
+        def token():
+            return uuid.uuid4().hex
+
+        def address():
+            return repr(object())
+
+        def roll():
+            return random.SystemRandom().randrange(10**6)
+    """)
+    assert is_complete(result)
+    assert all(plain_pytest().returncode == 0 for _ in range(2))
+
+
+def test_private_names_are_a_last_resort_and_every_gap_has_a_reason(generate, tenon, project):
+    source = """
+        def _used(n):
+            return n + 1
+
+        def _unused(n: int):
+            return n - 1
+
+        def after(n: int) -> int:
+            return _used(n)
+    """
+    text = generate(source)["text"]
+    assert "_used(" not in text.replace("_unused(", "") and "# Private" in text
+
+    (project / "tests/test_subject.py").unlink()
+    assert "_unused" not in generate(source, "--no-private")["text"]
+    assert "private, and no public call gets there" in tenon("report").stdout
+
+
+def test_a_projects_recipe_supplies_what_no_search_would_find(generate, write, tenon):
+    source = """
+        import hashlib
+
+        def admit(ticket):
+            if hashlib.md5(ticket.encode()).hexdigest().startswith("5f4dcc3b"):
+                return "welcome"
+            return "no"
+    """
+    write("recipes.yaml", "kinds:\n  ticket:\n    names: ticket\n    values: ['\"password\"']\n")
+    assert is_complete(generate(source, "--set", "run.recipes=recipes.yaml"))
+
+    write("recipes.yaml", "kinds:\n  ticket:\n    valeus: []\n")
+    refused = tenon("run", "subject.py", *FLAGS, "--set", "run.recipes=recipes.yaml", expect=2)
+    assert "recipes.yaml:3" in refused.stderr and "values" in refused.stderr
+
+
+def test_a_known_operation_is_held_to_its_exact_values(generate, tenon):
+    result = generate("""
+        import math
+        import numpy as np
+
+        def softplus(x: float) -> float:
+            return math.log(1 + math.exp(x))
+
+        def expm1(x):
+            return np.exp(x[:]) - 1
+
+        def sigmoid(x: float) -> float:
+            \"Only shares the name.\"
+            return x + 1
+    """)
+    tests = json.loads(tenon("report", "--format", "json").stdout)["tests"]
+    exact = {test["name"].split("_")[1] for test in tests if test["specified_by"] == "oracle"}
+    assert exact == {"softplus", "expm1"}
+    assert result["suspected_bugs"] == 3, result["text"]
+    leading = tenon("report").stdout.partition("## Coverage")[0]
+    assert "the exact value is 4.248354255e-18, and it gives 0" in leading
