@@ -370,7 +370,7 @@ static char *trim_import(const struct piece *piece, const char *users)
         return text;
     struct tn_strvec names = {0}, used = {0};
     char *from = read_from_import(piece, &names);
-    if (!from && !strchr(text, ','))
+    if (starts_with_word(text, "import") && !strchr(text, ','))
         tn_strvec_split(&names, text + strlen("import"), "\n");
     for (size_t i = 0; i < names.len; i++) {
         const char *alias = strrchr(names.items[i], ' ');
