@@ -88,7 +88,7 @@ static const struct row {
     {"round", exact_rint, TN_FLOAT32, 1, {2.25}, 3, "defect value strict"},
     {"abs", exact_fabs, TN_INT8, 1, {-128}, -128, "undefined overflow"},
     {"abs", exact_fabs, TN_INT32, 1, {-100001}, 100000, "defect value strict"},
-    {"sum", exact_sum, TN_FLOAT32, 3, {1e4, 1e-3, -1e4}, 2e-3, "ill-conditioned conditioning"},
+    {"sum", exact_sum, TN_FLOAT32, 3, {1e4, 1e-3, -1e4}, 1.5e-3, "ill-conditioned conditioning"},
     {"sum", exact_sum, TN_FLOAT32, 3, {3e38, 3e38, -3e38}, INFINITY, "convention accumulation"},
     {"sum", exact_sum, TN_FLOAT32, 3, {1, 2, 3}, 5, "defect value strict"},
     {"norm", exact_length, TN_FLOAT32, 2, {3e25, 4e25}, INFINITY, "defect infinity"},

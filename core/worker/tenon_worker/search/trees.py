@@ -212,7 +212,7 @@ def parse(request: Message, emit: Emit) -> Message:
     module = subject.current().module
     exported = {}
     for name in request["defined"]:
-        value = vars(module).get(name)
+        value: Any = vars(module).get(name)
         with contextlib.suppress(Exception):
             exported[id(inspect.unwrap(value))] = name
         exported[id(value)] = name
