@@ -169,6 +169,7 @@ static void describe_subject(const struct tn_flow *flow, cJSON *options)
     tn_json_set_str(options, "source_file", flow->target->source_file);
     tn_json_set_str(options, "test_file", flow->target->to_stdout ? "-" : flow->target->test_file);
     tn_json_set_str(options, "project_root", flow->target->project_root);
+    tn_json_set_str(options, "workspace", tn_db_workspace(flow->session->db));
     tn_json_set_str(options, "focus", flow->target->focus);
     tn_json_set_str(options, "python", spec->python);
     tn_json_set_str(options, "containment", tn_containment_name(spec->level));

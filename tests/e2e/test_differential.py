@@ -1,9 +1,16 @@
 """`tenon diff mine|match|groups|fuzz|pair`, on libraries with planted faults and on real ones."""
 
+import contextlib
+import os
+import random
+import shutil
 import signal
+import time
 
 import pytest
 from contained import environment_python
+from faults import check_database
+from processes import children, descendants, survivors, wait_until
 from program import strict_json
 from terminal import Terminal
 
@@ -295,3 +302,27 @@ def test_bad_usage_names_its_cause(tenon, write, args, message):
     notes = write("notes.txt", "mine")
     assert message in tenon("diff", *args.split(), expect=2).stderr
     assert notes.read_text() == "mine"
+
+
+@pytest.mark.parametrize("kills", [3, pytest.param(201, marks=pytest.mark.stress)])
+def test_a_campaign_killed_at_random_ends_with_the_same_findings(own, project, kills):
+    choice = (*OWN, "--only", "^(clip|cos|log1p|sin)$", "--cases-per-group", 20)
+    fuzz, chance = ("diff", "fuzz", *choice, "--jsonl", "out"), random.Random(kills)
+    began = time.monotonic()
+    own(*fuzz)
+    usual_seconds, wanted = time.monotonic() - began, lines_of(project / "out")
+    for kill in range(kills):
+        if kill % 3 == 0:
+            shutil.rmtree(project / ".tenon")
+        with own.start(*fuzz) as process:
+            time.sleep(chance.uniform(0, usual_seconds * 0.8))
+            started = descendants(process.pid)
+            for engine in children(process.pid):
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(engine, signal.SIGKILL)
+            process.kill()
+        wait_until(lambda started=started: not survivors(started))
+        if kill % 3 == 2:
+            own(*fuzz)
+            check_database(project)
+            assert lines_of(project / "out") == wanted
