@@ -176,6 +176,18 @@ static void describe_subject(const struct tn_flow *flow, cJSON *options)
     tn_json_set_bool(options, "set_up", true);
 }
 
+static void warn_of_early_import(struct tn_flow *flow)
+{
+    char *importer = tn_target_early_importer(flow->target);
+    if (importer)
+        tn_host_warn(
+            &flow->host,
+            "%s imports a package that is not installed, so pytest can run no test in that "
+            "folder; install it with `pip install -e .`",
+            tn_path_relative(importer, flow->target->project_root));
+    free(importer);
+}
+
 static tn_rc begin(struct tn_flow *flow, struct tn_db *db, const char *key, struct tn_err *err)
 {
     const struct tn_flow_options *given = flow->options;
@@ -195,6 +207,7 @@ static tn_rc begin(struct tn_flow *flow, struct tn_db *db, const char *key, stru
         cJSON_Delete(options);
         return rc;
     }
+    warn_of_early_import(flow);
     char *spec = lasting_spec(given->target);
     tn_json_set_str(options, "spec", spec);
     free(spec);

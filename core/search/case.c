@@ -134,6 +134,7 @@ char *tn_case_fresh_name(const struct tn_case *test, const char *wanted, const s
     static const char reserved[] =
         "and as class def del from global import in is lambda not or pass try with self cls id "
         "abs all any bool bytes callable dict dir float getattr hash int isinstance iter len list "
+        "filter format input map property sorted zip "
         "max min next object print range repr set slice str sum tuple type capsys pytest";
     size_t len = strlen(wanted);
     if (len > 2 && wanted[len - 2] == '_' && isdigit((unsigned char)wanted[len - 1]))
@@ -166,12 +167,31 @@ static void note_variables(const struct tn_case *test, const struct tn_node *val
                 tn_strvec_push_unique(names, *name);
 }
 
-struct tn_case *tn_case_slice(const struct tn_case *test, size_t count, const struct tn_node *value)
+/* What was made from a variable, or together with it, may share its state. */
+static void note_kin(const struct tn_case *test, size_t count, struct tn_strvec *names)
+{
+    for (size_t known = 0; known < names->len;) {
+        known = names->len;
+        for (size_t i = 0; i < count; i++) {
+            const struct tn_statement *statement = &test->statements.items[i];
+            if (!touches(statement, names))
+                continue;
+            note_variables(test, statement->value, names);
+            TN_EACH (char *, name, &statement->binds)
+                tn_strvec_push_unique(names, *name);
+        }
+    }
+}
+
+struct tn_case *tn_case_slice(const struct tn_case *test, size_t count, const struct tn_node *value,
+                              bool faithful)
 {
     struct tn_case *slice = tn_case_new();
     struct tn_strvec names = {0};
     tn_case_insert_take(slice, 0, TN_STATEMENT_ASSIGN, "", tn_node_copy(value));
     note_variables(test, value, &names);
+    if (faithful)
+        note_kin(test, count, &names);
     while (names.len && count-- > 0) {
         const struct tn_statement *statement = &test->statements.items[count];
         if (!touches(statement, &names))

@@ -53,9 +53,10 @@ void tn_case_rename(struct tn_case *test, const char *from, const char *to);
 char *tn_case_fresh_name(const struct tn_case *test, const char *wanted,
                          const struct tn_map *taken);
 
-/* A new case: what the first `count` statements do towards `value`, then that value. */
-struct tn_case *tn_case_slice(const struct tn_case *test, size_t count,
-                              const struct tn_node *value);
+/* A new case: what the first `count` statements do towards `value`, then that value.
+ * A `faithful` one also keeps what might bear on the value through shared state. */
+struct tn_case *tn_case_slice(const struct tn_case *test, size_t count, const struct tn_node *value,
+                              bool faithful);
 /* Drops the values that nothing uses and that call nothing of the target's. */
 void tn_case_prune(struct tn_case *test);
 

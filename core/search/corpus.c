@@ -23,7 +23,7 @@ const struct tn_case *tn_pool_draw(struct tn_search *search, const char *key)
 static void pool_add(struct tn_search *search, const char *key, const struct tn_case *test,
                      size_t count, const struct tn_node *value)
 {
-    struct tn_case *slice = tn_case_slice(test, count, value);
+    struct tn_case *slice = tn_case_slice(test, count, value, false);
     if (tn_case_weight(slice) > MAX_POOLED_WEIGHT) {
         tn_case_free(slice);
         return;

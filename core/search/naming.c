@@ -211,10 +211,11 @@ char *tn_trial_topic(const struct tn_search *search, const struct tn_trial *tria
     return clipped(&words);
 }
 
-char *tn_test_name(const struct tn_callable *subject, const char *topic)
+char *tn_test_name(const struct tn_trial *trial, const char *topic)
 {
+    const struct tn_callable *subject = trial->subject;
     struct tn_buf name = {0};
-    put_text(&name, subject->is_private ? "test private" : "test");
+    put_text(&name, tn_case_is_private(trial->test) ? "test private" : "test");
     put_text(&name, subject->name);
     put_text(&name, subject->kind == TN_CALLABLE_SETTER ? "setter" : "");
     put_text(&name, topic);

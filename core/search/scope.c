@@ -249,7 +249,7 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         const struct tn_statement *statement = &whole->statements.items[i];
         if (statement->kind != TN_STATEMENT_ASSIGN)
             continue;
-        struct tn_case *part = tn_case_slice(whole, i, statement->value);
+        struct tn_case *part = tn_case_slice(whole, i, statement->value, true);
         tn_case_prune(part);
         struct tn_statement *last = tn_case_last(part);
         char *name = tn_case_fresh_name(part, "result", &search->symbols);

@@ -100,7 +100,7 @@ void tn_written_free(struct tn_written *written);
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);
 /* naming.c. The caller frees. */
 char *tn_trial_topic(const struct tn_search *search, const struct tn_trial *trial, int variant);
-char *tn_test_name(const struct tn_callable *subject, const char *topic);
+char *tn_test_name(const struct tn_trial *trial, const char *topic);
 /* wrap.c: appends a statement with its line end, in double quotes and within the width. */
 void tn_put_wrapped(struct tn_buf *out, const char *statement, size_t depth);
 

@@ -286,7 +286,7 @@ static char *choose_name(const struct tn_search *search, const struct tn_written
                           ? tn_trial_topic(search, trial, attempt < 3 ? attempt : 0)
                       : trial->raises ? tn_strdup(attempt ? "raises" : "rejects_bad_input")
                                       : tn_strdup(attempt ? "cases" : "");
-        char *plain = tn_test_name(trial->subject, topic);
+        char *plain = tn_test_name(trial, topic);
         char *name = attempt < 3 ? tn_strdup(plain) : tn_format("%s_%d", plain, attempt - 1);
         free(plain);
         free(topic);

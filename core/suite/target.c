@@ -132,6 +132,10 @@ static char *tests_folder(const struct tn_target *target)
     char *joined = tn_path_join(target->project_root, chosen ? chosen : "tests");
     char *folder = tn_path_absolute(joined);
     free(joined);
+    char *inner = tn_path_join(folder, "tests"); /* `testpaths` may name the package itself */
+    if (chosen && !strstr(chosen, "test") && tn_fs_is_dir(inner))
+        tn_set_string(&folder, inner);
+    free(inner);
     return folder;
 }
 

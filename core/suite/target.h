@@ -54,4 +54,8 @@ void tn_target_put_imports(struct tn_buf *out, const struct tn_target *target,
                            const struct tn_strvec *others, const struct tn_strvec *names,
                            const char *alias);
 
+/* The `__init__.py` beside the test file, if it imports the target, which pytest cannot find before
+ * the test file has run; else NULL. The caller frees. */
+char *tn_target_early_importer(const struct tn_target *target);
+
 #endif

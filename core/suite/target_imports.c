@@ -1,4 +1,5 @@
 /* The imports at the head of a test file. */
+#include "base/fs.h"
 #include "base/path.h"
 #include "base/quote.h"
 #include "base/text.h"
@@ -6,6 +7,7 @@
 
 #include <ctype.h>
 
+enum { MAX_SET_UP_BYTES = 1 << 20 };
 enum { LINE_WIDTH = 88 };
 
 enum group { GROUP_FUTURE, GROUP_STANDARD, GROUP_THIRD_PARTY, GROUP_TARGET, GROUP_COUNT };
@@ -248,4 +250,36 @@ void tn_target_put_imports(struct tn_buf *out, const struct tn_target *target,
     free(statement);
     tn_buf_release(&text);
     tn_buf_release(&finding);
+}
+
+static bool imports_unaided(const char *path, const char *package)
+{
+    struct tn_buf text = {0};
+    struct tn_err ignored;
+    tn_buf_putc(&text, '\n');
+    tn_fs_read(path, MAX_SET_UP_BYTES, &text, &ignored);
+    bool found = false;
+    for (const char *const *word = (const char *const[]){"import", "from", NULL}; *word; word++) {
+        char *start = tn_format("\n%s %s", *word, package);
+        const char *at = strstr(tn_buf_str(&text), start);
+        found |= at && strchr(" .\r\n", at[strlen(start)]);
+        free(start);
+    }
+    found = found && !strstr(tn_buf_str(&text), "sys.path");
+    tn_buf_release(&text);
+    return found;
+}
+
+char *tn_target_early_importer(const struct tn_target *target)
+{
+    if (target->installed || !target->paths.len || pytest_adds_path(target, target->paths.items[0]))
+        return NULL;
+    char *package = tn_strndup(target->module, strcspn(target->module, "."));
+    char *folder = tn_path_parent(target->test_file);
+    char *path = tn_path_join(folder, "__init__.py");
+    if (tn_path_inside(folder, target->paths.items[0]) || !imports_unaided(path, package))
+        tn_set_string(&path, NULL);
+    free(folder);
+    free(package);
+    return path;
 }

@@ -199,3 +199,19 @@ def test_a_known_operation_is_held_to_its_exact_values(generate, tenon):
     assert result["suspected_bugs"] == 3, result["text"]
     leading = tenon("report").stdout.partition("## Coverage")[0]
     assert "the exact value is 4.248354255e-18, and it gives 0" in leading
+
+
+def test_an_example_keeps_the_steps_that_change_shared_state(generate):
+    result = generate('''
+        def twice(items: list):
+            """
+            >>> head, tail = twice([1, 2, 3])
+            >>> next(head)
+            1
+            >>> list(tail)
+            [2, 3]
+            """
+            shared = iter(items)
+            return shared, shared
+    ''')
+    assert result["suspected_bugs"] == 0 and "[2, 3]" in result["text"]

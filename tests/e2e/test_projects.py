@@ -164,3 +164,17 @@ def test_a_second_run_keeps_edits_and_extend_adds_only_what_is_missed(copy, deli
 
     tenon("run", "lights.py", *BUDGET, "--headless")
     assert suite.read_text().count(mine) == 1 and "# note" in suite.read_text()
+
+
+def test_a_package_in_testpaths_keeps_its_tests_in_their_folder(write, deliver, project):
+    write("pytest.ini", "[pytest]\ntestpaths = pkg\n")
+    write("pkg/__init__.py", "")
+    write("pkg/tests/README", "")
+    write("pkg/steps.py", "def after(n: int) -> int:\n    return n + 1\n")
+    assert deliver("pkg/steps.py")["test_file"] == str(project / "pkg/tests/test_steps.py")
+
+
+def test_a_tests_package_that_cannot_be_imported_is_pointed_out(copy, write, tenon):
+    copy("src-layout")
+    write("tests/__init__.py", "from shop import prices\n")
+    assert "pip install -e" in tenon("run", "src/shop/prices.py", *BUDGET).stderr
