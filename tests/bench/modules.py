@@ -6,6 +6,7 @@ result is kept in the work folder, and is made again only when the binary or a s
 
 import argparse
 import csv
+import functools
 import hashlib
 import json
 import re
@@ -18,6 +19,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from contained import environment_python, run_contained
+from cores import map_on_one_core_each
 from program import BINARY, Tenon
 
 HERE = Path(__file__).resolve().parent
@@ -37,6 +39,7 @@ def parse_arguments():
     parser.add_argument("--quick", action="store_true", help="for tuning: 16 modules, 10 s each")
     parser.add_argument("--seconds", type=int, default=30, help="of search, for each module")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--jobs", type=int, default=1, help="over 1, each module gets one core")
     parser.add_argument("--pynguin", action="store_true", help="run it too; needs Python 3.10")
     options = parser.parse_args()
     options.work = options.work.absolute()
@@ -121,7 +124,7 @@ class Job:
     def run(self):
         kept = self.folder / "result.json"
         version = self.options.binary_hash if self.tool == "tenon" else PYNGUIN
-        key = [version, self.options.seed]
+        key = [version, self.options.seed, self.options.jobs > 1]
         if kept.exists() and (result := json.loads(kept.read_text()))["key"] == key:
             return result
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -198,8 +201,11 @@ def main():
             sys.exit(f"there is no set {environment}; choose among {', '.join(SETS)}")
         rows = [row for row in published if row["library_version"] == SETS[environment]]
         rows = [row for row in rows[options.chosen] if re.search(options.only, row["module"])]
-        if rows:
-            print_table(environment, [run_module(options, environment, row) for row in rows])
+        run = functools.partial(run_module, options, environment)
+        if rows and options.jobs > 1:
+            print_table(environment, map_on_one_core_each(run, rows, options.jobs))
+        elif rows:
+            print_table(environment, list(map(run, rows)))
 
 
 if __name__ == "__main__":

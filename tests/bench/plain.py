@@ -8,17 +8,16 @@ import argparse
 import hashlib
 import json
 import os
-import queue
 import re
 import shutil
 import statistics
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from contained import run_contained
+from cores import map_on_one_core_each
 from program import BINARY, Tenon
 
 HERE = Path(__file__).resolve().parent
@@ -231,20 +230,8 @@ def main():
     ]
 
     # Pynguin searches on one core, so each job gets one, whichever the tool.
-    cores = queue.SimpleQueue()
-    for core in sorted(os.sched_getaffinity(0)):
-        cores.put(core)
-
-    def run_on_one_core(job):
-        core = cores.get()
-        os.sched_setaffinity(0, {core})
-        try:
-            return job.run()
-        finally:
-            cores.put(core)
-
-    with ThreadPoolExecutor(options.jobs) as pool:
-        results = dict(zip(((j.tool, j.module) for j in jobs), pool.map(run_on_one_core, jobs)))
+    done = map_on_one_core_each(Job.run, jobs, options.jobs)
+    results = {(job.tool, job.module): result for job, result in zip(jobs, done)}
     print_table([module for _, module in rows], tools, results)
 
 
