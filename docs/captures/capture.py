@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 sys.path[:0] = [str(HERE.parents[1] / "tests" / name) for name in ("e2e", "support")]
 
-from program import Tenon  # noqa: E402
+from program import FIXTURES, Tenon  # noqa: E402
 from terminal import Terminal  # noqa: E402
 
 SIZE = (132, 36)
@@ -109,6 +109,12 @@ def capture_a_run(tenon):
         save(terminal, "coverage")
 
 
+def capture_findings(tenon):
+    with Terminal(tenon, "diff", "browse", FIXTURES / "findings", size=SIZE) as terminal:
+        terminal.press("j", "j", "j")
+        save(terminal, "findings")
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder) / "demo"
@@ -116,6 +122,7 @@ def main():
         tenon = Tenon(project, folder)
         tenon("config", "set", "ui.theme", "dark")
         capture_a_run(tenon)
+        capture_findings(tenon)
 
 
 if __name__ == "__main__":
