@@ -272,36 +272,6 @@ static void on_progress(struct tn_app *app, const cJSON *event)
         job->progress = cJSON_Duplicate(event, true);
 }
 
-static void answer(struct tn_app *app, bool yes)
-{
-    cJSON *args = cJSON_CreateObject();
-    tn_json_set_bool(args, "yes", yes);
-    tn_app_send_take(app, "answer", args);
-}
-
-static void answer_yes(void *app)
-{
-    answer(app, true);
-}
-
-static void answer_no(void *app)
-{
-    answer(app, false);
-}
-
-static void on_question(struct tn_app *app, const cJSON *event)
-{
-    struct tn_styled body = {0};
-    tn_styled_puts(&body, TN_ROLE_TEXT, tn_json_str(event, "text", ""));
-    struct tn_overlay *overlay = tn_overlay_push(app, TN_OVERLAY_CONFIRM, "tenon asks", &body);
-    overlay->verb = tn_strdup("yes");
-    overlay->context = app;
-    overlay->on_yes = answer_yes;
-    overlay->on_no = answer_no;
-    app->wishes.drop_typeahead = true;
-    tn_styled_release(&body);
-}
-
 void tn_app_event(struct tn_app *app, const cJSON *event)
 {
     const char *type = tn_json_str(event, "type", "");
@@ -312,8 +282,6 @@ void tn_app_event(struct tn_app *app, const cJSON *event)
         on_job(app, event);
     else if (tn_equal(type, "progress"))
         on_progress(app, event);
-    else if (tn_equal(type, "question"))
-        on_question(app, event);
     else if (tn_equal(type, "idle") || tn_equal(type, "decision"))
         forget_progress(&app->job);
     else if (tn_equal(type, "notice"))

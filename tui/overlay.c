@@ -156,7 +156,7 @@ static void finish(struct tn_app *app, bool accepted)
     }
     if (accepted && overlay->on_text)
         overlay->on_text(overlay->context, text);
-    tn_confirm_fn *answer = accepted ? overlay->on_yes : overlay->on_no;
+    tn_confirm_fn *answer = accepted ? overlay->on_yes : NULL;
     if (answer)
         answer(overlay->context);
     tn_overlay_free(overlay);

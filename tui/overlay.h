@@ -32,7 +32,7 @@ struct tn_overlay {
 
     void *context;
     tn_text_fn *on_text;
-    tn_confirm_fn *on_yes, *on_no;
+    tn_confirm_fn *on_yes;
 };
 
 struct tn_app;

@@ -73,18 +73,6 @@ static const struct tn_yaml *get_value(const struct tn_yaml *map, const char *ke
     return node && node->kind != TN_YAML_NULL ? node : NULL;
 }
 
-tn_rc tn_yaml_int(const struct tn_yaml *map, const char *key, int64_t *out, struct tn_err *err)
-{
-    const struct tn_yaml *node = get_value(map, key);
-    return !node || tn_parse_int(node->text, out) ? TN_OK : wrong_type(node, "a whole number", err);
-}
-
-tn_rc tn_yaml_double(const struct tn_yaml *map, const char *key, double *out, struct tn_err *err)
-{
-    const struct tn_yaml *node = get_value(map, key);
-    return !node || tn_parse_double(node->text, out) ? TN_OK : wrong_type(node, "a number", err);
-}
-
 tn_rc tn_yaml_bool(const struct tn_yaml *map, const char *key, bool *out, struct tn_err *err)
 {
     const struct tn_yaml *node = get_value(map, key);

@@ -41,8 +41,6 @@ void tn_yaml_free(struct tn_yaml *root);
 const struct tn_yaml *tn_yaml_get(const struct tn_yaml *map, const char *key);
 const char *tn_yaml_str(const struct tn_yaml *map, const char *key, const char *fallback);
 /* These leave *out alone when the key is missing, and fail on a value of another type. */
-tn_rc tn_yaml_int(const struct tn_yaml *map, const char *key, int64_t *out, struct tn_err *err);
-tn_rc tn_yaml_double(const struct tn_yaml *map, const char *key, double *out, struct tn_err *err);
 tn_rc tn_yaml_bool(const struct tn_yaml *map, const char *key, bool *out, struct tn_err *err);
 /* Pushes a copy of each item of a list, or of a lone scalar. */
 tn_rc tn_yaml_strings(const struct tn_yaml *map, const char *key, struct tn_strvec *out,

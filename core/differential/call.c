@@ -28,17 +28,6 @@ const char *tn_mode_name(enum tn_mode mode)
     return mode_names[mode];
 }
 
-bool tn_mode_parse(const char *name, enum tn_mode *out)
-{
-    for (int mode = 0; mode < TN_MODE_COUNT; mode++) {
-        if (tn_equal(name, mode_names[mode])) {
-            *out = mode;
-            return true;
-        }
-    }
-    return false;
-}
-
 static const char *option_value(const struct tn_api_call *call, size_t index)
 {
     const char *usual = call->adapter->operation->options[index].values.items[0];

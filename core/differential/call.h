@@ -33,7 +33,6 @@ enum tn_mode {
 };
 
 const char *tn_mode_name(enum tn_mode mode);
-bool tn_mode_parse(const char *name, enum tn_mode *out);
 
 /* How the arguments lie in memory. It makes no difference to their values. */
 enum tn_layout { TN_LAYOUT_CONTIGUOUS, TN_LAYOUT_STRIDED, TN_LAYOUT_COLUMN_MAJOR };

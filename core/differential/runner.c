@@ -32,15 +32,6 @@ void tn_inputs_release(struct tn_inputs *inputs)
             tn_array_release(&inputs->arrays[i]);
 }
 
-void tn_answer_copy(struct tn_answer *to, const struct tn_answer *from)
-{
-    *to = *from;
-    to->message = tn_strdup(from->message);
-    to->outputs = from->output_count ? tn_alloc(from->output_count, sizeof *to->outputs) : NULL;
-    for (size_t i = 0; i < from->output_count; i++)
-        tn_array_copy(&to->outputs[i], &from->outputs[i]);
-}
-
 void tn_answer_release(struct tn_answer *answer)
 {
     for (size_t i = 0; i < answer->output_count; i++)

@@ -30,7 +30,6 @@ struct tn_answer {
     char *message; /* "ValueError: …" or "killed by SIGSEGV"; NULL for a value */
 };
 
-void tn_answer_copy(struct tn_answer *to, const struct tn_answer *from);
 void tn_answer_release(struct tn_answer *answer);
 
 /* One call on many cases. Neighbours with the same shapes and dtypes cost least. */

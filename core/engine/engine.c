@@ -11,13 +11,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum answer { ANSWER_NOT_ASKED, ANSWER_AWAITED, ANSWER_NO, ANSWER_YES };
-
 struct job {
     cJSON *message; /* the command that started it; NULL when no job runs */
     bool cancelled;
     bool paused;
-    enum answer answer;
     char *published_name;
     void *published;
 };
@@ -154,16 +151,13 @@ static void handle(struct tn_engine *engine, const struct tn_command *command, c
 }
 
 /* Returns false if the command is not one of the engine's own. */
-static bool steer_job(struct tn_engine *engine, const char *name, const cJSON *args)
+static bool steer_job(struct tn_engine *engine, const char *name)
 {
     struct job *job = &engine->job;
     if (tn_equal(name, "cancel")) {
         job->cancelled = job->message != NULL;
     } else if (tn_equal(name, "pause") || tn_equal(name, "continue")) {
         job->paused = job->message && tn_equal(name, "pause");
-    } else if (tn_equal(name, "answer")) {
-        if (job->answer == ANSWER_AWAITED)
-            job->answer = tn_json_bool(args, "yes", false) ? ANSWER_YES : ANSWER_NO;
     } else {
         return false;
     }
@@ -176,7 +170,7 @@ static void dispatch_take(struct tn_engine *engine, cJSON *message)
     const struct tn_command *command = engine->options->find_command(name);
     bool busy = engine->next_job || (engine->job.message && !engine->job.cancelled);
     struct tn_err err;
-    if (steer_job(engine, name, tn_json_get(message, "args"))) {
+    if (steer_job(engine, name)) {
         reply_take(engine, message, TN_OK, NULL, NULL);
     } else if (!command) {
         tn_fail(&err, TN_EINPUT, "the engine has no command '%s'", name);
@@ -229,11 +223,11 @@ static bool should_stop(const struct tn_engine *engine)
     return engine->job.cancelled || is_closing(engine);
 }
 
-/* Answers queries for as long as `waiting` says. That time is not the job's. */
-static void hold_job(struct tn_engine *engine, bool (*waiting)(const struct job *))
+/* Answers queries for as long as the job is paused. That time is not the job's. */
+static void hold_job(struct tn_engine *engine)
 {
     double start = tn_now();
-    for (bool say_idle = true; waiting(&engine->job) && !should_stop(engine);) {
+    for (bool say_idle = true; engine->job.paused && !should_stop(engine);) {
         if (say_idle)
             emit_take(engine, "idle", NULL);
         wait_for_commands(engine);
@@ -242,23 +236,13 @@ static void hold_job(struct tn_engine *engine, bool (*waiting)(const struct job 
     engine->host.paused_seconds += tn_now() - start;
 }
 
-static bool is_paused(const struct job *job)
-{
-    return job->paused;
-}
-
-static bool awaits_answer(const struct job *job)
-{
-    return job->answer == ANSWER_AWAITED;
-}
-
 static tn_rc attend(void *self, struct tn_err *err)
 {
     struct tn_engine *engine = self;
     take_commands(engine);
     if (engine->job.paused && !should_stop(engine)) {
         announce_job(engine, "paused");
-        hold_job(engine, is_paused);
+        hold_job(engine);
         announce_job(engine, "running");
     }
     if (!should_stop(engine))
@@ -362,18 +346,4 @@ void *tn_request_active(const struct tn_request *request, const char *name)
 void tn_request_emit_take(struct tn_request *request, const char *type, cJSON *fields)
 {
     emit_take(request->engine, type, fields);
-}
-
-tn_rc tn_request_confirm(struct tn_request *request, const char *question, bool *yes,
-                         struct tn_err *err)
-{
-    struct tn_engine *engine = request->engine;
-    cJSON *fields = cJSON_CreateObject();
-    tn_json_set_str(fields, "text", question);
-    emit_take(engine, "question", fields);
-    engine->job.answer = ANSWER_AWAITED;
-    hold_job(engine, awaits_answer);
-    *yes = engine->job.answer == ANSWER_YES;
-    engine->job.answer = ANSWER_NOT_ASKED;
-    return attend(engine, err);
 }

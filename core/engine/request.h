@@ -44,11 +44,6 @@ void *tn_request_active(const struct tn_request *request, const char *name);
 /* Sends an event from a query. A job may use its host instead. */
 void tn_request_emit_take(struct tn_request *request, const char *type, cJSON *fields);
 
-/* For jobs: sends a `question` event and waits for the `answer` command. Line mode without a
- * terminal answers no. */
-tn_rc tn_request_confirm(struct tn_request *request, const char *question, bool *yes,
-                         struct tn_err *err);
-
 const struct tn_command *tn_command_find(const char *name); /* NULL when there is none */
 
 #endif

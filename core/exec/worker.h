@@ -105,7 +105,6 @@ void tn_worker_set_timeout(struct tn_worker *worker, double seconds);
  * files and mapped arrays. It is removed with the root. Code under test can write there too, so
  * do not follow links in it or trust sizes. */
 const char *tn_worker_scratch(const struct tn_worker *worker);
-enum tn_containment tn_worker_containment(const struct tn_worker *worker);
 
 /* Some libraries hang in a fork once they have computed. The forks of a parent that holds a pool
  * of native threads are therefore new interpreters that run the prepared requests again. This

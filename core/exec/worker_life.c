@@ -318,11 +318,6 @@ const char *tn_worker_scratch(const struct tn_worker *worker)
     return worker->site->cell.scratch;
 }
 
-enum tn_containment tn_worker_containment(const struct tn_worker *worker)
-{
-    return worker->site->spec.level;
-}
-
 void tn_worker_avoid_fork(struct tn_worker *parent)
 {
     parent->avoid_fork = true;

@@ -48,7 +48,6 @@ struct tn_dtype_info {
 const struct tn_dtype_info *tn_dtype_info(enum tn_dtype dtype);
 const char *tn_dtype_name(enum tn_dtype dtype);
 bool tn_dtype_parse(const char *name, enum tn_dtype *out);
-bool tn_dtype_is_float(enum tn_dtype dtype);
 bool tn_dtype_is_complex(enum tn_dtype dtype);
 bool tn_dtype_is_exact(enum tn_dtype dtype); /* bool or an integer */
 

@@ -46,11 +46,6 @@ bool tn_dtype_parse(const char *name, enum tn_dtype *out)
     return false;
 }
 
-bool tn_dtype_is_float(enum tn_dtype dtype)
-{
-    return TN_DTYPE_BIT(dtype) & TN_DTYPES_FLOAT;
-}
-
 bool tn_dtype_is_complex(enum tn_dtype dtype)
 {
     return TN_DTYPE_BIT(dtype) & TN_DTYPES_COMPLEX;

@@ -18,17 +18,6 @@ const char *tn_verdict_name(enum tn_verdict verdict)
     return names[verdict];
 }
 
-bool tn_verdict_parse(const char *name, enum tn_verdict *out)
-{
-    for (int i = 0; i < TN_VERDICT_COUNT; i++) {
-        if (tn_equal(name, names[i])) {
-            *out = (enum tn_verdict)i;
-            return true;
-        }
-    }
-    return false;
-}
-
 /* One result, and what holds for all its elements. */
 struct trial {
     const struct tn_hearing *hearing;

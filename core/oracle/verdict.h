@@ -18,7 +18,6 @@ enum tn_verdict {
 };
 
 const char *tn_verdict_name(enum tn_verdict verdict);
-bool tn_verdict_parse(const char *name, enum tn_verdict *out);
 
 /* Where right values come from. Cases are as for tn_referee_ask; answers outlive the ruling. */
 struct tn_truth {

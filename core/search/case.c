@@ -91,6 +91,16 @@ void tn_case_remove(struct tn_case *test, size_t index)
     TN_REMOVE(&test->statements, index);
 }
 
+bool tn_case_remove_unused(struct tn_case *test, size_t index)
+{
+    TN_EACH (char *, name, &test->statements.items[index].binds)
+        if (tn_case_used_after(test, index, *name))
+            return false;
+    if (test->statements.len > 1)
+        tn_case_remove(test, index);
+    return true;
+}
+
 void tn_case_truncate(struct tn_case *test, size_t count)
 {
     while (test->statements.len > count)

@@ -43,6 +43,8 @@ struct tn_statement *tn_case_last(const struct tn_case *test);
 void tn_case_insert_take(struct tn_case *test, size_t index, enum tn_statement_kind kind,
                          const char *name, struct tn_node *value);
 void tn_case_remove(struct tn_case *test, size_t index);
+/* The same if it is not the only statement; false if a later one needs it. */
+bool tn_case_remove_unused(struct tn_case *test, size_t index);
 void tn_case_truncate(struct tn_case *test, size_t count);
 /* The last statement in front of `index` that binds the name, or NULL. */
 const struct tn_statement *tn_case_binding(const struct tn_case *test, size_t index,

@@ -114,13 +114,3 @@ void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
     tn_buf_release(&fixture);
     tn_buf_release(&code);
 }
-
-void tn_search_put_block(const struct tn_search *search, const char *callable, struct tn_buf *out)
-{
-    const char *separator = "";
-    TN_EACH (struct tn_written *, written, &search->tests)
-        if (tn_equal((*written)->test.callable->name, callable)) {
-            tn_buf_printf(out, "%s%s", separator, (*written)->test.text);
-            separator = "\n\n";
-        }
-}

@@ -345,14 +345,8 @@ static bool change_class(struct tn_builder *builder)
 
 static bool drop_statement(struct tn_builder *builder)
 {
-    struct tn_case *test = builder->test;
-    size_t index = TN_BELOW(builder->search, test->statements.len);
-    TN_EACH (char *, name, &test->statements.items[index].binds)
-        if (tn_case_used_after(test, index, *name))
-            return false;
-    if (test->statements.len > 1)
-        tn_case_remove(test, index);
-    return true;
+    size_t index = TN_BELOW(builder->search, builder->test->statements.len);
+    return tn_case_remove_unused(builder->test, index);
 }
 
 static void change_at_random(struct tn_builder *builder)

@@ -5,7 +5,7 @@
  *     tn_search_require(search, requirements, count, err);
  *     tn_search_explore(search, &round, err);           finds, minimises, confirms and writes
  *     tn_search_put_header(search, &header);
- *     tn_search_put_block(search, "Timer.start", &block);
+ *     tn_search_test(search, index);
  *
  * Tests are only ever added by tn_search_explore and tn_search_kill, and changed by
  * tn_search_weaken and tn_search_drop, so a block's text stays as it is between those. Nothing
@@ -103,10 +103,9 @@ struct tn_test {
 size_t tn_search_test_count(const struct tn_search *search);
 const struct tn_test *tn_search_test(const struct tn_search *search, size_t index);
 
-/* These append. The header has the imports, helpers and fixtures that the tests need as they stand
- * now, the target's import among them. A block is the tests of one callable, perhaps none. */
+/* Appends the imports, helpers and fixtures that the tests need as they stand now, the target's
+ * import among them. */
 void tn_search_put_header(const struct tn_search *search, struct tn_buf *out);
-void tn_search_put_block(const struct tn_search *search, const char *callable, struct tn_buf *out);
 
 /* For a test that failed or was flaky. `test` is pytest's name for it, with any "[row]", and
  * `statement` the source line that failed, or NULL. Weakening takes that assertion out, or else

@@ -74,16 +74,6 @@ static bool simplify(const struct tn_site *site, size_t way)
     return true;
 }
 
-static bool remove_statement(struct tn_case *test, size_t index)
-{
-    TN_EACH (char *, name, &test->statements.items[index].binds)
-        if (tn_case_used_after(test, index, *name))
-            return false;
-    if (test->statements.len > 1)
-        tn_case_remove(test, index);
-    return true;
-}
-
 /* The next smaller case from step *next on, or NULL when there is none. */
 static struct tn_case *next_smaller(const struct tn_case *test, size_t *next)
 {
@@ -94,7 +84,7 @@ static struct tn_case *next_smaller(const struct tn_case *test, size_t *next)
     tn_sites_collect(smaller, &sites);
     for (; !found && *next < count + WAYS * sites.len; ++*next) {
         size_t step = *next - count;
-        found = *next < count ? count > 1 && remove_statement(smaller, count - 1 - *next)
+        found = *next < count ? count > 1 && tn_case_remove_unused(smaller, count - 1 - *next)
                               : simplify(&sites.items[step % sites.len], step / sites.len);
     }
     TN_VEC_RELEASE(&sites);

@@ -195,11 +195,6 @@ int64_t tn_db_last_id(const struct tn_db *db)
     return sqlite3_last_insert_rowid(db->handle);
 }
 
-int64_t tn_db_changes(const struct tn_db *db)
-{
-    return sqlite3_changes(db->handle);
-}
-
 tn_rc tn_db_begin(struct tn_db *db, struct tn_err *err)
 {
     if (transaction_lost(db))

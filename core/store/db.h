@@ -22,7 +22,6 @@ const char *tn_db_workspace(const struct tn_db *db); /* absolute; borrowed */
  * Statements are prepared once and kept, so sql should be a constant. */
 tn_rc tn_db_run(struct tn_db *db, struct tn_err *err, const char *sql, const char *types, ...);
 int64_t tn_db_last_id(const struct tn_db *db);
-int64_t tn_db_changes(const struct tn_db *db);
 
 /* A row is an object keyed by column name. A column named NAME_json is parsed and keyed NAME;
  * a blob comes as hex digits. The caller frees the array, or the row, which is NULL for none. */

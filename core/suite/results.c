@@ -49,15 +49,6 @@ const struct tn_test_record *tn_results_find(const struct tn_results *results, c
     return NULL;
 }
 
-void tn_results_tests_at(const struct tn_results *results, const struct tn_codemap *map, int line,
-                         struct tn_strvec *names)
-{
-    size_t index = tn_codemap_find_line(map, line);
-    TN_EACH (const struct tn_test_record, record, &results->records)
-        if (tn_coverage_has_line(&record->coverage, index))
-            tn_strvec_push(names, record->name);
-}
-
 void tn_results_add_take(struct tn_results *results, struct tn_test_record *record)
 {
     switch (record->outcome) {

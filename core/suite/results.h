@@ -54,9 +54,6 @@ struct tn_results {
 bool tn_results_green(const struct tn_results *results);
 bool tn_record_is_good(const struct tn_test_record *record); /* its outcome, and no effects */
 const struct tn_test_record *tn_results_find(const struct tn_results *results, const char *name);
-/* Pushes the names of the tests that run a line of the target. */
-void tn_results_tests_at(const struct tn_results *results, const struct tn_codemap *map, int line,
-                         struct tn_strvec *names);
 
 /* Counts the record in, and takes what it owns. */
 void tn_results_add_take(struct tn_results *results, struct tn_test_record *record);

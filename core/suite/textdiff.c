@@ -328,21 +328,3 @@ void tn_textdiff_put_unified(struct tn_buf *out, const struct tn_textdiff *diff,
         at = done - 1;
     }
 }
-
-cJSON *tn_textdiff_json(const struct tn_textdiff *diff)
-{
-    cJSON *json = cJSON_CreateArray();
-    TN_EACH (const struct tn_diff_line, line, &diff->lines) {
-        cJSON *item = tn_json_push_object(json);
-        tn_json_set_strf(item, "kind", "%c", line->kind);
-        tn_json_set_int(item, "old", line->old_number);
-        tn_json_set_int(item, "new", line->new_number);
-        tn_json_set_strf(item, "text", "%.*s", TN_SPAN(without_line_end(line->text)));
-        cJSON *marks = line->marks.len ? tn_json_set_array(item, "marks") : NULL;
-        TN_EACH (const struct tn_diff_mark, mark, &line->marks) {
-            int pair[] = {(int)mark->start, (int)mark->len};
-            cJSON_AddItemToArray(marks, cJSON_CreateIntArray(pair, 2));
-        }
-    }
-    return json;
-}

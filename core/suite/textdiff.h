@@ -35,8 +35,5 @@ bool tn_textdiff_apply(const struct tn_textdiff *diff, const char *old_text, str
 
 /* Appends the hunks of a unified diff, with `context` unchanged lines round each. */
 void tn_textdiff_put_unified(struct tn_buf *out, const struct tn_textdiff *diff, size_t context);
-/* [{"kind": " " | "-" | "+", "old": n, "new": n, "text": "…", "marks": [[start, len], …]}, …],
- * without line ends; `marks` only where there are some. The caller frees. */
-cJSON *tn_textdiff_json(const struct tn_textdiff *diff);
 
 #endif

@@ -14,20 +14,11 @@ static tn_rc echo(struct tn_request *request, cJSON *result, struct tn_err *err)
     return tn_host_checkin(request->host, err);
 }
 
-static tn_rc ask(struct tn_request *request, cJSON *result, struct tn_err *err)
-{
-    bool yes = false;
-    tn_rc rc = tn_request_confirm(request, "go on?", &yes, err);
-    tn_json_set_bool(result, "yes", yes);
-    return rc;
-}
-
 static const struct tn_command *find_command(const char *name)
 {
     static const struct tn_command commands[] = {
         {"echo", TN_COMMAND_QUERY, echo},
         {"work", TN_COMMAND_JOB, echo},
-        {"ask", TN_COMMAND_JOB, ask},
     };
     for (size_t i = 0; i < TN_COUNT(commands); i++)
         if (tn_equal(commands[i].name, name))

@@ -14,7 +14,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         TN_EACH (const struct tn_diff_mark, mark, &line->marks)
             TN_ASSERT(mark->start + mark->len <= line->text.len);
     tn_textdiff_put_unified(&out, &diff, size % 4);
-    cJSON_Delete(tn_textdiff_json(&diff));
     tn_textdiff_release(&diff);
     tn_buf_release(&out);
     free(old);

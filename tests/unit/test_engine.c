@@ -32,11 +32,10 @@ static tn_rc forever(struct tn_request *request, cJSON *result, struct tn_err *e
     return rc;
 }
 
-static tn_rc ask(struct tn_request *request, cJSON *result, struct tn_err *err)
+static tn_rc brief(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    bool yes = false;
-    TN_TRY(tn_request_confirm(request, "go on?", &yes, err));
-    tn_json_set_bool(result, "yes", yes);
+    TN_TRY(tn_host_checkin(request->host, err));
+    tn_json_set_bool(result, "ran", true);
     return TN_OK;
 }
 
@@ -53,7 +52,7 @@ static const struct tn_command *find_command(const char *name)
     static const struct tn_command commands[] = {
         {"peek", TN_COMMAND_QUERY, peek},
         {"forever", TN_COMMAND_JOB, forever},
-        {"ask", TN_COMMAND_JOB, ask},
+        {"brief", TN_COMMAND_JOB, brief},
         {"flood", TN_COMMAND_JOB, flood},
     };
     for (size_t i = 0; i < TN_COUNT(commands); i++)
@@ -118,9 +117,10 @@ static void queries_are_answered_while_a_job_runs(void **state)
     (void)state;
     start_engine();
     expect("hello", "'version':1");
-    send_lines("{'id':1,'command':'forever'}\n"
-               "{'id':2,'command':'peek','args':{'settings':{'run.epoch':'9'}}}\n"
-               "{'id':3,'command':'peek'}\n{'id':4,'command':'ask'}\n{'id':5,'command':'nope'}\n");
+    send_lines(
+        "{'id':1,'command':'forever'}\n"
+        "{'id':2,'command':'peek','args':{'settings':{'run.epoch':'9'}}}\n"
+        "{'id':3,'command':'peek'}\n{'id':4,'command':'brief'}\n{'id':5,'command':'nope'}\n");
     expect("reply", "'epoch':9");
     expect("reply", "'active':'its state'");
     expect("reply", "another job is running");
@@ -139,11 +139,8 @@ static void a_job_may_follow_a_cancel_at_once(void **state)
     (void)state;
     start_engine();
     send_lines("{'id':1,'command':'forever'}\n{'id':2,'command':'cancel'}\n"
-               "{'id':3,'command':'ask'}\n");
-    expect("question", "go on?");
-    send_lines("{'id':4,'command':'answer','args':{'yes':true}}\n");
-    expect("reply", "'id':4");
-    expect("reply", "'yes':true");
+               "{'id':3,'command':'brief'}\n");
+    expect("reply", "'ran':true");
     stop_engine();
 }
 

@@ -216,11 +216,11 @@ static void a_diff_shows_hunks_and_changed_words(void **state)
     assert_text_take(tn_buf_detach(&out),
                      "@@ -1,3 +1,3 @@\n a\n-f(x, 1)\n+f(x, 22)\n b\n"
                      "@@ -6,1 +6,2 @@\n e\n+z\n\\ No newline at end of file\n");
-    cJSON *json = tn_textdiff_json(&diff);
-    assert_text_take(tn_json_text(tn_json_get(cJSON_GetArrayItem(json, 2), "marks")), "[[5,2]]");
+    assert_int_equal(diff.lines.items[2].marks.len, 1);
+    assert_int_equal(diff.lines.items[2].marks.items[0].start, 5);
+    assert_int_equal(diff.lines.items[2].marks.items[0].len, 2);
     assert_false(tn_textdiff_apply(&diff, "another text\n", &out));
     tn_buf_release(&out);
-    cJSON_Delete(json);
     tn_textdiff_release(&diff);
 }
 

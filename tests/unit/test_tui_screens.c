@@ -265,7 +265,7 @@ static void leaving_a_live_run_takes_two_keys(void **state)
     rig_free(rig);
 }
 
-static void the_palette_the_mouse_and_questions_work(void **state)
+static void the_palette_and_the_mouse_work(void **state)
 {
     (void)state;
     struct rig *rig = open_run("{}");
@@ -275,9 +275,6 @@ static void the_palette_the_mouse_and_questions_work(void **state)
     rig_click_on(rig, "CASE_03");
     rig_click_on(rig, "promote");
     assert_contains(rig_sent(rig, "session.case"), "CASE_03");
-    rig_event(rig, "{'type': 'question', 'text': 'Run make?'}");
-    rig_keys(rig, "Enter");
-    assert_string_equal(rig_sent(rig, "answer"), "{\"yes\":false}");
     rig_free(rig);
 }
 
@@ -335,7 +332,7 @@ int main(void)
         scratch_test(output_is_followed_until_the_user_scrolls),
         scratch_test(progress_has_an_estimate_and_the_model_streams),
         scratch_test(leaving_a_live_run_takes_two_keys),
-        scratch_test(the_palette_the_mouse_and_questions_work),
+        scratch_test(the_palette_and_the_mouse_work),
         scratch_test(an_ascii_screen_is_ascii),
         scratch_test(no_sequence_of_keys_breaks_it),
     };

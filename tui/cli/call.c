@@ -18,19 +18,7 @@ static void on_signal(int number)
     interruptions++;
 }
 
-bool tn_cli_confirm(const char *question)
-{
-    if (!isatty(STDIN_FILENO) || !isatty(STDERR_FILENO))
-        return false;
-    tn_print_status("%s [y/N]", question);
-    char typed[64] = "";
-    if (read(STDIN_FILENO, typed, sizeof(typed) - 1) <= 0)
-        return false;
-    tn_trim(typed);
-    return tn_equal_fold(typed, "y") || tn_equal_fold(typed, "yes");
-}
-
-static void show_event(struct tn_cli *cli, const cJSON *event)
+static void show_event(const cJSON *event)
 {
     const char *type = tn_json_str(event, "type", "");
     const char *text = tn_json_str(event, "text", "");
@@ -39,10 +27,6 @@ static void show_event(struct tn_cli *cli, const cJSON *event)
     } else if (tn_equal(type, "notice")) {
         bool warning = tn_equal(tn_json_str(event, "level", ""), "warning");
         tn_print_status("%s%s", warning ? "warning: " : "", text);
-    } else if (tn_equal(type, "question")) {
-        cJSON *answer = cJSON_CreateObject();
-        tn_json_set_bool(answer, "yes", tn_cli_confirm(text));
-        tn_client_send_take(cli->client, "answer", answer);
     }
 }
 
@@ -82,7 +66,7 @@ static tn_rc await_reply(struct tn_cli *cli, int64_t id, tn_cli_listener *listen
             *reply = event;
             return tn_client_reply_outcome(event, err);
         } else if (!listener || !listener(cli, event, context)) {
-            show_event(cli, event);
+            show_event(event);
         }
         cJSON_Delete(event);
     }

@@ -19,7 +19,4 @@ int tn_cli_call(struct tn_cli *cli, const char *command, tn_cli_listener *listen
 int tn_cli_call_and_show(struct tn_cli *cli, const char *command,
                          void (*show)(const cJSON *result));
 
-/* Asks on the terminal. Without one, the answer is no. */
-bool tn_cli_confirm(const char *question);
-
 #endif
