@@ -58,7 +58,7 @@ void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
 /* Finds out which callables and slots the calls of a parsed case stand for. */
 void tn_case_bind(struct tn_search *search, struct tn_case *test);
 
-/* mutate.c and solve.c. A site is a node that may be changed. */
+/* mutate.c, solve.c and surround.c. A site is a node that may be changed. */
 struct tn_site {
     struct tn_node *node;
     struct tn_node *parent; /* or NULL */
@@ -80,6 +80,7 @@ void tn_dict_put_take(struct tn_builder *builder, struct tn_node *dict, struct t
 bool tn_solve_condition(struct tn_builder *builder, const char *condition);
 bool tn_solve_comparison(struct tn_builder *builder, const struct tn_entry *parent,
                          const struct tn_goal *goal);
+bool tn_solve_surroundings(struct tn_builder *builder, const struct tn_goal *goal);
 bool tn_solve_error(struct tn_builder *builder, const cJSON *error);
 
 #endif

@@ -236,9 +236,11 @@ void tn_case_prune(struct tn_case *test)
 {
     for (size_t i = test->statements.len; i-- > 0;) {
         const struct tn_statement *statement = &test->statements.items[i];
-        if (i + 1 < test->statements.len && statement->kind == TN_STATEMENT_ASSIGN &&
-            !acts(test, statement->value) &&
-            !tn_case_used_after(test, i, statement->binds.items[0]))
+        bool idle = statement->kind == TN_STATEMENT_ASSIGN
+                        ? !acts(test, statement->value) &&
+                              !tn_case_used_after(test, i, statement->binds.items[0])
+                        : tn_equal(statement->value->text, "pass");
+        if (i + 1 < test->statements.len && idle)
             tn_case_remove(test, i);
     }
 }

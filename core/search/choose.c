@@ -1,7 +1,7 @@
 /* Picks the cases that become tests: a greedy cover, tier by tier. */
 #include "search/trial.h"
 
-enum { MAX_TESTS_WITH_EXTRAS = 120, MAX_CRASHES = 3 };
+enum { MAX_TESTS_WITH_EXTRAS = 120 };
 
 struct candidate {
     struct tn_entry *entry;
@@ -184,7 +184,7 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out)
     size_t crashes = 0;
     TN_EACH (struct tn_written *, written, &search->tests)
         crashes += (*written)->rows.items[0]->crashes;
-    for (; search->crashes.len && crashes < MAX_CRASHES; crashes++) {
+    for (; search->crashes.len && crashes < TN_MAX_CRASHES; crashes++) {
         struct tn_case *test = search->crashes.items[--search->crashes.len];
         tn_trial_add_take(out, test, tn_case_subject(test))->crashes = true;
     }

@@ -31,6 +31,7 @@ libcore_a_SOURCES += core/search/slots.c core/search/slots.h
 libcore_a_SOURCES += core/search/solve.c
 libcore_a_SOURCES += core/search/source.h
 libcore_a_SOURCES += core/search/state.h
+libcore_a_SOURCES += core/search/surround.c
 libcore_a_SOURCES += core/search/survey.c
 libcore_a_SOURCES += core/search/trial.c core/search/trial.h
 libcore_a_SOURCES += core/search/values.c

@@ -379,6 +379,8 @@ struct tn_case *tn_mutate(struct tn_search *search, const struct tn_entry *paren
     bool solved = false;
     if (parent->error && TN_CHANCE(search, goal && *goal->text ? 0.3 : 0.6))
         solved = tn_solve_error(&builder, parent->error);
+    if (!solved && goal && goal->callable && TN_CHANCE(search, 0.25))
+        solved = tn_solve_surroundings(&builder, goal);
     if (!solved && goal && TN_CHANCE(search, 0.3))
         solved = tn_solve_comparison(&builder, parent, goal);
     if (!solved && goal && TN_CHANCE(search, 0.55))

@@ -161,13 +161,33 @@ static tn_rc cut_after_crash(struct tn_search *search, struct tn_case *test, str
     return rc;
 }
 
+static tn_rc drop_bystanders(struct tn_search *search, struct tn_case *test, struct tn_err *err)
+{
+    tn_rc rc = TN_OK;
+    for (size_t i = test->statements.len - 1; rc == TN_OK && i-- > 0;) {
+        struct tn_batch batch = {0};
+        struct tn_case *shorter = tn_case_copy(test);
+        if (tn_case_remove_unused(shorter, i) && tn_case_subject(shorter))
+            tn_batch_add_take(&batch, shorter, false, 0);
+        else
+            tn_case_free(shorter);
+        rc = tn_lanes_run(&search->lanes, &batch, err);
+        if (batch.jobs.len && batch.jobs.items[0].end == TN_END_CRASHED)
+            tn_case_remove(test, i);
+        tn_batch_release(&batch);
+    }
+    return rc;
+}
+
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err)
 {
+    while (search->crashes.len > TN_MAX_CRASHES)
+        tn_case_free(search->crashes.items[--search->crashes.len]);
     for (size_t i = search->crashes.len; i-- > 0;) {
         struct tn_case *test = search->crashes.items[i];
         struct tn_subject_state *blamed = &search->subjects[tn_case_subject(test)->index];
         TN_TRY(cut_after_crash(search, test, err));
-        tn_case_prune(test);
+        TN_TRY(drop_bystanders(search, test, err));
         struct tn_subject_state *guilty = &search->subjects[tn_case_subject(test)->index];
         if (guilty == blamed)
             continue;

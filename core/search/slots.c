@@ -428,6 +428,18 @@ struct tn_slot *tn_slot_named(struct tn_search *search, const char *name)
     return slot;
 }
 
+struct tn_slot *tn_slot_of_kind(struct tn_search *search, const char *kind)
+{
+    char *key = tn_format("$%s", kind);
+    struct tn_slot *slot = tn_map_get(&search->slots, key);
+    if (!slot) {
+        slot = new_slot(search, key, kind);
+        tn_slot_add(slot, TN_ARM_KIND, kind, 1);
+    }
+    free(key);
+    return slot;
+}
+
 static double weight_of(const struct tn_arm *arm)
 {
     return (arm->prior + TN_MIN(arm->wins, 10) / 40) * (arm->wins + 1) / (arm->tries + 3);

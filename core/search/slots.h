@@ -50,6 +50,8 @@ struct tn_slot *tn_slot_of(struct tn_search *search, const struct tn_callable *c
                            const struct tn_parameter *parameter);
 /* For a value of which only a name is known. */
 struct tn_slot *tn_slot_named(struct tn_search *search, const char *name);
+/* For a hole of a recipe, which takes that kind alone. */
+struct tn_slot *tn_slot_of_kind(struct tn_search *search, const char *kind);
 /* As `like`, for values of one type alone. It has no arms if nothing makes that type. */
 struct tn_slot *tn_slot_typed(struct tn_search *search, const struct tn_slot *like,
                               const char *annotation);

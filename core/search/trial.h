@@ -4,6 +4,8 @@
 
 #include "search/build.h"
 
+enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
+
 /* `assert LEFT RELATION RIGHT`, with the relations of search/observe.py; or with the relation
  * "statement", LEFT as it is. */
 struct tn_check {
@@ -76,7 +78,7 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
 /* exact.c: finished trials for the wanted functions that are known operations. */
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
-/* shrink.c. A case that crashed is cut off after the statement that did it. */
+/* shrink.c. A case that crashed keeps the statement that did it, and what that needs. */
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err);
 tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
                        struct tn_budget budget, struct tn_err *err);

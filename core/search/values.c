@@ -31,6 +31,9 @@ static void fill_holes(struct tn_builder *builder, struct tn_node *node)
         tn_node_become_take(
             node, tn_build_value(builder, tn_slot_named(builder->search, node->text + 1)));
     } else {
+        const struct tn_kind *kind = tn_map_get(&builder->search->recipes.kinds, node->text);
+        if (kind && kind->values.len && !node->slot) /* so that it can be drawn again */
+            node->slot = tn_slot_of_kind(builder->search, node->text);
         tn_node_become_take(node, tn_build_kind(builder, node->text));
     }
 }

@@ -215,3 +215,25 @@ def test_an_example_keeps_the_steps_that_change_shared_state(generate):
             return shared, shared
     ''')
     assert result["suspected_bugs"] == 0 and "[2, 3]" in result["text"]
+
+
+def test_identity_the_environment_and_globals_are_inputs_too(generate):
+    result = generate("""
+        import os
+
+        _unit = None
+
+        def use(unit: str):
+            global _unit
+            _unit = unit
+
+        def describe(left: list, right: list) -> str:
+            if os.getenv("SUBJECT_QUIET") == "yes":
+                return ""
+            if left is right:
+                return "the same"
+            if _unit is not None:
+                return _unit
+            return "two"
+    """)
+    assert is_complete(result), result["text"]

@@ -20,6 +20,7 @@ imports:
   sys: import sys
   typing: import typing
   uuid: import uuid
+  mock: from unittest import mock
   Decimal: from decimal import Decimal
   Fraction: from fractions import Fraction
   Path: from pathlib import Path

@@ -148,6 +148,8 @@ kinds:
       - tf.data.Dataset.from_tensor_slices([[1.0, 2.0], [3.0, 4.0]])
       - 'tf.data.Dataset.from_tensor_slices({"a": [1, 2]})'
       - tf.data.Dataset.from_tensor_slices(([1, 2], ["a", "b"]))
+      - tf.data.Dataset.from_tensors($serialized)
+      - tf.data.Dataset.from_tensors($array)
   graph:
     types: [Graph]
     names: "g|graph"
