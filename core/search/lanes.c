@@ -6,7 +6,7 @@
 #define CASE_SECONDS 0.5
 #define PATIENT_SECONDS 4.0
 #define GRACE_SECONDS 4.0
-#define START_SECONDS 60.0
+#define START_SECONDS 25.0
 
 struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
                                  size_t tag)

@@ -52,6 +52,7 @@ static const char *const relations[][3] = {
 
 static void put_operand(struct tn_buf *out, const char *text, size_t len)
 {
+    size_t before = out->len;
     for (const char *at = text, *end = text + len; at < end;) {
         struct tn_span word;
         if (!tn_next_word(&at, &word) || word.data >= end)
@@ -64,6 +65,8 @@ static void put_operand(struct tn_buf *out, const char *text, size_t len)
         if (!qualifier)
             put_words(out, word.data, word.len);
     }
+    if (out->len == before) /* nothing but punctuation */
+        put_text(out, len == 2 ? "empty" : "text");
 }
 
 static void put_condition(struct tn_buf *out, const char *condition, bool holds)
@@ -94,8 +97,7 @@ static void put_condition(struct tn_buf *out, const char *condition, bool holds)
         const char *right = at + strlen(relations[row][0]);
         put_operand(out, first, (size_t)(at - first));
         put_text(out, relations[row][holds ? 1 : 2]);
-        put_operand(out, strpbrk(right, "\"'") && strlen(right) == 2 ? "empty" : right,
-                    strlen(right) == 2 && strpbrk(right, "\"'") ? 5 : strlen(right));
+        put_operand(out, right, strlen(right));
     } else {
         put_text(out, holds ? "" : "not");
         put_operand(out, first, strlen(first));

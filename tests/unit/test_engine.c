@@ -140,6 +140,8 @@ static void a_job_may_follow_a_cancel_at_once(void **state)
     start_engine();
     send_lines("{'id':1,'command':'forever'}\n{'id':2,'command':'cancel'}\n"
                "{'id':3,'command':'brief'}\n");
+    expect("reply", "'id':2");
+    expect("reply", "'id':1");
     expect("reply", "'ran':true");
     stop_engine();
 }
