@@ -52,7 +52,9 @@ static char *explain_reached(const struct tn_search *search, const struct tn_ent
 char *tn_search_explain(const struct tn_search *search, int from, int to)
 {
     size_t index = tn_goal_at(search->source, from, to);
-    const struct tn_callable *callable = tn_facts_at_line(search->facts, from);
+    const struct tn_callable *callable = index == SIZE_MAX
+                                             ? tn_facts_at_line(search->facts, from)
+                                             : search->source->goals.items[index].callable;
     if (index == SIZE_MAX || !callable)
         return tn_strdup(callable && callable->kind != TN_CALLABLE_CLASS
                              ? "inside an expression that no call evaluated"

@@ -258,6 +258,17 @@ static void read_names(const cJSON *json, const char *key, struct tn_map *out)
             free(tn_map_put(out, item->string, tn_strdup(item->valuestring)));
 }
 
+/* A function whose name was bound again, as those of singledispatch are, can only be reached
+ * through another: most likely the one in front of it. */
+static const struct tn_callable *callable_for_goal(const struct tn_facts *facts, int line)
+{
+    const struct tn_callable *found = tn_facts_at_line(facts, line);
+    for (size_t i = facts->callables.len; !found && i-- > 0;)
+        if (facts->callables.items[i]->line < line)
+            found = facts->callables.items[i];
+    return found;
+}
+
 static void read_source(const cJSON *reply, struct tn_facts *facts)
 {
     struct tn_source *source = facts->source = TN_NEW(struct tn_source);
@@ -269,7 +280,7 @@ static void read_source(const cJSON *reply, struct tn_facts *facts)
             .to = number_at(row, 3),
             .text = tn_strdup(text_at(row, 4)),
         };
-        goal.callable = tn_facts_at_line(facts, goal.line);
+        goal.callable = callable_for_goal(facts, goal.line);
         if (goal.callable && tn_goal_is_branch(&goal))
             facts->callables.items[goal.callable->index]->branches++;
         TN_PUSH(&source->goals, goal);

@@ -1,7 +1,7 @@
 /* Looks for calls that tell a surviving mutant from the real code. */
 #include "search/trial.h"
 
-enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16 };
+enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
 
 static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t *count)
 {
@@ -12,8 +12,9 @@ static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t
         parents[(*count)++] = entry;
 }
 
-/* Cases that run the line, and changes of them. A default's mutant is on the line of its `def`. */
-static void add_candidates(struct tn_search *search, int line, struct tn_batch *batch)
+/* Cases that run the line, and changes of them; when those have failed, new calls too. A default's
+ * mutant is on the line of its `def`. */
+static void add_candidates(struct tn_search *search, int line, bool again, struct tn_batch *batch)
 {
     const struct tn_callable *callable = tn_facts_at_line(search->facts, line);
     const struct tn_goal *near = NULL;
@@ -29,9 +30,13 @@ static void add_candidates(struct tn_search *search, int line, struct tn_batch *
         add_parent(search->progress[i].nearest, parents, &count);
     }
     for (size_t i = 0; count && i < MAX_CANDIDATES; i++) {
-        struct tn_case *test = i < count
-                                   ? tn_case_copy(parents[i]->test)
-                                   : tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
+        struct tn_case *test = NULL;
+        if (i < count && !again)
+            test = tn_case_copy(parents[i]->test);
+        else if (again && i % 3 == 0 && callable && !callable->is_private)
+            test = tn_build_case(search, callable);
+        else
+            test = tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
         if (!tn_case_is_unfit_to_run(search, test)) {
             tn_case_polish(search, test);
             tn_observe_later(batch, test, 0);
@@ -104,14 +109,14 @@ static bool settle(struct contest *contest, const struct tn_batch *mutated, stru
     return true;
 }
 
-/* For survivors that share a line. */
-static tn_rc hold_contest(struct tn_search *search, const struct tn_survivor *survivors,
-                          size_t count, struct tn_trials *out, size_t *killed, struct tn_err *err)
+/* For survivors that share a line. Those that it tells apart lose their request. */
+static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivors, size_t count,
+                          bool again, struct tn_trials *out, struct tn_err *err)
 {
     struct tn_batch batch = {0};
     struct tn_batch mutated[MAX_MUTANTS_AT_ONCE] = {0};
     struct contest contest = {0};
-    add_candidates(search, survivors[0].line, &batch);
+    add_candidates(search, survivors[0].line, again, &batch);
     search->stats.calls += (int64_t)batch.jobs.len;
     tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
@@ -129,7 +134,8 @@ static tn_rc hold_contest(struct tn_search *search, const struct tn_survivor *su
     if (rc == TN_OK)
         rc = tn_lanes_run_each(&search->lanes, mutated, count, false, err);
     for (size_t i = 0; i < count; i++) {
-        *killed += rc == TN_OK && settle(&contest, &mutated[i], out);
+        if (rc == TN_OK && settle(&contest, &mutated[i], out))
+            survivors[i].request = NULL;
         tn_batch_release(&mutated[i]);
     }
     for (size_t i = 0; i < contest.count; i++)
@@ -138,8 +144,9 @@ static tn_rc hold_contest(struct tn_search *search, const struct tn_survivor *su
     return rc;
 }
 
-tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
-              struct tn_budget budget, struct tn_trials *out, size_t *killed, struct tn_err *err)
+static tn_rc go_through(struct tn_search *search, struct tn_survivor *survivors, size_t count,
+                        bool again, struct tn_budget budget, struct tn_trials *out,
+                        struct tn_err *err)
 {
     for (size_t start = 0, end; start < count && !tn_budget_spent(search, budget); start = end) {
         end = start + 1;
@@ -148,7 +155,28 @@ tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, siz
             end++;
         tn_host_progress(search->spec.host, "search", (double)start, (double)count,
                          "surviving mutants");
-        TN_TRY(hold_contest(search, survivors + start, end - start, out, killed, err));
+        TN_TRY(hold_contest(search, survivors + start, end - start, again, out, err));
     }
     return TN_OK;
+}
+
+/* Some mutants change nothing at all, so it stops after two passes in a row that kill none. */
+tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
+              struct tn_budget budget, struct tn_trials *out, size_t *killed, struct tn_err *err)
+{
+    TN_VEC(struct tn_survivor) left = {0};
+    for (size_t i = 0; i < count; i++)
+        TN_PUSH(&left, survivors[i]);
+    tn_rc rc = TN_OK;
+    for (int pass = 0, idle = 0; rc == TN_OK && pass < PASSES && idle < 2; pass++) {
+        size_t before = left.len;
+        rc = go_through(search, left.items, left.len, pass > 0, budget, out, err);
+        for (size_t i = left.len; i-- > 0;)
+            if (!left.items[i].request)
+                TN_REMOVE(&left, i);
+        idle = left.len == before ? idle + 1 : 0;
+    }
+    *killed = count - left.len;
+    TN_VEC_RELEASE(&left);
+    return rc;
 }

@@ -156,6 +156,8 @@ class Job:
 
     def score(self):
         """On a clean copy, since a generator may have littered or damaged its own."""
+        self.folder.chmod(0o755)
+        os.chown(self.folder, os.getuid(), os.getgid())
         text = self.suite.read_text() if self.suite.exists() else ""
         if not text:
             print(f"{self.tool} wrote no suite: see {self.folder}/generate.log", file=sys.stderr)

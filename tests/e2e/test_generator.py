@@ -237,3 +237,28 @@ def test_identity_the_environment_and_globals_are_inputs_too(generate):
             return "two"
     """)
     assert is_complete(result), result["text"]
+
+
+def test_functions_that_only_a_dispatcher_reaches_are_covered(generate):
+    result = generate("""
+        from functools import singledispatch
+
+        @singledispatch
+        def size(value):
+            return 1
+
+        @size.register(dict)
+        def _(value):
+            if "size" in value:
+                return value["size"]
+            return 0
+
+        @size.register
+        def _(value: bytes):
+            return len(value)
+
+        @size.register
+        def _(value: float):
+            return 8
+    """)
+    assert is_complete(result), result["text"]

@@ -35,6 +35,16 @@ def _definitions(body: list[ast.stmt]) -> Iterator[Function | ast.ClassDef]:
             yield from _definitions(node.body + getattr(node, "orelse", []))
 
 
+def _registered(tree: ast.Module, name: str) -> Iterator[tuple[Function, str]]:
+    """The implementations of a function that dispatches on its first argument, with their types."""
+    for node in tree.body:
+        if not isinstance(node, FUNCTIONS) or not node.args.args:
+            continue
+        for mark in node.decorator_list:
+            if _text(getattr(mark, "func", mark)) == f"{name}.register":
+                yield node, _text([*getattr(mark, "args", ()), node.args.args[0].annotation][0])
+
+
 def _declared(node: Function, bound: bool) -> list[Message]:
     spec = node.args
     ordered = spec.posonlyargs + spec.args
@@ -207,6 +217,10 @@ class Survey:
         reader = Reader(entry.usages, entry.fields, self.constants, lambda n: self.callee(entry, n))
         for statement in entry.code.body if entry.code else ():
             reader.visit(statement)
+        for function, kind in _registered(self.tree, entry.name) if entry.usages else ():
+            next(iter(entry.usages.values())).add("types", kind)
+            for statement in function.body:
+                reader.visit(statement)
 
     def literals(self, node: ast.AST) -> list[str]:
         """Those in some code and in the globals that it reads, less those of error messages."""

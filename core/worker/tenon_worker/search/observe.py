@@ -105,10 +105,14 @@ def _kind(expression: str, value: Any) -> list[Fact]:
     return [[expression, "callable", ""]] if name == "function" else [[expression, "type", name]]
 
 
+def _is_targets(kind: type) -> bool:
+    return bool(vars(kind).get("__module__") == scope.values[scope.settings["alias"]].__name__)
+
+
 def _attributes(value: Any) -> list[str]:
     names = [*getattr(value, "_fields", ()), *getattr(value, "__dict__", ())]
     for base in type(value).__mro__:
-        if vars(base).get("__module__") == scope.values[scope.settings["alias"]].__name__:
+        if _is_targets(base):
             names += [n for n, member in vars(base).items() if isinstance(member, property)]
             names += list(vars(base).get("__slots__", ()))
     return [n for n in dict.fromkeys(names) if isinstance(n, str) and re.match(r"[a-zA-Z]\w*$", n)]
@@ -130,8 +134,13 @@ def describe(expression: str, value: Any, depth: int = 0) -> list[Fact]:
                 found += describe(f"{expression}[{literal(key)}]", value[key], depth + 1)
         return found
     found = _kind(expression, value) + (facts or [])
-    if depth < 2 and not isinstance(value, (type, type(sys), type(describe), str)):
-        for name in _attributes(value)[:24]:
-            with contextlib.suppress(Exception):
-                found += describe(f"{expression}.{name}", getattr(value, name), depth + 2)
-    return found
+    opaque = isinstance(value, (type, type(sys), type(describe), str))
+    if opaque or depth >= 2 and not _is_targets(type(value)):
+        return found
+    inner = []
+    for name in _attributes(value)[: 8 if depth else 24]:
+        with contextlib.suppress(Exception):
+            part = getattr(value, name)
+            step = 1 if _is_targets(type(part)) and part is not value else 2
+            inner += describe(f"{expression}.{name}", part, depth + step)
+    return found + sorted(inner, key=lambda fact: fact[0].count(".") > expression.count(".") + 1)
