@@ -1,10 +1,9 @@
-"""Batches: the gain from a second job, imports for each job, and memory and queries at scale."""
+"""Batches: the gain from a second job, imports for each job, and memory at scale."""
 
 import argparse
 import contextlib
 import ctypes
 import os
-import sqlite3
 import struct
 import subprocess
 import tempfile
@@ -12,8 +11,7 @@ import time
 from pathlib import Path
 
 from contained import environment_python
-from engine_driver import Engine
-from processes import descendants
+from processes import peak_own_megabytes
 from program import Tenon, strict_json
 
 TORCH_MODULES = [
@@ -69,76 +67,23 @@ def run_torch_batch(jobs, calls):
     return seconds
 
 
-def own_megabytes(top):
-    """tenon's processes, less the Python ones, with each shared page counted once."""
-    total = 0
-    for pid in (top, *(pid for pid, _ in descendants(top))):
-        with contextlib.suppress(OSError, IndexError):
-            if Path(f"/proc/{pid}/comm").read_text().startswith("tenon"):
-                total += int(
-                    Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
-                )
-    return total / 1024
-
-
 def peak_memory(targets):
     with new_project() as tenon, tempfile.TemporaryFile("w+") as printed:
         for n in range(targets):
             (tenon.cwd / f"m{n}.py").write_text(SMALL_MODULE.format(n))
         flags = (*BUDGET, "--jobs", "2", "--max-calls", "10")
-        peak = 0
         with tenon.start(
             "batch", ".", *flags, stdout=printed, stderr=subprocess.DEVNULL
         ) as process:
-            while process.poll() is None:
-                peak = max(peak, own_megabytes(process.pid))
-                time.sleep(0.05)
+            peak = peak_own_megabytes(process)
         printed.seek(0)
         batch = strict_json(printed.read())
     print(f"{targets} targets: {peak:.1f} MB, {batch['targets_passed']} suites")
     return peak
 
 
-def fill_findings(database, count):
-    libraries = ["numpy", "scipy", "torch", "jax", "tensorflow"]
-    verdicts = ["defect", "convention", "tolerance", "ill-conditioned"]
-    rows = (
-        (f"{n:012x}", f"op{n % 900}", libraries[n % 5], f"{libraries[n % 5]}.op{n % 900}")
-        + (verdicts[n % 4], n % 7)
-        for n in range(count)
-    )
-    with contextlib.closing(sqlite3.connect(database)) as db, db:
-        db.executemany(
-            "INSERT INTO findings (id, key, operation, library, version, api, dtype, mode, verdict,"
-            " cause, severity, rank, strict, input, got, expected, expected_source) VALUES (?1, ?2,"
-            " ?2, ?3, '1.0', ?4, 'float32', 'eager', ?5, 'overflow', 'high', ?6, 0, '[89.5]',"
-            " 'inf', '5.139238e+37', 'referee')",
-            rows,
-        )
-        db.execute(
-            "INSERT INTO finding_records SELECT id, json_quote(hex(zeroblob(400))) FROM findings"
-        )
-
-
-def time_findings(count):
-    """Each figure is from a new process to the first page of its answer, the best of three."""
-    with new_project() as tenon:
-        (tenon.cwd / "one.py").write_text(SMALL_MODULE.format(0))
-        tenon("batch", "one.py", *BUDGET, "--max-calls", "10")
-        fill_findings(tenon.cwd / ".tenon/tenon.db", count)
-        for wanted in ({}, {"library": "torch", "verdict": "defect"}, {"text": "op89"}):
-            times = []
-            for _ in range(3):
-                started = time.perf_counter()
-                engine = Engine(tenon)
-                total = engine("findings.list", limit=200, **wanted)["total"]
-                times.append(time.perf_counter() - started)
-                engine.close()
-            print(f"{count} findings, {total} match {wanted}: {1000 * min(times):.0f} ms")
-
-
 def main():
-    parts = ["jobs", "memory", "findings"]
+    parts = ["jobs", "memory"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--full", action="store_true", help="1,000 targets, and a longer search")
@@ -150,8 +95,6 @@ def main():
     if "memory" in chosen:
         few, many = map(peak_memory, (100, 1000) if options.full else (4, 40))
         print(f"ten times the targets take {many / few:.2f} times the memory (target: within 2)")
-    if "findings" in chosen:
-        time_findings(100_000)
 
 
 if __name__ == "__main__":

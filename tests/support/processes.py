@@ -42,3 +42,24 @@ def children(top):
 def survivors(processes):
     """Those of descendants()'s processes that still run."""
     return processes & {(pid, started) for pid, (_, started) in _table().items()}
+
+
+def _own_megabytes(top):
+    """tenon's processes, less the Python ones, with each shared page counted once."""
+    total = 0
+    for pid in (top, *(pid for pid, _ in descendants(top))):
+        with contextlib.suppress(OSError, IndexError):
+            if Path(f"/proc/{pid}/comm").read_text().startswith("tenon"):
+                total += int(
+                    Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
+                )
+    return total / 1024
+
+
+def peak_own_megabytes(process):
+    """Waits for a tenon to end."""
+    peak = 0
+    while process.poll() is None:
+        peak = max(peak, _own_megabytes(process.pid))
+        time.sleep(0.05)
+    return peak
