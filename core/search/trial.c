@@ -236,7 +236,9 @@ void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t
     struct tn_strvec names = {0};
     for (size_t i = test->statements.len; i-- > 0;) {
         const struct tn_statement *statement = &test->statements.items[i];
-        if (statement->kind != TN_STATEMENT_PLAIN && names.len < 6)
+        bool is_mode = statement->kind == TN_STATEMENT_ENTER && names.len &&
+                       !statement->value->callee && statement->value->kind != TN_NODE_NAME;
+        if (statement->kind != TN_STATEMENT_PLAIN && !is_mode && names.len < 6)
             tn_strvec_push_unique(&names, statement->binds.items[0]);
     }
     struct tn_job *job = tn_batch_add_take(batch, tn_case_copy(test), true, tag);

@@ -262,3 +262,19 @@ def test_functions_that_only_a_dispatcher_reaches_are_covered(generate):
             return 8
     """)
     assert is_complete(result), result["text"]
+
+
+def test_code_that_needs_a_current_event_loop_gets_one(generate):
+    source = """
+        import asyncio
+
+        def promise(value: int):
+            future = asyncio.get_event_loop().create_future()
+            future.set_result(value)
+            return future
+
+        async def seven():
+            return 7
+    """
+    result = generate(source, calls=400)
+    assert is_complete(result) and "EventLoop" not in result["text"], result["text"]

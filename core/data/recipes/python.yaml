@@ -43,14 +43,6 @@ helpers:
     def add_numbers(a: int, b: int = 1) -> int:
         """Add two numbers."""
         return a + b
-  awaited: |
-    def awaited(start):
-        """Call `start` in an event loop, and wait for what it returns."""
-
-        async def main():
-            return await asyncio.wait_for(start(), 0.05)
-
-        return asyncio.run(main())
   collected: |
     async def collected(stream):
         return [item async for item in stream]

@@ -350,6 +350,7 @@ def gather(request: Message, emit: Emit) -> Message:
     nodes = list(ast.walk(tree))
     imported = [a.name for n in nodes if isinstance(n, ast.Import) for a in n.names]
     imported += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
+    imported += ["asyncio" for n in nodes if isinstance(n, ast.AsyncFunctionDef)]
     packages = (name.partition(".")[0] for name in [target.module.__name__, *imported])
     rebound = [name for n in nodes if isinstance(n, ast.Global) for name in n.names]
     bodies = (n for entry in entries if entry.code for n in ast.walk(entry.code))
