@@ -91,6 +91,13 @@ def test_a_list_is_read_as_it_was_typed(tenon, write, project):
 
 
 @pytest.mark.parametrize(
+    "table", ["target,status\ngone.py,x\n", 'My list\n\nOwner;Module\n"x; y";"gone.py"\n']
+)
+def test_a_table_gives_the_column_of_targets(tenon, table):
+    assert list(statuses(tenon("batch", "-", "--json", stdin=table, expect=2).json)) == ["gone.py"]
+
+
+@pytest.mark.parametrize(
     ("args", "words"),
     [
         ((), "give a list"),

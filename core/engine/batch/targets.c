@@ -41,10 +41,49 @@ static bool leads_somewhere(const char *spec)
     return leads;
 }
 
+/* Moves past a quoted or plain cell of a table, and its separator. False if it is the last. */
+static bool skip_cell(struct tn_span *row)
+{
+    bool quoted = false;
+    for (; row->len; row->data++, row->len--) {
+        quoted ^= *row->data == '"';
+        if (!quoted && strchr("\t,;", *row->data)) {
+            *row = (struct tn_span){row->data + 1, row->len - 1};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The column headed "target" or "module", in a row of several; moves *text past that row. */
+static size_t find_column(const char **text)
+{
+    enum { ROWS_SEARCHED = 5 };
+    struct tn_span row;
+    const char *cursor = *text;
+    for (int i = 0; i < ROWS_SEARCHED && tn_next_line(&cursor, &row); i++) {
+        bool more = true;
+        for (size_t column = 0; more; column++) {
+            char *cell = bare_entry(row);
+            bool heads = tn_equal_fold(cell, "target") || tn_equal_fold(cell, "module");
+            free(cell);
+            more = skip_cell(&row);
+            if (heads && (more || column)) {
+                *text = cursor;
+                return column;
+            }
+        }
+    }
+    return 0;
+}
+
 void tn_batch_parse_list(const char *text, const char *folder, struct tn_strvec *targets)
 {
     struct tn_span line;
+    size_t column = find_column(&text);
     for (const char *cursor = text; tn_next_line(&cursor, &line);) {
+        for (size_t i = 0; i < column; i++)
+            skip_cell(&line);
         char *entry = bare_entry(line);
         char *beside =
             folder && *entry && !leads_somewhere(entry) ? tn_path_join(folder, entry) : NULL;
