@@ -193,6 +193,20 @@ static void answer_with(struct tn_answer *answer, enum tn_answer_kind kind, cons
     *answer = (struct tn_answer){.kind = kind, .message = tn_strdup(message)};
 }
 
+/* A run against the clock waits less, once it knows how long the library takes to load its code.
+ * Nothing is called a hang before it has also outlasted the whole timeout. */
+static double timeout_for(const struct tn_runner *runner, const struct queue *queue)
+{
+    const struct tn_batch *batch = queue->batch;
+    bool eager = batch->call.mode == TN_MODE_EAGER;
+    double usual = tn_config_double(runner->config, "diff.timeout");
+    double whole = eager && queue->station->base_memory > 0 ? usual : SLOW_MODE_FACTOR * usual;
+    double first = queue->station->first_seconds[batch->call.mode];
+    if (batch->patience <= 0 || first == 0)
+        return whole;
+    return TN_MIN(whole, (eager ? 0.4 : 0.8) * usual + 2 * first);
+}
+
 /* Sends the cases from queue->next up to the next that has an answer, as far as they fit. */
 static tn_rc send_cases(const struct tn_runner *runner, struct queue *queue, struct tn_err *err)
 {
@@ -209,10 +223,7 @@ static tn_rc send_cases(const struct tn_runner *runner, struct queue *queue, str
     tn_json_set_str(request, "program", program.data);
     if (batch->patience > 0)
         tn_json_set_double(request, "patience", batch->patience - batch->seconds);
-    struct tn_call call = {.request = request, .renew = true};
-    call.timeout = tn_config_double(runner->config, "diff.timeout");
-    if (batch->call.mode != TN_MODE_EAGER || queue->station->base_memory == 0)
-        call.timeout *= SLOW_MODE_FACTOR;
+    struct tn_call call = {request, timeout_for(runner, queue), .renew = true};
     tn_rc rc = TN_OK;
     if (queue->sent > 0)
         rc = tn_worker_send(queue->station->worker, &call, err);
@@ -271,6 +282,8 @@ static void take_outcome(struct queue *queue, const struct tn_outcome *outcome)
     } else if (outcome->end == TN_END_RETURNED) {
         if (tn_exchange_take(queue->station->exchange, outcome->result, answers, queue->sent) == 0)
             answer_with(answers, TN_ANSWER_RAISED, "the result is too large to return");
+        double *first = &queue->station->first_seconds[queue->batch->call.mode];
+        *first = *first > 0 ? *first : outcome->seconds;
         tn_station_note_memory(queue->station, tn_json_double(outcome->result, "resident", 1));
     } else {
         take_death(queue, outcome);

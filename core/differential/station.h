@@ -3,6 +3,7 @@
 #ifndef TN_DIFFERENTIAL_STATION_H
 #define TN_DIFFERENTIAL_STATION_H
 
+#include "differential/call.h"
 #include "differential/exchange.h"
 #include "exec/worker.h"
 
@@ -15,6 +16,7 @@ struct tn_station {
     struct tn_worker *worker;
     struct tn_exchange *exchange;
     double base_memory; /* the fork's resident bytes after its first request; 0 before */
+    double first_seconds[TN_MODE_COUNT]; /* of a mode's first request, which loads its code; or 0 */
 };
 
 /* Where and how a library's code runs, for repro scripts too. The caller frees *python, and
