@@ -80,9 +80,8 @@ tn_rc tn_store_groups_list(struct tn_db *db, const char *key, cJSON **groups, st
 tn_rc tn_store_campaign_open(struct tn_db *db, const char *stamp, bool fresh, int64_t *id,
                              struct tn_err *err)
 {
-    if (fresh)
-        TN_TRY(tn_db_run(db, err, "DELETE FROM campaign WHERE stamp = ? AND NOT finished", "s",
-                         stamp));
+    if (fresh) /* not deleted: another tenon may still be adding to it */
+        TN_TRY(tn_db_run(db, err, "UPDATE campaign SET finished = 1 WHERE stamp = ?", "s", stamp));
     TN_TRY(tn_db_number(db, id, err, "SELECT id FROM campaign WHERE stamp = ? AND NOT finished",
                         "s", stamp));
     if (*id != 0)

@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "store/db.h"
+#include "store/groups.h"
 
 #include <sqlite3.h>
 #include <sys/wait.h>
@@ -159,6 +160,21 @@ static void processes_that_start_together_lose_nothing(void **state)
     tn_db_close(db);
 }
 
+static void a_fresh_campaign_does_not_disturb_one_that_is_running(void **state)
+{
+    (void)state;
+    struct tn_db *db = open_with_table();
+    int64_t running = 0, fresh = 0;
+    cJSON *result = cJSON_CreateObject(), *inherited = NULL;
+    assert_ok(tn_store_campaign_open(db, "stamp", false, &running, &err), &err);
+    assert_ok(tn_store_campaign_open(db, "stamp", true, &fresh, &err), &err);
+    assert_ok(tn_store_result_put(db, running, "key", result, &err), &err);
+    assert_ok(tn_store_result_get(db, fresh, "key", &inherited, &err), &err);
+    assert_null(inherited);
+    cJSON_Delete(result);
+    tn_db_close(db);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +183,7 @@ int main(void)
         scratch_test(no_write_commits_alone_once_its_transaction_is_lost),
         scratch_test(foreign_and_newer_databases_are_left_alone),
         scratch_test(damaged_databases_are_left_alone),
+        scratch_test(a_fresh_campaign_does_not_disturb_one_that_is_running),
         scratch_test(processes_that_start_together_lose_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
