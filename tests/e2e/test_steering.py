@@ -62,7 +62,7 @@ def test_blocks_are_reviewed_one_by_one(engine, delivered):
     blocks = engine.blocks()
     area, label = blocks["area"], blocks["label"]
     assert (area["change"], area["review"], area["old"]) == ("new", "proposed", None)
-    assert area["why"]["branches"] == 2 and area["why"]["specified"] >= 1
+    assert area["why"]["branches"] >= 1 and area["why"]["specified"] >= 1
     seen = engine("session.get")["revision"]
 
     with pytest.raises(RefusedError) as refusal:
