@@ -132,6 +132,9 @@ static void measure_element(const struct trial *trial, size_t index, struct tn_r
     *ruling = (struct tn_ruling){.exact = trial->exact, .element = index};
     ruling->error = tn_element_error(trial->got, index, trial->exact, index);
     double gap = ruling->error.ulps * tn_dtype_ulp(trial->got->dtype, right);
+    if (isinf(gap) && isfinite(size_at(trial->got, index))) /* near zero, ULPs overflow first */
+        gap = hypot(tn_array_get(trial->got, index) - tn_array_get(trial->exact, index),
+                    tn_array_get_imag(trial->got, index) - tn_array_get_imag(trial->exact, index));
     if (scale > right)
         ruling->error.relative = gap / scale;
     ruling->error.ulps = gap / tn_dtype_ulp(trial->dtype, scale);

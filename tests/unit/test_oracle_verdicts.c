@@ -79,6 +79,7 @@ static const struct row {
     {"sin", exact_sin, TN_FLOAT32, 1, {1e8}, 0.5, "ill-conditioned conditioning strict"},
     {"sin", exact_sin, TN_FLOAT32, 1, {3.14159274}, 0, "ill-conditioned conditioning"},
     {"sin", exact_sin, TN_FLOAT32, 1, {1e30}, NAN, "ill-conditioned conditioning"},
+    {"log", exact_log, TN_FLOAT64, 1, {1}, 2e-15, "tolerance rounding"},
     {"log", exact_log, TN_FLOAT32, 1, {-1}, 0, "undefined domain"},
     {"log", exact_log, TN_FLOAT32, 1, {1e-45}, -INFINITY, "convention subnormal"},
     {"ceil", exact_ceil, TN_FLOAT32, 1, {1e-45}, 0, "convention subnormal strict"},
