@@ -8,11 +8,13 @@ enum {
     LONG_LENGTH = 16387,
     FIRST_VECTORS = 5,
     FIRST_CASES = 20,
+    SHORT_ROUNDS = 4,
     MAX_CASES = 1024,
     MAX_ROUND_ELEMENTS = 1 << 17,
 };
 
 #define ROUND_SECONDS 0.02
+#define CHEAP_CASE_SECONDS 0.001 /* then calling costs more than computing, so long vectors pay */
 
 void tn_schedule_begin(struct tn_schedule *schedule, unsigned dtypes)
 {
@@ -102,12 +104,13 @@ static void resize(struct tn_track *track, const struct tn_input_plan *plan, dou
     if (seconds > 4 * ROUND_SECONDS && track->rounds > 2 && !track->varies &&
         track->cases > FIRST_VECTORS)
         track->cases = TN_MAX(track->cases / 2, FIRST_VECTORS);
-    if (seconds > ROUND_SECONDS / 2 || track->varies)
+    if (track->varies)
         return;
-    if (elements == SHORT_LENGTH && track->cases * SHORT_LENGTH >= LONG_LENGTH) {
+    bool is_cheap = seconds < CHEAP_CASE_SECONDS * (double)track->cases;
+    if (elements == SHORT_LENGTH && track->rounds >= SHORT_ROUNDS && is_cheap) {
         track->length = LONG_LENGTH;
         track->cases = FIRST_VECTORS;
-    } else {
+    } else if (seconds <= ROUND_SECONDS / 2) {
         track->cases =
             TN_MIN(4 * track->cases,
                    TN_MIN(MAX_CASES, TN_MAX(MAX_ROUND_ELEMENTS / elements, FIRST_VECTORS)));
