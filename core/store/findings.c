@@ -50,10 +50,13 @@ tn_rc tn_store_finding_put(struct tn_db *db, const cJSON *finding, bool is_bug, 
     " AND (?2 IS NULL OR verdict = ?2 OR (?2 = 'bug' AND verdict IN ('defect', 'crash')))" \
     " AND (?3 IS NULL OR severity = ?3) AND strict >= ?4"                                  \
     " AND (NOT ?5 OR f.id NOT IN (SELECT id FROM finding_marks WHERE mark = 'dismissed'))"
-#define HAS_TEXT                                                                                   \
-    " AND f.id || ' ' || api || ' ' || key || ' ' || dtype || ' ' || mode || ' ' || verdict || ' " \
-    "'"                                                                                            \
-    " || cause LIKE ?6 ESCAPE '\\'"
+#define LIKE_TEXT " LIKE ?6 ESCAPE '\\'"
+/* Joining the columns takes three times as long, and only a text with a space can span them. */
+#define HAS_TEXT                                                                                 \
+    " AND (api" LIKE_TEXT " OR key" LIKE_TEXT " OR dtype" LIKE_TEXT " OR mode" LIKE_TEXT         \
+    " OR verdict" LIKE_TEXT " OR cause" LIKE_TEXT " OR f.id" LIKE_TEXT " OR (instr(?6, ' ')"     \
+    " AND printf('%s %s %s %s %s %s %s', f.id, api, key, dtype, mode, verdict, cause)" LIKE_TEXT \
+    "))"
 #define ANY_TEXT " AND ?6 IS NULL"
 #define PAGE(condition)                                                                 \
     "SELECT f.*, mark, note, replay FROM findings f LEFT JOIN finding_marks USING (id)" \

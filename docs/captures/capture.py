@@ -4,6 +4,7 @@ It needs pyte, and the environment that `tenon env create torch` makes.
 """
 
 import itertools
+import shutil
 import sys
 import tempfile
 from html import escape
@@ -110,7 +111,8 @@ def capture_a_run(tenon):
 
 
 def capture_findings(tenon):
-    with Terminal(tenon, "diff", "browse", FIXTURES / "findings", size=SIZE) as terminal:
+    shutil.copytree(FIXTURES / "findings", tenon.cwd / "findings")
+    with Terminal(tenon, "diff", "browse", "findings", size=SIZE) as terminal:
         terminal.press("j", "j", "j")
         save(terminal, "findings")
 

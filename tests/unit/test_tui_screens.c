@@ -290,6 +290,17 @@ static void an_ascii_screen_is_ascii(void **state)
     rig_free(rig);
 }
 
+static void a_stage_state_is_whole_at_every_width(void **state)
+{
+    (void)state;
+    struct rig *rig = open_run("{}");
+    for (int width = TN_WIDE_COLUMNS; width <= 160; width++) {
+        rig_resize(rig, width, 48);
+        assert_contains(rig_screen(rig), "◆ your turn ");
+    }
+    rig_free(rig);
+}
+
 /* Whatever is pressed, on whatever the engine says, at whatever size. */
 static void no_sequence_of_keys_breaks_it(void **state)
 {
@@ -323,6 +334,7 @@ int main(void)
         scratch_test(home_guides_a_first_run),
         scratch_test(home_resumes_deletes_and_starts_runs),
         scratch_test(every_page_is_drawn),
+        scratch_test(a_stage_state_is_whole_at_every_width),
         scratch_test(a_checkpoint_is_approved_only_once_seen),
         scratch_test(blocks_are_reviewed_one_by_one),
         scratch_test(requirements_change_in_place),

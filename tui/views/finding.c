@@ -1,10 +1,12 @@
 #include "views/finding.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "views/facts.h"
 #include "widgets/chart.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { LABEL = TN_FINDING_LABEL_WIDTH, MAX_ELEMENTS = 16, MAX_POINTS = 64, MAX_API_WIDTH = 44 };
 
@@ -141,6 +143,16 @@ static void put_if_set(struct tn_styled *out, const cJSON *finding, const char *
     tn_styled_puts(out, TN_ROLE_TEXT, field(finding, key));
 }
 
+static void put_repro_path(struct tn_styled *out, const char *path)
+{
+    if (!*path)
+        return;
+    char *here = tn_path_real(".");
+    put_label(out, "repro");
+    tn_styled_puts(out, TN_ROLE_TEXT, tn_path_relative(path, here));
+    free(here);
+}
+
 void tn_put_finding(struct tn_styled *out, const cJSON *finding)
 {
     bool bug = !tn_field_is(finding, "severity", "none");
@@ -177,7 +189,7 @@ void tn_put_finding(struct tn_styled *out, const cJSON *finding)
     tn_styled_printf(out, TN_ROLE_TEXT, "%s %s", field(finding, "library"),
                      field(finding, "version"));
     put_if_set(out, finding, "id");
-    put_if_set(out, finding, "repro");
+    put_repro_path(out, field(finding, "repro"));
     tn_styled_end_line(out);
 }
 

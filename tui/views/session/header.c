@@ -149,6 +149,9 @@ static void draw_stage_pane(const struct tn_session_view *view, struct tn_canvas
     inside = tn_rect_inset(inside, 1, 0);
     struct tn_rect row = tn_cut_top(&inside, 1);
     struct tn_styled text = {0};
+    tn_put_state(&text, state);
+    int room = row.width - tn_draw_styled(canvas, row, &text);
+    tn_styled_clear(&text);
     if (!tn_equal(state, "pending")) {
         double seconds = tn_json_double(stage, "seconds", 0) +
                          (tn_equal(state, "running") ? seconds_since(view) : 0);
@@ -156,12 +159,10 @@ static void draw_stage_pane(const struct tn_session_view *view, struct tn_canvas
             tn_styled_printf(&text, TN_ROLE_DIM, "%.1fs", seconds);
         else
             put_duration(&text, TN_ROLE_DIM, seconds);
-        tn_cut_right(&row, tn_draw_right(canvas, row, &text));
+        if (tn_styled_width(&text) < room)
+            tn_draw_right(canvas, row, &text);
+        tn_styled_clear(&text);
     }
-    tn_styled_clear(&text);
-    tn_put_state(&text, state);
-    tn_draw_styled(canvas, row, &text);
-    tn_styled_clear(&text);
     tn_styled_puts(&text, TN_ROLE_TEXT, tn_json_str(stage, "summary", NULL));
     size_t middle = tn_wrap_point(text.text.data, 0, text.text.len, inside.width);
     tn_draw_slice(canvas, tn_cut_top(&inside, 1), &text, 0, middle, 0);
