@@ -76,15 +76,32 @@ static char *like_pattern(const char *text)
     return tn_buf_detach(&pattern);
 }
 
+/* Walking the index on rank reads rows at random, and pays only if the page fills early. */
+static bool text_is_common(struct tn_db *db, const struct tn_finding_filter *filter,
+                           const char *pattern)
+{
+    int64_t found = 0;
+    struct tn_err ignored = {0};
+    tn_db_number(db, &found, &ignored,
+                 "SELECT count(*) FROM findings f NOT INDEXED" MATCHES HAS_TEXT
+                 " AND f.rowid <= 1000",
+                 "sssnns", filter->library, filter->verdict, filter->severity, filter->strict,
+                 filter->undismissed, pattern);
+    return filter->limit && found > 200;
+}
+
 tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *filter,
                              cJSON **summaries, int64_t *total, struct tn_err *err)
 {
     char *pattern = like_pattern(filter->text);
-    tn_rc rc = tn_db_rows(
-        db, summaries, err,
-        pattern ? PAGE(" NOT INDEXED" MATCHES HAS_TEXT) : PAGE(MATCHES ANY_TEXT), "sssnnsii",
-        filter->library, filter->verdict, filter->severity, filter->strict, filter->undismissed,
-        pattern, filter->limit ? (int64_t)filter->limit : (int64_t)-1, (int64_t)filter->offset);
+    const char *query = PAGE(MATCHES ANY_TEXT);
+    if (pattern)
+        query = text_is_common(db, filter, pattern) ? PAGE(MATCHES HAS_TEXT)
+                                                    : PAGE(" NOT INDEXED" MATCHES HAS_TEXT);
+    tn_rc rc =
+        tn_db_rows(db, summaries, err, query, "sssnnsii", filter->library, filter->verdict,
+                   filter->severity, filter->strict, filter->undismissed, pattern,
+                   filter->limit ? (int64_t)filter->limit : (int64_t)-1, (int64_t)filter->offset);
     *total = rc == TN_OK ? cJSON_GetArraySize(*summaries) : 0;
     if (rc == TN_OK && (filter->offset || (size_t)*total == filter->limit)) {
         rc = tn_db_number(db, total, err,
