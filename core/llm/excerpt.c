@@ -175,12 +175,19 @@ static void put_frame(struct tn_buf *out, const struct frame *frame)
     free(place);
 }
 
-/* pytest explains where each name in an assertion came from, down to the modules. */
+/* pytest explains where each name in an assertion came from, down to the modules, and repeats the
+ * two sides of a comparison. */
 static bool is_noise(struct tn_span line)
 {
-    return span_find(line, "where <") || span_find(line, "and   <") ||
-           span_find(line, "= <built-in method") || span_find(line, "Use -v") ||
-           span_find(line, "and   <") || span_starts(line, "^") || span_starts(line, "? ");
+    static const char *const starts[] = {"^", "? ", "...", "comparison failed", "Obtained: "};
+    static const char *const parts[] = {"where <", "and   <", "= <built-in method", "Use -v"};
+    for (size_t i = 0; i < TN_COUNT(starts); i++)
+        if (span_starts(line, starts[i]))
+            return true;
+    for (size_t i = 0; i < TN_COUNT(parts); i++)
+        if (span_find(line, parts[i]))
+            return true;
+    return span_starts(line, "Expected: ") && span_find(line, "±");
 }
 
 void tn_excerpt_failure(struct tn_buf *out, const char *log)
@@ -205,7 +212,9 @@ void tn_excerpt_failure(struct tn_buf *out, const char *log)
         put_frame(out, &failure.frames.items[count - 1]);
     size_t shown = 0;
     TN_EACH (struct tn_span, line, &failure.errors) {
-        if (shown > MAX_VALUE_LINES || is_noise(*line))
+        if (shown > MAX_VALUE_LINES || span_starts(*line, "Full diff:"))
+            break;
+        if (is_noise(*line))
             continue;
         tn_buf_puts(out, "E ");
         put_squeezed(out, *line, shown++ ? VALUE_BYTES : MESSAGE_BYTES);

@@ -122,6 +122,10 @@ static void a_log_is_cut_to_what_matters(void **state)
                              "E    +  where 1 = f(<O object at 0x7f3a>)\n"
                              "E    +    where <function f at 0x1> = m.f\n"),
                      "> assert m.f(o) == 2\nE assert 1 == 2\nE + where 1 = f(<O object>)\n");
+    assert_text_take(excerpt(">   assert f() == approx(1)\nE   assert 5 == 1 ± 0.1\n"
+                             "E     comparison failed\nE     Obtained: 5\nE     Expected: 1 ± 0.1\n"
+                             "E     Full diff:\nE     - 1\n"),
+                     "> assert f() == approx(1)\nE assert 5 == 1 ± 0.1\n");
     assert_text_take(excerpt("Traceback (most recent call last):\n  File \"/t.py\", line 1, in t\n"
                              "    f(0)\n    ~^^^\n  File \"/a/m.py\", line 2, in f\n    1 / x\n"
                              "ZeroDivisionError: division by zero\n"),
