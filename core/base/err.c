@@ -33,6 +33,7 @@ static tn_rc fail_take(struct tn_err *err, tn_rc rc, char *message)
 {
     store_take(err->text, sizeof(err->text), message);
     err->hint[0] = '\0';
+    err->exhausted = false;
     err->rc = rc;
     return rc;
 }
@@ -55,7 +56,10 @@ tn_rc tn_fail_errno(struct tn_err *err, tn_rc rc, const char *format, ...)
     va_end(arguments);
     fail_take(err, rc, tn_format("%s: %s", subject, strerror(cause)));
     free(subject);
-    if (cause == ENOSPC || cause == EDQUOT)
+    bool disk = cause == ENOSPC || cause == EDQUOT;
+    err->exhausted =
+        disk || cause == ENOMEM || cause == EAGAIN || cause == EMFILE || cause == ENFILE;
+    if (disk)
         tn_err_hint(err, "free some disk space and try again");
     return rc;
 }

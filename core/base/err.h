@@ -27,6 +27,7 @@ enum tn_exit {
 
 struct tn_err {
     tn_rc rc;
+    bool exhausted; /* the machine ran out of disk, memory, processes or descriptors */
     char text[1024];
     char hint[512];
 };

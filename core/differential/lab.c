@@ -72,9 +72,12 @@ tn_rc tn_lab_start(struct tn_lab *lab, const char *names, struct tn_err *err)
     tn_host_progress(lab->host, "importing", 0, 1, names);
     tn_rc rc = tn_runner_start_all(lab->runner, lab->started.items, count, failures, err);
     tn_host_progress(lab->host, "importing", 1, 1, NULL);
-    if (rc == TN_OK && count == 1 && failures[0].rc != TN_OK) {
-        *err = failures[0];
-        rc = err->rc;
+    /* A machine that ran short says nothing of the library, so that is no reason to skip it. */
+    for (size_t i = 0; rc == TN_OK && i < count; i++) {
+        if (failures[i].rc != TN_OK && (count == 1 || failures[i].exhausted)) {
+            *err = failures[i];
+            rc = err->rc;
+        }
     }
     if (rc == TN_OK)
         drop_missing(lab, failures);

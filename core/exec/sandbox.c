@@ -130,6 +130,10 @@ tn_rc tn_containment_choose(const struct tn_config *config, enum tn_containment 
         if (works(level, &why)) {
             *out = level;
             rc = TN_OK;
+        } else if (why.exhausted) { /* no reason to settle for a weaker level */
+            tn_buf_release(&reasons);
+            *err = why;
+            return err->rc;
         } else {
             tn_buf_printf(&reasons, "%s%s: %s", reasons.len ? "; " : "", LEVEL_NAMES[level],
                           why.text);

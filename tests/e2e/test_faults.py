@@ -71,6 +71,17 @@ def test_a_few_places_of_a_run(tenon, project, tmp_path, kind):
     sweep(tenon, project, Faults(tmp_path, kind), Run, count=3)
 
 
+@pytest.mark.parametrize("folder", ["tenon-XXXXXX", "/library"], ids=["sandbox", "library"])
+def test_a_full_disk_does_not_pass_for_something_missing(tenon, project, tmp_path, folder):
+    faults = Faults(tmp_path, "write")
+    tenon(*Fuzz.command, env=faults.env())
+    number = next(n for n, call in enumerate(faults.calls(), 1) if call[2].endswith(folder))
+    begin_anew(project)
+    failed = tenon(*Fuzz.command, env=faults.env(number, number), expect=3)
+    assert "No space left" in failed.stderr
+    assert "skipping" not in failed.stderr and "--no-sandbox" not in failed.stderr
+
+
 @pytest.mark.stress
 @pytest.mark.parametrize("job", [Run, Batch, Fuzz])
 @pytest.mark.parametrize("kind", CAUSES)
