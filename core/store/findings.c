@@ -76,18 +76,26 @@ static char *like_pattern(const char *text)
     return tn_buf_detach(&pattern);
 }
 
-/* Walking the index on rank reads rows at random, and pays only if the page fills early. */
-static bool text_is_common(struct tn_db *db, const struct tn_finding_filter *filter,
-                           const char *pattern)
+static tn_rc count_matches(struct tn_db *db, const char *query,
+                           const struct tn_finding_filter *filter, const char *pattern,
+                           int64_t *count, struct tn_err *err)
 {
+    return tn_db_number(db, count, err, query, "sssnns", filter->library, filter->verdict,
+                        filter->severity, filter->strict, filter->undismissed, pattern);
+}
+
+/* Walking the index on rank reads rows at random, and pays only if the page fills early: here,
+ * when over a fifth of the first thousand rows match. */
+static bool page_fills_early(struct tn_db *db, const struct tn_finding_filter *filter,
+                             const char *pattern)
+{
+    if (!filter->limit)
+        return false;
+    const char *sample =
+        "SELECT count(*) FROM findings f NOT INDEXED" MATCHES HAS_TEXT " AND f.rowid <= 1000";
     int64_t found = 0;
-    struct tn_err ignored = {0};
-    tn_db_number(db, &found, &ignored,
-                 "SELECT count(*) FROM findings f NOT INDEXED" MATCHES HAS_TEXT
-                 " AND f.rowid <= 1000",
-                 "sssnns", filter->library, filter->verdict, filter->severity, filter->strict,
-                 filter->undismissed, pattern);
-    return filter->limit && found > 200;
+    struct tn_err ignored;
+    return count_matches(db, sample, filter, pattern, &found, &ignored) == TN_OK && found > 200;
 }
 
 tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *filter,
@@ -96,19 +104,17 @@ tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *f
     char *pattern = like_pattern(filter->text);
     const char *query = PAGE(MATCHES ANY_TEXT);
     if (pattern)
-        query = text_is_common(db, filter, pattern) ? PAGE(MATCHES HAS_TEXT)
-                                                    : PAGE(" NOT INDEXED" MATCHES HAS_TEXT);
+        query = page_fills_early(db, filter, pattern) ? PAGE(MATCHES HAS_TEXT)
+                                                      : PAGE(" NOT INDEXED" MATCHES HAS_TEXT);
     tn_rc rc =
         tn_db_rows(db, summaries, err, query, "sssnnsii", filter->library, filter->verdict,
                    filter->severity, filter->strict, filter->undismissed, pattern,
                    filter->limit ? (int64_t)filter->limit : (int64_t)-1, (int64_t)filter->offset);
     *total = rc == TN_OK ? cJSON_GetArraySize(*summaries) : 0;
     if (rc == TN_OK && (filter->offset || (size_t)*total == filter->limit)) {
-        rc = tn_db_number(db, total, err,
-                          pattern ? "SELECT count(*) FROM findings f" MATCHES HAS_TEXT
-                                  : "SELECT count(*) FROM findings f" MATCHES ANY_TEXT,
-                          "sssnns", filter->library, filter->verdict, filter->severity,
-                          filter->strict, filter->undismissed, pattern);
+        query = pattern ? "SELECT count(*) FROM findings f" MATCHES HAS_TEXT
+                        : "SELECT count(*) FROM findings f" MATCHES ANY_TEXT;
+        rc = count_matches(db, query, filter, pattern, total, err);
         if (rc != TN_OK)
             cJSON_Delete(*summaries);
     }
