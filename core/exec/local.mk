@@ -21,6 +21,7 @@ libcore_a_SOURCES += core/exec/slurm.c core/exec/slurm.h
 libcore_a_SOURCES += core/exec/slurm_folder.c core/exec/slurm_folder.h
 libcore_a_SOURCES += core/exec/slurm_queue.c core/exec/slurm_queue.h
 libcore_a_SOURCES += core/exec/template.c core/exec/template.h
+libcore_a_SOURCES += core/exec/trace.c core/exec/trace.h
 libcore_a_SOURCES += core/exec/view.c core/exec/view.h
 libcore_a_SOURCES += core/exec/watchdog.c core/exec/watchdog.h
 libcore_a_SOURCES += core/exec/worker.c core/exec/worker.h

@@ -27,6 +27,8 @@ static const char *const VARIABLES[][2] = {
      "A library's interpreter, as `--lib-python` gives it."},
     {"TENON_ENV_DIR",
      "Where `tenon env` keeps environments, instead of `$XDG_CACHE_HOME/tenon/envs`."},
+    {"TENON_TRACE", "A file to which each request to a worker is appended, as a line of JSON. It "
+                    "shows every case that the search tries."},
     {"VISUAL, EDITOR", "The editor that the workbench opens."},
     {"NO_COLOR", "Turns colour off."},
 };

@@ -1,0 +1,10 @@
+/* A debugging aid: with TENON_TRACE=FILE, each request to a worker is appended to that file as a
+ * line of JSON, {"time": seconds since the epoch, "request": …}. */
+#ifndef TN_EXEC_TRACE_H
+#define TN_EXEC_TRACE_H
+
+/* Borrows the request's JSON text. A trace that cannot be written never stops the work: the first
+ * failure is reported on stderr, and ends the trace. */
+void tn_trace_request(const char *json);
+
+#endif
