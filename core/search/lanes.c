@@ -7,6 +7,7 @@
 #define PATIENT_SECONDS 4.0
 #define GRACE_SECONDS 4.0
 #define START_SECONDS 25.0
+#define IMPORT_SECONDS 120.0
 
 struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
                                  size_t tag)
@@ -40,7 +41,7 @@ void tn_batch_release(struct tn_batch *batch)
 
 void tn_lanes_init(struct tn_lanes *lanes, struct tn_worker *parent, size_t count)
 {
-    *lanes = (struct tn_lanes){.count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
+    *lanes = (struct tn_lanes){parent, .count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
     for (size_t i = 0; i < lanes->count; i++)
         lanes->workers[i] = tn_worker_fork(parent);
 }
@@ -49,6 +50,7 @@ void tn_lanes_release(struct tn_lanes *lanes)
 {
     for (size_t i = 0; i < lanes->count; i++)
         tn_worker_free(lanes->workers[i]);
+    tn_map_release(&lanes->imported, NULL);
     *lanes = (struct tn_lanes){0};
 }
 
@@ -87,6 +89,43 @@ tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch
     return rc;
 }
 
+static tn_rc import_in_parent(struct tn_lanes *lanes, const cJSON *names, struct tn_err *err)
+{
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "forks.warm");
+    cJSON *modules = tn_json_set_array(request, "modules");
+    TN_JSON_EACH (name, names)
+        if (cJSON_IsString(name) && !tn_map_has(&lanes->imported, name->valuestring)) {
+            tn_map_put(&lanes->imported, name->valuestring, NULL);
+            tn_json_push_str(modules, name->valuestring);
+        }
+    tn_rc rc = TN_OK;
+    if (modules->child) {
+        struct tn_outcome outcome;
+        rc = tn_worker_call(lanes->parent, &(struct tn_call){request, IMPORT_SECONDS}, &outcome,
+                            err);
+        if (rc == TN_OK && outcome.end == TN_END_RETURNED)
+            tn_worker_remember(lanes->parent, request, IMPORT_SECONDS);
+        tn_outcome_release(&outcome);
+    }
+    cJSON_Delete(request);
+    return rc;
+}
+
+static tn_rc retry_after_imports(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err)
+{
+    struct tn_job *job = &batch->jobs.items[batch->done - 1];
+    const cJSON *names = tn_json_get(job->record, "imported");
+    if (!names || job->retried)
+        return TN_OK;
+    TN_TRY(import_in_parent(lanes, names, err));
+    cJSON_Delete(job->record);
+    job->record = NULL;
+    job->retried = true;
+    batch->done--;
+    return TN_OK;
+}
+
 static tn_rc finish_request(struct tn_lanes *lanes, size_t lane, const struct tn_outcome *outcome,
                             struct tn_err *err)
 {
@@ -101,6 +140,8 @@ static tn_rc finish_request(struct tn_lanes *lanes, size_t lane, const struct tn
     if (spoiled || outcome->end != TN_END_RETURNED)
         tn_worker_drop(lanes->workers[lane]);
     lanes->running[lane] = NULL;
+    if (spoiled && outcome->end == TN_END_RETURNED)
+        TN_TRY(retry_after_imports(lanes, batch, err));
     return batch->done < batch->jobs.len ? tn_lanes_start(lanes, lane, batch, err) : TN_OK;
 }
 

@@ -1,9 +1,11 @@
 /* Runs cases side by side in forks of one worker. A case that crashes, hangs or spoils its
- * process costs only itself: the rest of its batch goes to a new fork. The Python side is
- * search/cases.py. */
+ * process costs only itself: the rest of its batch goes to a new fork. If it imported modules on
+ * the way, the parent imports them too, and the case is run once more to see what it does by
+ * itself. The Python side is search/cases.py. */
 #ifndef TN_SEARCH_LANES_H
 #define TN_SEARCH_LANES_H
 
+#include "base/map.h"
 #include "exec/worker.h"
 #include "search/case.h"
 
@@ -16,6 +18,7 @@ struct tn_job {
     enum tn_end end;
     char *what; /* how it ended then */
     size_t tag; /* the caller's */
+    bool retried;
 };
 
 /* {0} is an empty one. */
@@ -32,6 +35,8 @@ struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, b
 void tn_batch_release(struct tn_batch *batch);
 
 struct tn_lanes {
+    struct tn_worker *parent; /* borrowed */
+    struct tn_map imported;   /* by the parent, for the cases' sake */
     struct tn_worker *workers[TN_MAX_LANES];
     struct tn_batch *running[TN_MAX_LANES];
     size_t count;

@@ -278,3 +278,45 @@ def test_code_that_needs_a_current_event_loop_gets_one(generate):
     """
     result = generate(source, calls=400)
     assert is_complete(result) and "EventLoop" not in result["text"], result["text"]
+
+
+def test_a_trace_is_appended_to_its_file_and_shows_the_cases_tried(tenon, write):
+    write("subject.py", "def double(number: int):\n    return 2 * number\n")
+    trace = write("trace.jsonl", '{"time": 0, "request": {"op": "earlier"}}\n')
+    tenon("run", "subject.py", *FLAGS, "--max-calls", 50, env={"TENON_TRACE": trace})
+    lines = [json.loads(line) for line in trace.read_text().splitlines()]
+    assert lines[0]["request"] == {"op": "earlier"}
+    assert [line["time"] for line in lines] == sorted(line["time"] for line in lines)
+    cases = [case["text"] for line in lines for case in line["request"].get("cases", ())]
+    assert sum("double(" in text for text in cases) >= 20
+
+
+def test_a_trace_that_cannot_be_written_is_reported_once_and_stops_nothing(tenon, write, project):
+    write("subject.py", "def double(number: int):\n    return 2 * number\n")
+    done = tenon("run", "subject.py", *FLAGS, "--max-calls", 50, env={"TENON_TRACE": project})
+    assert done.stderr.count("TENON_TRACE names: Is a directory") == 1
+    assert is_complete(done.json)
+
+
+@pytest.mark.parametrize(
+    "at_import",
+    [
+        "os.environ['ENGINE_CACHE'] = 'on'",
+        "os.makedirs(tempfile.gettempdir() + '/engine', 0o700, True)",
+    ],
+)
+def test_what_a_late_import_does_is_not_held_against_the_call(generate, write, at_import):
+    write("engine/parts.py", "FACTOR = 2\n")
+    write("engine/__init__.py", f"import os, tempfile\nfrom .parts import FACTOR\n{at_import}\n")
+    result = generate("""
+        import importlib
+        import sys
+
+        def scale(number: int) -> int:
+            return number * importlib.import_module("engine").FACTOR
+
+        def scale_and_leak(number: int) -> int:
+            sys.settrace(lambda *event: None)
+            return scale(number)
+    """)
+    assert "scale(" in result["text"] and "scale_and_leak(" not in result["text"], result["text"]

@@ -22,6 +22,7 @@ from .. import Emit, Message, effects, mutants, subject
 from . import limits, observe, probes, scope
 
 CASE = "<case>"
+MANY_MODULES = 50  # a count, since the clock must not change the suite
 RAISE = dis.opmap["RAISE_VARARGS"]
 TRAITS = {
     "__call__": "+callable", "__next__": "+iterator", "__enter__": "+context",
@@ -276,6 +277,13 @@ def _restore(folder: str, record: Message) -> None:
             os.unlink(entry.path)
 
 
+def _blame_imports(known: int, record: Message) -> None:
+    """What a late import did or cost may be none of the case's doing: it gets a second try."""
+    imported = [name for name in list(sys.modules)[known:] if isinstance(name, str)]
+    if imported:
+        record.update(imported=imported, spoiled=True)
+
+
 def prepare(request: Message, emit: Emit) -> Message:
     """Runs in the process that the others are forked from. It computes nothing."""
     scope.prepare(request)
@@ -312,6 +320,8 @@ def run(request: Message, emit: Emit) -> Message:
             if seen:
                 record["effect"] = seen[0]
                 seen.clear()
+            if record["spoiled"] or "effect" in record or len(sys.modules) > known + MANY_MODULES:
+                _blame_imports(known, record)
             emit(record)
             if record["spoiled"]:
                 break
