@@ -152,6 +152,7 @@ bool tn_trial_read(struct tn_search *search, struct tn_trial *trial, const struc
     TN_EACH (int, hit, &run->hits)
         TN_PUSH(&trial->hits, *hit);
     trial->uses_files = tn_json_bool(run->record, "files", false);
+    trial->litters = tn_json_bool(run->record, "litters", false);
     TN_JSON_EACH (row, tn_json_get(run->record, "restored"))
         trial->changes_state |= UINT64_C(1) << (row->valueint & 63);
     bool documented = trial->is_example && tn_case_last(trial->test)->output;

@@ -78,15 +78,19 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
     struct tn_buf body = {0};
     uint64_t changed = 0;
     bool uses_files = false;
+    bool litters = false;
     TN_EACH (char *, library, &search->facts->libraries)
         uses_files |= tn_has_any_word(*library, "os pathlib shutil glob");
     TN_EACH (struct tn_written *, written, &search->tests)
         TN_EACH (struct tn_trial *, trial, &(*written)->rows) {
             changed |= (*trial)->changes_state;
             uses_files |= (*trial)->uses_files;
+            litters |= (*trial)->litters;
         }
     if (uses_files)
         tn_buf_puts(&body, "    monkeypatch.chdir(tmp_path)\n");
+    if (litters)
+        tn_buf_puts(&body, "    monkeypatch.setattr(\"tempfile.tempdir\", str(tmp_path))\n");
     put_saved_globals(&body, search);
     bool patches = body.len > 0;
     TN_EACH (char *, statement, &search->recipes.setup)
@@ -96,7 +100,8 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
         tn_buf_printf(out,
                       "\n\n@pytest.fixture(autouse=True)\ndef isolated(%s%s):\n"
                       "    \"\"\"Start each test from the same state.\"\"\"\n%s",
-                      patches ? "monkeypatch" : "", uses_files ? ", tmp_path" : "", body.data);
+                      patches ? "monkeypatch" : "", uses_files || litters ? ", tmp_path" : "",
+                      body.data);
     tn_buf_release(&body);
 }
 

@@ -37,6 +37,7 @@ struct tn_trial {
     bool is_example;
     bool crashes;
     bool uses_files;
+    bool litters; /* it leaves files in the temporary folder */
     bool dropped;
 };
 

@@ -298,16 +298,8 @@ def test_a_trace_that_cannot_be_written_is_reported_once_and_stops_nothing(tenon
     assert is_complete(done.json)
 
 
-@pytest.mark.parametrize(
-    "at_import",
-    [
-        "os.environ['ENGINE_CACHE'] = 'on'",
-        "os.makedirs(tempfile.gettempdir() + '/engine', 0o700, True)",
-    ],
-)
-def test_what_a_late_import_does_is_not_held_against_the_call(generate, write, at_import):
-    write("engine/parts.py", "FACTOR = 2\n")
-    write("engine/__init__.py", f"import os, tempfile\nfrom .parts import FACTOR\n{at_import}\n")
+def test_what_a_late_import_does_is_not_held_against_the_call(generate, write):
+    write("engine.py", "import os\n\nFACTOR = 2\nos.environ['ENGINE_CACHE'] = 'on'\n")
     result = generate("""
         import importlib
         import sys
@@ -320,3 +312,40 @@ def test_what_a_late_import_does_is_not_held_against_the_call(generate, write, a
             return scale(number)
     """)
     assert "scale(" in result["text"] and "scale_and_leak(" not in result["text"], result["text"]
+
+
+def test_code_that_uses_the_temporary_folder_is_tested_and_leaves_nothing_there(
+    generate, plain_pytest, tmp_path
+):
+    result = generate("""
+        import tempfile
+
+        def spool(text: str) -> int:
+            with tempfile.NamedTemporaryFile("w", delete=False) as file:
+                return file.write(text)
+    """)
+    assert is_complete(result), result["text"]
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    assert plain_pytest(env={"TMPDIR": temporary}, writable=[temporary]).returncode == 0
+    assert [path.name[:7] for path in temporary.iterdir()] == ["pytest-"]
+
+
+def test_the_source_of_a_function_in_a_test_can_be_read_as_under_plain_pytest(generate):
+    result = generate("""
+        import inspect
+        import linecache
+        from collections.abc import Callable
+
+        def count_lines(function: Callable) -> int:
+            try:
+                source = inspect.getsource(function)
+            except OSError:
+                raise LookupError("it has no source") from None
+            return len(source.split("def "))
+
+        def reload_and_count(function: Callable) -> int:
+            linecache.clearcache()
+            return count_lines(function)
+    """)
+    assert "assert reload_and_count(" in result["text"] and "LookupError" not in result["text"]

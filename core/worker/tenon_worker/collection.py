@@ -5,12 +5,12 @@ from __future__ import annotations
 import ast
 import contextlib
 import importlib
-import linecache
 import os
 import sys
 import tempfile
 import types
 from collections.abc import Generator
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +18,7 @@ import pytest
 from _pytest.assertion.rewrite import rewrite_asserts
 from _pytest.config import default_plugins
 
-from . import Message
+from . import Message, sources
 
 for _plugin in default_plugins:
     with contextlib.suppress(ImportError):
@@ -39,7 +39,7 @@ class TextModule(pytest.Module):  # type: ignore[misc]
 
     def _getobj(self) -> types.ModuleType:
         path, text = str(self.path), self.text.lstrip("\ufeff")
-        linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
+        sources.register(path, text)
         tree = ast.parse(text, path)
         if self.config.getoption("assertmode") == "rewrite":
             rewrite_asserts(tree, text.encode(), path, self.config)
@@ -51,6 +51,7 @@ class TextModule(pytest.Module):  # type: ignore[misc]
             sys.path.insert(0, str(root))
         module = types.ModuleType(".".join(parts))
         module.__file__ = path
+        module.__loader__ = SourceFileLoader(module.__name__, path)  # as a real module has
         module.__package__ = ".".join(parts[:-1])
         sys.modules[module.__name__] = module
         exec(compile(tree, path, "exec", dont_inherit=True), module.__dict__)

@@ -45,8 +45,8 @@ _EVENTS = {*_CHANGES, *_NETWORK, *_SPAWNS, "os.kill", "os.killpg"}
 
 
 class _Watch:
-    def __init__(self, folder: str) -> None:
-        self.folder = os.path.join(os.path.realpath(folder), "")
+    def __init__(self, folders: tuple[str, ...]) -> None:
+        self.folders = tuple(os.path.join(os.path.realpath(folder), "") for folder in folders)
         self.seen: list[str] = []
         self.children_before: set[int] | None = None
 
@@ -70,7 +70,7 @@ class _Watch:
             real = os.path.join(os.path.realpath(head), tail)
         else:
             real = os.path.realpath(whole)
-        if os.path.join(real, "").startswith(self.folder) or "/__pycache__" in real:
+        if os.path.join(real, "").startswith(self.folders) or "/__pycache__" in real:
             return
         if event != "os.mkdir" or not os.path.isdir(real):
             self.refuse(f"write {name}")
@@ -121,13 +121,13 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 
 
 @contextlib.contextmanager
-def watching(folder: str) -> Iterator[list[str]]:
-    """Allow changes inside `folder` alone. The list that it gives is complete after the block."""
+def watching(*folders: str) -> Iterator[list[str]]:
+    """Allow changes inside `folders` alone. The list that it gives is complete after the block."""
     global _watch, _hooked
     if not _hooked:
         sys.addaudithook(_audit)
         _hooked = True
-    outer, watch = _watch, _Watch(folder)
+    outer, watch = _watch, _Watch(folders)
     _watch = watch
     try:
         yield watch.seen

@@ -12,13 +12,14 @@ import re
 import shutil
 import signal
 import sys
+import tempfile
 import time
 import types
 import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from .. import Emit, Message, effects, mutants, subject
+from .. import Emit, Message, effects, mutants, sources, subject
 from . import limits, observe, probes, scope
 
 CASE = "<case>"
@@ -195,6 +196,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     output = _Output()
     watcher = Watcher(case, names, output) if case.get("careful") else None
     code = scope.compiled(case["text"], filename=CASE)
+    sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_limit=_limit, _tenon_before=watcher and watcher.snapshot)
     streams = sys.stdout, sys.stderr
     sys.stdout, sys.stderr = output, _Output()
@@ -297,11 +299,14 @@ def run(request: Message, emit: Emit) -> Message:
     folder, module, seconds = os.getcwd(), vars(subject.current().module), request["seconds"]
     mutant = request.get("mutant")
     applied = mutants.applied(mutant["id"]) if mutant else contextlib.nullcontext()
-    with applied, effects.watching(folder) as seen:
+    temporary = os.environ["TMPDIR"]
+    with applied, effects.watching(folder, temporary) as seen:
         for case in request["cases"]:
             record: Message = {"spoiled": False}
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value
+            own = tempfile.mkdtemp(dir=temporary) if case.get("careful") else None
+            tempfile.tempdir = own or temporary
             known, started = len(sys.modules), time.process_time()
             try:
                 try:
@@ -317,6 +322,8 @@ def run(request: Message, emit: Emit) -> Message:
                 record["abandoned"] = f"unusable: {error!r}"
             record["seconds"] = time.process_time() - started if len(sys.modules) == known else 0
             _restore(folder, record)
+            if own and os.path.isdir(own) and os.listdir(own):
+                record["litters"] = True
             if seen:
                 record["effect"] = seen[0]
                 seen.clear()

@@ -15,7 +15,7 @@ from . import scope
 Fact = list[str]
 MAX_TEXT = 240
 MAX_ITEMS = 16
-VOLATILE = re.compile(r"0x[0-9a-f]{6}|\d{9}|tenon|<case>|<recipe>|test_generated|<locals>")
+VOLATILE = re.compile(r"0x[0-9a-f]{6}|\d{9}|tenon|<case>|<recipe|test_generated|<locals>")
 
 
 class NotPlain(Exception):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import types
 from typing import Any
 
-from .. import Message, subject
+from .. import Message, sources, subject
 from . import probes
 
 settings: Message = {}
@@ -26,7 +26,8 @@ def define(name: str) -> bool:
         return True
     source = settings["symbols"].get(name)
     if source:
-        exec(compiled(source), values)
+        sources.register(f"<recipe {name}>", source)
+        exec(compiled(source, filename=f"<recipe {name}>"), values)
     elif source is not None:
         values[name] = getattr(subject.current().module, name)
     return source is not None
