@@ -17,7 +17,7 @@ import time
 import types
 import warnings
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Callable
 
 from .. import Emit, Message, effects, mutants, sources, subject
 from . import limits, observe, probes, scope
@@ -34,7 +34,7 @@ CLOCKS = {
     "getpid", "urandom", "id", "get_ident", "localtime", "gethostname", "getuid", "cpu_count",
 }  # fmt: skip
 _type_names: dict[type, str] = {}
-_baseline: list[tuple[int, types.CodeType, str | None, Any]] = []
+_baseline: list[tuple[int, Callable[[], Any], str | None, Any]] = []
 _originals: dict[str, Any] = {}
 
 
@@ -252,22 +252,22 @@ def _start() -> None:
             exec(scope.compiled(statement), scope.values)
     for index, row in enumerate(scope.settings["state"]):
         with contextlib.suppress(Exception):
-            code = scope.compiled(row["get"], "eval")
-            _baseline.append((index, code, row.get("set"), eval(code, scope.values)))
+            get = eval(scope.compiled(f"lambda: ({row['get']}\n)", "eval"), scope.values)
+            _baseline.append((index, get, row.get("set"), get()))
     module = vars(subject.current().module)
     _originals.update({name: module[name] for name in scope.settings["globals"]})
 
 
 def _restore(folder: str, record: Message) -> None:
     """Does what the test file's fixture will, and tells if that is not enough."""
-    for index, code, setter, original in _baseline:
+    for index, get, setter, original in _baseline:
         try:
-            if eval(code, scope.values) == original:
+            if get() == original:
                 continue
             if setter:
                 record.setdefault("restored", []).append(index)
                 scope.evaluate(setter.replace("$self", "saved"), {"saved": original})
-            record["spoiled"] |= eval(code, scope.values) != original
+            record["spoiled"] |= get() != original
         except Exception:
             record["spoiled"] = True
     os.chdir(folder)
