@@ -26,6 +26,16 @@ HERE = Path(__file__).resolve().parent
 # By the environment that it runs in: the rows of library_modules.tsv that make a set.
 SETS = {"torch-1.13": "torch-1.13.1", "tensorflow-2.9": "tensorflow-2.9.1", "torch": "torch-1.13.1"}
 PYNGUIN = "pynguin==0.48.0"
+# With its ML option Pynguin ends in a NameError: it skips imports before it has read the flag.
+START_PYNGUIN = """
+import runpy
+from pynguin import generator
+from pynguin.analyses import module
+from pynguin.utils.pynguinml import ml_testing_resources, np_rng
+module.tr = generator.tr = ml_testing_resources
+generator.np_rng = np_rng
+runpy.run_module("pynguin", run_name="__main__")
+"""
 PRIVATE_TEST = re.compile(r"^def (\w+)\([^)]*\):\n    # Private", re.MULTILINE)
 NO_SUITE = {"passed": False, "branches": 0.0, "public": 0.0, "tests": 0, "xfails": 0, "lines": 0}
 
@@ -40,7 +50,7 @@ def parse_arguments():
     parser.add_argument("--seconds", type=int, default=30, help="of search, for each module")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=1, help="over 1, each module gets one core")
-    parser.add_argument("--pynguin", action="store_true", help="run it too; needs Python 3.10")
+    parser.add_argument("--pynguin", action="store_true", help="run it too, on the torch sets")
     options = parser.parse_args()
     options.work = options.work.absolute()
     options.chosen = slice(options.every - 1, None, options.every)
@@ -79,10 +89,11 @@ class Job:
             pip = [self.python, "-m", "pip", "install", "--quiet", "--target", self.tools]
             subprocess.run([*pip, PYNGUIN], check=True)
         done = self.contained(
-            *("-m", "pynguin", "--project-path", ".", "--module-name", self.module, "--no-rich"),
+            *("-c", START_PYNGUIN, "--project-path", ".", "--module-name", self.module),
             *("--output-path", "out", "--report-dir", "/tmp/report", "--seed", self.options.seed),
             *("--maximum-search-time", self.options.seconds, "--ml-testing-enabled", "True"),
-            *("--assertion-generation", "SIMPLE", "-v"),
+            *("--constructor-function", "torch.tensor", "--constructor-function-parameter", "data"),
+            *("--assertion-generation", "SIMPLE", "--no-rich", "-v"),
             env={"PYNGUIN_DANGER_AWARE": "1", "PYTHONPATH": self.tools},
         )
         for written in self.folder.glob("out/test_*.py"):
@@ -147,8 +158,9 @@ def run_module(options, environment, published):
         row.update(branches=None, public=None)
     elif environment != "torch":  # ATTest's figures are for the versions that it was run on
         row["attest"] = float(published["attest_branch_pct"])
-    if options.pynguin and row["branches"] is not None:
-        row["pynguin"] = Job(options, environment, module, "pynguin").run()["branches"]
+    if options.pynguin and row["branches"] is not None and environment.startswith("torch"):
+        theirs = Job(options, environment, module, "pynguin").run()
+        row["pynguin"] = theirs["branches"] if theirs["tests"] else None  # where it runs
     rivals = [row[tool] for tool in ("attest", "pynguin") if row.get(tool) is not None]
     if rivals and row["branches"] is not None:
         low, high = (round(end([row["branches"], *rivals]), 2) for end in (min, max))

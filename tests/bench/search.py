@@ -1,10 +1,9 @@
 """The search's speed beside a bare traced loop, and how a run grows with the size of its module."""
 
 import argparse
-import contextlib
+import itertools
 import json
 import os
-import sqlite3
 import subprocess
 import tempfile
 import time
@@ -14,29 +13,36 @@ from contained import environment_python, run_contained
 from processes import peak_own_megabytes
 from program import Tenon, strict_json
 
-TARGET = "torch.nn.utils.spectral_norm"
+TARGETS = "torch.nn.utils.spectral_norm,torch.nn.modules.pooling,torch.nn.utils.rnn"
 SECONDS = 10
 CALLS_A_FUNCTION = 100
 
-# Prints how many of a suite's tests run in a second under coverage.py, less their assertions.
+# Prints the seconds that the cases take under coverage.py, once compiled, with no bookkeeping.
 BARE_LOOP = """
-import ast, sys, time, warnings
+import contextlib, importlib, json, sys, time, warnings
 import coverage
 
-class Unassert(ast.NodeTransformer):
-    def visit_Assert(self, node):
-        return ast.copy_location(ast.Pass(), node)
-
 warnings.simplefilter("ignore")
-names = {}
-exec(compile(Unassert().visit(ast.parse(open(sys.argv[1]).read())), "suite", "exec"), names)
-tests = [f for name, f in names.items() if name.startswith("test_") and not f.__code__.co_argcount]
-[test() for test in tests]
-coverage.Coverage(data_file=None, branch=True, include=[sys.argv[2]]).start()
-count, started = 0, time.perf_counter()
-while time.perf_counter() - started < 3:
-    count += len([test() for test in tests])
-print(count / (time.perf_counter() - started))
+prepared, texts = json.load(open(sys.argv[1]))
+module = importlib.import_module(sys.argv[2])
+names = {**vars(module), prepared["alias"]: module, "_tenon_limit": lambda test, value: value}
+cases = [compile(text, "case", "exec") for text in texts]
+for statement in [*prepared["symbols"].values(), prepared["setup"]]:
+    with contextlib.suppress(Exception):
+        exec(statement, names)
+
+def loop(cases):
+    started = time.perf_counter()
+    for case in cases:
+        try:
+            exec(case, dict(names))
+        except BaseException:
+            pass
+    return time.perf_counter() - started
+
+loop(cases)  # so that no late import is timed
+coverage.Coverage(data_file=None, branch=True, include=[module.__file__]).start()
+print(loop(cases))
 """
 
 FUNCTION = """
@@ -49,30 +55,46 @@ def grade_{n}(score: int, strict: bool = False) -> str:
 """
 
 
-def run(tenon, *flags):
+def run(tenon, *flags, env=None):
     with tempfile.TemporaryFile("w+") as printed:
         command = ("run", *flags, "--seed", 1, "--json", "--set", "run.mutation_seconds=0")
         started = time.perf_counter()
-        with tenon.start(*command, stdout=printed, stderr=subprocess.DEVNULL) as process:
+        with tenon.start(*command, stdout=printed, stderr=subprocess.DEVNULL, env=env) as process:
             megabytes = peak_own_megabytes(process)
         printed.seek(0)
         return strict_json(printed.read()), time.perf_counter() - started, megabytes
 
 
-def measure_speed(tenon):
-    summary, _, megabytes = run(tenon, TARGET, "--seconds", SECONDS, "--epoch", 1)
-    with contextlib.closing(sqlite3.connect(tenon.cwd / ".tenon/tenon.db")) as db:
-        (text,) = db.execute("SELECT state FROM session_revisions ORDER BY number DESC").fetchone()
-    state = json.loads(text)
-    rate = state["search_calls"] / (state["search_spent"] * SECONDS)
+def read_search(trace):
+    """What prepared the worker, the cases tried before any was observed, and their seconds."""
+    lines = [strict_json(line) for line in trace.read_text().splitlines()]
+    prepared = [line for line in lines if line["request"]["op"] == "search.cases.prepare"]
+    batches = [line for line in lines if line["request"]["op"] == "search.cases.run"]
+    batches = [batch for batch in batches if "members" not in batch["request"]["cases"][0]]
+    batches = list(
+        itertools.takewhile(lambda b: "careful" not in b["request"]["cases"][0], batches)
+    )
+    # What follows a case that spoils its process is sent again.
+    texts = {case["text"]: None for batch in batches[:-1] for case in batch["request"]["cases"]}
+    return prepared[-1]["request"], list(texts), batches[-1]["time"] - batches[0]["time"]
+
+
+def measure_speed(tenon, target):
+    trace, cases = tenon.cwd / f"{target}.trace", tenon.cwd / "cases.json"
+    _, _, megabytes = run(
+        tenon, target, "--seconds", SECONDS, "--epoch", 1, env={"TENON_TRACE": str(trace)}
+    )
+    prepared, texts, seconds = read_search(trace)
+    cases.write_text(json.dumps([prepared, texts]))
     python = environment_python("torch")
-    argv = [python, "-c", BARE_LOOP, summary["test_file"], summary["source_file"]]
-    done = run_contained(argv, python=python, cwd=tenon.cwd)
+    done = run_contained([python, "-c", BARE_LOOP, cases, target], python=python, cwd=tenon.cwd)
     if done.returncode:
         raise SystemExit(done.stderr)
-    bare = float(done.stdout)
-    print(f"{TARGET}, one core: {rate:.0f} cases a second, {megabytes:.0f} MB of tenon's own")
-    print(f"a bare traced loop over the cases that it kept: {bare:.0f}; ratio {rate / bare:.2f}")
+    rate, bare = len(texts) / seconds, len(texts) / float(done.stdout.split()[-1])
+    print(
+        f"{target}: {rate:.0f} cases a second, a bare traced loop over the same {len(texts)}",
+        f"{bare:.0f}, ratio {rate / bare:.2f}; {megabytes:.0f} MB of tenon's own",
+    )
 
 
 def measure_growth(tenon, functions):
@@ -86,14 +108,16 @@ def measure_growth(tenon, functions):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--functions", type=int, default=30, help="in the smaller module")
-    functions = parser.parse_args().functions
+    parser.add_argument("--targets", default=TARGETS, help="torch modules to time the search on")
+    options = parser.parse_args()
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with tempfile.TemporaryDirectory() as folder:
         project = Path(folder) / "project"
         project.mkdir()
         tenon = Tenon(project, folder)
-        measure_speed(tenon)
-        for count in (functions, 10 * functions):
+        for target in options.targets.split(","):
+            measure_speed(tenon, target)
+        for count in (options.functions, 10 * options.functions):
             measure_growth(tenon, count)
 
 
