@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
+from contained import environment_python, run_contained
 
 FLAGS = ("--generator", "search", "--seed", 1, "--set", "run.mutation_seconds=0", "--json")
 
@@ -349,3 +351,14 @@ def test_the_source_of_a_function_in_a_test_can_be_read_as_under_plain_pytest(ge
             return count_lines(function)
     """)
     assert "assert reload_and_count(" in result["text"] and "LookupError" not in result["text"]
+
+
+@pytest.mark.parametrize("library", ["python", "numpy", "torch"])
+def test_global_state_can_be_set_back_even_if_no_test_changed_it(project, library):
+    recipes = Path(__file__).parents[2] / "core" / "data" / "recipes"
+    recipe = yaml.safe_load((recipes / f"{library}.yaml").read_text())
+    setters = [row["set"].replace("$self", row["get"]) for row in recipe["state"] if "set" in row]
+    script = "\n".join([*recipe["imports"].values(), *setters])
+    python = environment_python("torch")
+    done = run_contained([python, "-c", script], python=python, cwd=project)
+    assert setters and done.returncode == 0, done.stderr

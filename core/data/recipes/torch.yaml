@@ -61,7 +61,7 @@ state:
   - {get: torch._C._get_tracing_state() is None}
   - name: has_process_group
     get: torch.distributed.is_initialized()
-    set: $self or torch.distributed.destroy_process_group()
+    set: $self or not torch.distributed.is_initialized() or torch.distributed.destroy_process_group()
 
 arrays:
   tensor:
