@@ -81,6 +81,7 @@ struct trials {
     TN_VEC(const struct tn_test_record *) tests; /* those that pass, the narrowest first */
     cJSON *waiting;                              /* the request's list, less what is settled */
     bool started;                                /* the first of them is in hand */
+    int warming;                                 /* the test that runs without a mutant, or -1 */
     size_t settled;
     size_t total;
 };
@@ -153,6 +154,7 @@ static void settle(struct trials *trials, enum tn_mutant_state state, const char
 static void on_message(void *context, const cJSON *message)
 {
     struct trials *trials = context;
+    trials->warming = (int)tn_json_int(message, "warming", -1);
     if (tn_json_get(message, "start")) {
         trials->started = tn_json_first(trials->waiting) != NULL;
     } else if (tn_json_get(message, "id") && trials->started) {
@@ -164,7 +166,8 @@ static void on_message(void *context, const cJSON *message)
     }
 }
 
-/* A mutant that takes the whole process down has been noticed; a new process takes the rest. */
+/* A mutant that takes the whole process down has been noticed; a new process takes the rest. A test
+ * that does so by itself, in this order, loses its name and with it its part. */
 static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, cJSON *request,
                         double seconds, struct tn_err *err)
 {
@@ -180,10 +183,14 @@ static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, cJSON
             break;
         tn_json_set_double(request, "seconds", seconds > 0 ? left : 0);
         struct tn_outcome outcome;
+        trials->warming = -1;
         tn_rc rc = tn_worker_call_forked(tn_subject_worker(subject), &call, &outcome, err);
         bool died = outcome.end != TN_END_RETURNED && outcome.end != TN_END_RAISED;
-        more = rc == TN_OK && trials->started;
-        if (more)
+        cJSON *fatal = cJSON_GetArrayItem(tn_json_get(request, "tests"), trials->warming);
+        more = rc == TN_OK && (trials->started || (died && tn_json_get(fatal, "name")));
+        if (more && !trials->started)
+            tn_json_set_str(fatal, "name", NULL);
+        else if (more)
             settle(trials, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL);
         else if (rc == TN_OK && outcome.end != TN_END_RETURNED)
             tn_host_warn(trials->host, "mutation testing stopped early: %s", outcome.what);

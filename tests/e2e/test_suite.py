@@ -316,6 +316,31 @@ def test_a_test_that_fails_alone_kills_no_mutant(shapes):
     assert shapes.step("mutate", text=shapes.suite(body))["mutants"]["killed"] == 0
 
 
+def test_a_test_that_crashes_only_in_another_order_does_not_end_mutation_testing(write, load):
+    write(
+        "large.py",
+        """
+        import sys, types
+        sys.modules.update({f"part_{n}": types.ModuleType(f"part_{n}") for n in range(3000)})
+        ready = []
+        def add(a, b):
+            return a + b
+        """,
+    )
+    subject = load("large.py")
+    body = """
+        import os, time
+        def test_slow_and_first():
+            time.sleep(0.2)
+            target.ready.append(1)
+            assert target.add(1, 2) == 3
+        def test_quick_and_second():
+            assert target.ready or os.abort()
+    """
+    mutants = subject.step("mutate", text=subject.suite(body))["mutants"]
+    assert mutants["killed"] == mutants["total"] == 2
+
+
 def test_mutants_reach_a_file_that_is_loaded_by_its_path(write, load):
     write("my-tool.py", "def add(a, b):\n    return a + b\n")
     subject = load("my-tool.py")

@@ -94,7 +94,7 @@ class Trials:
         deadline = time.monotonic() + (request["seconds"] or float("inf"))
         by_name = {name_of(item): item for item in session.items}
         for index, test in enumerate(request["tests"]):
-            if item := by_name.get(test["name"]):
+            if item := by_name.get(test.get("name")):
                 item.repr_failure = item._repr_failure_py = _no_report
                 self._items[index] = item
         for number in _TIMER_SIGNALS:
