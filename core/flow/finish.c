@@ -10,7 +10,7 @@
 #include "suite/deliver.h"
 #include "suite/stability.h"
 
-enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 4 };
+enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8 };
 
 struct finishing {
     struct tn_flow *flow;

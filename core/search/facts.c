@@ -289,6 +289,7 @@ static void read_source(const cJSON *reply, struct tn_facts *facts)
     read_names(reply, "instances", &source->instances);
     read_names(reply, "type_aliases", &source->type_aliases);
     read_names(reply, "rebound", &source->rebound);
+    read_names(reply, "attributes", &source->attributes);
     tn_json_strings(tn_json_get(reply, "literals"), &source->literals);
     read_excerpts(reply, "examples", &source->examples);
 }
@@ -351,6 +352,7 @@ void tn_facts_free(struct tn_facts *facts)
     tn_map_release(&source->instances, free);
     tn_map_release(&source->type_aliases, free);
     tn_map_release(&source->rebound, free);
+    tn_map_release(&source->attributes, free);
     tn_strvec_release(&source->literals);
     tn_excerpts_release(&source->examples);
     free(source);

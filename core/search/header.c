@@ -60,13 +60,13 @@ static void put_restored_state(struct tn_buf *out, const struct tn_search *searc
 {
     for (int restoring = 0; changed && restoring < 2; restoring++) {
         tn_buf_puts(out, restoring ? "    yield\n" : "");
-        for (size_t i = 0; i < search->recipes.state.len; i++) {
-            const struct tn_yaml *row = search->recipes.state.items[i];
-            const char *name = tn_yaml_str(row, "name", "saved");
-            if (!(changed >> (i & 63) & 1))
+        size_t index = 0;
+        TN_JSON_EACH (row, search->shared) {
+            const char *name = tn_json_str(row, "name", "saved");
+            if (!(changed >> (index++ & 63) & 1) || !tn_json_get(row, "set"))
                 continue;
-            char *line = restoring ? tn_replace(tn_yaml_str(row, "set", ""), "$self", name)
-                                   : tn_format("%s = %s", name, tn_yaml_str(row, "get", ""));
+            char *line = restoring ? tn_replace(tn_json_str(row, "set", ""), "$self", name)
+                                   : tn_format("%s = %s", name, tn_json_str(row, "get", ""));
             tn_put_wrapped(out, line, 1);
             free(line);
         }

@@ -121,6 +121,38 @@ const char *tn_scope_import(struct tn_search *search, const char *module, const 
     return same ? name : NULL;
 }
 
+static char *name_saved_value(const cJSON *rows, const char *path)
+{
+    const char *attribute = strrchr(path, '.') ? strrchr(path, '.') + 1 : path;
+    char *name = tn_format("saved_%s", attribute + strspn(attribute, "_"));
+    bool taken = false;
+    TN_JSON_EACH (row, rows)
+        taken |= tn_equal(tn_json_str(row, "name", NULL), name);
+    if (!taken)
+        return name;
+    char *numbered = tn_format("%s_%d", name, cJSON_GetArraySize(rows));
+    free(name);
+    return numbered;
+}
+
+static void list_shared_state(struct tn_search *search)
+{
+    const struct tn_map *attributes = &search->source->attributes;
+    search->shared = cJSON_CreateArray();
+    TN_EACH (const struct tn_yaml *, row, &search->recipes.state)
+        cJSON_AddItemToArray(search->shared, tn_yaml_to_json(*row));
+    for (size_t i = 0; i < attributes->len; i++) {
+        const char *path = attributes->entries[i].key;
+        const char *copy = tn_equal(attributes->entries[i].value, "copy") ? ".copy()" : "";
+        char *name = name_saved_value(search->shared, path);
+        cJSON *row = tn_json_push_object(search->shared);
+        tn_json_set_str(row, "name", name);
+        tn_json_set_strf(row, "get", "%s.%s%s", search->alias, path, copy);
+        tn_json_set_strf(row, "set", "%s.%s = $self%s", search->alias, path, copy);
+        free(name);
+    }
+}
+
 static void set_texts(cJSON *request, const char *key, const struct tn_map *map)
 {
     cJSON *object = tn_json_set_object(request, key);
@@ -140,9 +172,7 @@ static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
     set_texts(request, "symbols", &search->symbols);
     set_texts(request, "spellings", &search->spellings);
     set_texts(request, "globals", &search->source->rebound);
-    cJSON *state = tn_json_set_array(request, "state");
-    TN_EACH (const struct tn_yaml *, row, &recipes->state)
-        cJSON_AddItemToArray(state, tn_yaml_to_json(*row));
+    tn_json_set_copy(request, "state", search->shared);
     cJSON *views = tn_json_set_object(request, "views");
     TN_EACH (const struct tn_yaml *, view, &recipes->views)
         tn_json_set_take(views, (*view)->key, tn_yaml_to_json(*view));
@@ -367,6 +397,7 @@ tn_rc tn_scope_prepare(struct tn_search *search, struct tn_err *err)
     choose_alias(search);
     spell_globals(search);
     spell_callables(search);
+    list_shared_state(search);
     TN_TRY(prepare_worker(search, err));
     size_t known = search->symbols.len;
     TN_TRY(parse_everything(search, err));

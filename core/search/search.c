@@ -89,6 +89,7 @@ void tn_search_free(struct tn_search *search)
     tn_constraints_release(&search->learned);
     tn_excerpts_release(&search->abandoned);
     tn_value_recipes_release(&search->recipes);
+    cJSON_Delete(search->shared);
     free(search->progress);
     free(search->subjects);
     free(search->alias);

@@ -33,6 +33,7 @@ struct tn_source {
     struct tn_map instances;    /* global -> the name of its class, one of the target's */
     struct tn_map type_aliases; /* global -> what it stands for */
     struct tn_map rebound;      /* global that functions change -> "copy" for a container, or "" */
+    struct tn_map attributes;   /* "global.attribute" that functions change -> the same */
     struct tn_strvec literals;
     struct tn_excerpts examples; /* of the module's docstring */
 };

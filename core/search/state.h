@@ -86,6 +86,7 @@ struct tn_search {
     const struct tn_facts *facts;
     const struct tn_source *source;
     struct tn_value_recipes recipes;
+    cJSON *shared; /* [{name, get, set}]: the recipes' state, then the target's own */
     struct tn_rng rng;
     struct tn_worker *base; /* has the probes; the lanes are its forks */
     struct tn_lanes lanes;

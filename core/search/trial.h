@@ -33,7 +33,7 @@ struct tn_trial {
     char *topic;   /* for the test's name, when it does not come from its goals */
     char *suspected_bug;
     const char *specified_by;
-    uint64_t changes_state; /* a bit for each row of the recipes' state */
+    uint64_t changes_state; /* a bit for each row of the search's shared state */
     bool is_example;
     bool crashes;
     bool uses_files;

@@ -362,3 +362,40 @@ def test_global_state_can_be_set_back_even_if_no_test_changed_it(project, librar
     python = environment_python("torch")
     done = run_contained([python, "-c", script], python=python, cwd=project)
     assert setters and done.returncode == 0, done.stderr
+
+
+def test_a_log_message_that_cannot_be_formatted_fails_in_the_search_as_under_pytest(generate):
+    result = generate("""
+        import logging
+
+        def announce(count: int) -> int:
+            if count < 0:
+                logging.getLogger(__name__).warning("%d of %d", count)
+            return count + 1
+    """)
+    assert "announce(-" not in result["text"] and "announce(" in result["text"], result["text"]
+    report = Path(result["report"]).read_text()
+    assert "fail by accident, with TypeError" in report, report
+
+
+@pytest.mark.parametrize(
+    ("holder", "change"),
+    [
+        ("units = Units()", "units.offset += 1000"),
+        ("units = Units()", "setattr(units, 'offset', 1000)"),
+        ("units = Units()", "units.names.append('m')"),
+        ("units = Units", "Units.offset = 1000"),
+        ("units = Units()\nunits.lock = threading.Lock()", "units.offset = amount"),
+    ],
+)
+def test_a_shared_object_is_set_back_so_that_other_tests_keep_their_values(
+    generate, holder, change
+):
+    result = generate(
+        f"import threading\nclass Units:\n    offset = 0\n    names = []\n{holder}\n"
+        "def area(side: int) -> int:\n    return side * side + units.offset + len(units.names)\n"
+        f"def shift(amount: int) -> bool:\n    {change}\n    return True\n"
+        "def edge(side: int) -> int:\n    return 4 * side + units.offset + len(units.names)\n"
+    )
+    assert is_complete(result) and "isinstance(area" not in result["text"], result["text"]
+    assert "isinstance(edge" not in result["text"] and " = saved_" in result["text"]

@@ -123,6 +123,13 @@ class _Output(io.TextIOWrapper):
         return ""
 
 
+class _Formatting(logging.Handler):
+    """Raises for a message that cannot be formatted, as pytest's handler does."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        record.getMessage()
+
+
 class Watcher:
     """What a case that is being turned into a test prints, warns of, changes and depends on."""
 
@@ -247,6 +254,7 @@ def _start() -> None:
     signal.signal(signal.SIGPROF, _alarm)
     warnings.simplefilter("ignore")
     logging.raiseExceptions = False
+    logging.getLogger().addHandler(_Formatting())
     for statement in [*scope.settings["once"], scope.settings["setup"]]:
         with contextlib.suppress(Exception):
             exec(scope.compiled(statement), scope.values)
@@ -266,7 +274,8 @@ def _restore(folder: str, record: Message) -> None:
                 continue
             if setter:
                 record.setdefault("restored", []).append(index)
-                scope.evaluate(setter.replace("$self", "saved"), {"saved": original})
+                code = scope.compiled(setter.replace("$self", "saved"))
+                exec(code, {**scope.values, "saved": original})
             record["spoiled"] |= get() != original
         except Exception:
             record["spoiled"] = True

@@ -12,14 +12,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import Emit, Message, subject
-from . import probes, texts
+from . import probes, shared, texts
 from .usage import Function, Reader, Usage, demands
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 KINDS = ("positional", "ordinary", "rest", "keyword", "options")  # in the order of inspect's
 MISSING = object()
-CONTAINERS = (dict, list, set)
-CHANGES = {"append", "add", "update", "pop", "clear", "setdefault", "extend", "remove", "insert"}
 
 
 def _text(node: ast.AST | None) -> str:
@@ -83,13 +81,6 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from _own_nodes(child)
         elif isinstance(child, ast.expr):
             yield from ast.walk(child)
-
-
-def _changed(node: ast.AST) -> str:
-    """The name of the container that a node changes, or ""."""
-    stores = isinstance(node, ast.Subscript) and not isinstance(node.ctx, ast.Load)
-    changes = stores or isinstance(node, ast.Attribute) and node.attr in CHANGES
-    return getattr(getattr(node, "value", None), "id", "") if changes else ""
 
 
 class Entry:
@@ -352,9 +343,6 @@ def gather(request: Message, emit: Emit) -> Message:
     imported += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     imported += ["asyncio" for n in nodes if isinstance(n, ast.AsyncFunctionDef)]
     packages = (name.partition(".")[0] for name in [target.module.__name__, *imported])
-    rebound = [name for n in nodes if isinstance(n, ast.Global) for name in n.names]
-    bodies = (n for entry in entries if entry.code for n in ast.walk(entry.code))
-    containers = [n for n in map(_changed, bodies) if isinstance(survey.scope.get(n), CONTAINERS)]
     aliases = {
         name: repr(value)[:300]
         for name, value in survey.scope.items()
@@ -371,10 +359,7 @@ def gather(request: Message, emit: Emit) -> Message:
         "names": survey.names(),
         "instances": survey.instances(),
         "type_aliases": aliases,
-        "rebound": {
-            name: "copy" if isinstance(survey.scope[name], CONTAINERS) else ""
-            for name in rebound + containers
-            if name in survey.scope
-        },
+        "rebound": shared.changed_globals(tree, survey.scope),
+        "attributes": shared.changed_attributes(tree, survey.scope),
         "literals": survey.literals(tree)[:400],
     }
