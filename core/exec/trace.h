@@ -3,8 +3,10 @@
 #ifndef TN_EXEC_TRACE_H
 #define TN_EXEC_TRACE_H
 
-/* Borrows the request's JSON text. A trace that cannot be written never stops the work: the first
- * failure is reported on stderr, and ends the trace. */
-void tn_trace_request(const char *json);
+#include "base/host.h"
+
+/* Borrows the request's JSON text. A trace that cannot be written never stops the work: the host
+ * is warned once, and the trace ends. */
+void tn_trace_request(struct tn_host *host, const char *json);
 
 #endif

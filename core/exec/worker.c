@@ -219,7 +219,7 @@ static void begin(struct tn_worker *worker, const struct tn_call *call, const in
     if (worker->next_check == 0)
         worker->next_check = tn_now() + FIRST_CHECK_SECONDS;
     tn_json_put(&pending->unsent, call->request);
-    tn_trace_request(pending->unsent.data);
+    tn_trace_request(worker->host, pending->unsent.data);
     tn_buf_putc(&pending->unsent, '\n');
     write_request(worker, fds);
 }
