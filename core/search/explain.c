@@ -24,11 +24,36 @@ static const char *need_in(const struct tn_search *search, const char *text)
     return reason;
 }
 
+/* What a message quotes is mostly the input, which the search made up from the source's words. */
+static const char *need_in_message(const struct tn_search *search, const char *message)
+{
+    struct tn_buf own = {0};
+    tn_buf_putc(&own, ' ');
+    for (const char *at = message; *at;) {
+        if ((*at == '"' || *at == '\'') && !tn_is_word_char(own.data[own.len - 1]))
+            at = tn_skip_string(at);
+        else
+            tn_buf_putc(&own, *at++);
+    }
+    const char *reason = need_in(search, own.data);
+    tn_buf_release(&own);
+    return reason;
+}
+
+static char *explain_guard(const struct tn_goal *goal)
+{
+    if (goal->kind == TN_GOAL_TRUE)
+        return tn_format("guard not solved: %s", goal->text);
+    if (tn_starts_with(goal->text, "not ") && !tn_has_any_word(goal->text, "and or if"))
+        return tn_format("guard not solved: %s", goal->text + strlen("not "));
+    return tn_format("guard not solved: not (%s)", goal->text);
+}
+
 static char *explain_failure(const struct tn_search *search, const struct tn_entry *entry,
                              const char *lead)
 {
     const char *message = tn_json_str(entry->error, "message", "");
-    const char *need = need_in(search, message);
+    const char *need = need_in_message(search, message);
     if (need)
         return tn_strdup(need);
     if (entry->error)
@@ -49,6 +74,22 @@ static char *explain_reached(const struct tn_search *search, const struct tn_ent
         "reached only by calls that do not do the same twice, or show nothing to assert");
 }
 
+/* The first goal on the way that nothing reached. Past an `if` or a loop, that is
+ * the way out of it. */
+static const struct tn_goal *first_missed(const struct tn_search *search, size_t index)
+{
+    const struct tn_goal *goals = search->source->goals.items, *goal = &goals[index];
+    while (goal->before >= 0 && !search->progress[goal->before].best)
+        goal = &goals[goal->before];
+    if (goal->before < 0 || goal->kind > TN_GOAL_RAISE)
+        return goal;
+    for (const struct tn_goal *way = &goals[goal->before]; way < goal; way++)
+        if (way->before == goal->before && way->to == 0 && !search->progress[way - goals].best &&
+            (way->kind == TN_GOAL_FALSE || way->kind == TN_GOAL_DONE))
+            return way;
+    return goal;
+}
+
 char *tn_search_explain(const struct tn_search *search, int from, int to)
 {
     size_t index = tn_goal_at(search->source, from, to);
@@ -64,11 +105,10 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
         return tn_strdup(state->skipped ? "skipped by a requirement" : "outside the target");
     if (search->progress[index].best)
         return explain_reached(search, search->progress[index].best);
-    const struct tn_goal *goal = &search->source->goals.items[index];
-    while (goal->before >= 0 && !search->progress[goal->before].best)
-        goal = &search->source->goals.items[goal->before];
-    const char *need =
-        need_in(search, goal->before < 0 && state->last_error ? state->last_error : goal->text);
+    const struct tn_goal *goal = first_missed(search, index);
+    const char *need = goal->before < 0 && state->last_error
+                           ? need_in_message(search, state->last_error)
+                           : need_in(search, goal->text);
     if (need)
         return tn_strdup(need);
     if (goal->before < 0)
@@ -83,9 +123,7 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
         return tn_format("the loop over %s never %s", goal->text,
                          goal->kind == TN_GOAL_LOOP ? "ran" : "ended");
     if (tn_goal_is_branch(goal))
-        return tn_format(goal->kind == TN_GOAL_TRUE ? "guard not solved: %s"
-                                                    : "guard not solved: not (%s)",
-                         goal->text);
+        return explain_guard(goal);
     return explain_failure(search, search->progress[goal->before].best,
                            "every call stopped earlier, with");
 }

@@ -399,3 +399,31 @@ def test_a_shared_object_is_set_back_so_that_other_tests_keep_their_values(
     )
     assert is_complete(result) and "isinstance(area" not in result["text"], result["text"]
     assert "isinstance(edge" not in result["text"] and " = saved_" in result["text"]
+
+
+def test_the_reasons_for_missed_branches_name_their_real_cause(generate):
+    source = """
+    import os
+    import sys
+
+    def on_windows():
+        if sys.platform == "win32":
+            return 1
+        return 2
+
+    def count(name: str):
+        if name == "windows":
+            return int(name)
+        return 0
+
+    def find():
+        if not os.path.exists("/no/such/file"):
+            return None
+        return 1
+    """
+    report = Path(generate(source, calls=300)["report"]).read_text()
+    missed = report.split("## Not covered")[1].split("\n## ")[0].strip().splitlines()
+    reasons = {line.split("`")[1]: line.split(": ", 1)[1] for line in missed}
+    assert reasons["on_windows"] == "needs another platform"
+    assert "invalid literal for int()" in reasons["count"]  # its message only quotes the input
+    assert reasons["find"] == "guard not solved: os.path.exists('/no/such/file')"
