@@ -427,3 +427,25 @@ def test_the_reasons_for_missed_branches_name_their_real_cause(generate):
     assert reasons["on_windows"] == "needs another platform"
     assert "invalid literal for int()" in reasons["count"]  # its message only quotes the input
     assert reasons["find"] == "guard not solved: os.path.exists('/no/such/file')"
+
+
+def test_what_the_file_system_decides_is_not_pinned(generate):
+    source = """
+    import os
+
+    def weigh(folder):
+        if not os.path.isdir(os.path.join(folder, "inner")):
+            return None
+        return os.path.getsize(folder) + 1
+
+    def names(folder):
+        found = os.listdir(folder)
+        if len(found) < 2:
+            return None
+        return found
+    """
+    result = generate(source, calls=600)
+    assert is_complete(result), result["text"]
+    checks = [check for test in assertions_by_test(result["text"]).values() for check in test]
+    pinned = [check for check in checks if "==" in check]
+    assert pinned and all(check.startswith("assert sorted(") for check in pinned), result["text"]

@@ -20,7 +20,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from .. import Emit, Message, effects, mutants, sources, subject
-from . import limits, observe, probes, scope
+from . import folders, limits, observe, probes, scope
 
 CASE = "<case>"
 MANY_MODULES = 50  # a count, since the clock must not change the suite
@@ -135,6 +135,7 @@ class Watcher:
 
     def __init__(self, case: Message, names: dict[str, Any], output: _Output) -> None:
         self.case, self.names, self.output = case, names, output
+        self.folder = os.getcwd()
         self.before: list[observe.Fact] = []
         self.warned: list[observe.Fact] = []
         self.volatile = False
@@ -150,6 +151,7 @@ class Watcher:
         for name in self.case.get("observe", ()):
             with contextlib.suppress(Exception):
                 facts += observe.describe(name, self.names[name])
+        facts = folders.portable(facts, self.case["text"], self.folder)
         return list({fact[0]: fact for fact in facts}.values())
 
     def profile(self, frame: types.FrameType, event: str, called: Any) -> None:
