@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MAX_ABANDONED = 40 };
+enum { BULKY_WEIGHT = 200, MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -140,6 +140,7 @@ static void read_hits(const struct tn_source *source, struct tn_entry *entry)
 
 struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
 {
+    bool bulky = tn_note_bulk(search, job);
     if (was_given_up(search, job))
         return NULL;
     struct tn_entry *entry = TN_NEW(struct tn_entry);
@@ -163,7 +164,8 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
         statement->type = type ? tn_type_of(search, type) : NULL;
     }
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
-    entry->weight = tn_case_weight(test);
+    entry->bulky = bulky;
+    entry->weight = tn_case_weight(test) + (bulky ? BULKY_WEIGHT : 0);
     return entry;
 }
 

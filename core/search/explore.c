@@ -178,6 +178,7 @@ static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t
             break;
         size_t aim;
         struct tn_case *test = next_case(explorer, &aim);
+        tn_case_downsize(search, test);
         if (tn_case_is_unfit_to_run(search, test)) {
             tn_case_free(test);
             continue;

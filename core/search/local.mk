@@ -8,6 +8,7 @@ libcore_a_SOURCES += core/search/clause.c core/search/clause.h
 libcore_a_SOURCES += core/search/confirm.c
 libcore_a_SOURCES += core/search/constraints.c
 libcore_a_SOURCES += core/search/corpus.c
+libcore_a_SOURCES += core/search/downsize.c
 libcore_a_SOURCES += core/search/entry.c
 libcore_a_SOURCES += core/search/exact.c
 libcore_a_SOURCES += core/search/explain.c

@@ -97,7 +97,8 @@ static struct tn_case *next_smaller(const struct tn_case *test, size_t *next)
 
 static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
 {
-    if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error)
+    if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error ||
+        (run->bulky && !trial->origin->bulky))
         return false;
     TN_EACH (int, goal, &trial->goals)
         if (!tn_entry_reaches(run, *goal))

@@ -30,6 +30,7 @@ struct tn_entry {
     const cJSON *error; /* in the record, or NULL */
     enum tn_tier tier;
     int weight;
+    bool bulky;   /* slow, with large sizes */
     bool refused; /* it did not do the same again */
 };
 
@@ -53,6 +54,7 @@ struct tn_subject_state {
     bool wanted; /* in this round */
     bool skipped;
     bool crashed;
+    bool bulky;        /* a class that was slow with large sizes */
     bool examined;     /* for being a known operation */
     bool has_property; /* one of its tests has been given the properties to try */
 };
@@ -117,7 +119,8 @@ struct tn_search {
     struct tn_search_stats stats;
     int64_t last_gain;  /* the count of calls at that time */
     bool handles_paths; /* the target imports what works on files */
-    bool timed;         /* this round's choices may depend on the clock */
+    bool has_bulky_class;
+    bool timed; /* this round's choices may depend on the clock */
 };
 
 /* scope.c: the names that cases may use, and the snippets that need Python's parser. */
@@ -142,6 +145,12 @@ void tn_entry_assign(struct tn_entry **slot, struct tn_entry *entry); /* either 
 bool tn_entry_reaches(const struct tn_entry *entry, int goal);
 /* How far two operands are from being equal; INFINITY when that cannot be told. */
 double tn_operand_distance(const cJSON *left, const cJSON *right);
+
+/* downsize.c, which does nothing in a round where the clock may play no part */
+/* Whether the job was slow and gave a class large sizes. That class is bulky from then on. */
+bool tn_note_bulk(struct tn_search *search, const struct tn_job *job);
+/* Nearly always makes the sizes tiny in a case that constructs a bulky class. */
+void tn_case_downsize(struct tn_search *search, struct tn_case *test);
 
 /* corpus.c */
 /* Learns from a job, and keeps its case if that is the best for some goal. */

@@ -449,3 +449,26 @@ def test_what_the_file_system_decides_is_not_pinned(generate):
     checks = [check for test in assertions_by_test(result["text"]).values() for check in test]
     pinned = [check for check in checks if "==" in check]
     assert pinned and all(check.startswith("assert sorted(") for check in pinned), result["text"]
+
+
+def test_a_class_that_is_slow_at_its_default_size_is_tested_small(tenon, write):
+    write(
+        "subject.py",
+        """
+        class Grid:
+            def __init__(self, width=4096, height=2048):
+                self.width = width
+                self.total = sum(x ^ y for x in range(width) for y in range(height))
+
+            def holds(self, row: list):
+                if len(row) != self.width:
+                    raise ValueError("the row has another width")
+                return True
+        """,
+    )
+    result = tenon("run", "subject.py", *FLAGS, "--seconds", 20).json
+    tree = ast.parse(Path(result["test_file"]).read_text())
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
+    grids = [ast.unparse(call) for call in calls if ast.unparse(call.func).endswith("Grid")]
+    assert is_complete(result) and grids
+    assert not any(grid.endswith("()") for grid in grids), grids
