@@ -43,8 +43,9 @@ torch-1.13:
   serves: [torch]
   python: "3.10"
   accepts: ["3.10", "3.9"]
-  conda: [pytorch-cpu=1.13, numpy<2, scipy]
-  pip: [torch==1.13.*, numpy<2, scipy]
+  # Parts of it import pkg_resources, which later releases of setuptools lack.
+  conda: [pytorch-cpu=1.13, numpy<2, scipy, setuptools<81]
+  pip: [torch==1.13.*, numpy<2, scipy, setuptools<81]
 
 tensorflow-2.9:
   about: TensorFlow 2.9, as in the published benchmark
