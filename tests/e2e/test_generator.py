@@ -472,3 +472,21 @@ def test_a_class_that_is_slow_at_its_default_size_is_tested_small(tenon, write):
     grids = [ast.unparse(call) for call in calls if ast.unparse(call.func).endswith("Grid")]
     assert is_complete(result) and grids
     assert not any(grid.endswith("()") for grid in grids), grids
+
+
+def test_where_this_machine_keeps_its_programs_is_not_pinned(generate):
+    source = """
+    import shutil
+
+    def shell():
+        return shutil.which("sh")
+
+    def command():
+        return [shutil.which("sh"), "-c"]
+
+    def route():
+        return "/api/items"
+    """
+    text = generate(source, calls=100)["text"]
+    assert "/sh" not in text and '"/api/items"' in text, text
+    assert len(assertions_by_test(text)) == 3

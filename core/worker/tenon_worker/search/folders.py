@@ -1,4 +1,4 @@
-"""Loosens the facts that the file system decides: a folder's size, and the order of its entries."""
+"""Loosens the facts that a disk decides: a folder's size and order, and where programs lie."""
 
 from __future__ import annotations
 
@@ -14,6 +14,10 @@ def _path(node: ast.expr) -> str:
     node = node.args[0] if isinstance(node, ast.Call) and node.args else node
     value = node.value if isinstance(node, ast.Constant) else None
     return os.fsdecode(value) if isinstance(value, (str, bytes)) else ""
+
+
+def _parts(node: ast.AST) -> list[ast.expr]:
+    return getattr(node, "elts", None) or getattr(node, "values", [])
 
 
 def _listing(node: ast.AST, entries: set[str]) -> list[ast.expr]:
@@ -33,14 +37,27 @@ def _loosened(fact: Fact, entries: set[str], smallest_folder: float) -> Fact:
     if items := _listing(value, entries):
         in_order = ", ".join(ast.unparse(item) for item in sorted(items, key=_path))
         return [f"sorted({expression})", "==", f"[{in_order}]"]
-    parts = getattr(value, "elts", None) or getattr(value, "keys", None)
-    if parts and any(_listing(part, entries) for part in ast.walk(value)):
-        return [f"len({expression})", "==", str(len(parts))]
+    if _parts(value) and any(_listing(part, entries) for part in ast.walk(value)):
+        return [f"len({expression})", "==", str(len(_parts(value)))]
     return fact
+
+
+def _without_places(fact: Fact, case_text: str) -> Fact:
+    expression, relation, text = fact
+    tops = re.findall(r"(?<![\w./:~])(/\w+)/", text) if relation == "==" else []
+    if not any(top not in case_text and os.path.isdir(top) for top in tops):
+        return fact
+    value = ast.parse(text, mode="eval").body
+    if parts := _parts(value):
+        return [f"len({expression})", "==", str(len(parts))]
+    if isinstance(value, ast.Call):
+        return [expression, "type", ast.unparse(value.func).rpartition(".")[2]]
+    return [expression, "isinstance", "bytes" if text[0] == "b" else "str"]
 
 
 def portable(facts: list[Fact], case_text: str, working_folder: str) -> list[Fact]:
     """The facts of a case whose files are still there, as they would hold on any disk."""
+    facts = [_without_places(fact, case_text) for fact in facts]
     found = list(os.walk(working_folder))
     entries = {name for _, folders, files in found for name in folders + files}
     names_working_folder = re.search(r"""["']\./?["']""", case_text)
