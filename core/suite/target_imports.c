@@ -206,9 +206,13 @@ static char *alias_import(const struct tn_target *target, const char *alias)
         return NULL;
     if (tn_equal(alias, target->module))
         return tn_format("import %s", alias);
-    if (dot && tn_equal(alias, dot + 1))
-        return tn_format("from %.*s import %s", (int)(dot - target->module), target->module, alias);
-    return tn_format("import %s as %s", target->module, alias);
+    if (!dot)
+        return tn_format("import %s as %s", target->module, alias);
+    /* `import a.b.c as x` would follow the attribute a.b, which a package may have rebound. */
+    int length = (int)(dot - target->module);
+    if (tn_equal(alias, dot + 1))
+        return tn_format("from %.*s import %s", length, target->module, alias);
+    return tn_format("from %.*s import %s as %s", length, target->module, dot + 1, alias);
 }
 
 void tn_target_put_imports(struct tn_buf *out, const struct tn_target *target,

@@ -490,3 +490,30 @@ def test_where_this_machine_keeps_its_programs_is_not_pinned(generate):
     text = generate(source, calls=100)["text"]
     assert "/sh" not in text and '"/api/items"' in text, text
     assert len(assertions_by_test(text)) == 3
+
+
+@pytest.mark.parametrize(
+    ("package", "rebinding"),
+    [("shop/files", "from .store import store"), ("shop", "from .files import facade as files")],
+    ids=["its own name", "the name of its package"],
+)
+def test_a_module_is_reached_though_a_package_rebinds(
+    tenon, write, plain_pytest, package, rebinding
+):
+    write("shop/__init__.py", "")
+    write("shop/files/__init__.py", "")
+    write(f"{package}/__init__.py", rebinding + "\n")
+    write("shop/files/facade.py", "from .store import store\n")
+    write(
+        "shop/files/store.py",
+        """
+        def store(count: int):
+            return count + 1
+
+        def round(count: int):
+            return count if count > 0 else 0
+        """,
+    )
+    result = tenon("run", "shop/files/store.py", *FLAGS, "--max-calls", 100).json
+    assert is_complete(result)
+    assert plain_pytest().returncode == 0
