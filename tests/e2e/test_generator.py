@@ -484,12 +484,21 @@ def test_where_this_machine_keeps_its_programs_is_not_pinned(generate):
     def command():
         return [shutil.which("sh"), "-c"]
 
+    def flag():
+        return "-B" + shutil.which("sh")
+
+    def search_list():
+        return "tools:" + shutil.which("sh")
+
+    def refuse():
+        raise RuntimeError(f"cannot use {shutil.which('sh')} here")
+
     def route():
         return "/api/items"
     """
     text = generate(source, calls=100)["text"]
-    assert "/sh" not in text and '"/api/items"' in text, text
-    assert len(assertions_by_test(text)) == 3
+    assert "/sh" not in text and '"/api/items"' in text and "raises(RuntimeError" in text, text
+    assert all(f"def test_{name}" in text for name in ("shell", "command", "flag", "search_list"))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,9 @@ import re
 
 from .observe import Fact
 
+# Of an absolute path: alone, in a list with colons, or after a compiler's flag such as -I.
+_TOP_FOLDER = re.compile(r"(?<![\w./~])(?:-[A-Za-z]+)?(/\w+)/")
+
 
 def _path(node: ast.expr) -> str:
     """That a literal names, as text or as a call such as PosixPath("a/b"); else empty."""
@@ -44,7 +47,7 @@ def _loosened(fact: Fact, entries: set[str], smallest_folder: float) -> Fact:
 
 def _without_places(fact: Fact, case_text: str) -> Fact:
     expression, relation, text = fact
-    tops = re.findall(r"(?<![\w./:~])(/\w+)/", text) if relation == "==" else []
+    tops = _TOP_FOLDER.findall(text) if relation == "==" else []
     if not any(top not in case_text and os.path.isdir(top) for top in tops):
         return fact
     value = ast.parse(text, mode="eval").body
