@@ -131,6 +131,46 @@ static void give_each_a_test(struct chooser *chooser)
     }
 }
 
+/* Gives the trial those of its goals that no other has taken; with `own`, only its subject's. */
+static void claim_goals(struct chooser *chooser, struct tn_trial *trial, bool own)
+{
+    const struct tn_search *search = chooser->search;
+    TN_EACH (int, hit, &trial->origin->hits) {
+        if (own && search->source->goals.items[*hit].callable != trial->subject)
+            continue;
+        if (chooser->reached[*hit] && tn_goal_wanted(search, (size_t)*hit))
+            TN_PUSH(&trial->goals, *hit);
+        chooser->reached[*hit] = 0;
+    }
+}
+
+/* A goal goes to a test of its own callable if one reaches it, so others can drop that call. */
+static void make_trials(struct chooser *chooser, struct tn_trials *out)
+{
+    size_t first = out->len;
+    TN_EACH (struct candidate *, each, &chooser->chosen) {
+        struct tn_entry *entry = (*each)->entry;
+        struct tn_trial *trial =
+            tn_trial_add_take(out, tn_case_copy(entry->test), (*each)->subject);
+        tn_entry_assign(&trial->origin, entry);
+        if (entry->tier == TN_TIER_PASSES)
+            claim_goals(chooser, trial, true);
+    }
+    for (size_t i = first; i < out->len; i++)
+        claim_goals(chooser, out->items[i], false);
+    for (size_t i = out->len; i-- > first;) {
+        struct tn_trial *trial = out->items[i];
+        bool has_another = false;
+        for (size_t j = first; j < out->len; j++)
+            has_another |=
+                j != i && out->items[j]->subject == trial->subject && !out->items[j]->origin->error;
+        if (!trial->goals.len && has_another) {
+            tn_trial_free(trial);
+            TN_REMOVE(out, i);
+        }
+    }
+}
+
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out)
 {
     size_t goals = search->source->goals.len;
@@ -149,17 +189,7 @@ void tn_choose_cases(struct tn_search *search, struct tn_trials *out)
     give_each_a_test(&chooser);
     cover(&chooser, TN_TIER_PASSES, true);
     cover(&chooser, TN_TIER_RAISES, true);
-    TN_EACH (struct candidate *, each, &chooser.chosen) {
-        struct tn_entry *entry = (*each)->entry;
-        struct tn_trial *trial =
-            tn_trial_add_take(out, tn_case_copy(entry->test), (*each)->subject);
-        tn_entry_assign(&trial->origin, entry);
-        TN_EACH (int, hit, &entry->hits) {
-            if (chooser.reached[*hit] && tn_goal_wanted(search, (size_t)*hit))
-                TN_PUSH(&trial->goals, *hit);
-            chooser.reached[*hit] = 0;
-        }
-    }
+    make_trials(&chooser, out);
     tn_set_release(&seen);
     TN_VEC_RELEASE(&chooser.candidates);
     TN_VEC_RELEASE(&chooser.chosen);

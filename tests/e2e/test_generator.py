@@ -526,3 +526,11 @@ def test_a_module_is_reached_though_a_package_rebinds(
     result = tenon("run", "shop/files/store.py", *FLAGS, "--max-calls", 100).json
     assert is_complete(result)
     assert plain_pytest().returncode == 0
+
+
+@pytest.mark.parametrize("seed", [5, 8])
+def test_a_test_does_not_call_what_has_a_test_of_its_own(generate, seed):
+    names = ["north", "south", "east", "west", "up", "down"]
+    source = "".join(f"def {name}():\n    return '{name}'\n\n\n" for name in names)
+    text = generate(source, "--seed", seed, calls=100)["text"]
+    assert all(text.count(f"{name}()") == 2 for name in names), text  # its test's name, and a call
