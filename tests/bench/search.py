@@ -16,6 +16,8 @@ from program import Tenon, strict_json
 TARGETS = "torch.nn.utils.spectral_norm,torch.nn.modules.pooling,torch.nn.utils.rnn"
 SECONDS = 10
 CALLS_A_FUNCTION = 100
+# The loop has no watchdog, and some cases ask for all the memory that there is.
+LOOP_MEMORY = 3 << 30
 
 # Prints the seconds that the cases take under coverage.py, once compiled, with no bookkeeping.
 BARE_LOOP = """
@@ -87,7 +89,8 @@ def measure_speed(tenon, target):
     prepared, texts, seconds = read_search(trace)
     cases.write_text(json.dumps([prepared, texts]))
     python = environment_python("torch")
-    done = run_contained([python, "-c", BARE_LOOP, cases, target], python=python, cwd=tenon.cwd)
+    loop = [python, "-c", BARE_LOOP, cases, target]
+    done = run_contained(loop, python=python, cwd=tenon.cwd, memory=LOOP_MEMORY)
     if done.returncode:
         raise SystemExit(done.stderr)
     rate, bare = len(texts) / seconds, len(texts) / float(done.stdout.split()[-1])

@@ -30,7 +30,7 @@ def interpreter_folders(python):
     ]
 
 
-def contained(argv, *, python, cwd, readable=(), writable=(), env=None):
+def contained(argv, *, python, cwd, readable=(), writable=(), env=None, memory=MEMORY_LIMIT):
     """argv under bubblewrap: no network, no home, a private /tmp, and cwd read-only."""
     variables = {
         "PATH": f"{Path(python).parent}:/usr/bin:/bin",
@@ -42,7 +42,7 @@ def contained(argv, *, python, cwd, readable=(), writable=(), env=None):
         "MKL_NUM_THREADS": "1",
         **(env or {}),
     }
-    command = ["prlimit", f"--data={MEMORY_LIMIT}", f"--fsize={FILE_LIMIT}", "--core=0"]
+    command = ["prlimit", f"--data={memory}", f"--fsize={FILE_LIMIT}", "--core=0"]
     command += ["bwrap", "--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     command += ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     for hidden in ("/tmp", "/run", Path.home()):
