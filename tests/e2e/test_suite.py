@@ -409,18 +409,21 @@ def test_a_suite_sees_the_projects_fixtures_and_settings_but_not_its_gates(write
     assert outcomes(load("lib.py").run(body)) == {"test_warns": "failed", "test_fixtures": "passed"}
 
 
+FROM_JSON = "from json import decoder"
+
+
 @pytest.mark.parametrize(
-    ("spec", "module", "focus"),
+    ("spec", "module", "focus", "statement"),
     [
-        ("json.decoder.JSONDecoder.decode", "json.decoder", "JSONDecoder.decode"),
-        ("json:JSONDecoder", "json.decoder", "JSONDecoder"),
-        ("os.path", "posixpath", None),
+        ("json.decoder.JSONDecoder.decode", "json.decoder", "JSONDecoder.decode", FROM_JSON),
+        ("json:JSONDecoder", "json.decoder", "JSONDecoder", FROM_JSON),
+        ("os.path", "posixpath", None, "import posixpath"),
     ],
 )
-def test_a_dotted_name_leads_to_the_module_that_defines_it(load, spec, module, focus):
+def test_a_dotted_name_leads_to_the_module_that_defines_it(load, spec, module, focus, statement):
     loaded = load(spec).loaded
     assert (loaded["module"], loaded["focus"]) == (module, focus)
-    assert loaded["imports"] == f"import {module} as target\n"
+    assert loaded["imports"] == f"{statement} as target\n"
 
 
 @pytest.mark.parametrize(
