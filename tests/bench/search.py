@@ -16,7 +16,7 @@ from program import Tenon, strict_json
 TARGETS = "torch.nn.utils.spectral_norm,torch.nn.modules.pooling,torch.nn.utils.rnn"
 SECONDS = 10
 CALLS_A_FUNCTION = 100
-# The loop has no watchdog, and some cases ask for all the memory that there is.
+# The loop has no watchdog, and a generated case may ask for any amount of memory.
 LOOP_MEMORY = 3 << 30
 
 # Prints the seconds that the cases take under coverage.py, once compiled, with no bookkeeping.
