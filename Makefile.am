@@ -35,13 +35,13 @@ include core/config/local.mk
 include core/store/local.mk
 include core/exec/local.mk
 include core/llm/local.mk
+include core/target/local.mk
 include core/suite/local.mk
 include core/oracle/local.mk
-include core/search/local.mk
+include core/cases/local.mk
+include core/write/local.mk
 include core/flow/local.mk
-include core/flow/agent/local.mk
 include core/differential/local.mk
-include core/differential/findings/local.mk
 include core/engine/local.mk
 include tui/local.mk
 include tests/local.mk

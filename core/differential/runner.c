@@ -1,7 +1,7 @@
 #include "differential/runner.h"
 
 #include "base/text.h"
-#include "differential/station.h"
+#include "differential/library_worker.h"
 
 #include <signal.h>
 

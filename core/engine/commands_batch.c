@@ -3,8 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "engine/batch/batch.h"
-#include "exec/environment.h"
-#include "exec/template.h"
+#include "exec/python/environment.h"
+#include "exec/sandbox/template.h"
 #include "store/batches.h"
 
 #include <math.h>

@@ -1,9 +1,9 @@
 /* Mining, matching and fuzzing (docs/protocol.md). */
 #include "base/text.h"
-#include "differential/cluster.h"
-#include "differential/match.h"
-#include "differential/mine.h"
-#include "differential/pair.h"
+#include "differential/fuzz/cluster.h"
+#include "differential/match/match.h"
+#include "differential/match/mine.h"
+#include "differential/match/pair.h"
 #include "engine/request.h"
 #include "store/groups.h"
 

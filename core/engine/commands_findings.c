@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "differential/findings/baseline.h"
 #include "differential/findings/export.h"
-#include "differential/findings/judge.h"
+#include "differential/findings/finding_source.h"
 #include "differential/findings/replay.h"
 #include "differential/findings/report.h"
 #include "differential/findings/repro.h"
-#include "differential/findings/shelf.h"
+#include "differential/judge/judge.h"
 #include "engine/request.h"
 
 typedef tn_rc shelf_fn(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,

@@ -1,8 +1,8 @@
 /* The machine that tenon runs on: environments, Slurm's queue, and the doctor. */
 #include "engine/doctor.h"
 #include "engine/request.h"
-#include "exec/environment.h"
-#include "exec/slurm.h"
+#include "exec/python/environment.h"
+#include "exec/slurm/slurm.h"
 
 static tn_rc create_environments(struct tn_request *request, cJSON *result, struct tn_err *err)
 {

@@ -4,10 +4,10 @@
 #include "base/text.h"
 #include "engine/request.h"
 #include "flow/agent/agent.h"
-#include "flow/session.h"
+#include "flow/session/session.h"
 #include "llm/excerpt.h"
 #include "store/exchanges.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 #include <unistd.h>
 

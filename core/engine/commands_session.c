@@ -2,9 +2,9 @@
 #include "base/text.h"
 #include "engine/request.h"
 #include "flow/report/report.h"
-#include "flow/run.h"
-#include "flow/targets.h"
-#include "flow/view.h"
+#include "flow/session/targets.h"
+#include "flow/session/view.h"
+#include "flow/stages/run.h"
 #include "store/sessions.h"
 
 static const char LIVE_SESSION[] = "session";

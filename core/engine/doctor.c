@@ -4,9 +4,9 @@
 #include "base/path.h"
 #include "base/quote.h"
 #include "base/text.h"
-#include "exec/environment.h"
-#include "exec/landlock.h"
-#include "exec/worker.h"
+#include "exec/python/environment.h"
+#include "exec/python/worker.h"
+#include "exec/sandbox/landlock.h"
 #include "llm/endpoint.h"
 #include "llm/probe.h"
 

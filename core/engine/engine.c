@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "engine/channel.h"
-#include "exec/worker.h"
+#include "exec/python/worker.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,8 +2,8 @@
 #ifndef TN_EXEC_FOLLOW_H
 #define TN_EXEC_FOLLOW_H
 
-#include "exec/keeper.h"
 #include "exec/process.h"
+#include "exec/reaper.h"
 
 /* How to start the program, and what to check while it runs. */
 struct tn_starter {

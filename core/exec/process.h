@@ -1,6 +1,7 @@
 /* Child programs. Each runs in its own session under a keeper, a small process that ends the
  * program and all its descendants when it exits, when it is stopped, and when tenon is killed.
- * Nothing here is contained: code under test goes through exec/sandbox.h or exec/worker.h. */
+ * Nothing here is contained: code under test goes through exec/sandbox/sandbox.h or
+ * exec/python/worker.h. */
 #ifndef TN_EXEC_PROCESS_H
 #define TN_EXEC_PROCESS_H
 

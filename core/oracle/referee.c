@@ -6,8 +6,8 @@
 #include "base/hash.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "exec/environment.h"
-#include "exec/worker.h"
+#include "exec/python/environment.h"
+#include "exec/python/worker.h"
 
 #include <errno.h>
 

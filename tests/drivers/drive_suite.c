@@ -4,9 +4,9 @@
  * It loads the target and describes it on one line. Then each line of input is a step,
  * {"do": …, "text": SUITE, …}, and gets one line of output. */
 #include "base/text.h"
-#include "suite/guards.h"
-#include "suite/mutation.h"
-#include "suite/stability.h"
+#include "suite/run/guards.h"
+#include "suite/run/mutation.h"
+#include "suite/run/stability.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Lets the end-to-end tests use exec/worker.h directly: drive_workers PYTHON [KEY=VALUE...].
+/* Lets the end-to-end tests use exec/python/worker.h directly: drive_workers PYTHON [KEY=VALUE...].
  *
  * Each line of input is a step, {"do": …, "worker": NAME, "source": PYTHON, …}, and gets one line
  * of output. "root" is there from the start; a step that names another worker forks it from
@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "base/map.h"
 #include "base/text.h"
-#include "exec/worker.h"
+#include "exec/python/worker.h"
 
 #include <signal.h>
 #include <stdio.h>

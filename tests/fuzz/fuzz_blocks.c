@@ -1,6 +1,6 @@
 /* A test file is refused by line, or prints as it was read; an edit or a merge keeps it whole. */
-#include "suite/merge.h"
-#include "suite/statements.h"
+#include "suite/text/merge.h"
+#include "suite/text/statements.h"
 
 static void check_reparses(const struct tn_blocks *blocks)
 {

@@ -1,6 +1,6 @@
 /* Any text may be a project's pytest settings, and no coverage gate gets through. */
 #include "base/text.h"
-#include "suite/pytest_settings.h"
+#include "target/pytest_settings.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

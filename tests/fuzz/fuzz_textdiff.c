@@ -1,5 +1,5 @@
 /* The input is two texts, parted by a NUL. Their diff turns the first into the second. */
-#include "suite/textdiff.h"
+#include "suite/text/textdiff.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,9 +1,9 @@
 /* Whatever a worker writes to its channel, the request comes to an end. The same bytes are read as
  * a command's template, a list of targets and Slurm's queue. */
 #include "engine/batch/targets.h"
-#include "exec/slurm_queue.h"
-#include "exec/template.h"
-#include "exec/worker_state.h"
+#include "exec/python/worker_state.h"
+#include "exec/sandbox/template.h"
+#include "exec/slurm/slurm_queue.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

@@ -16,7 +16,7 @@ RANK = {layer: rank for rank, row in enumerate(ROWS) for layer in row}
 
 # The front ends reach the rest of core through the engine. These headers touch no process,
 # database or network.
-FRONT_END_MAY_INCLUDE = ("base/", "config/", "engine/client.h", "suite/textdiff.h")
+FRONT_END_MAY_INCLUDE = ("base/", "config/", "engine/client.h", "suite/text/textdiff.h")
 
 LIBRARY_HOMES = {
     "curl/": "core/llm/",

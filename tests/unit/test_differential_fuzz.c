@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "differential/exchange.h"
-#include "differential/tally.h"
+#include "differential/fuzz/tally.h"
 
 #include <fcntl.h>
 #include <math.h>

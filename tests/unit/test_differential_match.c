@@ -1,9 +1,9 @@
 /* Libraries, signatures, names and adapters: all of matching that needs no Python. */
 #include "support.h"
 
-#include "differential/adapt.h"
-#include "differential/candidates.h"
 #include "differential/group.h"
+#include "differential/match/adapt.h"
+#include "differential/match/candidates.h"
 
 struct known {
     struct tn_libraries libraries;

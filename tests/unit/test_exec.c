@@ -3,12 +3,12 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "engine/batch/targets.h"
-#include "exec/environment.h"
 #include "exec/interpreter.h"
 #include "exec/proctree.h"
-#include "exec/slurm_queue.h"
-#include "exec/template.h"
-#include "exec/view.h"
+#include "exec/python/environment.h"
+#include "exec/sandbox/template.h"
+#include "exec/sandbox/view.h"
+#include "exec/slurm/slurm_queue.h"
 
 #include <signal.h>
 #include <sys/stat.h>

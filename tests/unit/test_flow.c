@@ -2,13 +2,13 @@
 #include "support.h"
 
 #include "base/fs.h"
-#include "flow/pieces.h"
-#include "flow/plan.h"
 #include "flow/report/markdown.h"
 #include "flow/report/report.h"
-#include "flow/requirements.h"
-#include "flow/view.h"
-#include "flow/workpiece.h"
+#include "flow/session/draft.h"
+#include "flow/session/pieces.h"
+#include "flow/session/plan.h"
+#include "flow/session/requirements.h"
+#include "flow/session/view.h"
 
 #define FIRST                                                                                     \
     "# why\n@mark(\n    1,\n)\ndef test_a(x):\n    s = '''\ndef test_fake():\n'''\n\n    assert " \

@@ -1,8 +1,8 @@
 /* Verdicts and shrinking, with the C library's double-precision functions as the truth. */
 #include "support.h"
 
-#include "differential/findings/shrink.h"
 #include "differential/inputs.h"
+#include "differential/judge/shrink.h"
 #include "oracle/verdict.h"
 
 #include <math.h>

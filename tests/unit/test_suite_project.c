@@ -1,6 +1,6 @@
 /* Finding a target in a project, and delivering a suite to it. */
 #include "base/path.h"
-#include "suite/deliver.h"
+#include "suite/text/deliver.h"
 #include "support.h"
 
 #include <unistd.h>

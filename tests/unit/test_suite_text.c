@@ -1,8 +1,8 @@
 /* Blocks, text diffs, statements and coverage: the parts of suite/ that need no files. */
 #include "base/rng.h"
-#include "suite/results.h"
-#include "suite/statements.h"
-#include "suite/textdiff.h"
+#include "suite/run/results.h"
+#include "suite/text/statements.h"
+#include "suite/text/textdiff.h"
 #include "support.h"
 
 #define START(id) "# ==== BLOCK:" id " START ====\n"

@@ -1,6 +1,6 @@
 #include "widgets/diff.h"
 
-#include "suite/textdiff.h"
+#include "suite/text/textdiff.h"
 #include "widgets/canvas.h"
 #include "widgets/syntax.h"
 

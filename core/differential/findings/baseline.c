@@ -3,7 +3,7 @@
 #include "base/fs.h"
 #include "base/quote.h"
 #include "base/text.h"
-#include "differential/findings/judge.h"
+#include "differential/judge/judge.h"
 
 enum { MAX_BYTES = 256 << 20 };
 

@@ -2,8 +2,8 @@
 #include "differential/findings/export.h"
 
 #include "base/text.h"
-#include "differential/findings/judge.h"
 #include "differential/findings/repro.h"
+#include "differential/judge/judge.h"
 #include "oracle/array.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "differential/findings/repro.h"
-#include "differential/station.h"
+#include "differential/library_worker.h"
 
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
 #define TIMEOUT_SECONDS 300.0

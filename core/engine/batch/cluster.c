@@ -2,7 +2,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "engine/batch/batch.h"
-#include "exec/slurm.h"
+#include "exec/slurm/slurm.h"
 #include "llm/endpoint.h"
 #include "store/batches.h"
 

@@ -6,7 +6,7 @@
 #include "engine/batch/batch.h"
 #include "engine/batch/targets.h"
 #include "store/batches.h"
-#include "suite/target.h"
+#include "target/target.h"
 
 #include <unistd.h>
 

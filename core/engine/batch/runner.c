@@ -1,9 +1,9 @@
 /* A runner: takes a batch's targets one after another, with one pool of warm workers. */
 #include "base/path.h"
 #include "engine/batch/batch.h"
-#include "exec/worker.h"
-#include "flow/run.h"
-#include "flow/session.h"
+#include "exec/python/worker.h"
+#include "flow/session/session.h"
+#include "flow/stages/run.h"
 #include "store/batches.h"
 #include "store/sessions.h"
 

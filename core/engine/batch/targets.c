@@ -4,10 +4,10 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "exec/environment.h"
 #include "exec/interpreter.h"
 #include "exec/process.h"
-#include "suite/target.h"
+#include "exec/python/environment.h"
+#include "target/target.h"
 
 static const double GIT_SECONDS = 120;
 

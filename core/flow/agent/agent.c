@@ -5,7 +5,7 @@
 #include "flow/agent/talk.h"
 #include "llm/clean.h"
 #include "store/exchanges.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 #include <ctype.h>
 

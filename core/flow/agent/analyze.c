@@ -1,7 +1,7 @@
 /* Stage 6: whose fault each failure is. */
 #include "flow/agent/context.h"
 #include "flow/agent/talk.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 enum { MAX_FAILURES = 12, SHORTEST_QUOTE = 12 };
 

@@ -4,7 +4,7 @@
 #define TN_FLOW_AGENT_CONTEXT_H
 
 #include "base/text.h"
-#include "suite/coverage.h"
+#include "suite/run/coverage.h"
 
 /* Numbered lines. A short source is given whole, and so is any when nothing is singled out.
  * Otherwise: the functions that `names` stand for or that hold a line of `missed`, then those that

@@ -3,7 +3,7 @@
 #ifndef TN_FLOW_AGENT_PROPOSAL_H
 #define TN_FLOW_AGENT_PROPOSAL_H
 
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 enum tn_fragment_kind {
     TN_FRAGMENT_IMPORT,

@@ -6,7 +6,7 @@
 #include "flow/agent/tools.h"
 #include "llm/clean.h"
 #include "llm/excerpt.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 enum {
     MAX_BAD_REPLIES = 3,

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "llm/excerpt.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 enum { MAX_PARAMETERS = 3, MAX_DOC_BYTES = 2000, MAX_OUTPUT_BYTES = 4000 };
 

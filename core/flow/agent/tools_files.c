@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "llm/secrets.h"
-#include "suite/subject.h"
+#include "suite/run/subject.h"
 
 #include <sys/stat.h>
 

@@ -4,7 +4,7 @@
 #include "flow/agent/proposal.h"
 #include "flow/agent/talk.h"
 #include "llm/clean.h"
-#include "suite/guards.h"
+#include "suite/run/guards.h"
 
 enum { MAX_JUDGING_ROUNDS = 8, MAX_FAILURES_SHOWN = 8 };
 

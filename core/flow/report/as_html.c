@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "flow/report/markdown.h"
 #include "flow/report/report.h"
-#include "flow/snapshot.h"
+#include "flow/session/snapshot.h"
 
 static const char *const measures[] = {"lines", "branches", "mutants"};
 

@@ -4,12 +4,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/agent/agent.h"
-#include "flow/history.h"
-#include "flow/pieces.h"
-#include "flow/requirements.h"
-#include "flow/snapshot.h"
-#include "flow/view.h"
-#include "suite/coverage.h"
+#include "flow/session/history.h"
+#include "flow/session/pieces.h"
+#include "flow/session/requirements.h"
+#include "flow/session/snapshot.h"
+#include "flow/session/view.h"
+#include "suite/run/coverage.h"
 
 struct sources {
     struct tn_session *session;

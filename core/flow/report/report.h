@@ -3,7 +3,7 @@
 #ifndef TN_FLOW_REPORT_REPORT_H
 #define TN_FLOW_REPORT_REPORT_H
 
-#include "flow/session.h"
+#include "flow/session/session.h"
 
 /* `format` is md, html, json, junit or cobertura. The caller frees *out, set only on TN_OK. */
 tn_rc tn_report_render(struct tn_session *session, const char *format, char **out,

@@ -1,4 +1,4 @@
-"""The Python side of tenon's workers. The C side is core/exec/worker.h.
+"""The Python side of tenon's workers. The C side is core/exec/python/worker.h.
 
 A request ``{"op": "module.function", ...}`` calls ``tenon_worker.module.function(request, emit)``;
 the module, which may be in a subpackage, is imported on first use::

@@ -1,4 +1,4 @@
-"""Mutants of the target, swapped into its live functions (suite/mutation.h)."""
+"""Mutants of the target, swapped into its live functions (suite/run/mutation.h)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The pytest plugin that reports a record for each test (suite/runner.h)."""
+"""The pytest plugin that reports a record for each test (suite/run/runner.h)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What the functions of a test file assert, catch, patch and skip (suite/guards.h judges)."""
+"""What the functions of a test file assert, catch, patch and skip (suite/run/guards.h judges)."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Runs cases, and reports of each what it reached and how it ended (core/search/lanes.h)."""
+"""Runs cases, and reports of each what it reached and how it ended (core/cases/run/case_pool.h)."""
 
 from __future__ import annotations
 

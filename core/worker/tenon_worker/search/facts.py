@@ -1,4 +1,4 @@
-"""Reports what the source and the live objects say about the target (core/search/facts.h)."""
+"""Reports what the source and the live objects say about the target (core/target/facts.h)."""
 
 from __future__ import annotations
 

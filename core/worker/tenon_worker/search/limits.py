@@ -1,4 +1,4 @@
-"""The measures in which core/search/require.c states a requirement's limits on a value."""
+"""The measures in which core/write/require.c states a requirement's limits on a value."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Parses recipes and examples into the trees of core/search/node.h.
+"""Parses recipes and examples into the trees of core/cases/model/node.h.
 
 A node is {k: kind, t: text, c: children, kw: keyword}. What the search has no kind for is a
 "form": its text with a mark in the place of each child.

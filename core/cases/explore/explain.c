@@ -1,0 +1,129 @@
+/* Why a line or a branch has no test. */
+#include "cases/run/state.h"
+
+size_t tn_goal_at(const struct tn_source *source, int from, int to)
+{
+    for (size_t i = 0; i < source->goals.len; i++) {
+        const struct tn_goal *goal = &source->goals.items[i];
+        if (goal->line != from || (to ? !tn_goal_is_branch(goal) : goal->kind > TN_GOAL_EXCEPT))
+            continue;
+        if (!to || goal->to == to || goal->to == 0)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static const char *need_in(const struct tn_search *search, const char *text)
+{
+    char *words = tn_lower(tn_replace(text, "_", " "));
+    const char *reason = NULL;
+    TN_EACH (const struct tn_yaml *, need, &search->recipes.needs)
+        if (!reason && tn_has_any_word(words, tn_yaml_str(*need, "words", "")))
+            reason = tn_yaml_str(*need, "reason", "");
+    free(words);
+    return reason;
+}
+
+/* What a message quotes is mostly the input, which the search made up from the source's words. */
+static const char *need_in_message(const struct tn_search *search, const char *message)
+{
+    struct tn_buf own = {0};
+    tn_buf_putc(&own, ' ');
+    for (const char *at = message; *at;) {
+        if ((*at == '"' || *at == '\'') && !tn_is_word_char(own.data[own.len - 1]))
+            at = tn_skip_string(at);
+        else
+            tn_buf_putc(&own, *at++);
+    }
+    const char *reason = need_in(search, own.data);
+    tn_buf_release(&own);
+    return reason;
+}
+
+static char *explain_guard(const struct tn_goal *goal)
+{
+    if (goal->kind == TN_GOAL_TRUE)
+        return tn_format("guard not solved: %s", goal->text);
+    if (tn_starts_with(goal->text, "not ") && !tn_has_any_word(goal->text, "and or if"))
+        return tn_format("guard not solved: %s", goal->text + strlen("not "));
+    return tn_format("guard not solved: not (%s)", goal->text);
+}
+
+static char *explain_failure(const struct tn_search *search, const struct tn_entry *entry,
+                             const char *lead)
+{
+    const char *message = tn_json_str(entry->error, "message", "");
+    const char *need = need_in_message(search, message);
+    if (need)
+        return tn_strdup(need);
+    if (entry->error)
+        return tn_format("%s %s: %.*s", lead, tn_json_str(entry->error, "type", ""),
+                         (int)TN_MIN(strcspn(message, "\n"), 80), message);
+    return tn_strdup("the statement in front of it never went on");
+}
+
+static char *explain_reached(const struct tn_search *search, const struct tn_entry *best)
+{
+    if (search->spec.no_private && tn_case_is_private(best->test))
+        return tn_strdup("reached only through a private name");
+    if (tn_json_bool(best->record, "spoiled", false))
+        return tn_strdup("reached only by calls that change global state for good");
+    if (best->tier == TN_TIER_UNFIT)
+        return explain_failure(search, best, "reached only by calls that fail by accident, with");
+    return tn_strdup(
+        "reached only by calls that do not do the same twice, or show nothing to assert");
+}
+
+/* The first goal on the way that nothing reached. Past an `if` or a loop, that is
+ * the way out of it. */
+static const struct tn_goal *first_missed(const struct tn_search *search, size_t index)
+{
+    const struct tn_goal *goals = search->source->goals.items, *goal = &goals[index];
+    while (goal->before >= 0 && !search->progress[goal->before].best)
+        goal = &goals[goal->before];
+    if (goal->before < 0 || goal->kind > TN_GOAL_RAISE)
+        return goal;
+    for (const struct tn_goal *way = &goals[goal->before]; way < goal; way++)
+        if (way->before == goal->before && way->to == 0 && !search->progress[way - goals].best &&
+            (way->kind == TN_GOAL_FALSE || way->kind == TN_GOAL_DONE))
+            return way;
+    return goal;
+}
+
+char *tn_search_explain(const struct tn_search *search, int from, int to)
+{
+    size_t index = tn_goal_at(search->source, from, to);
+    const struct tn_callable *callable = index == SIZE_MAX
+                                             ? tn_facts_at_line(search->facts, from)
+                                             : search->source->goals.items[index].callable;
+    if (index == SIZE_MAX || !callable)
+        return tn_strdup(callable && callable->kind != TN_CALLABLE_CLASS
+                             ? "inside an expression that no call evaluated"
+                             : "decided when the module is imported");
+    const struct tn_subject_state *state = &search->subjects[callable->index];
+    if (state->skipped || !callable->in_scope)
+        return tn_strdup(state->skipped ? "skipped by a requirement" : "outside the target");
+    if (search->progress[index].best)
+        return explain_reached(search, search->progress[index].best);
+    const struct tn_goal *goal = first_missed(search, index);
+    const char *need = goal->before < 0 && state->last_error
+                           ? need_in_message(search, state->last_error)
+                           : need_in(search, goal->text);
+    if (need)
+        return tn_strdup(need);
+    if (goal->before < 0)
+        return callable->is_private && search->spec.no_private
+                   ? tn_strdup("private, and no public call gets there")
+                   : tn_format("no call got into %s%s%s", callable->name,
+                               state->last_error ? ": " : "",
+                               state->last_error ? state->last_error : "");
+    if (goal->kind == TN_GOAL_EXCEPT)
+        return tn_format("nothing raised %s", goal->text);
+    if (goal->kind == TN_GOAL_LOOP || goal->kind == TN_GOAL_DONE)
+        return tn_format("the loop over %s never %s", goal->text,
+                         goal->kind == TN_GOAL_LOOP ? "ran" : "ended");
+    if (tn_goal_is_branch(goal))
+        return explain_guard(goal);
+    return explain_failure(search, search->progress[goal->before].best,
+                           "every call stopped earlier, with");
+}

@@ -1,0 +1,314 @@
+/* The main loop: spends calls on the goals that are still open, each less as it resists. */
+#include "cases/generate/build.h"
+
+#include "base/hash.h"
+
+enum {
+    STEADY_BATCH = 32, /* when the clock may play no part */
+    MAX_BATCH = 256,
+    MAX_REMEMBERED = 1 << 21,
+    CALLS_A_FORK = 40000, /* libraries' caches grow without end */
+};
+#define BATCH_SECONDS 0.06
+#define ORDINARY_CALL_SECONDS 0.002
+#define PATIENCE 16.0 /* the effort that halves an aim's share */
+
+/* An aim is a goal, or with an index past the goals, a new call of a callable. */
+struct aim {
+    size_t index;
+    double until; /* the sum of the weights so far */
+};
+
+struct explorer {
+    struct tn_search *search;
+    TN_VEC(struct aim) aims;
+    struct tn_batch batches[TN_MAX_LANES];
+    size_t calls_of_fork[TN_MAX_LANES];
+    double seconds_a_call;
+    size_t open;
+    int aim_line;
+};
+
+bool tn_budget_spent(const struct tn_search *search, struct tn_budget budget)
+{
+    return budget.last_call ? search->stats.calls >= budget.last_call
+                            : tn_host_now(search->spec.host) >= budget.deadline;
+}
+
+bool tn_goal_wanted(const struct tn_search *search, size_t goal)
+{
+    const struct tn_callable *callable = search->source->goals.items[goal].callable;
+    return callable && !search->progress[goal].covered && search->subjects[callable->index].wanted;
+}
+
+static double goal_weight(const struct explorer *explorer, size_t index)
+{
+    const struct tn_search *search = explorer->search;
+    const struct tn_goal *goal = &search->source->goals.items[index];
+    enum tn_tier tier = tn_corpus_tier(search, index);
+    if (!tn_goal_wanted(search, index) || tier <= TN_TIER_RAISES)
+        return 0;
+    if (tier == TN_TIER_UNREACHED) {
+        if (goal->before < 0 || !search->progress[goal->before].best)
+            return 0;
+        if (goal->kind == TN_GOAL_COMPARE)
+            return strchr("<>", goal->text[0]) ? 0.1 : 0;
+        return tn_goal_is_counted(goal) ? 1 : 0.25;
+    }
+    if (!tn_goal_is_counted(goal) || (search->progress[index].leads_on && !tn_goal_is_branch(goal)))
+        return 0;
+    return tier == TN_TIER_UNFIT                              ? 1
+           : tier % TN_TIER_PRIVATE == TN_TIER_LIBRARY_RAISES ? 0.2
+                                                              : 0.04;
+}
+
+static void add_aim(struct explorer *explorer, size_t index, double weight, double effort)
+{
+    double before = explorer->aims.len ? explorer->aims.items[explorer->aims.len - 1].until : 0;
+    if (weight > 0)
+        TN_PUSH(&explorer->aims, (struct aim){index, before + weight / (1 + effort / PATIENCE)});
+}
+
+static void list_aims(struct explorer *explorer)
+{
+    struct tn_search *search = explorer->search;
+    size_t goals = search->source->goals.len;
+    size_t *open = tn_alloc(search->facts->callables.len, sizeof *open);
+    const struct tn_callable *aimed = tn_facts_at_line(search->facts, explorer->aim_line);
+    explorer->aims.len = 0;
+    explorer->open = 0;
+    for (size_t i = 0; i < goals; i++) {
+        const struct tn_goal *goal = &search->source->goals.items[i];
+        double boost =
+            aimed && goal->callable == aimed && goal->line <= explorer->aim_line ? 50 : 1;
+        add_aim(explorer, i, boost * goal_weight(explorer, i), search->progress[i].effort);
+        if (tn_goal_wanted(search, i) && tn_goal_is_counted(goal) &&
+            tn_corpus_tier(search, i) > TN_TIER_RAISES) {
+            open[goal->callable->index]++;
+            explorer->open++;
+        }
+    }
+    TN_EACH (struct tn_callable *, each, &search->facts->callables) {
+        const struct tn_subject_state *state = &search->subjects[(*each)->index];
+        size_t left = open[(*each)->index];
+        double weight = (*each)->is_private ? (left ? 0.6 : 0) : left ? 1 : 0.15;
+        if (!state->accepted && (left || !(*each)->is_private))
+            weight *= 2 + (double)TN_MIN(left, 40) / 10;
+        if (state->wanted && !((*each)->is_private && search->spec.no_private))
+            add_aim(explorer, goals + (*each)->index, weight * (*each == aimed ? 50 : 1),
+                    state->effort);
+    }
+    free(open);
+}
+
+static size_t choose_aim(struct explorer *explorer)
+{
+    size_t low = 0;
+    size_t high = explorer->aims.len - 1;
+    double point = tn_rng_unit(&explorer->search->rng) * explorer->aims.items[high].until;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (explorer->aims.items[middle].until <= point)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return explorer->aims.items[low].index;
+}
+
+/* A case that gets as far as the goal's condition, or to the goal itself but fails later. */
+static const struct tn_entry *choose_parent(struct tn_search *search, size_t index)
+{
+    const struct tn_goal *goals = search->source->goals.items;
+    size_t from = index;
+    if (goals[index].before >= 0 && (!search->progress[index].best || TN_CHANCE(search, 0.3))) {
+        from = (size_t)goals[index].before;
+        size_t near = from + 1 + TN_BELOW(search, 8);
+        bool part = near < search->source->goals.len && goals[near].before == goals[index].before;
+        if (part && search->progress[near].nearest)
+            return search->progress[near].nearest;
+        from = part && search->progress[near].best ? near : from;
+    }
+    const struct tn_progress *progress = &search->progress[from];
+    const struct tn_entry *parent =
+        progress->recent && TN_CHANCE(search, 0.6) ? progress->recent : progress->best;
+    return parent ? parent : search->progress[index].best;
+}
+
+static struct tn_case *next_case(struct explorer *explorer, size_t *aim)
+{
+    struct tn_search *search = explorer->search;
+    size_t goals = search->source->goals.len;
+    *aim = SIZE_MAX;
+    if (search->queue.len)
+        return search->queue.items[--search->queue.len];
+    *aim = choose_aim(explorer);
+    if (*aim >= goals) {
+        search->subjects[*aim - goals].effort++;
+        return tn_build_case(search, search->facts->callables.items[*aim - goals]);
+    }
+    search->progress[*aim].effort++;
+    const struct tn_goal *goal = &search->source->goals.items[*aim];
+    return tn_mutate(search, choose_parent(search, *aim), goal);
+}
+
+bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test)
+{
+    struct tn_nodes nodes = {0};
+    tn_case_collect(test, &nodes);
+    bool unfit = nodes.len > 600;
+    TN_EACH (struct tn_node *, node, &nodes) {
+        unfit |= tn_array_value_count(&(*node)->array) > TN_INPUT_MAX_ELEMENTS;
+        /* Outside the sandbox, such a path could lead anywhere. */
+        unfit |= search->handles_paths && (*node)->kind == TN_NODE_STRING &&
+                 tn_looks_like_outside_path((*node)->text);
+    }
+    TN_VEC_RELEASE(&nodes);
+    return unfit;
+}
+
+static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t size)
+{
+    struct tn_search *search = explorer->search;
+    list_aims(explorer);
+    if (search->tried.len > MAX_REMEMBERED)
+        tn_set_release(&search->tried);
+    for (size_t attempt = 0; attempt < 8 * size && batch->jobs.len < size; attempt++) {
+        if (!explorer->aims.len && !search->queue.len)
+            break;
+        size_t aim;
+        struct tn_case *test = next_case(explorer, &aim);
+        tn_case_downsize(search, test);
+        if (tn_case_is_unfit_to_run(search, test)) {
+            tn_case_free(test);
+            continue;
+        }
+        struct tn_job *job = tn_batch_add_take(batch, test, false, aim);
+        if (!tn_set_add(&search->tried, tn_hash_text(tn_json_str(job->request, "text", "")))) {
+            tn_case_free(test);
+            cJSON_Delete(job->request);
+            batch->jobs.len--;
+        }
+    }
+    search->stats.calls += (int64_t)batch->jobs.len;
+}
+
+static void absorb_batch(struct explorer *explorer, struct tn_batch *batch)
+{
+    struct tn_search *search = explorer->search;
+    size_t goals = search->source->goals.len;
+    for (size_t i = 0; i < batch->done; i++) {
+        struct tn_job *job = &batch->jobs.items[i];
+        double seconds =
+            tn_json_double(job->record, "seconds", job->end == TN_END_TIMEOUT ? 5 : 0.5);
+        bool lost = !job->record || tn_json_bool(job->record, "spoiled", false) ||
+                    tn_equal(tn_json_str(job->record, "abandoned", ""), "slow");
+        double cost = search->timed ? seconds / ORDINARY_CALL_SECONDS + lost * 100 : lost * 300;
+        explorer->seconds_a_call += (TN_MIN(seconds, 0.05) - explorer->seconds_a_call) / 64;
+        if (job->tag < goals)
+            search->progress[job->tag].effort += cost;
+        else if (job->tag != SIZE_MAX)
+            search->subjects[job->tag - goals].effort += cost;
+        tn_corpus_absorb(search, job);
+    }
+    tn_batch_release(batch);
+}
+
+static bool is_exhausted(const struct explorer *explorer)
+{
+    const struct tn_search *search = explorer->search;
+    int64_t stale = search->stats.calls - search->last_gain;
+    int64_t enough = explorer->open ? 4000 + 2500 * (int64_t)TN_MIN(explorer->open, 60) : 600;
+    return !search->queue.len && stale > enough;
+}
+
+static void queue_examples(struct tn_search *search)
+{
+    for (size_t i = search->examples.len; i-- > 0;) {
+        struct tn_example *example = &search->examples.items[i];
+        if (example->tried ||
+            (example->callable && !search->subjects[example->callable->index].wanted))
+            continue;
+        example->tried = true;
+        tn_case_bind(search, example->test);
+        for (int copy = 0; copy < 3; copy++) { /* copies differ in how their holes are filled */
+            struct tn_case *test = tn_case_copy(example->test);
+            tn_build_fill(search, test);
+            TN_PUSH(&search->queue, test);
+        }
+    }
+}
+
+static size_t batch_size(const struct explorer *explorer, struct tn_budget budget)
+{
+    if (budget.last_call)
+        return (size_t)TN_MIN(STEADY_BATCH, budget.last_call - explorer->search->stats.calls);
+    return (size_t)TN_MAX(8, TN_MIN(MAX_BATCH, BATCH_SECONDS / (explorer->seconds_a_call + 1e-4)));
+}
+
+static tn_rc keep_lanes_busy(struct explorer *explorer, struct tn_budget budget, struct tn_err *err)
+{
+    struct tn_search *search = explorer->search;
+    for (size_t lane = 0; lane < search->lanes.count; lane++) {
+        struct tn_batch *batch = &explorer->batches[lane];
+        if (search->lanes.running[lane] || tn_budget_spent(search, budget) ||
+            is_exhausted(explorer))
+            continue;
+        if (explorer->calls_of_fork[lane] > CALLS_A_FORK) {
+            tn_worker_drop(search->lanes.workers[lane]);
+            explorer->calls_of_fork[lane] = 0;
+        }
+        fill_batch(explorer, batch, batch_size(explorer, budget));
+        explorer->calls_of_fork[lane] += batch->jobs.len;
+        if (batch->jobs.len)
+            TN_TRY(tn_lanes_start(&search->lanes, lane, batch, err));
+    }
+    return TN_OK;
+}
+
+static void report_progress(const struct explorer *explorer)
+{
+    struct tn_search_stats stats = tn_search_stats(explorer->search);
+    char *detail = tn_format("%lld calls", (long long)stats.calls);
+    tn_host_progress(explorer->search->spec.host, "search", (double)stats.branches_reached,
+                     (double)stats.branches_total, detail);
+    free(detail);
+}
+
+/* In turn when the clock may play no part, so that results are absorbed in the same order. */
+static size_t lane_to_wait_for(const struct tn_search *search, size_t last)
+{
+    for (size_t step = 1; !search->timed && step <= search->lanes.count; step++)
+        if (search->lanes.running[(last + step) % search->lanes.count])
+            return (last + step) % search->lanes.count;
+    return SIZE_MAX;
+}
+
+tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line,
+                 struct tn_err *err)
+{
+    struct explorer explorer = {search, .seconds_a_call = 0.004, .aim_line = aim_line};
+    size_t lane = search->lanes.count - 1;
+    tn_rc rc = TN_OK;
+    search->last_gain = search->stats.calls;
+    queue_examples(search);
+    while (rc == TN_OK && lane != SIZE_MAX) {
+        rc = keep_lanes_busy(&explorer, budget, err);
+        double left = TN_MAX(0, budget.deadline - tn_host_now(search->spec.host)) + 0.5;
+        lane = lane_to_wait_for(search, lane);
+        if (rc == TN_OK)
+            rc = tn_lanes_wait(&search->lanes, &lane, search->timed ? left : -1, err);
+        if (rc == TN_OK && lane != SIZE_MAX)
+            absorb_batch(&explorer, &explorer.batches[lane]);
+        report_progress(&explorer);
+    }
+    search->stats.exhausted = !tn_budget_spent(search, budget) || !explorer.open;
+    for (size_t i = 0; i < search->lanes.count; i++) {
+        if (search->lanes.running[i])
+            tn_worker_drop(search->lanes.workers[i]);
+        search->lanes.running[i] = NULL;
+        absorb_batch(&explorer, &explorer.batches[i]);
+    }
+    TN_VEC_RELEASE(&explorer.aims);
+    return rc;
+}

@@ -1,0 +1,79 @@
+/* A case: the statements of one test, before it has assertions. It owns them. */
+#ifndef TN_CASES_MODEL_CASE_H
+#define TN_CASES_MODEL_CASE_H
+
+#include "cases/model/node.h"
+
+/* What a value turned out to be when a case ran. The search owns one for each description. */
+struct tn_type {
+    struct tn_strvec names; /* its classes, most derived first, then traits such as "+iterator" */
+    TN_VEC(const struct tn_callable *) methods; /* those of the target that it has */
+    TN_VEC(const struct tn_producer *) actions; /* what recipes can do with it */
+    bool plain;                                 /* a number, a string or None */
+};
+
+enum tn_statement_kind {
+    TN_STATEMENT_ASSIGN,
+    TN_STATEMENT_ENTER, /* `with`, around all that follows */
+    TN_STATEMENT_PLAIN, /* the value is a whole statement, perhaps of several lines */
+};
+
+struct tn_statement {
+    enum tn_statement_kind kind;
+    struct tn_node *value;
+    struct tn_strvec binds;     /* exactly one, unless it is plain */
+    const struct tn_type *type; /* of what it bound when it last ran; or NULL */
+    char *output;               /* what a docstring shows for it, or NULL */
+    char *literal;              /* the same as a Python literal, or NULL */
+};
+
+struct tn_case {
+    TN_VEC(struct tn_statement) statements;
+    int size; /* what its new arrays, shapes and sizes have in common, so that they fit */
+    int rank;
+};
+
+struct tn_case *tn_case_new(void);
+struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *facts);
+struct tn_case *tn_case_copy(const struct tn_case *from);
+void tn_case_free(struct tn_case *test);
+
+struct tn_statement *tn_case_last(const struct tn_case *test);
+/* `name` may be NULL for a plain statement. */
+void tn_case_insert_take(struct tn_case *test, size_t index, enum tn_statement_kind kind,
+                         const char *name, struct tn_node *value);
+void tn_case_remove(struct tn_case *test, size_t index);
+/* The same if it is not the only statement; false if a later one needs it. */
+bool tn_case_remove_unused(struct tn_case *test, size_t index);
+void tn_case_truncate(struct tn_case *test, size_t count);
+/* The last statement in front of `index` that binds the name, or NULL. */
+const struct tn_statement *tn_case_binding(const struct tn_case *test, size_t index,
+                                           const char *name);
+bool tn_case_used_after(const struct tn_case *test, size_t index, const char *name);
+void tn_case_rename(struct tn_case *test, const char *from, const char *to);
+/* A name like `wanted` that is neither bound in the case nor in `taken`. The caller frees. */
+char *tn_case_fresh_name(const struct tn_case *test, const char *wanted,
+                         const struct tn_map *taken);
+
+/* A new case: what the first `count` statements do towards `value`, then that value.
+ * A `faithful` one also keeps what might bear on the value through shared state. */
+struct tn_case *tn_case_slice(const struct tn_case *test, size_t count, const struct tn_node *value,
+                              bool faithful);
+/* Drops the values that nothing uses and that call nothing of the target's. */
+void tn_case_prune(struct tn_case *test);
+
+void tn_case_collect(const struct tn_case *test, struct tn_nodes *out);
+int tn_case_weight(const struct tn_case *test);
+bool tn_case_is_private(const struct tn_case *test);
+
+/* Appends one statement without a line end. An assignment leaves out its name unless `named`. */
+void tn_statement_put(struct tn_buf *out, const struct tn_statement *statement, bool named,
+                      bool guarded);
+/* As the worker runs it; with `careful`, it looks around in front of the last statement. */
+void tn_case_put(struct tn_buf *out, const struct tn_case *test, bool careful);
+/* The statement on a line of that text. */
+size_t tn_case_statement_at(const struct tn_case *test, int line);
+/* Appends lines, each with `depth` levels of indentation and a line end. */
+void tn_put_indented(struct tn_buf *out, const char *lines, size_t depth);
+
+#endif

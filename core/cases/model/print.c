@@ -1,0 +1,150 @@
+/* The one printer of nodes (cases/model/node.h). */
+#include "cases/model/slots.h"
+
+#include "base/quote.h"
+#include "base/text.h"
+
+/* Special methods are called as people call them. `@` stands for the receiver or an argument. */
+static const char *const special_forms[][2] = {
+    {"__len__", "len(@)"},       {"__iter__", "iter(@)"},     {"__next__", "next(@)"},
+    {"__repr__", "repr(@)"},     {"__str__", "str(@)"},       {"__bool__", "bool(@)"},
+    {"__int__", "int(@)"},       {"__float__", "float(@)"},   {"__abs__", "abs(@)"},
+    {"__neg__", "-@"},           {"__invert__", "~@"},        {"__reversed__", "reversed(@)"},
+    {"__dir__", "dir(@)"},       {"__getitem__", "@[@]"},     {"__getattr__", "getattr(@, @)"},
+    {"__eq__", "@ == @"},        {"__ne__", "@ != @"},        {"__lt__", "@ < @"},
+    {"__le__", "@ <= @"},        {"__gt__", "@ > @"},         {"__ge__", "@ >= @"},
+    {"__add__", "@ + @"},        {"__sub__", "@ - @"},        {"__mul__", "@ * @"},
+    {"__truediv__", "@ / @"},    {"__floordiv__", "@ // @"},  {"__mod__", "@ % @"},
+    {"__and__", "@ & @"},        {"__or__", "@ | @"},         {"__xor__", "@ ^ @"},
+    {"__setitem__", "@[@] = @"}, {"__delitem__", "del @[@]"}, {"__setattr__", "setattr(@, @, @)"},
+};
+
+static void put_filled(struct tn_buf *out, const char *form, char mark, const struct tn_node *node,
+                       bool guarded)
+{
+    size_t next = 0;
+    for (const char *at = form; *at; at++) {
+        if (*at == mark && next < node->children.len)
+            tn_node_put(out, node->children.items[next++], guarded);
+        else
+            tn_buf_putc(out, *at);
+    }
+}
+
+static void put_items(struct tn_buf *out, const struct tn_node *node, const char *brackets,
+                      bool guarded)
+{
+    tn_buf_putc(out, brackets[0]);
+    for (size_t i = 0; i < node->children.len; i++) {
+        if (i > 0)
+            tn_buf_puts(out, node->kind == TN_NODE_DICT && i % 2 ? ": " : ", ");
+        tn_node_put(out, node->children.items[i], guarded);
+    }
+    if (node->kind == TN_NODE_TUPLE && node->children.len == 1)
+        tn_buf_putc(out, ',');
+    tn_buf_putc(out, brackets[1]);
+}
+
+static void put_arguments(struct tn_buf *out, const struct tn_node *node, bool guarded)
+{
+    const char *separator = "";
+    tn_buf_putc(out, '(');
+    for (int named = 0; named < 2; named++) {
+        for (size_t i = 1; i < node->children.len; i++) {
+            const char *keyword = node->children.items[i]->keyword;
+            if ((keyword && !tn_equal(keyword, "*")) != named)
+                continue;
+            tn_buf_puts(out, separator);
+            if (keyword)
+                tn_buf_printf(out, keyword[0] == '*' ? "%s" : "%s=", keyword);
+            tn_node_put(out, node->children.items[i], guarded);
+            separator = ", ";
+        }
+    }
+    tn_buf_putc(out, ')');
+}
+
+static const char *special_form(const struct tn_node *node)
+{
+    for (size_t i = 0; node->text[0] == '_' && i < TN_COUNT(special_forms); i++) {
+        size_t marks = 0;
+        for (const char *at = special_forms[i][1]; *at; at++)
+            marks += *at == '@';
+        if (marks == node->children.len && tn_equal(node->text, special_forms[i][0]))
+            return special_forms[i][1];
+    }
+    return NULL;
+}
+
+static void put_method(struct tn_buf *out, const struct tn_node *node, bool guarded)
+{
+    struct tn_node *const *children = node->children.items;
+    const char *form = special_form(node);
+    enum tn_callable_kind kind = node->callee ? node->callee->kind : TN_CALLABLE_METHOD;
+    if (form) {
+        put_filled(out, form, '@', node, guarded);
+    } else if (tn_equal(node->text, "__contains__") && node->children.len == 2) {
+        tn_node_put(out, children[1], guarded);
+        tn_buf_puts(out, " in ");
+        tn_node_put(out, children[0], guarded);
+    } else if (kind == TN_CALLABLE_SETTER && node->children.len == 2) {
+        tn_node_put(out, children[0], guarded);
+        tn_buf_printf(out, ".%.*s = ", (int)strlen(node->text) - 1, node->text);
+        tn_node_put(out, children[1], guarded);
+    } else {
+        tn_node_put(out, children[0], guarded);
+        if (!tn_equal(node->text, "__call__"))
+            tn_buf_printf(out, ".%s", node->text);
+        if (kind != TN_CALLABLE_PROPERTY)
+            put_arguments(out, node, guarded);
+    }
+}
+
+void tn_node_put(struct tn_buf *out, const struct tn_node *node, bool guarded)
+{
+    const char *guard = guarded && node->slot ? node->slot->guard : NULL;
+    if (guard)
+        tn_buf_printf(out, "_tenon_limit(%s, ", guard);
+    switch (node->kind) {
+    case TN_NODE_STRING:
+        tn_quote_python(out, node->text);
+        break;
+    case TN_NODE_LIST:
+        put_items(out, node, "[]", guarded);
+        break;
+    case TN_NODE_TUPLE:
+        put_items(out, node, "()", guarded);
+        break;
+    case TN_NODE_SET:
+    case TN_NODE_DICT:
+        if (node->kind == TN_NODE_SET && node->children.len == 0)
+            tn_buf_puts(out, "set()");
+        else
+            put_items(out, node, "{}", guarded);
+        break;
+    case TN_NODE_CALL:
+        tn_node_put(out, node->children.items[0], guarded);
+        put_arguments(out, node, guarded);
+        break;
+    case TN_NODE_METHOD:
+        put_method(out, node, guarded);
+        break;
+    case TN_NODE_FORM:
+        put_filled(out, node->text, TN_MARK[0], node, guarded);
+        break;
+    case TN_NODE_ARRAY:
+        tn_array_value_put(out, &node->array);
+        break;
+    default:
+        tn_buf_puts(out, node->text);
+    }
+    if (guard)
+        tn_buf_putc(out, ')');
+}
+
+char *tn_node_text(const struct tn_node *node)
+{
+    struct tn_buf text = {0};
+    tn_node_put(&text, node, false);
+    return tn_buf_detach(&text);
+}

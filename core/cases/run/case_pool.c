@@ -1,0 +1,206 @@
+#include "cases/run/case_pool.h"
+
+#include "base/clock.h"
+
+/* Processor seconds after which the worker gives a case up; the other limit is for native code. */
+#define CASE_SECONDS 0.5
+#define PATIENT_SECONDS 4.0
+#define GRACE_SECONDS 4.0
+#define START_SECONDS 25.0
+#define IMPORT_SECONDS 120.0
+
+struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
+                                 size_t tag)
+{
+    struct tn_buf text = {0};
+    cJSON *request = cJSON_CreateObject();
+    tn_case_put(&text, test, careful);
+    tn_json_set_str(request, "text", text.data);
+    tn_buf_release(&text);
+    cJSON *binds = tn_json_set_array(request, "binds");
+    TN_EACH (struct tn_statement, statement, &test->statements)
+        TN_EACH (char *, name, &statement->binds)
+            tn_json_push_str(binds, *name);
+    if (careful)
+        tn_json_set_bool(request, "careful", true);
+    TN_PUSH(&batch->jobs, (struct tn_job){test, request, .tag = tag});
+    return &batch->jobs.items[batch->jobs.len - 1];
+}
+
+void tn_batch_release(struct tn_batch *batch)
+{
+    TN_EACH (struct tn_job, job, &batch->jobs) {
+        tn_case_free(job->test);
+        cJSON_Delete(job->request);
+        cJSON_Delete(job->record);
+        free(job->what);
+    }
+    TN_VEC_RELEASE(&batch->jobs);
+    batch->done = 0;
+}
+
+void tn_lanes_init(struct tn_lanes *lanes, struct tn_worker *parent, size_t count)
+{
+    *lanes = (struct tn_lanes){parent, .count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
+    for (size_t i = 0; i < lanes->count; i++)
+        lanes->workers[i] = tn_worker_fork(parent);
+}
+
+void tn_lanes_release(struct tn_lanes *lanes)
+{
+    for (size_t i = 0; i < lanes->count; i++)
+        tn_worker_free(lanes->workers[i]);
+    tn_map_release(&lanes->imported, NULL);
+    *lanes = (struct tn_lanes){0};
+}
+
+void tn_lanes_reset(struct tn_lanes *lanes)
+{
+    for (size_t i = 0; i < lanes->count; i++) {
+        tn_worker_drop(lanes->workers[i]);
+        lanes->running[i] = NULL;
+    }
+}
+
+static void take_record(void *context, const cJSON *record)
+{
+    struct tn_batch *batch = context;
+    if (batch->done < batch->jobs.len)
+        batch->jobs.items[batch->done++].record = cJSON_Duplicate(record, true);
+}
+
+tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch,
+                     struct tn_err *err)
+{
+    double seconds = batch->patient ? PATIENT_SECONDS : CASE_SECONDS;
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "search.cases.run");
+    tn_json_set_double(request, "seconds", seconds);
+    if (batch->mutant)
+        tn_json_set_copy(request, "mutant", batch->mutant);
+    cJSON *cases = tn_json_set_array(request, "cases");
+    for (size_t i = batch->done; i < batch->jobs.len; i++)
+        cJSON_AddItemReferenceToArray(cases, batch->jobs.items[i].request);
+    struct tn_call call = {request, batch->patient ? START_SECONDS : 3 * seconds + GRACE_SECONDS,
+                           .renew = true, .on_record = take_record, .context = batch};
+    tn_rc rc = tn_worker_send(lanes->workers[lane], &call, err);
+    lanes->running[lane] = rc == TN_OK ? batch : NULL;
+    cJSON_Delete(request);
+    return rc;
+}
+
+static tn_rc import_in_parent(struct tn_lanes *lanes, const cJSON *names, struct tn_err *err)
+{
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "forks.warm");
+    cJSON *modules = tn_json_set_array(request, "modules");
+    TN_JSON_EACH (name, names)
+        if (cJSON_IsString(name) && !tn_map_has(&lanes->imported, name->valuestring)) {
+            tn_map_put(&lanes->imported, name->valuestring, NULL);
+            tn_json_push_str(modules, name->valuestring);
+        }
+    tn_rc rc = TN_OK;
+    if (modules->child) {
+        struct tn_outcome outcome;
+        rc = tn_worker_call(lanes->parent, &(struct tn_call){request, IMPORT_SECONDS}, &outcome,
+                            err);
+        if (rc == TN_OK && outcome.end == TN_END_RETURNED)
+            tn_worker_remember(lanes->parent, request, IMPORT_SECONDS);
+        tn_outcome_release(&outcome);
+    }
+    cJSON_Delete(request);
+    return rc;
+}
+
+static tn_rc retry_after_imports(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err)
+{
+    struct tn_job *job = &batch->jobs.items[batch->done - 1];
+    const cJSON *names = tn_json_get(job->record, "imported");
+    if (!names || job->retried)
+        return TN_OK;
+    TN_TRY(import_in_parent(lanes, names, err));
+    cJSON_Delete(job->record);
+    job->record = NULL;
+    job->retried = true;
+    batch->done--;
+    return TN_OK;
+}
+
+static tn_rc finish_request(struct tn_lanes *lanes, size_t lane, const struct tn_outcome *outcome,
+                            struct tn_err *err)
+{
+    struct tn_batch *batch = lanes->running[lane];
+    bool spoiled =
+        batch->done && tn_json_bool(batch->jobs.items[batch->done - 1].record, "spoiled", false);
+    if ((outcome->end != TN_END_RETURNED || !spoiled) && batch->done < batch->jobs.len) {
+        struct tn_job *job = &batch->jobs.items[batch->done++];
+        job->end = outcome->end;
+        job->what = tn_strdup(outcome->what);
+    }
+    if (spoiled || outcome->end != TN_END_RETURNED)
+        tn_worker_drop(lanes->workers[lane]);
+    lanes->running[lane] = NULL;
+    if (spoiled && outcome->end == TN_END_RETURNED)
+        TN_TRY(retry_after_imports(lanes, batch, err));
+    return batch->done < batch->jobs.len ? tn_lanes_start(lanes, lane, batch, err) : TN_OK;
+}
+
+tn_rc tn_lanes_wait(struct tn_lanes *lanes, size_t *lane, double seconds, struct tn_err *err)
+{
+    bool any = *lane == SIZE_MAX;
+    size_t first = any ? 0 : *lane;
+    double deadline = tn_now() + seconds;
+    do {
+        struct tn_outcome outcome = {0};
+        size_t index = SIZE_MAX;
+        tn_rc rc = tn_worker_wait(lanes->workers + first, any ? lanes->count : 1,
+                                  seconds < 0 ? -1 : TN_MAX(0, deadline - tn_now()), &index,
+                                  &outcome, err);
+        *lane = index == SIZE_MAX ? SIZE_MAX : first + index;
+        if (rc == TN_OK && index != SIZE_MAX)
+            rc = finish_request(lanes, *lane, &outcome, err);
+        tn_outcome_release(&outcome);
+        if (rc != TN_OK) {
+            tn_lanes_reset(lanes);
+            return rc;
+        }
+    } while (*lane != SIZE_MAX && lanes->running[*lane]);
+    return TN_OK;
+}
+
+tn_rc tn_lanes_run_each(struct tn_lanes *lanes, struct tn_batch *batches, size_t count, bool fresh,
+                        struct tn_err *err)
+{
+    size_t next = 0;
+    size_t done = 0;
+    while (next < count || done != SIZE_MAX) {
+        for (size_t lane = 0; lane < lanes->count; lane++) {
+            while (next < count && batches[next].jobs.len == 0)
+                next++;
+            if (next == count || lanes->running[lane])
+                continue;
+            if (fresh)
+                tn_worker_drop(lanes->workers[lane]);
+            if (tn_lanes_start(lanes, lane, &batches[next++], err) != TN_OK) {
+                tn_lanes_reset(lanes);
+                return err->rc;
+            }
+        }
+        done = SIZE_MAX;
+        TN_TRY(tn_lanes_wait(lanes, &done, -1, err));
+    }
+    return TN_OK;
+}
+
+tn_rc tn_lanes_run(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err)
+{
+    struct tn_batch shares[TN_MAX_LANES] = {0};
+    size_t total = batch->jobs.len;
+    for (size_t i = 0; i < lanes->count && total; i++) {
+        size_t from = total * i / lanes->count;
+        shares[i].jobs.items = batch->jobs.items + from;
+        shares[i].jobs.len = total * (i + 1) / lanes->count - from;
+        shares[i].patient = batch->patient;
+    }
+    return tn_lanes_run_each(lanes, shares, lanes->count, false, err);
+}

@@ -1,0 +1,62 @@
+/* Runs cases side by side in forks of one worker. A case that crashes, hangs or spoils its
+ * process costs only itself: the rest of its batch goes to a new fork. If it imported modules on
+ * the way, the parent imports them too, and the case is run once more to see what it does by
+ * itself. The Python side is search/cases.py. */
+#ifndef TN_CASES_RUN_CASE_POOL_H
+#define TN_CASES_RUN_CASE_POOL_H
+
+#include "base/map.h"
+#include "cases/model/case.h"
+#include "exec/python/worker.h"
+
+enum { TN_MAX_LANES = 32 };
+
+struct tn_job {
+    struct tn_case *test; /* owned */
+    cJSON *request;
+    cJSON *record; /* NULL when the process ended instead */
+    enum tn_end end;
+    char *what; /* how it ended then */
+    size_t tag; /* the caller's */
+    bool retried;
+};
+
+/* {0} is an empty one. */
+struct tn_batch {
+    TN_VEC(struct tn_job) jobs;
+    const cJSON *mutant; /* the request of one to run the cases under; borrowed, or NULL */
+    bool patient;        /* for a case that is known to end */
+    size_t done;
+};
+
+/* The result lasts until the next one is added. Set more fields of its request as needed. */
+struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
+                                 size_t tag);
+void tn_batch_release(struct tn_batch *batch);
+
+struct tn_lanes {
+    struct tn_worker *parent; /* borrowed */
+    struct tn_map imported;   /* by the parent, for the cases' sake */
+    struct tn_worker *workers[TN_MAX_LANES];
+    struct tn_batch *running[TN_MAX_LANES];
+    size_t count;
+};
+
+void tn_lanes_init(struct tn_lanes *lanes, struct tn_worker *parent, size_t count);
+void tn_lanes_release(struct tn_lanes *lanes);
+/* Abandons what is running, and gives every lane a new fork. */
+void tn_lanes_reset(struct tn_lanes *lanes);
+
+/* The batch, which must not be empty, is borrowed until tn_lanes_wait names the lane. */
+tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch,
+                     struct tn_err *err);
+/* Waits until the batch of *lane is done, or with SIZE_MAX that of any lane, and sets *lane.
+ * That is SIZE_MAX if none is running, or if `seconds` (negative for no limit) pass first. */
+tn_rc tn_lanes_wait(struct tn_lanes *lanes, size_t *lane, double seconds, struct tn_err *err);
+/* Runs each batch on a lane of its own, as many at once as there are lanes. */
+tn_rc tn_lanes_run_each(struct tn_lanes *lanes, struct tn_batch *batches, size_t count, bool fresh,
+                        struct tn_err *err);
+/* Shares one batch out among the lanes. */
+tn_rc tn_lanes_run(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err);
+
+#endif

@@ -1,0 +1,125 @@
+/* The built-in generator: a coverage-guided search for calls, and the tests written from them.
+ * One search lives for a whole run, and keeps what it has learned from one epoch to the next:
+ *
+ *     tn_search_new(&spec, &search, err);
+ *     tn_search_require(search, requirements, count, err);
+ *     tn_search_explore(search, &round, err);           finds, minimises, confirms and writes
+ *     tn_search_put_header(search, &header);
+ *     tn_search_test(search, index);
+ *
+ * Tests are only ever added by tn_search_explore and tn_search_kill, and changed by
+ * tn_search_weaken and tn_search_drop, so a block's text stays as it is between those. Nothing
+ * is stored: after a resume, make a new search and tell it what is covered. */
+#ifndef TN_CASES_SEARCH_H
+#define TN_CASES_SEARCH_H
+
+#include "target/clause.h"
+
+struct tn_config;
+struct tn_search;
+
+/* Pointers are borrowed, and must outlive the search. */
+struct tn_search_spec {
+    const struct tn_target *target;
+    struct tn_worker *worker; /* has imported the target; only its forks run cases */
+    const struct tn_facts *facts;
+    struct tn_host *host; /* gets `progress` events with the task "search" */
+    uint64_t seed;
+    int jobs; /* 0 for one a core */
+    bool no_private;
+    struct tn_strvec recipe_files;  /* the project's own, read after the built-in ones */
+    const struct tn_config *config; /* for the referee */
+};
+
+/* TN_EINPUT, with file and line, for a bad recipe. Sets *out only on TN_OK. */
+tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, struct tn_err *err);
+void tn_search_free(struct tn_search *search);
+
+struct tn_requirement {
+    const char *id;     /* "R4" */
+    const char *clause; /* as tn_clause_parse reads it */
+};
+/* Replaces the requirements. If they differ from the last ones, the tests written so far are
+ * withdrawn, and the next round writes them anew. A clause just as it was mined guides the search;
+ * any other binds it. TN_EINPUT, naming the id, for a bad clause; nothing changes then. */
+tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *requirements,
+                        size_t count, struct tn_err *err);
+
+/* What other tests cover already, so that no test is added for it. Arcs are coverage.py's. */
+void tn_search_cover_line(struct tn_search *search, int line);
+void tn_search_cover_arc(struct tn_search *search, int from, int to);
+/* Adds Python statements that call the target, by its own names or through imports, as a starting
+ * point for the next round. TN_EINPUT if they do not parse or call nothing of the target's. */
+tn_rc tn_search_seed(struct tn_search *search, const char *source, struct tn_err *err);
+
+struct tn_search_round {
+    const struct tn_strvec *callables; /* by name; NULL for all that are in scope */
+    double seconds;                    /* for everything but confirming the tests */
+    int64_t max_calls; /* if not 0, replaces seconds: the same tests on any machine */
+    int aim_line;      /* a line to reach before all else, or 0 */
+};
+/* Ends early once nothing is left to cover, or nothing new has come for long. */
+tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *round,
+                        struct tn_err *err);
+
+struct tn_search_stats {
+    int64_t calls; /* in all rounds */
+    double seconds;
+    size_t crashes;
+    size_t timeouts;
+    size_t branches_reached; /* by the search's own count; report coverage.py's */
+    size_t branches_total;
+    bool exhausted; /* another round would hardly add anything */
+};
+struct tn_search_stats tn_search_stats(const struct tn_search *search);
+
+/* A mutant that the suite lets live. `request` is a worker request that puts it in place. */
+struct tn_survivor {
+    int line;
+    const cJSON *request;
+};
+/* Looks for calls that tell each from the real code, and adds tests for them. Takes its budget
+ * from `round`. *killed is the number told apart. */
+tn_rc tn_search_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
+                     const struct tn_search_round *round, size_t *killed, struct tn_err *err);
+
+/* One test function, which may be parametrised. */
+struct tn_test {
+    char *name;
+    char *text; /* decorators and all; ends with a newline */
+    const struct tn_callable *callable;
+    struct tn_strvec requirements; /* ids */
+    int cases;                     /* rows of parameters, or 1 */
+    int lines_added;               /* over the tests that were chosen before it */
+    int branches_added;
+    const char *specified_by; /* "docstring", "raise", "requirement", "property", "oracle";
+                               * NULL when it records today's behaviour */
+    char *suspected_bug;      /* the reason of its xfail, or NULL */
+    char *repro;              /* of a suspected bug: a script that shows it */
+    bool is_private;
+    bool raises;
+};
+/* The results last until the next call that adds or changes tests. */
+size_t tn_search_test_count(const struct tn_search *search);
+const struct tn_test *tn_search_test(const struct tn_search *search, size_t index);
+
+/* Appends the imports, helpers and fixtures that the tests need as they stand now, the target's
+ * import among them. */
+void tn_search_put_header(const struct tn_search *search, struct tn_buf *out);
+
+/* For a test that failed or was flaky. `test` is pytest's name for it, with any "[row]", and
+ * `statement` the source line that failed, or NULL. Weakening takes that assertion out, or else
+ * every recorded value; it drops the test when nothing would be left. Specified assertions are
+ * never weakened. Both return false if there is no such test. */
+bool tn_search_weaken(struct tn_search *search, const char *test, const char *statement);
+bool tn_search_drop(struct tn_search *search, const char *test);
+
+/* Why no test takes a branch (or, with to = 0, runs a line): "needs CUDA", "guard not solved:
+ * x.is_sparse", … The caller frees. */
+char *tn_search_explain(const struct tn_search *search, int from, int to);
+/* Pushes the constraints that error messages have taught so far. */
+void tn_search_learned(const struct tn_search *search, struct tn_constraints *out);
+/* Inputs that were given up. text: the call; detail: "ran past 2 s", "tried to open a socket", … */
+const struct tn_excerpts *tn_search_abandoned(const struct tn_search *search);
+
+#endif

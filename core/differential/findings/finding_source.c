@@ -1,0 +1,201 @@
+#include "differential/findings/finding_source.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "differential/findings/export.h"
+#include "differential/findings/repro.h"
+#include "differential/judge/judge.h"
+
+/* Where a bug's script is, under a workspace or an export; NULL for no bug. The caller frees. */
+static char *script_path(const char *folder, const cJSON *finding)
+{
+    char *name = tn_repro_name(finding);
+    char *path = name ? tn_format("%s/repros/%s.py", folder, name) : NULL;
+    free(name);
+    return path;
+}
+
+static tn_rc save_one(struct tn_db *db, const cJSON *finding, struct tn_err *err)
+{
+    int64_t number = 0;
+    TN_TRY(tn_store_finding_put(db, finding, tn_finding_is_bug(finding), &number, err));
+    if (number == 0)
+        return TN_OK;
+    cJSON *numbered = cJSON_Duplicate(finding, true);
+    tn_json_set_int(numbered, "number", number);
+    char *path = script_path(tn_db_workspace(db), numbered);
+    struct tn_buf script = {0};
+    tn_repro_put_script(&script, numbered);
+    tn_rc rc = tn_fs_write_text(path, script.data, err);
+    tn_buf_release(&script);
+    free(path);
+    cJSON_Delete(numbered);
+    return rc;
+}
+
+tn_rc tn_findings_save(struct tn_db *db, const cJSON *findings, struct tn_err *err)
+{
+    TN_TRY(tn_db_begin(db, err));
+    tn_rc rc = TN_OK;
+    for (const cJSON *it = tn_json_first(findings); it && rc == TN_OK; it = it->next)
+        rc = save_one(db, it, err);
+    return tn_db_end(db, rc, err);
+}
+
+tn_rc tn_shelf_open(struct tn_shelf *shelf, struct tn_db *db, const char *folder,
+                    struct tn_err *err)
+{
+    *shelf = (struct tn_shelf){db};
+    if (!folder)
+        return TN_OK;
+    shelf->folder = tn_path_absolute(folder);
+    TN_TRY(tn_export_read_metadata(shelf->folder, &shelf->metadata, err));
+    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+        tn_export_restore_record(record);
+        if (db)
+            TN_TRY(tn_store_finding_add_marks(db, record, err));
+    }
+    return TN_OK;
+}
+
+void tn_shelf_close(struct tn_shelf *shelf)
+{
+    free(shelf->folder);
+    cJSON_Delete(shelf->metadata);
+}
+
+static void add_repro(const struct tn_shelf *shelf, cJSON *finding)
+{
+    char *path = script_path(shelf->folder ? shelf->folder : tn_db_workspace(shelf->db), finding);
+    tn_json_set_str(finding, "repro", path);
+    free(path);
+}
+
+static bool has(const cJSON *finding, const char *key, const char *value)
+{
+    return !value || tn_equal(tn_json_str(finding, key, NULL), value);
+}
+
+static bool passes(const cJSON *finding, const struct tn_finding_filter *filter)
+{
+    static const char *const searched[] = {"id", "api", "key", "dtype", "mode", "verdict", "cause"};
+    bool found = tn_is_empty(filter->text);
+    for (size_t i = 0; !found && i < TN_COUNT(searched); i++)
+        found = strcasestr(tn_json_str(finding, searched[i], ""), filter->text) != NULL;
+    return found && has(finding, "library", filter->library) &&
+           has(finding, "severity", filter->severity) &&
+           (tn_equal(filter->verdict, "bug") ? tn_finding_is_bug(finding)
+                                             : has(finding, "verdict", filter->verdict)) &&
+           tn_json_bool(finding, "strict", false) >= filter->strict &&
+           !(filter->undismissed && has(finding, "mark", "dismissed"));
+}
+
+static cJSON *list_export(const struct tn_shelf *shelf, const struct tn_finding_filter *filter,
+                          int64_t *total)
+{
+    static const char *const keys[] = {
+        "id",    "number", "key",      "operation",       "library",  "version", "api",
+        "dtype", "mode",   "verdict",  "cause",           "severity", "rank",    "strict",
+        "input", "got",    "expected", "expected_source", "mark",     "note",    "replay"};
+    cJSON *summaries = cJSON_CreateArray();
+    size_t count = 0;
+    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+        if (!passes(record, filter) || count++ < filter->offset ||
+            (filter->limit && count > filter->offset + filter->limit))
+            continue;
+        cJSON *summary = tn_json_push_object(summaries);
+        for (size_t i = 0; i < TN_COUNT(keys); i++)
+            tn_json_set_copy(summary, keys[i], tn_json_get(record, keys[i]));
+    }
+    *total = (int64_t)count;
+    return summaries;
+}
+
+tn_rc tn_shelf_list(const struct tn_shelf *shelf, const struct tn_finding_filter *filter,
+                    cJSON **summaries, int64_t *total, struct tn_err *err)
+{
+    if (shelf->folder || !shelf->db)
+        *summaries = list_export(shelf, filter, total);
+    else
+        TN_TRY(tn_store_findings_list(shelf->db, filter, summaries, total, err));
+    TN_JSON_EACH (summary, *summaries)
+        add_repro(shelf, summary);
+    return TN_OK;
+}
+
+tn_rc tn_shelf_libraries(const struct tn_shelf *shelf, struct tn_strvec *names, struct tn_err *err)
+{
+    if (!shelf->folder && shelf->db)
+        return tn_store_findings_libraries(shelf->db, names, err);
+    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records"))
+        tn_strvec_push_unique(names, tn_json_str(record, "library", ""));
+    tn_strvec_sort(names);
+    return TN_OK;
+}
+
+/* 7, 007, bug_007_i0 and repros/bug_007_i0.py all give 7. More digits are the start of an id. */
+static int64_t number_in(const char *name)
+{
+    const char *digits = tn_after_prefix(tn_path_name(name), "bug_");
+    if (!digits && (strlen(name) > 5 || name[strspn(name, "0123456789")]))
+        return 0;
+    return strtoll(digits ? digits : name, NULL, 10);
+}
+
+tn_rc tn_shelf_get(const struct tn_shelf *shelf, const char *name, cJSON **finding,
+                   struct tn_err *err)
+{
+    int64_t number = number_in(name);
+    cJSON *found = NULL;
+    if (!shelf->folder && shelf->db)
+        TN_TRY(tn_store_findings_named(shelf->db, name, number, &found, err));
+    else
+        found = cJSON_CreateArray();
+    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+        if (number ? tn_json_int(record, "number", 0) == number
+                   : tn_starts_with(tn_json_str(record, "id", ""), name))
+            cJSON_AddItemToArray(found, cJSON_Duplicate(record, true));
+    }
+    int count = cJSON_GetArraySize(found);
+    tn_rc rc = TN_OK;
+    if (count != 1) {
+        tn_fail(err, TN_EINPUT,
+                count ? "several findings start with '%s'" : "there is no finding '%s'", name);
+        rc = tn_err_hint(err, "`tenon diff list --all` shows their ids");
+    } else if (shelf->db) {
+        rc = tn_store_finding_add_marks(shelf->db, found->child, err);
+    }
+    if (rc == TN_OK) {
+        *finding = cJSON_DetachItemFromArray(found, 0);
+        add_repro(shelf, *finding);
+    }
+    cJSON_Delete(found);
+    return rc;
+}
+
+tn_rc tn_shelf_select(const struct tn_shelf *shelf, const char *name,
+                      const struct tn_finding_filter *filter, cJSON **findings, struct tn_err *err)
+{
+    cJSON *summaries = NULL;
+    if (name) {
+        summaries = cJSON_CreateArray();
+        tn_json_set_str(tn_json_push_object(summaries), "id", name);
+    } else {
+        TN_TRY(tn_shelf_list(shelf, filter, &summaries, &(int64_t){0}, err));
+    }
+    cJSON *all = cJSON_CreateArray();
+    tn_rc rc = TN_OK;
+    for (const cJSON *it = tn_json_first(summaries); it && rc == TN_OK; it = it->next) {
+        cJSON *finding = NULL;
+        rc = tn_shelf_get(shelf, tn_json_str(it, "id", ""), &finding, err);
+        if (rc == TN_OK)
+            cJSON_AddItemToArray(all, finding);
+    }
+    cJSON_Delete(summaries);
+    if (rc == TN_OK)
+        *findings = all;
+    else
+        cJSON_Delete(all);
+    return rc;
+}

@@ -1,0 +1,190 @@
+#include "differential/judge/profile.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+enum { STEPS = 24, BISECTIONS = 3, PARTS = 4, MAX_SAMPLES = STEPS + 1 + BISECTIONS * PARTS };
+#define REFEREE_SECONDS 0.03
+
+tn_rc tn_profile_add_others(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
+{
+    struct tn_court *court = witness->standard.court;
+    struct tn_standard standard = witness->standard;
+    struct tn_hearing hearing = tn_standard_hearing(&standard, false);
+    struct tn_exact exact = {TN_EXACT_VALUE, *witness->ruling.exact};
+    size_t count = 0;
+    struct tn_api_call *calls = tn_alloc(court->members.len, sizeof(*calls));
+    struct tn_array *results = tn_alloc(court->members.len, sizeof(*results));
+    TN_EACH (const struct tn_member *, member, &court->members) {
+        struct tn_api_call call = standard.call;
+        call.adapter = &(*member)->adapter;
+        call.mode = call.mode == TN_MODE_COMPILED ? TN_MODE_EAGER : call.mode;
+        if (call.adapter != standard.call.adapter || call.mode != standard.call.mode)
+            calls[count++] = call;
+    }
+    tn_rc rc = tn_court_run(court, calls, count, witness->point, 1, results, err);
+    for (size_t i = 0; rc == TN_OK && i < count; i++) {
+        struct tn_ruling ruling;
+        if (!results[i].count)
+            continue;
+        tn_rule_at_a_glance(&hearing, witness->point->arrays, &results[i], &exact, &ruling);
+        bool right = ruling.verdict == TN_VERDICT_TOLERANCE || tn_equal(ruling.cause, "underflow");
+        tn_record_add_output(finding, &calls[i], &results[i], right ? "right" : "differs");
+    }
+    tn_results_free(results, count);
+    free(calls);
+    return rc;
+}
+
+struct sample {
+    double exponent; /* the input is scaled by 2 to this power */
+    double error;
+    bool wrong;
+};
+
+struct curve {
+    struct tn_standard standard;
+    const struct tn_witness *witness;
+    size_t argument; /* the one that is scaled */
+    double value;    /* its number that is farthest from 1 */
+    struct sample samples[MAX_SAMPLES];
+    size_t count;
+};
+
+static bool choose_axis(struct curve *curve)
+{
+    const struct tn_operation *operation = curve->standard.court->operation;
+    double farthest = -1;
+    for (size_t a = 0; a < operation->argument_count; a++) {
+        const struct tn_array *array = &curve->witness->point->arrays[a];
+        if (tn_dtype_is_exact(array->dtype) || tn_equal(operation->arguments[a].shape, ""))
+            continue;
+        for (size_t i = 0; i < array->count; i++) {
+            double real = tn_array_get(array, i);
+            double value = copysign(hypot(real, tn_array_get_imag(array, i)), real);
+            if (value != 0 && isfinite(value) && fabs(log2(fabs(value))) > farthest) {
+                farthest = fabs(log2(fabs(value)));
+                curve->argument = a;
+                curve->value = value;
+            }
+        }
+    }
+    return farthest >= 0;
+}
+
+static double scaled(double value, double exponent)
+{
+    return value * exp2(exponent / 2) * exp2(exponent / 2); /* 2^exponent itself may overflow */
+}
+
+static struct tn_inputs scaled_point(const struct curve *curve, double exponent)
+{
+    struct tn_inputs point;
+    tn_inputs_copy(&point, curve->witness->point);
+    struct tn_array *array = &point.arrays[curve->argument];
+    bool whole = curve->standard.court->operation->arguments[curve->argument].domain.whole;
+    for (size_t i = 0; i < array->count; i++) {
+        double real = scaled(tn_array_get(array, i), exponent);
+        tn_array_set_complex(array, i, whole ? round(real) : real,
+                             scaled(tn_array_get_imag(array, i), exponent));
+    }
+    return point;
+}
+
+static int by_exponent(const void *a, const void *b)
+{
+    double gap = ((const struct sample *)a)->exponent - ((const struct sample *)b)->exponent;
+    return (gap > 0) - (gap < 0);
+}
+
+/* Adds up to `count` samples, evenly spaced strictly between two exponents. */
+static tn_rc measure(struct curve *curve, double from, double to, size_t count, struct tn_err *err)
+{
+    struct tn_court *court = curve->standard.court;
+    struct tn_inputs points[STEPS];
+    const struct tn_exact *answers[STEPS];
+    double exponents[STEPS];
+    struct tn_array *results = tn_alloc(count, sizeof(*results));
+    size_t valid = 0;
+    for (size_t i = 0; i < count; i++) {
+        exponents[valid] = from + (to - from) * (double)(i + 1) / (double)(count + 1);
+        points[valid] = scaled_point(curve, exponents[valid]);
+        if (tn_arguments_valid(court->operation, points[valid].arrays))
+            valid++;
+        else
+            tn_inputs_release(&points[valid]);
+    }
+    tn_rc rc = tn_court_run(court, &curve->standard.call, 1, points, valid, results, err);
+    if (rc == TN_OK)
+        rc = tn_standard_ask(&curve->standard, points, valid,
+                             court->seconds > 0 ? REFEREE_SECONDS : 0, 2, answers, err);
+    struct tn_hearing hearing = tn_standard_hearing(&curve->standard, false);
+    for (size_t i = 0; i < valid; i++) {
+        struct tn_ruling ruling = {.verdict = TN_VERDICT_UNDECIDED};
+        if (rc == TN_OK)
+            tn_rule_at_a_glance(&hearing, points[i].arrays, &results[i], answers[i], &ruling);
+        bool wrong = ruling.verdict == TN_VERDICT_DEFECT;
+        if (wrong || (ruling.verdict == TN_VERDICT_TOLERANCE && isfinite(ruling.error.relative)))
+            curve->samples[curve->count++] =
+                (struct sample){exponents[i], ruling.error.relative, wrong};
+        tn_inputs_release(&points[i]);
+    }
+    tn_results_free(results, count);
+    tn_sort(curve->samples, curve->count, sizeof(*curve->samples), by_exponent);
+    return rc;
+}
+
+/* The last wrong sample on the way from the witness in that direction, if a right one follows. */
+static const struct sample *last_wrong(const struct curve *curve, int direction)
+{
+    ptrdiff_t at = 0;
+    while (curve->samples[at].exponent < 0)
+        at++;
+    for (; at + direction >= 0 && at + direction < (ptrdiff_t)curve->count; at += direction) {
+        if (!curve->samples[at + direction].wrong)
+            return &curve->samples[at];
+    }
+    return NULL;
+}
+
+static void describe(cJSON *finding, const struct curve *curve, const struct sample *onset)
+{
+    const struct tn_operation *operation = curve->standard.court->operation;
+    cJSON *json = tn_json_set_object(finding, "curve");
+    tn_json_set_str(json, "argument", operation->arguments[curve->argument].name);
+    tn_json_set_double(json, "at", curve->value);
+    if (onset)
+        tn_json_set_double(json, "onset", scaled(curve->value, onset->exponent));
+    cJSON *inputs = tn_json_set_array(json, "inputs");
+    cJSON *errors = tn_json_set_array(json, "errors");
+    const struct sample *worst = curve->samples;
+    for (const struct sample *it = curve->samples; it < curve->samples + curve->count; it++) {
+        cJSON_AddItemToArray(inputs, cJSON_CreateNumber(scaled(curve->value, it->exponent)));
+        cJSON_AddItemToArray(errors, cJSON_CreateNumber(it->error));
+        worst = it->error > worst->error ? it : worst;
+    }
+    tn_json_set_double(json, "worst_input", scaled(curve->value, worst->exponent));
+    tn_json_set_double(json, "worst_error", worst->error);
+}
+
+tn_rc tn_profile_add_curve(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
+{
+    struct curve curve = {witness->standard, witness};
+    if (!choose_axis(&curve) || tn_court_overdue(witness->standard.court))
+        return TN_OK;
+    curve.samples[curve.count++] = (struct sample){0, witness->ruling.error.relative, true};
+    /* From the other side of 1 to some way past the witness. */
+    double to_one = -log2(fabs(curve.value));
+    double margin = 3 + fabs(to_one) / 4;
+    bool elementwise = witness->standard.court->operation->form == TN_FORM_ELEMENTWISE;
+    TN_TRY(measure(&curve, fmin(to_one, 0) - margin, fmax(to_one, 0) + margin,
+                   elementwise ? STEPS : STEPS / 2, err));
+    int direction = to_one < 0 ? -1 : 1;
+    for (int i = 0; i < BISECTIONS && last_wrong(&curve, direction); i++) {
+        const struct sample *wrong = last_wrong(&curve, direction);
+        TN_TRY(measure(&curve, wrong->exponent, wrong[direction].exponent, PARTS, err));
+    }
+    describe(finding, &curve, last_wrong(&curve, direction));
+    return TN_OK;
+}

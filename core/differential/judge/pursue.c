@@ -1,0 +1,272 @@
+#include "differential/judge/pursue.h"
+
+#include "base/text.h"
+#include "differential/judge/profile.h"
+#include "differential/judge/record.h"
+#include "differential/judge/shrink.h"
+
+#include <math.h>
+
+enum {
+    CHUNK = 12,
+    SHRINK_ROUNDS = 24,
+    LATE_SHRINK_ROUNDS = 10,
+    CRASH_SHRINK_ROUNDS = 14,
+    SMALL_HANG = 64
+};
+
+/* The standard for a point, whose shape may not be the one that `standard` was chosen for. */
+static tn_rc standard_at(const struct tn_standard *standard, const struct tn_api_call *call,
+                         const struct tn_inputs *point, struct tn_standard *out, struct tn_err *err)
+{
+    if (standard->formula)
+        return tn_standard_by_formula(standard->court, call, point, out, err);
+    *out = *standard;
+    out->call = *call;
+    return TN_OK;
+}
+
+struct fault {
+    struct tn_standard *standard;
+    struct tn_ruling ruling;
+    bool ordinary;
+};
+
+/* Shrinking must not turn a plain fault into a marginal one. */
+static bool is_as_plain(const struct fault *fault, const struct tn_inputs *point,
+                        const struct tn_ruling *ruling)
+{
+    const struct tn_operation *operation = fault->standard->court->operation;
+    return ruling->verdict == TN_VERDICT_DEFECT && tn_equal(ruling->cause, fault->ruling.cause) &&
+           ruling->strict >= fault->ruling.strict &&
+           tn_arguments_ordinary(operation, point->arrays) >= fault->ordinary &&
+           ruling->error.relative >= fmin(fault->ruling.error.relative / 2, 0.1);
+}
+
+static tn_rc keeps_fault(const struct fault *fault, const struct tn_inputs *point,
+                         const struct tn_array *result, const struct tn_exact *exact, bool *keeps,
+                         struct tn_err *err)
+{
+    struct tn_hearing hearing = tn_standard_hearing(fault->standard, false);
+    struct tn_ruling ruling;
+    struct tn_standard own;
+    tn_rule_at_a_glance(&hearing, point->arrays, result, exact, &ruling);
+    *keeps = false;
+    if (!is_as_plain(fault, point, &ruling))
+        return TN_OK;
+    TN_TRY(standard_at(fault->standard, &fault->standard->call, point, &own, err));
+    TN_TRY(tn_standard_rule(&own, point, result, false, &ruling, err));
+    *keeps = is_as_plain(fault, point, &ruling);
+    return TN_OK;
+}
+
+/* A few at a time, since an early one often has it. */
+static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_t count,
+                        size_t *index, struct tn_err *err)
+{
+    const struct fault *fault = context;
+    struct tn_court *court = fault->standard->court;
+    size_t step = court->operation->form == TN_FORM_ELEMENTWISE ? CHUNK : CHUNK / 4;
+    bool keeps = false;
+    tn_rc rc = TN_OK;
+    for (*index = 0; rc == TN_OK && !keeps && *index < count;) {
+        const struct tn_inputs *points = candidates + *index;
+        size_t size = TN_MIN(step, count - *index);
+        struct tn_array *results = tn_alloc(size, sizeof(*results));
+        const struct tn_exact *answers[CHUNK];
+        rc = tn_court_run(court, &fault->standard->call, 1, points, size, results, err);
+        if (rc == TN_OK)
+            rc = tn_standard_ask(fault->standard, points, size, 0, 0, answers, err);
+        for (size_t i = 0; rc == TN_OK && !keeps && i < size; i++) {
+            rc = keeps_fault(fault, &points[i], &results[i], answers[i], &keeps, err);
+            *index += !keeps;
+        }
+        tn_results_free(results, size);
+        if (!keeps && tn_court_overdue(court))
+            *index = count;
+    }
+    return rc;
+}
+
+/* Whether the function itself, or a lower derivative, is already wrong at the point. */
+static tn_rc is_inherited(const struct tn_standard *standard, const struct tn_inputs *point,
+                          bool *inherited, struct tn_err *err)
+{
+    struct tn_api_call call = standard->call;
+    *inherited = false;
+    while (!*inherited && call.mode != TN_MODE_EAGER) {
+        call.mode = call.mode == TN_MODE_GRAD2 ? TN_MODE_GRAD : TN_MODE_EAGER;
+        struct tn_standard lower;
+        struct tn_array result = {0};
+        struct tn_ruling ruling = {.verdict = TN_VERDICT_UNDECIDED};
+        TN_TRY(standard_at(standard, &call, point, &lower, err));
+        tn_rc rc = tn_court_run(standard->court, &call, 1, point, 1, &result, err);
+        if (rc == TN_OK)
+            rc = tn_standard_rule(&lower, point, &result, false, &ruling, err);
+        tn_array_release(&result);
+        TN_TRY(rc);
+        *inherited = ruling.verdict == TN_VERDICT_DEFECT;
+    }
+    return TN_OK;
+}
+
+/* Calls exactly as the repro will, and leaves in the witness any element that is wrong. */
+static tn_rc reproduce(struct tn_witness *witness, struct tn_err *err)
+{
+    struct tn_standard *standard = &witness->standard;
+    struct tn_court *court = standard->court;
+    struct tn_inputs inputs;
+    if (witness->length)
+        inputs = tn_point_repeat(court->operation, witness->point, witness->length);
+    else
+        tn_inputs_copy(&inputs, witness->point);
+    struct tn_answer answer = {0};
+    tn_rc rc = tn_runner_call(court->runner, &standard->call, &inputs, &answer, err);
+    tn_court_note_casualty(court, &standard->call, &inputs, &answer);
+    witness->ruling.verdict = TN_VERDICT_UNDECIDED;
+    /* The first element is in a loop's vector part, and the last in its tail. */
+    const size_t places[] = {0, witness->length - 1};
+    for (size_t i = 0; i < (witness->length > 1 ? 2U : 1U); i++) {
+        if (rc != TN_OK || witness->ruling.verdict == TN_VERDICT_DEFECT)
+            break;
+        tn_array_release(&witness->result);
+        witness->place = places[i];
+        witness->result = tn_result_of(&answer, witness->length, places[i]);
+        rc = tn_standard_rule(standard, witness->point, &witness->result, true, &witness->ruling,
+                              err);
+    }
+    tn_answer_release(&answer);
+    tn_inputs_release(&inputs);
+    return rc;
+}
+
+/* Finds the plainest way to show the fault: the shortest array, contiguous if that will do. */
+static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs *point,
+                     struct tn_witness *witness, struct tn_err *err)
+{
+    static const size_t lengths[] = {1, 16, 64, 259, 4099};
+    bool elementwise = standard->court->operation->form == TN_FORM_ELEMENTWISE;
+    bool inherited = false;
+    witness->point = point;
+    witness->ruling.verdict = TN_VERDICT_UNDECIDED;
+    TN_TRY(is_inherited(standard, point, &inherited, err));
+    TN_TRY(standard_at(standard, &standard->call, point, &witness->standard, err));
+    const enum tn_layout layouts[] = {TN_LAYOUT_CONTIGUOUS, standard->call.layout};
+    for (size_t l = 0; !inherited && l < (layouts[1] == layouts[0] ? 1U : 2U); l++) {
+        witness->standard.call.layout = layouts[l];
+        for (size_t i = 0; i < (elementwise ? TN_COUNT(lengths) : 1); i++) {
+            witness->length = elementwise ? lengths[i] : 0;
+            TN_TRY(reproduce(witness, err));
+            if (witness->ruling.verdict == TN_VERDICT_DEFECT ||
+                tn_equal(witness->ruling.cause, "unknown"))
+                return TN_OK;
+        }
+    }
+    return TN_OK;
+}
+
+static tn_rc shrink_and_file(struct fault *fault, const struct tn_inputs *point, bool *filed,
+                             struct tn_err *err)
+{
+    struct tn_court *court = fault->standard->court;
+    struct tn_shrinker shrinker = {court->operation, find_fault, fault,
+                                   tn_court_late(court) ? LATE_SHRINK_ROUNDS : SHRINK_ROUNDS};
+    struct tn_inputs small;
+    struct tn_witness witness = {0};
+    tn_inputs_copy(&small, point);
+    tn_rc rc = tn_shrink(&shrinker, &small, err);
+    if (rc == TN_OK)
+        rc = confirm(fault->standard, &small, &witness, err);
+    if (rc == TN_OK && witness.ruling.verdict != TN_VERDICT_DEFECT)
+        rc = confirm(fault->standard, point, &witness, err);
+    *filed = rc == TN_OK && witness.ruling.verdict == TN_VERDICT_DEFECT;
+    if (*filed) {
+        cJSON *finding = tn_record_new(&witness);
+        rc = tn_profile_add_others(finding, &witness, err);
+        if (rc == TN_OK)
+            rc = tn_profile_add_curve(finding, &witness, err);
+        tn_record_file_take(court, finding);
+    }
+    tn_array_release(&witness.result);
+    tn_inputs_release(&small);
+    return rc;
+}
+
+tn_rc tn_pursue(struct tn_standard *standard, const struct tn_inputs *point,
+                const struct tn_array *result, enum tn_pursuit *outcome, struct tn_err *err)
+{
+    struct tn_witness suspect = {*standard, point, *result};
+    *outcome = TN_PURSUIT_CLEARED;
+    TN_TRY(tn_standard_rule(standard, point, result, false, &suspect.ruling, err));
+    if (suspect.ruling.verdict != TN_VERDICT_DEFECT)
+        return TN_OK;
+    *outcome = TN_PURSUIT_FILED;
+    enum tn_novelty novelty = tn_record_novelty(&suspect);
+    if (novelty == TN_NOVELTY_NONE)
+        return TN_OK;
+    if (novelty == TN_NOVELTY_DTYPE) {
+        TN_TRY(tn_standard_rule(standard, point, result, true, &suspect.ruling, err));
+        if (suspect.ruling.verdict == TN_VERDICT_DEFECT)
+            tn_record_add_example(&suspect);
+        return TN_OK;
+    }
+    bool inherited = false;
+    bool filed = false;
+    struct fault fault = {standard, suspect.ruling,
+                          tn_arguments_ordinary(standard->court->operation, point->arrays)};
+    TN_TRY(is_inherited(standard, point, &inherited, err));
+    if (!inherited)
+        TN_TRY(shrink_and_file(&fault, point, &filed, err));
+    *outcome = filed ? TN_PURSUIT_FILED : TN_PURSUIT_LOST;
+    return TN_OK;
+}
+
+struct relapse {
+    struct tn_court *court;
+    const struct tn_casualty *casualty;
+};
+
+static tn_rc find_crash(void *context, const struct tn_inputs *candidates, size_t count,
+                        size_t *index, struct tn_err *err)
+{
+    const struct relapse *relapse = context;
+    for (*index = 0; *index < count; ++*index) {
+        struct tn_answer answer = {0};
+        tn_rc rc = tn_runner_call(relapse->court->runner, &relapse->casualty->call,
+                                  &candidates[*index], &answer, err);
+        bool same = answer.kind == relapse->casualty->kind;
+        tn_answer_release(&answer);
+        if (rc != TN_OK || same)
+            return rc;
+    }
+    return TN_OK;
+}
+
+tn_rc tn_pursue_casualty(struct tn_court *court, const struct tn_casualty *casualty,
+                         struct tn_err *err)
+{
+    struct relapse relapse = {court, casualty};
+    struct tn_shrinker shrinker = {court->operation, find_crash, &relapse, CRASH_SHRINK_ROUNDS,
+                                   .sizes_only = true};
+    bool hang = casualty->kind == TN_ANSWER_HANG;
+    struct tn_inputs inputs;
+    tn_inputs_copy(&inputs, &casualty->inputs);
+    /* Each try of a hang costs the whole timeout, and a large input may only be slow. */
+    bool large = hang && inputs.arrays[0].count > SMALL_HANG;
+    size_t index = 1;
+    tn_rc rc = large ? TN_OK : find_crash(&relapse, &inputs, 1, &index, err);
+    if (rc == TN_OK && index == 0 && !hang)
+        rc = tn_shrink(&shrinker, &inputs, err);
+    struct tn_witness witness = {{court, casualty->call, "property"}, &inputs};
+    witness.message = casualty->message;
+    witness.ruling = (struct tn_ruling){
+        index == 0 ? TN_VERDICT_CRASH : TN_VERDICT_UNDECIDED, hang ? "hang" : "crash",
+        large ? "The call ran out of time, on too large an input to tell a hang from slowness."
+        : index != 0 ? "The process was lost once, but not when the call was made again."
+        : hang       ? "The call does not return."
+                     : "The call ends the process, where it should return or raise."};
+    if (rc == TN_OK)
+        tn_record_file_take(court, tn_record_new(&witness));
+    tn_inputs_release(&inputs);
+    return rc;
+}

@@ -1,0 +1,74 @@
+/* The inside of a worker, shared by worker.c (requests) and worker_life.c (processes). */
+#ifndef TN_EXEC_PYTHON_WORKER_STATE_H
+#define TN_EXEC_PYTHON_WORKER_STATE_H
+
+#include "base/lines.h"
+#include "exec/sandbox/watchdog.h"
+
+/* What a root and all its forks share. The root owns it. */
+struct tn_worker_site {
+    struct tn_sandbox_spec spec;
+    struct tn_cell cell;
+    struct tn_keeper keeper;
+    double root_began; /* a wall time */
+};
+
+struct tn_prepared {
+    cJSON *request;
+    double timeout;
+};
+
+/* The request in hand. */
+struct tn_pending {
+    bool active;
+    bool for_a_fork; /* it makes or ends one, whose excesses are not its own */
+    bool ended;      /* and `outcome` is whole */
+    struct tn_call call;
+    struct tn_outcome outcome;
+    struct tn_buf unsent;
+    size_t sent;
+    double began; /* these three by tn_host_now */
+    double deadline;
+    double last_attended;
+    double began_wall;
+    uint64_t output_bytes;
+};
+
+struct tn_worker {
+    struct tn_worker_site *site;
+    struct tn_worker *parent;
+    TN_VEC(struct tn_worker *) forks;
+    TN_VEC(struct tn_prepared) prepared;
+    struct tn_host *host;
+    bool avoid_fork;
+
+    /* The process. There is none while channel is 0. */
+    int channel;
+    int output;
+    struct tn_lines lines;
+    struct tn_proc proc;
+    int64_t inner_pid; /* as its parent knows it, inside the sandbox */
+    char *folder;
+    double next_check;
+
+    struct tn_pending pending;
+};
+
+/* worker_life.c */
+
+/* Makes the process if there is none. `op` names the request that is about to be sent. */
+tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *err);
+/* Ends the process and its forks, and returns its wait status. */
+int tn_worker_stop(struct tn_worker *worker);
+void tn_worker_list_forks(const struct tn_worker *worker, tn_procs *out);
+
+/* worker.c */
+
+/* As tn_worker_ask, of the process as it is, and waiting through `host`. `fds` is NULL, or two
+ * descriptors that travel with the request. */
+tn_rc tn_worker_exchange(struct tn_worker *worker, struct tn_host *host, const cJSON *request,
+                         const int *fds, double timeout, cJSON **result, struct tn_err *err);
+/* Ends the request in hand, if there is one, because its process was killed along with another. */
+void tn_worker_note_killed(struct tn_worker *worker);
+
+#endif

@@ -1,0 +1,164 @@
+#include "exec/sandbox/watchdog.h"
+
+#include "base/text.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const double SHORTEST_REST = 0.1;
+static const double LONGEST_REST = 0.5;
+static const double REST_PER_SECOND_OF_WORK = 50;
+
+/* Even an empty file costs an inode, and time to walk past. */
+enum { BLOCK_BYTES = 512, LEAST_FILE_BYTES = 4096, MAX_DEPTH = 200 };
+
+struct walk {
+    uint64_t bytes;
+    uint64_t stop_at;
+    double remove_since; /* 0 to remove nothing */
+};
+
+static bool made_since(const struct statx *info, double wall_time)
+{
+    struct statx_timestamp made = info->stx_mask & STATX_BTIME ? info->stx_btime : info->stx_ctime;
+    return (double)made.tv_sec + made.tv_nsec / 1e9 >= wall_time;
+}
+
+static void walk_folder(struct walk *walk, int parent, const char *name, int depth)
+{
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    DIR *folder = fd < 0 ? NULL : fdopendir(fd);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; walk->bytes <= walk->stop_at && (entry = readdir(folder));) {
+        struct statx info;
+        if (tn_equal(entry->d_name, ".") || tn_equal(entry->d_name, "..") ||
+            statx(fd, entry->d_name, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &info))
+            continue;
+        walk->bytes += TN_MAX(info.stx_blocks * BLOCK_BYTES, (uint64_t)LEAST_FILE_BYTES);
+        bool is_folder = S_ISDIR(info.stx_mode);
+        if (is_folder && depth < MAX_DEPTH)
+            walk_folder(walk, fd, entry->d_name, depth + 1);
+        if (walk->remove_since > 0 && made_since(&info, walk->remove_since))
+            unlinkat(fd, entry->d_name, is_folder ? AT_REMOVEDIR : 0);
+    }
+    closedir(folder);
+}
+
+void tn_cell_sweep(const struct tn_cell *cell, double root_began, double request_began)
+{
+    struct walk shared = {.stop_at = UINT64_MAX, .remove_since = root_began};
+    walk_folder(&shared, AT_FDCWD, cell->tmp, 0); /* what is older there is a mount point */
+    char *home = tn_format("%s/home", cell->scratch);
+    walk_folder(&shared, AT_FDCWD, home, 0);
+    free(home);
+    walk_folder(&(struct walk){.stop_at = UINT64_MAX, .remove_since = request_began}, AT_FDCWD,
+                cell->scratch, 0);
+}
+
+/* Files that a process holds open after their names have gone. */
+static uint64_t nameless_bytes(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof(path), "/proc/%d/fd", pid);
+    DIR *folder = opendir(path);
+    if (!folder)
+        return 0;
+    uint64_t bytes = 0;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        struct stat info;
+        if (fstatat(dirfd(folder), entry->d_name, &info, 0) == 0 && S_ISREG(info.st_mode) &&
+            info.st_nlink == 0)
+            bytes += (uint64_t)info.st_blocks * BLOCK_BYTES;
+    }
+    closedir(folder);
+    return bytes;
+}
+
+static bool passes_disk(const struct tn_cell *cell, const tn_procs *family, uint64_t limit)
+{
+    struct walk walk = {.stop_at = limit};
+    TN_EACH (const struct tn_proc, proc, family)
+        walk.bytes += nameless_bytes(proc->pid);
+    walk_folder(&walk, AT_FDCWD, cell->scratch, 0);
+    walk_folder(&walk, AT_FDCWD, cell->tmp, 0);
+    return walk.bytes > limit;
+}
+
+static bool passes_memory(const tn_procs *family, uint64_t limit)
+{
+    uint64_t bytes = 0;
+    TN_EACH (const struct tn_proc, proc, family)
+        bytes += proc->resident_bytes;
+    if (bytes <= limit || family->len == 1)
+        return bytes > limit;
+    /* Forks share pages. Counting each page once is slow, so it is done only when it matters. */
+    bytes = 0;
+    TN_EACH (const struct tn_proc, proc, family) {
+        char text[2048];
+        const char *share = tn_proc_file(text, sizeof(text), "/proc/%d/smaps_rollup", proc->pid)
+                                ? strstr(text, "\nPss:")
+                                : NULL;
+        bytes += share ? strtoull(share + strlen("\nPss:"), NULL, 10) << 10 : proc->resident_bytes;
+    }
+    return bytes > limit;
+}
+
+static double cpu_seconds(void)
+{
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_cell *cell,
+                              const struct tn_limits *limits, const struct tn_proc *top,
+                              const tn_procs *spared)
+{
+    if (watchdog->all.len == 0) {
+        watchdog->began = cpu_seconds();
+        tn_procs_read(0, &watchdog->all);
+    }
+    tn_procs family = {0};
+    TN_EACH (const struct tn_proc, proc, &watchdog->all)
+        if (proc->pid == top->pid && proc->started == top->started)
+            TN_PUSH(&family, *proc);
+    tn_procs_below(&watchdog->all, top->pid, spared, &family);
+
+    enum tn_end end = TN_END_RETURNED;
+    if (limits->processes && family.len > limits->processes)
+        end = TN_END_PROCESSES;
+    else if (limits->memory_bytes && passes_memory(&family, limits->memory_bytes))
+        end = TN_END_MEMORY;
+    else if (limits->disk_bytes && passes_disk(cell, &family, limits->disk_bytes))
+        end = TN_END_DISK;
+    TN_VEC_RELEASE(&family);
+    return end;
+}
+
+double tn_watchdog_rest(struct tn_watchdog *watchdog)
+{
+    double work = watchdog->all.len > 0 ? cpu_seconds() - watchdog->began : 0;
+    TN_VEC_RELEASE(&watchdog->all);
+    return TN_MIN(TN_MAX(work * REST_PER_SECOND_OF_WORK, SHORTEST_REST), LONGEST_REST);
+}
+
+void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, char *text, size_t size)
+{
+    if (end == TN_END_PROCESSES)
+        snprintf(text, size, "started more than %zu processes (sandbox.processes)",
+                 limits->processes);
+    else if (end == TN_END_MEMORY)
+        snprintf(text, size, "used more than %zu MB of memory (sandbox.memory_mb)",
+                 (size_t)(limits->memory_bytes >> 20));
+    else if (end == TN_END_DISK)
+        snprintf(text, size, "wrote more than %zu MB to disk (sandbox.disk_mb)",
+                 (size_t)(limits->disk_bytes >> 20));
+    else
+        snprintf(text, size, "printed more than %zu MB (sandbox.output_mb)",
+                 (size_t)(limits->output_bytes >> 20));
+}

@@ -1,0 +1,225 @@
+#include "flow/session/draft.h"
+
+#include "base/text.h"
+#include "flow/session/pieces.h"
+
+tn_rc tn_work_load(struct tn_session *session, struct tn_workpiece *out, struct tn_err *err)
+{
+    const char *text = NULL;
+    *out = (struct tn_workpiece){0};
+    TN_TRY(tn_session_json(session, TN_ARTIFACT_BLOCKS, &out->entries, err));
+    if (!out->entries)
+        out->entries = cJSON_CreateObject();
+    TN_TRY(tn_session_text(session, TN_ARTIFACT_SUITE, &text, err));
+    return text ? tn_blocks_parse(text, &out->blocks, err) : TN_OK;
+}
+
+void tn_work_store(const struct tn_workpiece *work, struct tn_change *change)
+{
+    tn_change_put_take(change, TN_ARTIFACT_SUITE,
+                       work->blocks.len ? tn_blocks_text(&work->blocks) : NULL);
+    tn_change_put_json(change, TN_ARTIFACT_BLOCKS, work->entries);
+}
+
+void tn_work_release(struct tn_workpiece *work)
+{
+    tn_blocks_release(&work->blocks);
+    cJSON_Delete(work->entries);
+    work->entries = NULL;
+}
+
+const char *tn_work_body(const struct tn_workpiece *work, const char *id)
+{
+    const struct tn_block *block = tn_blocks_find(&work->blocks, id);
+    return block ? block->body : NULL;
+}
+
+static cJSON *child(cJSON *object, const char *key)
+{
+    cJSON *found = tn_json_get(object, key);
+    return found ? found : tn_json_set_object(object, key);
+}
+
+cJSON *tn_work_entry(const struct tn_workpiece *work, const char *id)
+{
+    return child(work->entries, id);
+}
+
+cJSON *tn_work_test(const struct tn_workpiece *work, const char *id, const char *test)
+{
+    char *name = tn_test_function_name(test);
+    cJSON *entry = child(child(tn_work_entry(work, id), "tests"), name);
+    free(name);
+    return entry;
+}
+
+const char *tn_work_author(const struct tn_workpiece *work, const char *id)
+{
+    return tn_json_str(tn_json_get(work->entries, id), "author", "search");
+}
+
+const char *tn_work_block_of(const struct tn_workpiece *work, const char *test)
+{
+    char *name = tn_strndup(test, strcspn(test, ":["));
+    const char *id = NULL;
+    for (size_t i = 0; i < work->blocks.len && !id; i++) {
+        const struct tn_block *block = &work->blocks.items[i];
+        if (strstr(block->body, name) && tn_pieces_has_test(block->body, test))
+            id = block->id;
+    }
+    free(name);
+    return id;
+}
+
+static size_t count_tests(const char *body)
+{
+    struct tn_strvec names = {0};
+    tn_pieces_tests(body, &names);
+    size_t count = names.len;
+    tn_strvec_release(&names);
+    return count;
+}
+
+size_t tn_work_count_tests(const struct tn_workpiece *work)
+{
+    size_t count = 0;
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        count += count_tests(block->body);
+    return count;
+}
+
+bool tn_work_is_protected(const struct tn_workpiece *work, const cJSON *state, const char *id)
+{
+    return tn_work_body(work, id) && (tn_names_have(tn_json_get(state, "pinned"), id) ||
+                                      tn_equal(tn_work_author(work, id), "developer"));
+}
+
+static void forget_review(cJSON *entry)
+{
+    static const char *const keys[] = {"review", "old", "old_author"};
+    for (size_t i = 0; i < TN_COUNT(keys); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, keys[i]);
+}
+
+void tn_work_propose(struct tn_workpiece *work, const char *id, const char *body,
+                     const char *author)
+{
+    cJSON *entry = tn_work_entry(work, id);
+    char *name = tn_strdup(id); /* id may point into the blocks */
+    char *before = tn_strdup(tn_work_body(work, name));
+    bool by_developer = tn_equal(author, "developer");
+    if (!body || (tn_block_case_number(name) && !by_developer && !count_tests(body)))
+        tn_blocks_remove(&work->blocks, name);
+    else
+        tn_blocks_set(&work->blocks, name, body);
+
+    const char *after = tn_work_body(work, name);
+    if (!tn_equal(before, after)) {
+        if (!tn_json_get(entry, "review")) {
+            tn_json_set_str(entry, "old", before);
+            tn_json_set_str(entry, "old_author", tn_json_str(entry, "author", author));
+        }
+        tn_json_set_str(entry, "review", "proposed");
+        tn_json_set_str(entry, "author", author);
+        if (tn_equal(tn_json_str(entry, "old", NULL), after))
+            forget_review(entry);
+    }
+    free(before);
+    free(name);
+}
+
+void tn_work_propose_take(struct tn_workpiece *work, const char *id, char *body, const char *author)
+{
+    tn_work_propose(work, id, body, author);
+    free(body);
+}
+
+void tn_work_need(struct tn_workpiece *work, const char *statements)
+{
+    const char *header = tn_work_body(work, TN_HEADER);
+    tn_work_propose_take(work, TN_HEADER, tn_pieces_merge(header ? header : "", statements),
+                         tn_work_author(work, TN_HEADER));
+}
+
+void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state)
+{
+    const char *header = tn_work_body(work, TN_HEADER);
+    if (!header || tn_work_is_protected(work, state, TN_HEADER))
+        return;
+    struct tn_buf rest = {0};
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        tn_buf_printf(&rest, "%s\n%s", block->before,
+                      tn_equal(block->id, TN_HEADER) ? "" : block->body);
+    tn_buf_puts(&rest, work->blocks.after ? work->blocks.after : "");
+    char *trimmed = tn_pieces_trim_imports(header, rest.data);
+    tn_blocks_set(&work->blocks, TN_HEADER, trimmed);
+    free(trimmed);
+    tn_buf_release(&rest);
+}
+
+void tn_work_set_aside(struct tn_workpiece *work, const char *id, const char *test,
+                       const char *reason)
+{
+    const char *body = tn_work_body(work, id);
+    char *name = tn_test_function_name(*test ? test : id);
+    cJSON *aside = child(tn_work_entry(work, id), "set_aside");
+    char *rest = body ? tn_pieces_remove(body, test) : NULL;
+    /* Another row of a test that is gone must not take the block with it. */
+    if (rest || (body && !tn_json_get(aside, name))) {
+        tn_json_set_str(aside, name, reason);
+        tn_work_propose(work, id, rest, tn_work_author(work, id));
+    }
+    free(rest);
+    free(name);
+}
+
+static bool is_proposed(const cJSON *entry)
+{
+    return tn_equal(tn_json_str(entry, "review", NULL), "proposed");
+}
+
+bool tn_work_is_proposed(const struct tn_workpiece *work, const char *id)
+{
+    return is_proposed(tn_json_get(work->entries, id));
+}
+
+size_t tn_work_count_proposed(const struct tn_workpiece *work)
+{
+    size_t count = 0;
+    TN_JSON_EACH (entry, work->entries)
+        count += is_proposed(entry);
+    return count;
+}
+
+void tn_work_approve(struct tn_workpiece *work, const char *id)
+{
+    cJSON *entry = tn_work_entry(work, id);
+    const char *refused = tn_json_str(entry, "refused_text", NULL);
+    if (refused && tn_equal(tn_json_str(entry, "review", NULL), "rejected"))
+        tn_blocks_set(&work->blocks, id, refused);
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "refused_text");
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "rejected");
+    tn_json_set_str(entry, "review", "approved");
+}
+
+void tn_work_reject(struct tn_workpiece *work, const char *id)
+{
+    cJSON *entry = tn_work_entry(work, id);
+    const char *old = tn_json_str(entry, "old", NULL);
+    tn_json_set_str(entry, "refused_text", tn_work_body(work, id));
+    if (old)
+        tn_blocks_set(&work->blocks, id, old);
+    else
+        tn_blocks_remove(&work->blocks, id);
+    tn_json_set_str(entry, "author", tn_json_str(entry, "old_author", "search"));
+    tn_json_set_str(entry, "review", "rejected");
+    tn_json_set_bool(entry, "rejected", true);
+}
+
+void tn_work_settle(struct tn_workpiece *work)
+{
+    TN_JSON_EACH (entry, work->entries) {
+        forget_review(entry);
+        cJSON_DeleteItemFromObjectCaseSensitive(entry, "failure");
+    }
+}

@@ -1,0 +1,42 @@
+/* requirements.md: each requirement is a Markdown bullet that starts with its id.
+ *
+ *     - R4 The weight has rank 2 to 5. `module.weight: rank 2..5` (docstring, line 12)
+ *
+ * A heading in backticks names the callable that the bullets below it are about. */
+#ifndef TN_FLOW_SESSION_REQUIREMENTS_H
+#define TN_FLOW_SESSION_REQUIREMENTS_H
+
+#include "target/clause.h"
+
+enum { TN_MAX_ARTIFACT_BYTES = 16 << 20 };
+
+struct tn_requirement_entry {
+    char *id;
+    char *text;     /* all that follows the id, on one line */
+    char *callable; /* of its heading or its clause's scope; or NULL */
+    struct tn_strvec clauses;
+    int line;
+    bool from_model; /* it ends with "(model)": its clauses advise, and bind nothing */
+};
+
+struct tn_requirement_list {
+    struct tn_requirement_entry *items;
+    size_t len;
+    size_t cap;
+};
+
+/* With facts, clauses are also checked against the target. A failure is TN_EINPUT and sets *line.
+ * Fills out, which must be empty; release it whatever is returned. */
+tn_rc tn_requirements_parse(const char *text, const struct tn_facts *facts,
+                            struct tn_requirement_list *out, int *line, struct tn_err *err);
+void tn_requirements_release(struct tn_requirement_list *list);
+
+/* The text as it is stored: LF line ends, and an id for each bullet that has a clause and none.
+ * The caller frees. */
+char *tn_requirements_tidy(const char *text);
+int tn_requirements_next_number(const char *text);
+
+/* Whether a `skip:` clause names the callable or its class. */
+bool tn_requirements_skip(const struct tn_requirement_list *list, const char *callable);
+
+#endif

@@ -1,0 +1,275 @@
+/* Stage 6: ties each failure to a block and an action, in analysis_plan.json and analysis.md. */
+#include "base/text.h"
+#include "flow/report/markdown.h"
+#include "flow/session/plan.h"
+#include "flow/stages/flow.h"
+
+struct analysis {
+    struct tn_flow *flow;
+    struct tn_workpiece work;
+    struct tn_results results;
+    const char *suite;
+    cJSON *stored; /* results.json */
+    cJSON *plan;
+    cJSON *failures;
+    cJSON *deferred;
+};
+
+static char *line_at(const char *text, int number)
+{
+    struct tn_span line = {"", 0};
+    while (number > 0 && text && tn_next_line(&text, &line))
+        number--;
+    return number == 0 && line.len ? tn_trim(tn_strndup(line.data, line.len)) : NULL;
+}
+
+static const char *usual_action(const struct tn_test_record *record)
+{
+    if (tn_equal(record->error_type, "ImportError") ||
+        tn_equal(record->error_type, "ModuleNotFoundError"))
+        return "fix_dependency";
+    return tn_equal(record->error_type, "AssertionError") ? "adjust_assertion" : "rewrite_block";
+}
+
+static const char *block_of(const struct analysis *analysis, const struct tn_test_record *record)
+{
+    if (*record->block)
+        return record->block;
+    const struct tn_block *block = tn_blocks_at_line(
+        &analysis->work.blocks, record->failed_line ? record->failed_line : record->line);
+    return block ? block->id : "";
+}
+
+static void defer(struct analysis *analysis, const char *test, const char *id, const char *reason)
+{
+    cJSON *item = tn_json_push_object(analysis->deferred);
+    tn_json_set_str(item, "test", test);
+    tn_json_set_str(item, "block_id", id);
+    tn_json_set_str(item, "reason", reason);
+}
+
+static void add_failure(struct analysis *analysis, const struct tn_test_record *record,
+                        const char *id)
+{
+    cJSON *failure = tn_json_push_object(analysis->failures);
+    char *message = tn_failure_line(record);
+    char *statement = line_at(analysis->suite, record->failed_line);
+    bool models = tn_equal(tn_work_author(&analysis->work, id), "model");
+    /* The search has one way to mend a test; a model gets another turn for another error. */
+    const char *signature = models ? message : "failed";
+    const cJSON *known = tn_work_test(&analysis->work, id, record->name);
+    bool again = tn_equal(tn_json_str(known, "last_error", NULL), signature);
+    bool escapes = record->effects.len > 0;
+    tn_json_set_str(failure, "test", record->name);
+    tn_json_set_str(failure, "block_id", id);
+    tn_json_set_str(failure, "error_type", *record->error_type ? record->error_type : "SideEffect");
+    tn_json_set_str(failure, "action", again ? "rewrite_block" : usual_action(record));
+    tn_json_set_str(failure, "cause", "test");
+    tn_json_set_str(failure, "note",
+                    again     ? "the same failure twice: the test is set aside"
+                    : escapes ? "a delivered test must keep to its own folder"
+                              : "the test does not hold");
+    tn_json_set_str(failure, "message", message);
+    tn_json_set_str(failure, "statement", statement);
+    tn_json_set_str(failure, "signature", signature);
+    tn_json_set_bool(failure, "hang", record->outcome == TN_TEST_HUNG);
+    tn_json_set_bool(failure, "crash", record->outcome == TN_TEST_CRASHED);
+    tn_json_set_bool(failure, "set_aside", again || (escapes && !models));
+    if (models)
+        tn_json_set_strf(failure, "log", "%s\n%s\n%s", record->traceback,
+                         escapes ? message : record->message, record->output);
+    free(statement);
+    free(message);
+}
+
+static void collect_failures(struct analysis *analysis)
+{
+    const struct tn_flow *flow = analysis->flow;
+    size_t limit = (size_t)tn_config_int(flow->config, "run.block_limit");
+    struct tn_strvec blocks = {0};
+    TN_EACH (const struct tn_test_record, record, &analysis->results.records) {
+        if (tn_record_is_good(record))
+            continue;
+        const char *id = block_of(analysis, record);
+        if (!tn_block_case_number(id))
+            defer(analysis, record->name, id, "it fails outside every case");
+        else if (tn_work_is_protected(&analysis->work, flow->session->state, id))
+            defer(analysis, record->name, id, "its block is pinned or the developer's");
+        else if (tn_json_bool(tn_work_entry(&analysis->work, id), "rejected", false) &&
+                 !tn_equal(tn_work_author(&analysis->work, id), "model"))
+            defer(analysis, record->name, id, "the developer rejected its repair");
+        else if (!tn_strvec_has(&blocks, id) && blocks.len >= limit)
+            defer(analysis, record->name, id, "block_limit is reached for this epoch");
+        else {
+            tn_strvec_push_unique(&blocks, id);
+            add_failure(analysis, record, id);
+        }
+    }
+    tn_strvec_release(&blocks);
+}
+
+static tn_rc diagnose(struct analysis *analysis, struct tn_err *err)
+{
+    struct tn_flow *flow = analysis->flow;
+    cJSON *asked = cJSON_CreateArray();
+    for (cJSON *failure = tn_json_first(analysis->failures), *next; failure; failure = next) {
+        next = failure->next;
+        if (!tn_json_get(failure, "log") || tn_json_bool(failure, "set_aside", false))
+            continue;
+        tn_json_set_str(failure, "code",
+                        tn_work_body(&analysis->work, tn_json_str(failure, "block_id", "")));
+        cJSON_AddItemToArray(asked, cJSON_DetachItemViaPointer(analysis->failures, failure));
+    }
+    struct tn_agent_brief brief;
+    tn_rc rc = TN_OK;
+    if (asked->child && (rc = tn_flow_model_begin(flow, &analysis->work, &brief, err)) == TN_OK)
+        rc = tn_flow_model_end(flow, tn_agent_analyze(flow->agent, &brief, asked, err), err);
+    while (asked->child) {
+        cJSON *failure = cJSON_DetachItemFromArray(asked, 0);
+        cJSON_DeleteItemFromObjectCaseSensitive(failure, "code");
+        cJSON_AddItemToArray(analysis->failures, failure);
+    }
+    cJSON_Delete(asked);
+    return rc;
+}
+
+static bool model_has_open_case(const struct analysis *analysis, const char *callable)
+{
+    TN_JSON_EACH (each, tn_plan_cases(analysis->plan)) {
+        if (!tn_equal(tn_json_str(each, "callable", NULL), callable))
+            continue;
+        if (tn_plan_set_of(analysis->plan, tn_case_id(each)) == TN_SET_DROPPED ||
+            tn_json_bool(each, "for_gap", false) ||
+            (tn_case_is_models(each) &&
+             !tn_names_have(tn_flow_state(analysis->flow, "done"), tn_case_id(each))))
+            return true;
+    }
+    return false;
+}
+
+static cJSON *add_models_case(struct analysis *analysis, const char *callable, const char *goal)
+{
+    return tn_plan_add(analysis->plan, tn_blocks_next_case(&analysis->work.blocks),
+                       callable ? callable : "module", callable, goal, "model");
+}
+
+/* Gives the model one case for each callable that is not wholly covered, and one for each line
+ * that the developer asked for and the search did not reach. */
+static void plan_for_gaps(struct analysis *analysis)
+{
+    struct tn_flow *flow = analysis->flow;
+    const cJSON *aims = tn_flow_state(flow, "aims");
+    int searched = tn_flow_searches(flow) ? (int)tn_flow_number(flow, "aims_searched")
+                                          : cJSON_GetArraySize(aims);
+    TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered")) {
+        const char *callable = tn_json_str(gap, "callable", NULL);
+        int line = (int)tn_json_int(gap, "line", 0);
+        for (int i = (int)tn_flow_number(flow, "aims_asked"); i < searched; i++) {
+            if (cJSON_GetArrayItem(aims, i)->valueint != line)
+                continue;
+            cJSON *added = add_models_case(analysis, callable, "reach the line that was asked for");
+            tn_json_push_int(tn_json_set_array(added, "lines"), line);
+            tn_plan_move(analysis->plan, tn_case_id(added), TN_SET_SMOKE);
+            tn_json_set_int(tn_change_state(&flow->step), "aims_asked", i + 1);
+            tn_json_set_bool(tn_change_state(&flow->step), "requested", true);
+        }
+        bool measured = (!tn_flow_searches(flow) || tn_flow_flag(flow, "searched")) &&
+                        !analysis->results.collection_failed;
+        if (callable && measured && !model_has_open_case(analysis, callable))
+            tn_json_set_bool(add_models_case(analysis, callable, "reach what the other tests miss"),
+                             "for_gap", true);
+    }
+    tn_json_set_int(tn_change_state(&flow->step), "aims_asked", searched);
+    tn_plan_store(analysis->plan, &flow->step);
+}
+
+static void put_list(struct tn_buf *out, const char *title, const cJSON *items, const char *detail)
+{
+    if (tn_json_first(items))
+        tn_buf_printf(out, "\n## %s\n\n", title);
+    TN_JSON_EACH (item, items) {
+        const char *test = tn_json_str(item, "test", "");
+        tn_buf_printf(out, "- %s ", tn_json_str(item, "block_id", ""));
+        tn_markdown_code(out, *test ? test : "(collection)");
+        if (tn_json_get(item, "action")) {
+            tn_buf_puts(out, ": ");
+            tn_markdown_code(out, tn_json_str(item, "message", ""));
+            tn_buf_printf(out, "; %s", tn_json_str(item, "action", ""));
+        }
+        tn_buf_puts(out, ": ");
+        tn_markdown_line(out, tn_json_str(item, detail, ""));
+        tn_buf_putc(out, '\n');
+    }
+}
+
+static void store(struct analysis *analysis)
+{
+    struct tn_flow *flow = analysis->flow;
+    const struct tn_results *results = &analysis->results;
+    size_t bad = 0;
+    TN_EACH (const struct tn_test_record, record, &results->records)
+        bad += !tn_record_is_good(record);
+    TN_JSON_EACH (failure, analysis->failures)
+        cJSON_DeleteItemFromObjectCaseSensitive(failure, "log");
+
+    cJSON *json = cJSON_CreateObject();
+    tn_json_set_str(json, "status",
+                    tn_results_green(results) ? "success"
+                    : results->passed         ? "partial"
+                                              : "failed");
+    tn_json_set_int(json, "passed", (int64_t)results->passed);
+    tn_json_set_int(json, "failed", (int64_t)results->failed);
+    tn_json_set_int(json, "errors", (int64_t)results->errors);
+    tn_json_set_bool(json, "collection_errors", results->collection_failed);
+    tn_json_set_int(json, "block_limit", tn_config_int(flow->config, "run.block_limit"));
+    tn_json_set_copy(json, "failures", analysis->failures);
+    tn_json_set_copy(json, "deferred", analysis->deferred);
+    tn_json_set_copy(json, "uncovered", tn_json_get(analysis->stored, "uncovered"));
+    tn_change_put_json(&flow->step, TN_ARTIFACT_ANALYSIS, json);
+    cJSON_Delete(json);
+
+    struct tn_buf out = {0};
+    tn_buf_printf(&out, "# Analysis of epoch %d\n\n%zu passed, %zu failed, %zu errors.\n",
+                  tn_state_epoch(flow->session->state), results->passed, results->failed,
+                  results->errors);
+    put_list(&out, "To repair", analysis->failures, "note");
+    put_list(&out, "Left as they are", analysis->deferred, "reason");
+    tn_markdown_gaps(&out, tn_json_get(analysis->stored, "uncovered"));
+    tn_change_put_take(&flow->step, TN_ARTIFACT_DIAGNOSIS, tn_buf_detach(&out));
+
+    size_t missed = 0;
+    TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered"))
+        missed += tn_json_get(gap, "to") != NULL;
+    tn_change_explain(&flow->step, "%zu failure%s, %zu branch%s missed", bad, tn_plural(bad),
+                      missed, missed == 1 ? "" : "es");
+}
+
+tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err)
+{
+    struct analysis analysis = {
+        .flow = flow, .failures = cJSON_CreateArray(), .deferred = cJSON_CreateArray()};
+    tn_rc rc = tn_work_load(flow->session, &analysis.work, err);
+    if (rc == TN_OK)
+        rc = tn_flow_text(flow, TN_ARTIFACT_SUITE, &analysis.suite, err);
+    if (rc == TN_OK)
+        rc = tn_flow_json(flow, TN_ARTIFACT_RESULTS, &analysis.stored, err);
+    if (rc == TN_OK)
+        rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &analysis.plan, err);
+    if (rc == TN_OK) {
+        tn_results_read(&analysis.results, tn_subject_map(flow->subject), analysis.stored);
+        collect_failures(&analysis);
+    }
+    if (rc == TN_OK && tn_flow_has_model(flow))
+        rc = diagnose(&analysis, err);
+    if (rc == TN_OK && tn_flow_has_model(flow))
+        plan_for_gaps(&analysis);
+    if (rc == TN_OK)
+        store(&analysis);
+    tn_work_release(&analysis.work);
+    tn_results_release(&analysis.results);
+    cJSON_Delete(analysis.stored);
+    cJSON_Delete(analysis.plan);
+    cJSON_Delete(analysis.failures);
+    cJSON_Delete(analysis.deferred);
+    return rc;
+}

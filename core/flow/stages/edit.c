@@ -1,0 +1,399 @@
+/* The developer's edits: what is checked, and what each makes stale. */
+#include "base/fs.h"
+#include "base/text.h"
+#include "flow/session/plan.h"
+#include "flow/session/steer.h"
+#include "flow/stages/flow.h"
+#include "store/sessions.h"
+#include "suite/run/guards.h"
+#include "suite/text/statements.h"
+
+/* An editor checks `text`, sets *line on a failure, and describes the change. */
+typedef tn_rc editor(struct tn_session *session, const char *text, struct tn_change *change,
+                     int *line, struct tn_err *err);
+
+static tn_rc edit_doc(struct tn_session *session, const char *text, struct tn_change *change,
+                      int *line, struct tn_err *err)
+{
+    (void)session, (void)line, (void)err;
+    tn_change_put(change, TN_ARTIFACT_DOC, text);
+    return TN_OK;
+}
+
+/* Everything from the plan on is made again, bar the blocks that are the developer's. */
+static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *change,
+                               struct tn_err *err)
+{
+    static const char *const lasting[] = {"source_hash", "callables",  "stages", "pinned",
+                                          "notes",       "notes_read", "round"};
+    static const char *const stale[] = {TN_ARTIFACT_PLAN,      TN_ARTIFACT_PLAN_DIGEST,
+                                        TN_ARTIFACT_RESULTS,   TN_ARTIFACT_ANALYSIS,
+                                        TN_ARTIFACT_DIAGNOSIS, TN_ARTIFACT_REPORT};
+    TN_JSON_EACH (item, session->state) {
+        bool lasts = tn_json_get(change->state, item->string) != NULL;
+        for (size_t i = 0; i < TN_COUNT(lasting); i++)
+            lasts |= tn_equal(item->string, lasting[i]);
+        if (!lasts)
+            tn_json_set_str(change->state, item->string, NULL);
+    }
+    for (size_t i = 0; i < TN_COUNT(stale); i++)
+        tn_change_put(change, stale[i], NULL);
+    tn_change_go(change, TN_STAGE_PLAN, TN_CHECKPOINT_NONE);
+
+    struct tn_workpiece work, kept = {.entries = cJSON_CreateObject()};
+    tn_rc rc = tn_work_load(session, &work, err);
+    bool any = false;
+    TN_EACH (const struct tn_block, block, &work.blocks)
+        any |= tn_work_is_protected(&work, session->state, block->id);
+    TN_EACH (const struct tn_block, block, &work.blocks) {
+        if (!any || !(tn_equal(block->id, TN_HEADER) ||
+                      tn_work_is_protected(&work, session->state, block->id)))
+            continue;
+        tn_blocks_set(&kept.blocks, block->id, block->body);
+        tn_json_set_copy(kept.entries, block->id, tn_work_entry(&work, block->id));
+    }
+    tn_work_settle(&kept);
+    tn_work_store(&kept, change);
+    tn_work_release(&kept);
+    tn_work_release(&work);
+    return rc;
+}
+
+static tn_rc edit_requirements(struct tn_session *session, const char *text,
+                               struct tn_change *change, int *line, struct tn_err *err)
+{
+    struct tn_requirement_list list = {0};
+    char *tidy = tn_requirements_tidy(text);
+    const struct tn_facts *facts = session->flow ? session->flow->facts : NULL;
+    tn_rc rc = tn_requirements_parse(tidy, facts, &list, line, err);
+    tn_change_put_take(change, TN_ARTIFACT_REQUIREMENTS, tidy);
+    if (tn_session_waiting_at(session) == TN_CHECKPOINT_REQUIREMENTS)
+        tn_json_set_strf(change->state, "prompt", "%zu requirement%s, edited", list.len,
+                         tn_plural(list.len));
+    else if (rc == TN_OK)
+        rc = restart_from_plan(session, change, err);
+    tn_requirements_release(&list);
+    return rc;
+}
+
+/* A suite that has changed is run again, unless that is still to come. */
+static void retest(const struct tn_session *session, struct tn_change *change)
+{
+    tn_json_set_int(change->state, "proposed", 1);
+    if (tn_state_stage(session->state) > TN_STAGE_EXECUTE)
+        tn_change_go(change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
+}
+
+/* Dropped cases lose their blocks; a case that comes back, or is promoted, is written anew if it
+ * has none. */
+static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn_change *change,
+                        struct tn_err *err)
+{
+    struct tn_workpiece work;
+    cJSON *before = NULL;
+    tn_rc rc = tn_work_load(session, &work, err);
+    if (rc == TN_OK)
+        rc = tn_session_json(session, TN_ARTIFACT_PLAN, &before, err);
+    bool removed = false, added = false;
+    TN_JSON_EACH (each, tn_plan_cases(before)) {
+        const char *id = tn_case_id(each);
+        if (tn_plan_set_of(plan, id) == TN_SET_DROPPED &&
+            tn_plan_set_of(before, id) != TN_SET_DROPPED)
+            removed |= tn_blocks_remove(&work.blocks, id);
+    }
+    TN_JSON_EACH (each, tn_plan_cases(plan)) {
+        const char *id = tn_case_id(each);
+        if (tn_plan_set_of(plan, id) >= tn_plan_set_of(before, id) || tn_work_body(&work, id))
+            continue;
+        tn_names_remove(tn_change_list(change, session->state, "done"), id);
+        cJSON_DeleteItemFromObjectCaseSensitive(work.entries, id);
+        added = true;
+    }
+    TN_JSON_EACH (each, tn_plan_cases(before)) {
+        if (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED)
+            cJSON_DeleteItemFromObjectCaseSensitive(work.entries, tn_case_id(each));
+    }
+    if (tn_json_get(session->manifest, TN_ARTIFACT_BLOCKS))
+        tn_work_store(&work, change);
+    tn_plan_store(plan, change);
+    if (removed)
+        retest(session, change);
+    if (added && tn_state_stage(session->state) >= TN_STAGE_REPORT)
+        tn_steer_reopen(session, change);
+    if (tn_session_waiting_at(session) == TN_CHECKPOINT_PLAN) {
+        char *summary = tn_plan_summary(plan);
+        tn_json_set_str(change->state, "prompt", summary);
+        free(summary);
+    }
+    tn_work_release(&work);
+    cJSON_Delete(before);
+    return rc;
+}
+
+static tn_rc edit_plan(struct tn_session *session, const char *text, struct tn_change *change,
+                       int *line, struct tn_err *err)
+{
+    cJSON *plan = NULL;
+    TN_TRY(tn_plan_parse(text, &plan, line, err));
+    tn_rc rc = apply_plan(session, plan, change, err);
+    cJSON_Delete(plan);
+    return rc;
+}
+
+/* Only a worker can tell, and it is free only at a checkpoint; otherwise the next run will. */
+static tn_rc check_syntax(struct tn_session *session, const struct tn_workpiece *work, int *line,
+                          struct tn_err *err)
+{
+    struct tn_flow *flow = session->flow;
+    if (!flow || !flow->worker_is_free)
+        return TN_OK;
+    struct tn_violations violations = {0};
+    char *text = tn_blocks_text(&work->blocks);
+    int fd = flow->host.fd;
+    flow->in_query = true;
+    flow->host.fd = -1;
+    tn_rc rc = tn_guards_check(flow->subject, text, NULL, &violations, err);
+    flow->host.fd = fd;
+    flow->in_query = false;
+    TN_EACH (const struct tn_violation, violation, &violations) {
+        if (rc == TN_OK && violation->guard == TN_GUARD_SYNTAX) {
+            *line = violation->line;
+            rc = tn_fail(err, TN_EINPUT, "%s", violation->reason);
+        }
+    }
+    tn_violations_release(&violations);
+    free(text);
+    return rc;
+}
+
+static void take_block(struct tn_workpiece *work, const char *id, const char *body)
+{
+    tn_work_propose(work, id, body, "developer");
+    cJSON *entry = tn_work_entry(work, id);
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "refused_text");
+    cJSON_DeleteItemFromObjectCaseSensitive(entry, "set_aside");
+    tn_json_set_bool(entry, "rejected", body == NULL);
+    if (tn_json_get(entry, "review"))
+        tn_json_set_str(entry, "review", "approved");
+}
+
+/* A formatter's work is not taken for the developer's. */
+static bool same_but_for_layout(const char *a, const char *b)
+{
+    return a && b ? tn_fingerprint(a, strlen(a)) == tn_fingerprint(b, strlen(b)) : a == b;
+}
+
+static tn_rc edit_suite(struct tn_session *session, const char *text, struct tn_change *change,
+                        int *line, struct tn_err *err)
+{
+    struct tn_blocks edited = {0};
+    tn_rc rc = tn_blocks_parse(text, &edited, err);
+    if (rc != TN_OK) {
+        *line = tn_error_line(err);
+        return rc;
+    }
+    if (!edited.len) {
+        tn_blocks_release(&edited);
+        tn_fail(err, TN_EINPUT, "the file has lost its BLOCK markers");
+        return tn_err_hint(err, "keep each block between its START and END lines");
+    }
+    struct tn_workpiece work;
+    struct tn_strvec ids = {0};
+    rc = tn_work_load(session, &work, err);
+    TN_EACH (const struct tn_block, block, &work.blocks)
+        tn_strvec_push(&ids, block->id);
+    TN_EACH (const struct tn_block, block, &edited)
+        tn_strvec_push_unique(&ids, block->id);
+    for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
+        const struct tn_block *block = tn_blocks_find(&edited, ids.items[i]);
+        const char *body = block ? block->body : NULL;
+        if (!same_but_for_layout(body, tn_work_body(&work, ids.items[i])))
+            take_block(&work, ids.items[i], body);
+    }
+    tn_strvec_release(&ids);
+    tn_blocks_release(&work.blocks);
+    work.blocks = edited;
+    if (rc == TN_OK && (rc = check_syntax(session, &work, line, err)) == TN_OK) {
+        tn_work_store(&work, change);
+        retest(session, change);
+    }
+    tn_work_release(&work);
+    return rc;
+}
+
+static tn_rc edit_block(struct tn_session *session, const char *id, const char *text,
+                        struct tn_change *change, int *line, struct tn_err *err)
+{
+    if (!tn_block_id_valid(id)) {
+        tn_fail(err, TN_EINPUT, "there is no block called '%s'", id);
+        return tn_err_hint(err, "ids are HEADER, CASE_01 and up, and FOOTER");
+    }
+    struct tn_workpiece work;
+    tn_rc rc = tn_work_load(session, &work, err);
+    if (rc == TN_OK) {
+        take_block(&work, id, *tn_skip_space(text) ? text : NULL);
+        rc = check_syntax(session, &work, line, err);
+    }
+    if (*line) {
+        /* Blank lines at the top were dropped on the way in. */
+        int dropped = 0;
+        for (const char *at = text; at < tn_skip_space(text); at++)
+            dropped += *at == '\n';
+        *line = TN_MAX(*line - tn_blocks_body_line(&work.blocks, id) + 1, 1) + dropped;
+    }
+    if (rc == TN_OK) {
+        tn_work_store(&work, change);
+        retest(session, change);
+    }
+    tn_work_release(&work);
+    return rc;
+}
+
+/* In the order of the stages: an edit of one may remove those after it. */
+static const struct {
+    const char *name;
+    editor *edit;
+} editors[] = {
+    {TN_ARTIFACT_DOC, edit_doc},
+    {TN_ARTIFACT_REQUIREMENTS, edit_requirements},
+    {TN_ARTIFACT_PLAN, edit_plan},
+    {TN_ARTIFACT_SUITE, edit_suite},
+};
+
+static editor *editor_of(const char *name)
+{
+    for (size_t i = 0; i < TN_COUNT(editors); i++) {
+        if (tn_equal(name, editors[i].name))
+            return editors[i].edit;
+    }
+    return NULL;
+}
+
+bool tn_artifact_is_editable(const char *name)
+{
+    return editor_of(name) != NULL;
+}
+
+/* At a checkpoint nothing runs, but the search may have built on what is no longer there. */
+static tn_rc commit_edit(struct tn_session *session, struct tn_change *change, struct tn_err *err)
+{
+    bool restarts =
+        tn_json_get(change->state, "stage") && tn_state_stage(change->state) == TN_STAGE_PLAN;
+    return tn_steer_commit(session, change, restarts || !tn_session_waiting_at(session), err);
+}
+
+/* `shown` is the name for messages. */
+static tn_rc edit(struct tn_session *session, const char *name, const char *block,
+                  const char *shown, const char *typed, int *line, struct tn_err *err)
+{
+    if (strlen(typed) > TN_MAX_ARTIFACT_BYTES)
+        return tn_fail(err, TN_ELIMIT, "%s is over %d MiB", shown, TN_MAX_ARTIFACT_BYTES >> 20);
+    const char *present = NULL;
+    TN_TRY(tn_session_text(session, name, &present, err));
+    if (!present)
+        return tn_fail(err, TN_EINPUT, "there is no %s yet", name);
+    char *text = tn_normalize_lines(tn_strdup(typed));
+    struct tn_change change = tn_steer_begin(session, "edit");
+    tn_change_explain(&change, "edited %s", block ? block : name);
+    tn_rc rc = block ? edit_block(session, block, text, &change, line, err)
+                     : editor_of(name)(session, text, &change, line, err);
+    free(text);
+    if (rc == TN_OK && !tn_equal(present, tn_json_str(change.artifacts, name, NULL)))
+        return commit_edit(session, &change, err);
+    tn_change_release(&change);
+    if (rc == TN_EINPUT)
+        return *line ? tn_err_wrap(err, "%s:%d", shown, *line) : tn_err_wrap(err, "%s", shown);
+    return rc;
+}
+
+tn_rc tn_steer_edit(struct tn_session *session, const cJSON *args, cJSON *result,
+                    struct tn_err *err)
+{
+    const char *block = tn_json_str(args, "block", NULL);
+    const char *name = block ? TN_ARTIFACT_SUITE : tn_json_str(args, "name", "");
+    const char *text = tn_json_str(args, "text", NULL);
+    if (!editor_of(name) || !text) {
+        tn_fail(err, TN_EINPUT, text ? "'%s' cannot be edited" : "no text came for %s", name);
+        return tn_err_hint(err, "edit %s, %s, %s or %s", TN_ARTIFACT_DOC, TN_ARTIFACT_REQUIREMENTS,
+                           TN_ARTIFACT_PLAN, TN_ARTIFACT_SUITE);
+    }
+    TN_TRY(tn_steer_check_fresh(session, args, name, block, result, err));
+    int line = 0;
+    tn_rc rc = edit(session, name, block, block ? block : name, text, &line, err);
+    if (line)
+        tn_json_set_int(result, "line", line);
+    return rc;
+}
+
+tn_rc tn_steer_case(struct tn_session *session, const cJSON *args, cJSON *result,
+                    struct tn_err *err)
+{
+    static const char *const actions[] = {"promote", "defer", "drop"};
+    static const char *const done[] = {"promoted", "deferred", "dropped"};
+    const char *id = tn_json_str(args, "block", "");
+    const char *action = tn_json_str(args, "action", "");
+    enum tn_case_set set = TN_SET_SMOKE;
+    while (set <= TN_SET_DROPPED && !tn_equal(action, actions[set]))
+        set++;
+    if (set > TN_SET_DROPPED) {
+        tn_fail(err, TN_EINPUT, "a case has no action '%s'", action);
+        return tn_err_hint(err, "promote, defer or drop it");
+    }
+    const char *seen = NULL;
+    cJSON *plan = NULL, *earlier = NULL;
+    TN_TRY(tn_session_text_at(session, tn_json_int(args, "revision", session->head),
+                              TN_ARTIFACT_PLAN, &seen, err));
+    TN_TRY(tn_session_json(session, TN_ARTIFACT_PLAN, &plan, err));
+    tn_rc rc = seen ? tn_json_parse(seen, strlen(seen), &earlier, err) : TN_OK;
+    const cJSON *plan_case = tn_plan_find(plan, id);
+    if (rc == TN_OK && !plan_case)
+        rc = tn_fail(err, TN_EINPUT, "the plan has no case '%s'", id);
+    /* Other cases may have moved since: only this one must be the one that was seen. */
+    if (rc == TN_OK && !cJSON_Compare(plan_case, tn_plan_find(earlier, id), true))
+        rc = tn_steer_check_fresh(session, args, TN_ARTIFACT_PLAN, NULL, result, err);
+    if (rc == TN_OK && tn_plan_set_of(plan, tn_case_id(plan_case)) != set) {
+        struct tn_change change = tn_steer_begin(session, actions[set]);
+        tn_change_explain(&change, "%s %s", done[set], tn_case_id(plan_case));
+        tn_plan_move(plan, tn_case_id(plan_case), set);
+        if ((rc = apply_plan(session, plan, &change, err)) == TN_OK)
+            rc = commit_edit(session, &change, err);
+        tn_change_release(&change);
+    }
+    cJSON_Delete(plan);
+    cJSON_Delete(earlier);
+    return rc;
+}
+
+/* A file that holds any stored revision is one that a kill left behind, and no edit. */
+static tn_rc read_if_edited(struct tn_session *session, const char *name, const char *path,
+                            char **text, struct tn_err *err)
+{
+    bool known = true;
+    if (!tn_json_get(session->manifest, name) || !tn_fs_is_file(path))
+        return TN_OK;
+    TN_TRY(tn_fs_read_text(path, TN_MAX_ARTIFACT_BYTES, text, err));
+    tn_rc rc = tn_store_artifact_known(session->db, session->id, name, *text, &known, err);
+    if (known)
+        tn_set_string(text, NULL);
+    return rc;
+}
+
+tn_rc tn_steer_take_edited_files(struct tn_session *session, struct tn_err *err)
+{
+    char *paths[TN_COUNT(editors)], *texts[TN_COUNT(editors)] = {0};
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; i < TN_COUNT(editors); i++) {
+        paths[i] = tn_session_path(session, editors[i].name);
+        if (rc == TN_OK)
+            rc = read_if_edited(session, editors[i].name, paths[i], &texts[i], err);
+    }
+    /* The last first: what the developer made of the suite outlasts an edit of the requirements. */
+    for (size_t i = TN_COUNT(editors); i-- > 0;) {
+        int line = 0;
+        if (rc == TN_OK && texts[i])
+            rc = edit(session, editors[i].name, NULL, paths[i], texts[i], &line, err);
+        free(paths[i]);
+        free(texts[i]);
+    }
+    return rc;
+}

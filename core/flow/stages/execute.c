@@ -1,0 +1,254 @@
+/* Stage 5: runs the suite, tries mutants, and records results.json. */
+#include "base/text.h"
+#include "base/utf8.h"
+#include "flow/session/snapshot.h"
+#include "flow/session/view.h"
+#include "flow/stages/flow.h"
+
+enum { MUTANTS_PER_SECOND = 25, MAX_MESSAGE_BYTES = 300 };
+
+char *tn_failure_line(const struct tn_test_record *record)
+{
+    if (record->effects.len && tn_test_outcome_is_good(record->outcome))
+        return tn_format("it tried to reach outside its folder: %s", record->effects.items[0]);
+    const char *message = tn_skip_space(record->message);
+    int len = (int)tn_utf8_clip(message, strcspn(message, "\n"), MAX_MESSAGE_BYTES);
+    if (!*record->error_type || tn_starts_with(message, record->error_type))
+        return len ? tn_strndup(message, (size_t)len)
+                   : tn_strdup(tn_test_outcome_name(record->outcome));
+    return tn_format("%s%s%.*s", record->error_type, len ? ": " : "", len, message);
+}
+
+static void on_start(void *listener, const char *name)
+{
+    (void)name;
+    tn_flow_announce_log(listener);
+}
+
+static void on_record(void *listener, const struct tn_test_record *record)
+{
+    struct tn_flow *flow = listener;
+    cJSON *stored = tn_record_json(record, NULL);
+    tn_host_emit_take(&flow->host, "test_result", tn_view_test(stored));
+    cJSON_Delete(stored);
+}
+
+struct tn_run_options tn_flow_run_options(struct tn_flow *flow, bool watched)
+{
+    struct tn_run_options options = {.timeout = tn_config_double(flow->config, "run.timeout")};
+    if (watched) {
+        options.listener = flow;
+        options.on_start = on_start;
+        options.on_record = on_record;
+        options.on_output = tn_flow_log;
+    }
+    return options;
+}
+
+/* A mutant whose killer has gone or changed its mind must be tried again. */
+static void revive_mutants(struct tn_mutants *mutants, const struct tn_results *results)
+{
+    TN_EACH (struct tn_mutant, mutant, mutants) {
+        const struct tn_test_record *killer =
+            mutant->killed_by ? tn_results_find(results, mutant->killed_by) : NULL;
+        if (mutant->killed_by && (!killer || killer->outcome != TN_TEST_PASSED)) {
+            mutant->state = TN_MUTANT_UNTRIED;
+            tn_set_string(&mutant->killed_by, NULL);
+        }
+    }
+}
+
+tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err)
+{
+    tn_rc rc = flow->mutants.len ? TN_OK : tn_mutants_list(flow->subject, &flow->mutants, err);
+    return tn_flow_tolerate(flow, "listing mutants", rc, err);
+}
+
+tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
+                     double share, struct tn_err *err)
+{
+    double seconds = share * tn_config_double(flow->config, "run.mutation_seconds");
+    revive_mutants(&flow->mutants, results);
+    if (seconds <= 0 || !results->passed)
+        return TN_OK;
+    TN_TRY(tn_flow_list_mutants(flow, err));
+    flow->mutants_tried = true;
+    struct tn_mutation_options options = {.seconds = seconds};
+    if (tn_config_int(flow->config, "run.max_calls"))
+        options = (struct tn_mutation_options){.max_mutants =
+                                                   (size_t)TN_MAX(seconds * MUTANTS_PER_SECOND, 1)};
+    tn_rc rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    return tn_flow_tolerate(flow, "mutation testing", rc, err);
+}
+
+static void add_mutants(cJSON *json, const struct tn_mutants *mutants)
+{
+    static const char *const states[] = {[TN_MUTANT_UNTRIED] = "untried",
+                                         [TN_MUTANT_UNREACHED] = "unreached",
+                                         [TN_MUTANT_SURVIVED] = "survived",
+                                         [TN_MUTANT_KILLED] = "killed"};
+    cJSON *list = tn_json_set_array(json, "mutants");
+    TN_EACH (const struct tn_mutant, mutant, mutants) {
+        cJSON *item = tn_json_push_object(list);
+        tn_json_set_int(item, "id", (int64_t)mutant->id);
+        tn_json_set_int(item, "line", mutant->line);
+        tn_json_set_str(item, "state", states[mutant->state]);
+        if (mutant->killed_by)
+            tn_json_set_str(item, "killed_by", mutant->killed_by);
+        if (mutant->state == TN_MUTANT_SURVIVED) {
+            tn_json_set_str(item, "kind", mutant->kind);
+            tn_json_set_str(item, "before", mutant->before);
+            tn_json_set_str(item, "after", mutant->after);
+        }
+    }
+}
+
+static char *reason_for(const struct tn_flow *flow, const cJSON *earlier, int line, int to)
+{
+    if (flow->search)
+        return tn_search_explain(flow->search, line, to);
+    TN_JSON_EACH (gap, earlier) {
+        if (tn_json_int(gap, "line", 0) == line && tn_json_int(gap, "to", 0) == to)
+            return tn_strdup(tn_json_str(gap, "reason", ""));
+    }
+    return tn_strdup("no test that passes reaches it");
+}
+
+static void add_gap(const struct tn_flow *flow, cJSON *gaps, const cJSON *earlier, int line, int to)
+{
+    const struct tn_callable *callable = tn_facts_at_line(flow->facts, line);
+    if (flow->target->focus && (!callable || !callable->in_scope))
+        return;
+    cJSON *gap = tn_json_push_object(gaps);
+    tn_json_set_int(gap, "line", line);
+    if (to)
+        tn_json_set_int(gap, "to", to);
+    tn_json_set_str(gap, "callable", callable ? callable->name : NULL);
+    char *reason = reason_for(flow, earlier, line, to);
+    tn_json_set_str(gap, "reason", reason);
+    free(reason);
+}
+
+static void add_gaps(const struct tn_flow *flow, cJSON *json, const struct tn_coverage *coverage,
+                     const cJSON *earlier)
+{
+    const struct tn_codemap *map = tn_subject_map(flow->subject);
+    cJSON *gaps = tn_json_set_array(json, "uncovered");
+    size_t next = 0;
+    for (size_t i = 0; i < map->lines.len; i++) {
+        int line = map->lines.items[i];
+        if (!tn_coverage_has_line(coverage, i))
+            add_gap(flow, gaps, earlier, line, 0);
+        for (; next < map->branches.len && map->branches.items[next].from <= line; next++) {
+            const struct tn_branch *branch = &map->branches.items[next];
+            if (!tn_coverage_has_branch(coverage, next))
+                add_gap(flow, gaps, earlier, branch->from, branch->to);
+        }
+    }
+}
+
+static cJSON *figures_of(const struct tn_flow *flow, const struct tn_results *results,
+                         const struct tn_coverage *coverage)
+{
+    struct tn_totals totals =
+        tn_coverage_totals_of(coverage, tn_subject_map(flow->subject), flow->target->focus);
+    struct tn_mutation_score score = tn_mutants_score(&flow->mutants);
+    cJSON *figures = cJSON_CreateObject();
+    tn_json_set_int(figures, "epoch", tn_state_epoch(flow->session->state));
+    tn_json_set_int(figures, "passed", (int64_t)results->passed);
+    tn_json_set_int(figures, "failed", (int64_t)results->failed);
+    tn_json_set_int(figures, "errors", (int64_t)results->errors);
+    tn_json_set_int(figures, "skipped", (int64_t)results->skipped);
+    tn_json_set_int(figures, "suspected_bugs", (int64_t)results->xfailed);
+    tn_ratio_set(figures, "lines", "covered", totals.lines.covered, totals.lines.total);
+    tn_ratio_set(figures, "branches", "covered", totals.branches.covered, totals.branches.total);
+    tn_ratio_set(figures, "mutants", "killed", score.killed, score.total);
+    return figures;
+}
+
+static void extend_trend(struct tn_flow *flow, const cJSON *figures)
+{
+    cJSON *trend = tn_flow_list(flow, "trend");
+    int last = cJSON_GetArraySize(trend) - 1;
+    if (last >= 0 && tn_state_epoch(cJSON_GetArrayItem(trend, last)) == tn_state_epoch(figures))
+        cJSON_DeleteItemFromArray(trend, last);
+    cJSON_AddItemToArray(trend, cJSON_Duplicate(figures, true));
+}
+
+tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *results,
+                             struct tn_err *err)
+{
+    const struct tn_codemap *map = tn_subject_map(flow->subject);
+    cJSON *existing = NULL, *earlier = NULL;
+    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_EXISTING, &existing, err));
+    tn_rc rc = tn_flow_json(flow, TN_ARTIFACT_RESULTS, &earlier, err);
+    struct tn_coverage coverage = {0};
+    tn_coverage_merge(&coverage, &results->coverage);
+    tn_coverage_read(&coverage, map, existing);
+
+    cJSON *json = tn_results_json(results, map);
+    tn_json_set_take(json, "coverage", tn_coverage_json(&coverage, map));
+    add_mutants(json, &flow->mutants);
+    add_gaps(flow, json, &coverage, tn_json_get(earlier, "uncovered"));
+    tn_change_put_json(&flow->step, TN_ARTIFACT_RESULTS, json);
+    cJSON *figures = figures_of(flow, results, &coverage);
+    extend_trend(flow, figures);
+    tn_json_set_take(tn_change_state(&flow->step), "figures", figures);
+
+    tn_coverage_release(&coverage);
+    cJSON_Delete(json);
+    cJSON_Delete(earlier);
+    cJSON_Delete(existing);
+    return rc;
+}
+
+/* Mutants wait for the search to finish, and are tried again only for a suite that has changed. */
+static tn_rc mutate_if_due(struct tn_flow *flow, const char *text, const struct tn_results *results,
+                           struct tn_err *err)
+{
+    static const double FIRST_SHARE = 0.7, LATER_SHARE = 0.3;
+    bool complete = tn_flow_searches(flow) ? tn_flow_flag(flow, "searched") : true;
+    bool changed = tn_flow_number(flow, "proposed") > 0 || !flow->mutants_tried;
+    double share = flow->mutants_tried ? LATER_SHARE : FIRST_SHARE;
+    return tn_flow_mutate(flow, text, results, complete && changed ? share : 0, err);
+}
+
+tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
+{
+    const char *text = NULL;
+    struct tn_results results = {0};
+    struct tn_run_options options = tn_flow_run_options(flow, true);
+    TN_TRY(tn_flow_text(flow, TN_ARTIFACT_SUITE, &text, err));
+    tn_host_emit_take(&flow->host, "tests_started", NULL);
+    tn_rc rc = text ? tn_suite_run(flow->subject, text, &options, &results, err) : TN_OK;
+    tn_flow_announce_log(flow);
+    if (rc == TN_OK)
+        rc = mutate_if_due(flow, text, &results, err);
+    if (rc == TN_OK)
+        rc = tn_flow_record_results(flow, &results, err);
+    if (rc == TN_OK)
+        tn_change_explain(&flow->step, "%zu passed, %zu failed, %.0f%% covered", results.passed,
+                          results.failed + results.errors,
+                          tn_percent_shown(tn_figures_percent(tn_flow_state(flow, "figures"))));
+    tn_results_release(&results);
+    return rc;
+}
+
+tn_rc tn_flow_rerun(struct tn_flow *flow, struct tn_err *err)
+{
+    struct tn_strvec tests = {0};
+    const char *text = NULL;
+    tn_json_strings(tn_json_get(flow->session->options, "rerun"), &tests);
+    cJSON_DeleteItemFromObjectCaseSensitive(flow->session->options, "rerun");
+    tn_rc rc = tests.len ? tn_session_text(flow->session, TN_ARTIFACT_SUITE, &text, err) : TN_OK;
+    if (rc == TN_OK && text) {
+        struct tn_results results = {0};
+        struct tn_run_options options = tn_flow_run_options(flow, true);
+        options.only = &tests;
+        rc = tn_suite_run(flow->subject, text, &options, &results, err);
+        tn_flow_announce_log(flow);
+        tn_results_release(&results);
+    }
+    tn_strvec_release(&tests);
+    return rc;
+}

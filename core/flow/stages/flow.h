@@ -1,0 +1,140 @@
+/* A live run, as the stages see it. Private to core/flow.
+ *
+ * A stage reads the session's head, works, and describes the next revision in flow->step; the
+ * supervisor adds what comes next, and only then is anything stored. So a stage that is cancelled,
+ * killed or abandoned leaves no trace, and resuming is just doing the head's stage. */
+#ifndef TN_FLOW_STAGES_FLOW_H
+#define TN_FLOW_STAGES_FLOW_H
+
+#include "cases/search.h"
+#include "flow/agent/agent.h"
+#include "flow/session/draft.h"
+#include "flow/session/requirements.h"
+#include "flow/stages/run.h"
+#include "suite/run/mutation.h"
+
+struct tn_flow {
+    const struct tn_flow_options *options;
+    const struct tn_config *config;
+    struct tn_config *own_config; /* of a resumed session, with its own flags */
+    struct tn_session *session;
+    struct tn_change step;
+
+    /* The outer host, except that it also cancels when the session is disturbed. */
+    struct tn_host host;
+    struct tn_host *outer;
+    bool cancelled;      /* by the outer host */
+    bool worker_is_free; /* the run waits at a checkpoint, so a query may use the worker */
+    bool in_query;       /* the outer host is on the stack, and must not be entered again */
+
+    /* Made when first needed (tools.c). */
+    struct tn_target *target;
+    struct tn_subject *subject;
+    struct tn_facts *facts;
+    struct tn_agent *agent;
+    struct tn_search *search;
+    struct tn_requirement_list bound; /* as the search was told them */
+    struct tn_map written;            /* the search's tests that are in the suite (harvest.c) */
+    struct tn_mutants mutants;
+    bool mutants_tried;
+
+    char *model_off; /* why the model is no longer asked; or NULL */
+    char *note;      /* behind the last brief */
+
+    int log; /* a descriptor, or -1 */
+    size_t log_announced;
+    double log_announced_at;
+};
+
+/* The stages, in order. Each also sets the step's reason to a one-line result. */
+tn_rc tn_flow_understand(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_plan(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_report(struct tn_flow *flow, struct tn_err *err);
+/* After the last checkpoint: writes the suite into the project, and completes the step. */
+tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err);
+
+/* Completes the step that a stage has made with the move that follows, and why. */
+tn_rc tn_flow_supervise(struct tn_flow *flow, enum tn_stage stage, struct tn_err *err);
+
+/* tools.c: what the stages share. */
+
+void tn_flow_host_init(struct tn_flow *flow, struct tn_host *outer);
+tn_rc tn_flow_load_subject(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err);
+void tn_flow_release_tools(struct tn_flow *flow);
+
+/* The state and the artifacts, as the step would leave them. The caller frees *value. */
+const cJSON *tn_flow_state(const struct tn_flow *flow, const char *key);
+double tn_flow_number(const struct tn_flow *flow, const char *key);
+bool tn_flow_flag(const struct tn_flow *flow, const char *key);
+tn_rc tn_flow_text(struct tn_flow *flow, const char *name, const char **text, struct tn_err *err);
+tn_rc tn_flow_json(struct tn_flow *flow, const char *name, cJSON **value, struct tn_err *err);
+tn_rc tn_flow_requirements(struct tn_flow *flow, struct tn_requirement_list *out,
+                           struct tn_err *err);
+cJSON *tn_flow_list(struct tn_flow *flow, const char *key); /* of the state, to change */
+bool tn_flow_last_epoch(const struct tn_flow *flow);
+bool tn_flow_searches(const struct tn_flow *flow);
+
+void tn_flow_warn(struct tn_flow *flow, const char *format, ...) TN_PRINTF(2, 3);
+/* For work that a run can do without: a worker's failure becomes a warning, and TN_OK. */
+tn_rc tn_flow_tolerate(struct tn_flow *flow, const char *work, tn_rc outcome,
+                       const struct tn_err *err);
+void tn_flow_log(void *context, const char *bytes, size_t len); /* context is the flow */
+void tn_flow_announce_log(struct tn_flow *flow);
+
+/* model.c: every call of the agent stands between these two. */
+
+bool tn_flow_has_model(const struct tn_flow *flow);
+/* The brief borrows from the flow until the next call. work may be NULL. */
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_workpiece *work,
+                          struct tn_agent_brief *brief, struct tn_err *err);
+/* Takes the call's outcome. A spent budget, or a failed service where the search can finish the
+ * run, turns the model off and is TN_OK. */
+tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err);
+
+/* harvest.c: the search, and keeping the suite in step with its tests. */
+
+tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err);
+void tn_flow_forget_search(struct tn_flow *flow);
+/* Proposes what the search has added, changed or withdrawn. May add cases to the plan. */
+void tn_flow_harvest(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan);
+/* Has the search weaken a failing test; it shows at the next harvest. False if not its test. */
+bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statement);
+
+/* The two writers of stage 4 (write_search.c, write_model.c). */
+
+struct tn_writing {
+    struct tn_workpiece work;
+    cJSON *plan;
+    cJSON *analysis; /* of the last epoch, or NULL */
+    cJSON *results;  /* so too */
+};
+/* Whether a case is still to be written, and it is its turn. */
+bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON *plan_case);
+tn_rc tn_flow_write_by_search(struct tn_flow *flow, struct tn_writing *writing, struct tn_err *err);
+tn_rc tn_flow_write_by_model(struct tn_flow *flow, struct tn_writing *writing, struct tn_err *err);
+/* `failures` are the entries of the analysis for that block. */
+tn_rc tn_flow_repair_by_model(struct tn_flow *flow, struct tn_writing *writing, const char *id,
+                              const cJSON *failures, struct tn_err *err);
+bool tn_flow_search_budget_left(const struct tn_flow *flow);
+
+/* execute.c */
+
+/* With `watched`, output and results go to the front end. */
+struct tn_run_options tn_flow_run_options(struct tn_flow *flow, bool watched);
+tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err);
+/* Tries mutants for up to `share` of their budget. */
+tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
+                     double share, struct tn_err *err);
+/* Puts results.json, the figures and this epoch's point of the trend in the step. */
+tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *results,
+                             struct tn_err *err);
+/* Runs the tests that the developer has asked to see again, if any. */
+tn_rc tn_flow_rerun(struct tn_flow *flow, struct tn_err *err);
+char *tn_failure_line(const struct tn_test_record *record); /* the caller frees */
+
+#endif

@@ -1,0 +1,167 @@
+/* Stage 4: repairs what the analysis named, then writes the cases that are due. */
+#include "base/quote.h"
+#include "base/text.h"
+#include "flow/session/pieces.h"
+#include "flow/session/plan.h"
+#include "flow/stages/flow.h"
+
+bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON *plan_case)
+{
+    const char *id = tn_case_id(plan_case);
+    enum tn_case_set set = tn_plan_set_of(plan, id);
+    if (set == TN_SET_DROPPED || tn_names_have(tn_flow_state(flow, "done"), id))
+        return false;
+    return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
+}
+
+static void mark_suspected(struct tn_workpiece *work, const char *id, const cJSON *failure)
+{
+    const char *test = tn_json_str(failure, "test", "");
+    const char *body = tn_work_body(work, id);
+    cJSON *known = tn_work_test(work, id, test);
+    if (!body || tn_json_get(known, "suspected_bug"))
+        return;
+    char *reason = tn_format("suspected bug: %s", tn_json_str(failure, "note", "see the report"));
+    struct tn_buf mark = {0};
+    tn_buf_puts(&mark, "@pytest.mark.xfail(strict=True, ");
+    if (tn_json_bool(failure, "hang", false) || tn_json_bool(failure, "crash", false))
+        tn_buf_puts(&mark, "run=False, ");
+    tn_buf_puts(&mark, "reason=");
+    tn_quote_python(&mark, reason);
+    tn_buf_putc(&mark, ')');
+    char *marked = tn_pieces_decorate(body, test, mark.data);
+    if (marked) {
+        tn_json_set_str(known, "suspected_bug", reason);
+        tn_json_set_str(known, "specified_by", "requirement");
+        tn_json_set_copy(known, "evidence", tn_json_get(failure, "evidence"));
+        tn_work_propose_take(work, id, marked, tn_work_author(work, id));
+        tn_work_need(work, "import pytest\n");
+    }
+    tn_buf_release(&mark);
+    free(reason);
+}
+
+static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,
+                          struct tn_err *err)
+{
+    struct tn_workpiece *work = &writing->work;
+    cJSON *for_model = cJSON_CreateArray();
+    bool models = tn_equal(tn_work_author(work, id), "model");
+    TN_JSON_EACH (failure, tn_json_get(writing->analysis, "failures")) {
+        if (!tn_equal(tn_json_str(failure, "block_id", NULL), id))
+            continue;
+        const char *test = tn_json_str(failure, "test", "");
+        const char *message = tn_json_str(failure, "message", "");
+        bool again = tn_json_bool(failure, "set_aside", false);
+        cJSON *entry = tn_work_entry(work, id);
+        tn_json_set_str(entry, "failure", message);
+        tn_json_set_copy(entry, "note", tn_json_get(failure, "note"));
+        tn_json_set_str(tn_work_test(work, id, test), "observed", message);
+        tn_json_set_copy(tn_work_test(work, id, test), "last_error",
+                         tn_json_get(failure, "signature"));
+        if (tn_equal(tn_json_str(failure, "action", NULL), "mark_xfail"))
+            mark_suspected(work, id, failure);
+        else if (!again && models && tn_flow_has_model(flow))
+            cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
+        else if (again || models ||
+                 !tn_flow_weaken(flow, test, tn_json_str(failure, "statement", NULL)))
+            tn_work_set_aside(work, id, test, message);
+    }
+    tn_rc rc = TN_OK;
+    if (tn_json_first(for_model) && tn_work_body(work, id))
+        rc = tn_flow_repair_by_model(flow, writing, id, for_model, err);
+    cJSON_Delete(for_model);
+    return rc;
+}
+
+static tn_rc repair(struct tn_flow *flow, struct tn_writing *writing, struct tn_err *err)
+{
+    struct tn_strvec ids = {0};
+    TN_JSON_EACH (failure, tn_json_get(writing->analysis, "failures"))
+        tn_strvec_push_unique(&ids, tn_json_str(failure, "block_id", ""));
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
+        const char *id = ids.items[i];
+        /* A case that went back to the plan is about to be written anew. */
+        bool replanned = tn_flow_flag(flow, "replanned") && tn_flow_has_model(flow) &&
+                         !tn_names_have(tn_flow_state(flow, "done"), id) &&
+                         tn_equal(tn_work_author(&writing->work, id), "model");
+        if (!replanned && tn_work_body(&writing->work, id) &&
+            !tn_work_is_protected(&writing->work, flow->session->state, id))
+            rc = repair_block(flow, writing, id, err);
+    }
+    tn_strvec_release(&ids);
+    return rc;
+}
+
+static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
+{
+    if (!tn_json_bool(flow->session->options, "extend", false) ||
+        tn_json_get(flow->session->manifest, TN_ARTIFACT_EXISTING))
+        return TN_OK;
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    struct tn_results results = {0};
+    tn_host_progress(&flow->host, "existing tests", 0, 0, NULL);
+    tn_rc rc = tn_suite_run_existing(flow->subject, &options, &results, err);
+    if (rc == TN_OK) {
+        const struct tn_codemap *map = tn_subject_map(flow->subject);
+        cJSON *json = tn_coverage_json(&results.coverage, map);
+        double percent =
+            tn_totals_percent(tn_coverage_totals_of(&results.coverage, map, flow->target->focus));
+        tn_json_set_int(json, "passed", (int64_t)results.passed);
+        tn_json_set_double(json, "percent", percent);
+        tn_change_put_take(&flow->step, TN_ARTIFACT_EXISTING, tn_json_text(json));
+        cJSON_Delete(json);
+        tn_host_inform(&flow->host, "the project's own %zu passing test%s cover%s %.0f%%",
+                       results.passed, tn_plural(results.passed), results.passed == 1 ? "s" : "",
+                       percent);
+    }
+    tn_results_release(&results);
+    return rc;
+}
+
+static void summarize(struct tn_flow *flow, const struct tn_workpiece *work)
+{
+    size_t fresh = 0, changed = 0, tests = tn_work_count_tests(work);
+    TN_JSON_EACH (entry, work->entries) {
+        if (tn_work_is_proposed(work, entry->string) && tn_block_case_number(entry->string))
+            *(tn_json_str(entry, "old", NULL) ? &changed : &fresh) += 1;
+    }
+    cJSON *state = tn_change_state(&flow->step);
+    tn_json_set_int(state, "proposed", (int64_t)tn_work_count_proposed(work));
+    tn_json_set_int(state, "tests", (int64_t)tests);
+    tn_change_explain(&flow->step, "%zu new block%s, %zu changed, %zu test%s", fresh,
+                      tn_plural(fresh), changed, tests, tn_plural(tests));
+}
+
+tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
+{
+    struct tn_writing writing = {0};
+    tn_rc rc = tn_work_load(flow->session, &writing.work, err);
+    tn_work_settle(&writing.work);
+    if (rc == TN_OK)
+        rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &writing.plan, err);
+    if (rc == TN_OK && tn_flow_flag(flow, "repairs_due"))
+        rc = tn_flow_json(flow, TN_ARTIFACT_ANALYSIS, &writing.analysis, err);
+    if (rc == TN_OK)
+        rc = tn_flow_json(flow, TN_ARTIFACT_RESULTS, &writing.results, err);
+    if (rc == TN_OK)
+        rc = measure_existing_tests(flow, err);
+    if (rc == TN_OK)
+        rc = repair(flow, &writing, err);
+    if (rc == TN_OK && tn_flow_searches(flow))
+        rc = tn_flow_write_by_search(flow, &writing, err);
+    if (rc == TN_OK && tn_flow_has_model(flow))
+        rc = tn_flow_write_by_model(flow, &writing, err);
+    if (rc == TN_OK) {
+        tn_json_set_str(tn_change_state(&flow->step), "repairs_due", NULL);
+        tn_work_store(&writing.work, &flow->step);
+        tn_plan_store(writing.plan, &flow->step);
+        summarize(flow, &writing.work);
+    }
+    tn_work_release(&writing.work);
+    cJSON_Delete(writing.plan);
+    cJSON_Delete(writing.analysis);
+    cJSON_Delete(writing.results);
+    return rc;
+}

@@ -1,0 +1,84 @@
+/* Stage 2: requirements.md. */
+#include "base/text.h"
+#include "flow/report/markdown.h"
+#include "flow/stages/flow.h"
+
+static const char preamble[] =
+    "Each requirement is a bullet with an id. Its prose goes to the model, if there is one. A "
+    "clause "
+    "in backticks binds the built-in generator too, as in `x: rank 2..4, dtype float32`, "
+    "`example: f(1, 2)`, `expect: result > 0`, `raises: ValueError` and `skip: name`. Edit, add or "
+    "delete any.\n";
+
+static void put_mined(struct tn_buf *out, const struct tn_constraints *constraints)
+{
+    const char *heading = NULL;
+    int number = 0;
+    TN_EACH (const struct tn_constraint, constraint, constraints) {
+        if (!tn_equal(heading, constraint->callable))
+            tn_buf_printf(out, "\n## `%s`\n\n", constraint->callable);
+        heading = constraint->callable;
+        tn_buf_printf(out, "- R%d ", ++number);
+        tn_markdown_line(out, constraint->prose);
+        struct tn_clause clause;
+        struct tn_err ignored;
+        if (constraint->clause && !strchr(constraint->clause, '\n') &&
+            tn_clause_parse(constraint->clause, &clause, &ignored) == TN_OK) {
+            tn_clause_release(&clause);
+            tn_buf_putc(out, ' ');
+            tn_markdown_code(out, constraint->clause);
+        }
+        tn_buf_printf(out, " (%s, line %d)\n", constraint->origin, constraint->line);
+    }
+}
+
+static void put_models(struct tn_buf *out, int number, const char *text,
+                       const struct tn_facts *facts)
+{
+    struct tn_buf line = {0};
+    struct tn_requirement_list list = {0};
+    struct tn_err ignored;
+    int at = 0;
+    tn_buf_printf(&line, "- R%d ", number);
+    tn_markdown_line(&line, text);
+    bool sound = tn_requirements_parse(line.data, facts, &list, &at, &ignored) == TN_OK;
+    char *kept = sound ? tn_strdup(line.data) : tn_replace(line.data, "`", "");
+    tn_buf_printf(out, "%s (model)\n", kept);
+    free(kept);
+    tn_requirements_release(&list);
+    tn_buf_release(&line);
+}
+
+static tn_rc add_models(struct tn_flow *flow, struct tn_buf *out, size_t *count, struct tn_err *err)
+{
+    struct tn_agent_brief brief;
+    struct tn_strvec more = {0};
+    tn_change_put(&flow->step, TN_ARTIFACT_REQUIREMENTS, tn_buf_str(out));
+    TN_TRY(tn_flow_model_begin(flow, NULL, &brief, err));
+    tn_rc rc = tn_flow_model_end(flow, tn_agent_require(flow->agent, &brief, &more, err), err);
+    if (more.len)
+        tn_buf_puts(out,
+                    "\n## From the model\n\nA clause here only advises. Delete the mark at the "
+                    "end of its line to make it bind.\n\n");
+    for (size_t i = 0; i < more.len; i++)
+        put_models(out, (int)++*count, more.items[i], flow->facts);
+    tn_strvec_release(&more);
+    return rc;
+}
+
+tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err)
+{
+    struct tn_constraints constraints = {0};
+    struct tn_buf out = {0};
+    tn_constraints_mine(flow->facts, &constraints);
+    tn_buf_printf(&out, "# Requirements for %s\n\n%s", flow->target->module, preamble);
+    put_mined(&out, &constraints);
+    size_t count = constraints.len;
+    tn_constraints_release(&constraints);
+
+    tn_rc rc = tn_flow_has_model(flow) ? add_models(flow, &out, &count, err) : TN_OK;
+    tn_buf_puts(&out, "\n## Your own\n\n");
+    tn_change_put_take(&flow->step, TN_ARTIFACT_REQUIREMENTS, tn_buf_detach(&out));
+    tn_change_explain(&flow->step, "%zu requirement%s", count, tn_plural(count));
+    return rc;
+}

@@ -1,0 +1,262 @@
+#include "suite/run/mutation.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "base/utf8.h"
+
+enum {
+    MAX_SHOWN_BYTES = 80,
+    SHOWN_LEAD_BYTES = 30,
+    MAX_TESTS_PER_MUTANT = 200,
+    LISTING_SECONDS = 120,
+    TRIAL_SECONDS = 60,
+};
+
+/* A test that takes this much longer under a mutant is taken to loop for ever. */
+static double seconds_allowed(double usual)
+{
+    return 0.3 + 5 * usual;
+}
+
+/* A piece of text that shows the byte at which it differs from its counterpart. */
+static char *excerpt(const char *text, size_t difference)
+{
+    size_t len = strlen(text);
+    size_t start = len > MAX_SHOWN_BYTES && difference > SHOWN_LEAD_BYTES
+                       ? tn_utf8_clip(text, len, difference - SHOWN_LEAD_BYTES)
+                       : 0;
+    size_t shown = tn_utf8_clip(text + start, len - start, MAX_SHOWN_BYTES);
+    return tn_format("%s%.*s%s", start ? "..." : "", (int)shown, text + start,
+                     start + shown < len ? "..." : "");
+}
+
+tn_rc tn_mutants_list(struct tn_subject *subject, struct tn_mutants *out, struct tn_err *err)
+{
+    cJSON *request = tn_subject_request(subject, "mutants.describe");
+    cJSON *result = NULL;
+    /* The parent is asked, so that every later fork inherits the list. */
+    tn_rc rc = tn_worker_ask(tn_subject_worker(subject), request, LISTING_SECONDS, &result, err);
+    TN_JSON_EACH (item, tn_json_get(result, "mutants")) {
+        const char *before = tn_json_str(item, "before", "");
+        const char *after = tn_json_str(item, "after", "");
+        size_t difference = 0;
+        while (before[difference] && before[difference] == after[difference])
+            difference++;
+        struct tn_mutant mutant = {
+            .id = out->len,
+            .line = (int)tn_json_int(item, "line", 0),
+            .kind = tn_strdup(tn_json_str(item, "kind", "")),
+            .before = excerpt(before, difference),
+            .after = excerpt(after, difference),
+        };
+        TN_PUSH(out, mutant);
+    }
+    cJSON_Delete(result);
+    cJSON_Delete(request);
+    return rc == TN_OK ? rc : tn_err_wrap(err, "cannot list the mutants");
+}
+
+void tn_mutants_release(struct tn_mutants *mutants)
+{
+    TN_EACH (struct tn_mutant, mutant, mutants) {
+        free(mutant->kind);
+        free(mutant->before);
+        free(mutant->after);
+        free(mutant->killed_by);
+    }
+    TN_VEC_RELEASE(mutants);
+}
+
+cJSON *tn_mutant_request(const struct tn_mutant *mutant)
+{
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "mutants.install");
+    tn_json_set_int(request, "id", (int64_t)mutant->id);
+    return request;
+}
+
+struct trials {
+    struct tn_host *host;
+    struct tn_mutants *mutants;
+    TN_VEC(const struct tn_test_record *) tests; /* those that pass, the narrowest first */
+    cJSON *waiting;                              /* the request's list, less what is settled */
+    bool started;                                /* the first of them is in hand */
+    int warming;                                 /* the test that runs without a mutant, or -1 */
+    size_t settled;
+    size_t total;
+};
+
+static size_t lines_covered(const struct tn_test_record *record)
+{
+    return tn_coverage_gain(&record->coverage, &(struct tn_coverage){0}).lines;
+}
+
+static int compare_tests(const void *a, const void *b)
+{
+    size_t first = lines_covered(*(const struct tn_test_record *const *)a);
+    size_t second = lines_covered(*(const struct tn_test_record *const *)b);
+    return (first > second) - (first < second);
+}
+
+/* Survivors first, since new tests are aimed at them; then in an order that spreads any leading
+ * part over the whole file. */
+static int compare_mutants(const void *a, const void *b)
+{
+    const struct tn_mutant *first = *(struct tn_mutant *const *)a;
+    const struct tn_mutant *second = *(struct tn_mutant *const *)b;
+    if ((first->state == TN_MUTANT_SURVIVED) != (second->state == TN_MUTANT_SURVIVED))
+        return first->state == TN_MUTANT_SURVIVED ? -1 : 1;
+    return first->id * TN_GOLDEN_RATIO_64 < second->id * TN_GOLDEN_RATIO_64 ? -1 : 1;
+}
+
+static void plan_trials(struct trials *trials, const struct tn_codemap *map, size_t limit)
+{
+    TN_VEC(struct tn_mutant *) order = {0};
+    TN_EACH (struct tn_mutant, mutant, trials->mutants)
+        if (mutant->state != TN_MUTANT_KILLED)
+            TN_PUSH(&order, mutant);
+    TN_SORT(&order, compare_mutants);
+    for (size_t i = 0; i < order.len; i++) {
+        struct tn_mutant *mutant = order.items[i];
+        size_t line = tn_codemap_find_line(map, mutant->line);
+        int reaching[MAX_TESTS_PER_MUTANT];
+        int count = 0;
+        for (size_t k = 0; k < trials->tests.len && count < MAX_TESTS_PER_MUTANT; k++)
+            if (tn_coverage_has_line(&trials->tests.items[k]->coverage, line))
+                reaching[count++] = (int)k;
+        if (count == 0)
+            mutant->state = TN_MUTANT_UNREACHED;
+        else if (mutant->state == TN_MUTANT_UNREACHED)
+            mutant->state = TN_MUTANT_UNTRIED;
+        if (count == 0 || (limit && trials->total == limit))
+            continue;
+        cJSON *trial = tn_json_push_object(trials->waiting);
+        tn_json_set_int(trial, "id", (int64_t)mutant->id);
+        tn_json_set_take(trial, "tests", cJSON_CreateIntArray(reaching, count));
+        trials->total++;
+    }
+    free((void *)order.items);
+}
+
+static void settle(struct trials *trials, enum tn_mutant_state state, const char *killer)
+{
+    const cJSON *trial = tn_json_first(trials->waiting);
+    struct tn_mutant *mutant = &trials->mutants->items[tn_json_int(trial, "id", 0)];
+    mutant->state = state;
+    tn_set_string(&mutant->killed_by, killer);
+    cJSON_DeleteItemFromArray(trials->waiting, 0);
+    trials->started = false;
+    trials->settled++;
+    tn_host_progress(trials->host, "mutation", (double)trials->settled, (double)trials->total,
+                     NULL);
+}
+
+static void on_message(void *context, const cJSON *message)
+{
+    struct trials *trials = context;
+    trials->warming = (int)tn_json_int(message, "warming", -1);
+    if (tn_json_get(message, "start")) {
+        trials->started = tn_json_first(trials->waiting) != NULL;
+    } else if (tn_json_get(message, "id") && trials->started) {
+        size_t killer = (size_t)tn_json_int(message, "killer", -1);
+        if (killer < trials->tests.len)
+            settle(trials, TN_MUTANT_KILLED, trials->tests.items[killer]->name);
+        else
+            settle(trials, TN_MUTANT_SURVIVED, NULL);
+    }
+}
+
+/* A mutant that takes the whole process down has been noticed; a new process takes the rest. A test
+ * that does so by itself, in this order, loses its name and with it its part. */
+static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, cJSON *request,
+                        double seconds, struct tn_err *err)
+{
+    double deadline = tn_host_now(trials->host) + seconds;
+    struct tn_call call = {.request = request,
+                           .timeout = TRIAL_SECONDS,
+                           .renew = true,
+                           .on_record = on_message,
+                           .context = trials};
+    for (bool more = true; more && tn_json_first(trials->waiting);) {
+        double left = deadline - tn_host_now(trials->host);
+        if (seconds > 0 && left <= 0)
+            break;
+        tn_json_set_double(request, "seconds", seconds > 0 ? left : 0);
+        struct tn_outcome outcome;
+        trials->warming = -1;
+        tn_rc rc = tn_worker_call_forked(tn_subject_worker(subject), &call, &outcome, err);
+        bool died = outcome.end != TN_END_RETURNED && outcome.end != TN_END_RAISED;
+        cJSON *fatal = cJSON_GetArrayItem(tn_json_get(request, "tests"), trials->warming);
+        more = rc == TN_OK && (trials->started || (died && tn_json_get(fatal, "name")));
+        if (more && !trials->started)
+            tn_json_set_str(fatal, "name", NULL);
+        else if (more)
+            settle(trials, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL);
+        else if (rc == TN_OK && outcome.end != TN_END_RETURNED)
+            tn_host_warn(trials->host, "mutation testing stopped early: %s", outcome.what);
+        tn_outcome_release(&outcome);
+        TN_TRY(rc);
+    }
+    return TN_OK;
+}
+
+tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
+                      const struct tn_results *results, const struct tn_mutation_options *options,
+                      struct tn_mutants *mutants, struct tn_err *err)
+{
+    struct trials trials = {.host = tn_subject_host(subject), .mutants = mutants};
+    TN_EACH (const struct tn_test_record, record, &results->records)
+        if (record->outcome == TN_TEST_PASSED)
+            TN_PUSH(&trials.tests, record);
+    TN_SORT(&trials.tests, compare_tests);
+
+    cJSON *request = tn_subject_request(subject, "mutation.run");
+    tn_json_set_str(request, "text", text);
+    /* Large libraries import much on first use, which no mutant should have to pay for again. */
+    tn_json_set_bool(request, "warm_up", tn_subject_is_heavy(subject));
+    cJSON *tests = tn_json_set_array(request, "tests");
+    for (size_t i = 0; i < trials.tests.len; i++) {
+        cJSON *test = tn_json_push_object(tests);
+        tn_json_set_str(test, "name", trials.tests.items[i]->name);
+        tn_json_set_double(test, "seconds", seconds_allowed(trials.tests.items[i]->seconds));
+    }
+    trials.waiting = tn_json_set_array(request, "trials");
+    plan_trials(&trials, tn_subject_map(subject), options->max_mutants);
+    tn_rc rc = run_trials(&trials, subject, request, options->seconds, err);
+    cJSON_Delete(request);
+    free((void *)trials.tests.items);
+    return rc;
+}
+
+struct tn_mutation_score tn_mutants_score(const struct tn_mutants *mutants)
+{
+    struct tn_mutation_score score = {0};
+    TN_EACH (const struct tn_mutant, mutant, mutants) {
+        score.killed += mutant->state == TN_MUTANT_KILLED;
+        score.total += mutant->state == TN_MUTANT_KILLED || mutant->state == TN_MUTANT_SURVIVED;
+        score.unreached += mutant->state == TN_MUTANT_UNREACHED;
+        score.untried += mutant->state == TN_MUTANT_UNTRIED;
+    }
+    return score;
+}
+
+cJSON *tn_mutants_json(const struct tn_mutants *mutants)
+{
+    struct tn_mutation_score score = tn_mutants_score(mutants);
+    cJSON *json = cJSON_CreateObject();
+    tn_json_set_int(json, "killed", (int64_t)score.killed);
+    tn_json_set_int(json, "total", (int64_t)score.total);
+    tn_json_set_int(json, "unreached", (int64_t)score.unreached);
+    tn_json_set_int(json, "untried", (int64_t)score.untried);
+    cJSON *survivors = tn_json_set_array(json, "survivors");
+    TN_EACH (const struct tn_mutant, mutant, mutants) {
+        if (mutant->state != TN_MUTANT_SURVIVED)
+            continue;
+        cJSON *item = tn_json_push_object(survivors);
+        tn_json_set_int(item, "line", mutant->line);
+        tn_json_set_str(item, "kind", mutant->kind);
+        tn_json_set_str(item, "before", mutant->before);
+        tn_json_set_str(item, "after", mutant->after);
+    }
+    return json;
+}

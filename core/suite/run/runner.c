@@ -1,0 +1,308 @@
+#include "suite/run/runner.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "base/utf8.h"
+#include "base/yaml.h"
+#include "suite/text/deliver.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+enum {
+    DEFAULT_TEST_SECONDS = 30,
+    COLD_COLLECTION_SECONDS = 300,
+    MAX_LOG_BYTES = 8 << 20,
+    OUTPUT_TAIL_BYTES = 2000,
+};
+
+struct run {
+    struct tn_subject *subject;
+    const struct tn_run_options *options;
+    struct tn_results *results;
+    const struct tn_codemap *map;
+    struct tn_blocks blocks;
+    bool existing; /* the project's own tests, of which only those that pass count */
+    cJSON *request;
+    struct tn_worker *worker;
+    cJSON *in_hand; /* {name, line} of the test that has started and has no record yet */
+    bool collected; /* by the process in hand */
+    bool announced;
+    size_t waiting; /* tests that the process in hand has yet to report */
+};
+
+static double test_seconds(const struct run *run)
+{
+    return run->options->timeout > 0 ? run->options->timeout : DEFAULT_TEST_SECONDS;
+}
+
+static void add_record(struct run *run, const cJSON *json)
+{
+    struct tn_test_record record;
+    tn_record_read(&record, run->map, json);
+    const struct tn_block *block = tn_blocks_at_line(&run->blocks, record.line);
+    snprintf(record.block, sizeof record.block, "%s", block ? block->id : "");
+    if (run->existing && record.outcome != TN_TEST_PASSED)
+        tn_coverage_release(&record.coverage);
+    tn_json_push_str(tn_json_get(run->request, "done"), record.name);
+    if (run->options->on_record)
+        run->options->on_record(run->options->listener, &record);
+    tn_results_add_take(run->results, &record);
+    run->waiting -= run->waiting > 0;
+    cJSON_Delete(run->in_hand);
+    run->in_hand = NULL;
+}
+
+static void on_message(void *context, const cJSON *message)
+{
+    struct run *run = context;
+    const struct tn_run_options *options = run->options;
+    const cJSON *start = tn_json_get(message, "start");
+    if (tn_json_get(message, "record")) {
+        add_record(run, tn_json_get(message, "record"));
+    } else if (start) {
+        cJSON_Delete(run->in_hand);
+        run->in_hand = cJSON_Duplicate(start, true);
+        if (options->on_start)
+            options->on_start(options->listener, tn_json_str(start, "name", ""));
+    } else if (tn_json_get(message, "collected")) {
+        run->waiting = (size_t)tn_json_int(message, "collected", 0);
+        tn_coverage_read(&run->results->coverage, run->map, tn_json_get(message, "coverage"));
+        if (!run->announced && options->on_collected)
+            options->on_collected(options->listener, run->waiting);
+        run->collected = run->announced = true;
+        tn_worker_set_timeout(run->worker, test_seconds(run));
+    }
+}
+
+static void on_output(void *context, const char *bytes, size_t len)
+{
+    struct run *run = context;
+    if (run->results->log.len < MAX_LOG_BYTES)
+        tn_buf_add(&run->results->log, bytes, len);
+    if (run->options->on_output)
+        run->options->on_output(run->options->listener, bytes, len);
+}
+
+/* The innermost line of a file in the interpreter's dump of its stack. */
+static int line_in_dump(const char *dump, const char *file)
+{
+    if (!dump || !file)
+        return 0;
+    char *mark = tn_format("%s\", line ", strrchr(file, '/'));
+    const char *at = strstr(dump, mark);
+    int line = at ? (int)strtol(at + strlen(mark), NULL, 10) : 0;
+    free(mark);
+    return line;
+}
+
+/* The dump down to where pytest's own frames begin. */
+static char *frames_in_dump(const char *dump)
+{
+    struct tn_buf frames = {0};
+    struct tn_span line;
+    while (dump && frames.len < OUTPUT_TAIL_BYTES && tn_next_line(&dump, &line)) {
+        if (memmem(line.data, line.len, "/_pytest/", 9))
+            break;
+        if (tn_starts_with(line.data, "  File "))
+            tn_buf_printf(&frames, "%.*s\n", (int)line.len - 2, line.data + 2);
+    }
+    return tn_buf_detach(&frames);
+}
+
+static const char *death_type(const struct tn_outcome *outcome)
+{
+    static const char *const SIGNALS[] = {
+        [SIGSEGV] = "SIGSEGV", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",   [SIGFPE] = "SIGFPE",
+        [SIGILL] = "SIGILL",   [SIGKILL] = "SIGKILL", [SIGTERM] = "SIGTERM",
+    };
+    size_t signal = (size_t)outcome->signal;
+    switch (outcome->end) {
+    case TN_END_CRASHED:
+        return signal < TN_COUNT(SIGNALS) && SIGNALS[signal] ? SIGNALS[signal] : "Signal";
+    case TN_END_TIMEOUT:
+        return "Timeout";
+    case TN_END_RETURNED:
+    case TN_END_EXITED:
+        return "Exit";
+    case TN_END_RAISED:
+    case TN_END_PROTOCOL:
+        return "Error";
+    default:
+        return "Limit";
+    }
+}
+
+/* Gives the test in hand, or else the collection, the record that its process could not send. */
+static void record_death(struct run *run, const struct tn_outcome *outcome)
+{
+    const struct tn_target *target = tn_subject_target(run->subject);
+    const char *output = tn_buf_str(&outcome->output);
+    const char *dump = strstr(output, "most recent call first");
+    bool hung = outcome->end == TN_END_TIMEOUT;
+    bool returned = outcome->end == TN_END_RETURNED;
+    cJSON *record = run->in_hand ? cJSON_Duplicate(run->in_hand, true) : cJSON_CreateObject();
+    int failed_line = line_in_dump(dump, target->test_file);
+    char *frames = frames_in_dump(dump);
+    struct tn_buf tail = {0};
+    size_t skipped = outcome->output.len - TN_MIN(outcome->output.len, OUTPUT_TAIL_BYTES);
+    if (!dump)
+        tn_utf8_repair(&tail, output + skipped, outcome->output.len - skipped);
+
+    tn_json_set_str(record, "outcome", hung ? "hung" : run->in_hand ? "crashed" : "error");
+    tn_json_set_str(record, "error_type", death_type(outcome));
+    if (run->in_hand)
+        tn_json_set_strf(record, "message", "the test %s",
+                         returned ? "stopped pytest itself" : outcome->what);
+    else if (returned)
+        tn_json_set_strf(record, "message", "pytest could not run the file: %s", tn_buf_str(&tail));
+    else
+        tn_json_set_strf(record, "message", "collecting the tests %s", outcome->what);
+    if (!run->in_hand)
+        tn_json_set_int(record, "line", failed_line);
+    tn_json_set_int(record, "failed_line", failed_line);
+    tn_json_set_int(record, "target_line", line_in_dump(dump, target->source_file));
+    tn_json_set_double(record, "seconds", hung ? test_seconds(run) : 0);
+    tn_json_set_str(record, "traceback", frames);
+    tn_json_set_str(record, "output", tn_buf_str(&tail));
+    add_record(run, record);
+    tn_buf_release(&tail);
+    free(frames);
+    cJSON_Delete(record);
+}
+
+static tn_rc start_process(struct run *run, struct tn_err *err)
+{
+    if (!run->options->cold) {
+        run->worker = tn_worker_fork(tn_subject_worker(run->subject));
+        return TN_OK;
+    }
+    return tn_subject_start_cold(run->subject, run->options->hash_seed, &run->worker, err);
+}
+
+/* Runs the tests that are left, until one takes the process down. */
+static tn_rc run_process(struct run *run, bool *more, struct tn_err *err)
+{
+    TN_TRY(start_process(run, err));
+    bool imports = run->options->cold || run->existing;
+    struct tn_call call = {
+        .request = run->request,
+        .timeout = imports ? COLD_COLLECTION_SECONDS : TN_MAX(2 * test_seconds(run), 20),
+        .renew = true,
+        .on_record = on_message,
+        .on_output = on_output,
+        .context = run,
+    };
+    struct tn_outcome outcome;
+    run->collected = false;
+    tn_rc rc = tn_worker_call(run->worker, &call, &outcome, err);
+    *more = run->in_hand && run->waiting > 1;
+    bool unexplained = (!run->collected || run->waiting > 0) && !run->results->collection_failed;
+    if (rc == TN_OK && (run->in_hand || unexplained))
+        record_death(run, &outcome);
+    tn_outcome_release(&outcome);
+    tn_worker_free(run->worker);
+    run->worker = NULL;
+    return rc;
+}
+
+static void select_tests(struct run *run)
+{
+    if (!run->options->only) {
+        tn_json_set_take(run->request, "only", NULL);
+        return;
+    }
+    cJSON *only = tn_json_set_object(run->request, "only");
+    tn_json_set_strings(only, "names", run->options->only);
+    cJSON *spans = tn_json_set_array(only, "lines");
+    TN_EACH (char *const, name, run->options->only) {
+        const struct tn_block *block = tn_blocks_find(&run->blocks, *name);
+        if (!block)
+            continue;
+        int first = tn_blocks_body_line(&run->blocks, block->id);
+        int span[] = {first, first};
+        for (const char *at = block->body; *at; at++)
+            span[1] += *at == '\n';
+        cJSON_AddItemToArray(spans, cJSON_CreateIntArray(span, 2));
+    }
+}
+
+static tn_rc run_all(struct run *run, struct tn_err *err)
+{
+    const struct tn_run_options *options = run->options;
+    struct tn_yaml *probes = NULL;
+    TN_TRY(tn_yaml_load_embedded("data/global_state.yaml", &probes, err));
+    tn_json_set_take(run->request, "global_state",
+                     run->existing ? cJSON_CreateArray() : tn_yaml_to_json(probes));
+    tn_yaml_free(probes);
+    tn_json_set_bool(run->request, "cold", options->cold);
+    tn_json_set_bool(run->request, "echo", options->on_output != NULL);
+    tn_json_set_bool(run->request, "measure", !options->unmeasured);
+    tn_json_set_int(run->request, "shuffle", options->shuffle);
+    tn_json_set_bool(run->request, "reverse", options->reverse);
+    tn_json_set_int(run->request, "later_by", options->later_by);
+    tn_json_set_array(run->request, "done");
+    select_tests(run);
+
+    run->map = tn_subject_map(run->subject);
+    if (!options->cold || !tn_subject_cold_sees_import(run->subject))
+        tn_coverage_merge(&run->results->coverage, tn_subject_import_coverage(run->subject));
+    double started = tn_now();
+    tn_rc rc = TN_OK;
+    for (bool more = true; more && rc == TN_OK;)
+        rc = run_process(run, &more, err);
+    run->results->seconds = tn_now() - started;
+    return rc;
+}
+
+static tn_rc finish(struct run *run, tn_rc rc)
+{
+    tn_blocks_release(&run->blocks);
+    cJSON_Delete(run->in_hand);
+    cJSON_Delete(run->request);
+    return rc;
+}
+
+/* Figures from tests that never touched the file would be figures for some other copy of it. */
+static void require_hits(struct run *run)
+{
+    struct tn_count lines = tn_coverage_totals(&run->results->coverage, run->map).lines;
+    if (lines.covered > 0 || lines.total == 0 || run->results->collection_failed)
+        return;
+    cJSON *record = cJSON_CreateObject();
+    tn_json_set_str(record, "error_type", "ImportError");
+    tn_json_set_strf(record, "message", "no line of %s ran: the tests do not import that file",
+                     tn_subject_target(run->subject)->source_file);
+    add_record(run, record);
+    cJSON_Delete(record);
+}
+
+tn_rc tn_suite_run(struct tn_subject *subject, const char *text,
+                   const struct tn_run_options *options, struct tn_results *out, struct tn_err *err)
+{
+    const struct tn_run_options defaults = {0};
+    struct run run = {.subject = subject, .options = options ? options : &defaults, .results = out};
+    /* Broken markers only leave the records without blocks. */
+    if (tn_blocks_parse(text, &run.blocks, err) == TN_ELIMIT)
+        return TN_ELIMIT;
+    run.request = tn_subject_request(subject, "runner.run");
+    tn_json_set_str(run.request, "text", text);
+    tn_rc rc = run_all(&run, err);
+    if (rc == TN_OK && run.options->cold && !run.options->unmeasured)
+        require_hits(&run);
+    return finish(&run, rc);
+}
+
+tn_rc tn_suite_run_existing(struct tn_subject *subject, const struct tn_run_options *options,
+                            struct tn_results *out, struct tn_err *err)
+{
+    const struct tn_run_options defaults = {0};
+    struct run run = {.subject = subject, .options = options ? options : &defaults, .results = out};
+    run.existing = true;
+    struct tn_delivery delivery = {0};
+    TN_TRY(tn_delivery_prepare(tn_subject_target(subject), "", NULL, &delivery, err));
+    run.request = tn_subject_request(subject, "runner.run");
+    tn_json_set_str(run.request, "test_file", delivery.existing ? delivery.path : NULL);
+    tn_delivery_release(&delivery);
+    return finish(&run, run_all(&run, err));
+}

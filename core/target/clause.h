@@ -1,0 +1,80 @@
+/* Requirement clauses: the backticked part of a requirement, which binds the generator.
+ *
+ *     module.weight: rank 2..5, dtype float32|float64      limits on an argument
+ *     eps: range 0.0..1.0      n: range 1..      mode: choices "sum"|"mean"
+ *     x: shape 2x3             key: length 16    bias: type Tensor|None
+ *     example: spectral_norm(nn.Linear(2, 3))              a call that must be tested
+ *     expect: result is module                             must hold after every call
+ *     raises: ValueError                                   is raised on purpose
+ *     skip: SpectralNormStateDictHook                      is not tested
+ *
+ * A clause may begin with "in NAME, " to hold for that callable alone. */
+#ifndef TN_TARGET_CLAUSE_H
+#define TN_TARGET_CLAUSE_H
+
+#include "target/facts.h"
+
+enum { TN_CLAUSE_MAX_BYTES = 8192 };
+
+enum tn_clause_kind {
+    TN_CLAUSE_LIMIT,
+    TN_CLAUSE_EXAMPLE,
+    TN_CLAUSE_EXPECT,
+    TN_CLAUSE_RAISES,
+    TN_CLAUSE_SKIP,
+};
+
+/* Both ends are included; an open end is infinite. */
+struct tn_interval {
+    bool given;
+    double low;
+    double high;
+};
+
+struct tn_clause {
+    enum tn_clause_kind kind;
+    char *scope; /* a callable's name, or NULL for every one that the clause fits */
+    char *text;  /* a limit's subject, or what follows the colon in the other kinds */
+    struct tn_interval rank;
+    struct tn_interval range;
+    struct tn_interval length;
+    TN_VEC(int64_t) shape; /* -1 for any size */
+    struct tn_strvec dtypes;
+    struct tn_strvec choices; /* Python literals */
+    struct tn_strvec types;
+};
+
+/* Whether backticked text is meant as a clause ("name: …"), and not as code quoted in prose. */
+bool tn_clause_intended(const char *text);
+/* TN_EINPUT with a hint for a mistake. Sets *out only on TN_OK; release it then. */
+tn_rc tn_clause_parse(const char *text, struct tn_clause *out, struct tn_err *err);
+/* Appends text that parses to an equal clause. */
+void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause);
+/* Fails with TN_EINPUT and a suggestion if the clause names what the target does not have. */
+tn_rc tn_clause_check(const struct tn_clause *clause, const struct tn_facts *facts,
+                      struct tn_err *err);
+void tn_clause_release(struct tn_clause *clause);
+
+/* A requirement that was mined from the source or learned from running it. */
+struct tn_constraint {
+    char *callable;
+    char *prose;        /* one sentence, without backticks */
+    char *clause;       /* with its scope; NULL when there is only prose */
+    int line;           /* in the target's source */
+    const char *origin; /* "annotation", "docstring", "guard", "call site", "error message" */
+};
+struct tn_constraints {
+    struct tn_constraint *items;
+    size_t len;
+    size_t cap;
+};
+
+/* What its guards, annotation and documentation ask of a parameter. Release it afterwards. */
+struct tn_clause tn_limits_mine(const struct tn_callable *callable,
+                                const struct tn_parameter *parameter);
+bool tn_clause_limits_anything(const struct tn_clause *clause);
+/* Pushes those of the public callables in scope, grouped by callable in the source's order. */
+void tn_constraints_mine(const struct tn_facts *facts, struct tn_constraints *out);
+void tn_constraints_release(struct tn_constraints *constraints);
+
+#endif

@@ -1,0 +1,121 @@
+/* The top of the test file: imports, helpers, and the fixture that keeps tests apart. */
+#include "write/trial.h"
+
+#include "target/target.h"
+
+static bool is_import(const char *statement)
+{
+    return tn_starts_with(statement, "import ") || tn_starts_with(statement, "from ");
+}
+
+void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code)
+{
+    struct tn_strvec used = {0};
+    struct tn_strvec imports = {0};
+    struct tn_strvec own = {0};
+    struct tn_buf helpers = {0};
+    tn_names_in_code(code, &used);
+    for (size_t i = 0; i < used.len; i++) { /* it grows by what helpers use */
+        const char *statement = tn_map_get(&search->symbols, used.items[i]);
+        if (statement && *statement && !is_import(statement))
+            tn_names_in_code(statement, &used);
+    }
+    for (size_t i = 0; i < search->symbols.len; i++) {
+        const char *name = search->symbols.entries[i].key;
+        const char *statement = search->symbols.entries[i].value;
+        if (!tn_strvec_has(&used, name) || tn_equal(name, search->alias))
+            continue;
+        if (!*statement) {
+            tn_strvec_push(&own, name);
+        } else if (is_import(statement)) {
+            tn_strvec_push(&imports, statement);
+        } else {
+            tn_buf_puts(&helpers, "\n\n");
+            tn_put_indented(&helpers, statement, 0);
+        }
+    }
+    tn_target_put_imports(out, search->spec.target, &imports, &own,
+                          tn_strvec_has(&used, search->alias) ? search->alias : NULL);
+    tn_buf_puts(out, tn_buf_str(&helpers));
+    tn_buf_release(&helpers);
+    tn_strvec_release(&used);
+    tn_strvec_release(&imports);
+    tn_strvec_release(&own);
+}
+
+static void put_saved_globals(struct tn_buf *out, const struct tn_search *search)
+{
+    const struct tn_map *rebound = &search->source->rebound;
+    for (size_t i = 0; i < rebound->len; i++) {
+        const char *name = rebound->entries[i].key;
+        bool copied = tn_equal(rebound->entries[i].value, "copy");
+        char *line = tn_format("monkeypatch.setattr(%s, \"%s\", %s.%s%s)", search->alias, name,
+                               search->alias, name, copied ? ".copy()" : "");
+        tn_put_wrapped(out, line, 1);
+        free(line);
+    }
+}
+
+static void put_restored_state(struct tn_buf *out, const struct tn_search *search, uint64_t changed)
+{
+    for (int restoring = 0; changed && restoring < 2; restoring++) {
+        tn_buf_puts(out, restoring ? "    yield\n" : "");
+        size_t index = 0;
+        TN_JSON_EACH (row, search->shared) {
+            const char *name = tn_json_str(row, "name", "saved");
+            if (!(changed >> (index++ & 63) & 1) || !tn_json_get(row, "set"))
+                continue;
+            char *line = restoring ? tn_replace(tn_json_str(row, "set", ""), "$self", name)
+                                   : tn_format("%s = %s", name, tn_json_str(row, "get", ""));
+            tn_put_wrapped(out, line, 1);
+            free(line);
+        }
+    }
+}
+
+static void put_fixture(struct tn_buf *out, const struct tn_search *search)
+{
+    struct tn_buf body = {0};
+    uint64_t changed = 0;
+    bool uses_files = false;
+    bool litters = false;
+    TN_EACH (char *, library, &search->facts->libraries)
+        uses_files |= tn_has_any_word(*library, "os pathlib shutil glob");
+    TN_EACH (struct tn_written *, written, &search->tests)
+        TN_EACH (struct tn_trial *, trial, &(*written)->rows) {
+            changed |= (*trial)->changes_state;
+            uses_files |= (*trial)->uses_files;
+            litters |= (*trial)->litters;
+        }
+    if (uses_files)
+        tn_buf_puts(&body, "    monkeypatch.chdir(tmp_path)\n");
+    if (litters)
+        tn_buf_puts(&body, "    monkeypatch.setattr(\"tempfile.tempdir\", str(tmp_path))\n");
+    put_saved_globals(&body, search);
+    bool patches = body.len > 0;
+    TN_EACH (char *, statement, &search->recipes.setup)
+        tn_put_indented(&body, *statement, 1);
+    put_restored_state(&body, search, changed);
+    if (body.len)
+        tn_buf_printf(out,
+                      "\n\n@pytest.fixture(autouse=True)\ndef isolated(%s%s):\n"
+                      "    \"\"\"Start each test from the same state.\"\"\"\n%s",
+                      patches ? "monkeypatch" : "", uses_files || litters ? ", tmp_path" : "",
+                      body.data);
+    tn_buf_release(&body);
+}
+
+void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
+{
+    struct tn_buf fixture = {0};
+    struct tn_buf code = {0};
+    put_fixture(&fixture, search);
+    tn_buf_puts(&code, tn_buf_str(&fixture));
+    TN_EACH (struct tn_written *, written, &search->tests)
+        tn_buf_puts(&code, (*written)->test.text);
+    tn_buf_printf(out, "\"\"\"Tests for %s.\"\"\"\n\n", search->spec.target->module);
+    tn_put_preamble(out, search, tn_buf_str(&code));
+    tn_buf_puts(out, tn_buf_str(&fixture));
+    tn_buf_release(&fixture);
+    tn_buf_release(&code);
+}

@@ -1,0 +1,182 @@
+/* Looks for calls that tell a surviving mutant from the real code. */
+#include "write/trial.h"
+
+enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
+
+static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t *count)
+{
+    for (size_t i = 0; i < *count; i++)
+        if (parents[i] == entry)
+            return;
+    if (entry && entry->tier < TN_TIER_UNFIT && *count < MAX_PARENTS)
+        parents[(*count)++] = entry;
+}
+
+/* Cases that run the line, and changes of them; when those have failed, new calls too. A default's
+ * mutant is on the line of its `def`. */
+static void add_candidates(struct tn_search *search, int line, bool again, struct tn_batch *batch)
+{
+    const struct tn_callable *callable = tn_facts_at_line(search->facts, line);
+    const struct tn_goal *near = NULL;
+    struct tn_entry *parents[MAX_PARENTS];
+    size_t count = 0;
+    for (size_t i = 0; i < search->source->goals.len; i++) {
+        const struct tn_goal *goal = &search->source->goals.items[i];
+        if (goal->callable != callable || goal->line < line)
+            continue;
+        near = !near || (goal->line == line && !*near->text) ? goal : near;
+        add_parent(search->progress[i].best, parents, &count);
+        add_parent(search->progress[i].recent, parents, &count);
+        add_parent(search->progress[i].nearest, parents, &count);
+    }
+    for (size_t i = 0; count && i < MAX_CANDIDATES; i++) {
+        struct tn_case *test = NULL;
+        if (i < count && !again)
+            test = tn_case_copy(parents[i]->test);
+        else if (again && i % 3 == 0 && callable && !callable->is_private)
+            test = tn_build_case(search, callable);
+        else
+            test = tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
+        if (!tn_case_is_unfit_to_run(search, test)) {
+            tn_case_polish(search, test);
+            tn_observe_later(batch, test, 0);
+        }
+        tn_case_free(test);
+    }
+}
+
+static bool has_fact(const cJSON *facts, const cJSON *fact)
+{
+    TN_JSON_EACH (other, facts)
+        if (cJSON_Compare(other, fact, true))
+            return true;
+    return false;
+}
+
+/* The expression that shows the difference, "" if the two end differently, or NULL. */
+static const char *difference(const struct tn_entry *real, const cJSON *mutated)
+{
+    const cJSON *error = tn_json_get(mutated, "error");
+    if (!mutated || tn_json_get(mutated, "abandoned") ||
+        tn_json_bool(real->record, "volatile", false))
+        return NULL;
+    if (!tn_equal(tn_json_str(real->error, "type", ""), tn_json_str(error, "type", "")))
+        return "";
+    if (error)
+        return NULL;
+    TN_JSON_EACH (fact, tn_json_get(real->record, "facts"))
+        if (!has_fact(tn_json_get(mutated, "facts"), fact))
+            return cJSON_GetStringValue(tn_json_first(fact));
+    return NULL;
+}
+
+struct contest {
+    struct tn_entry *real[MAX_CANDIDATES];
+    struct tn_trial *trials[MAX_CANDIDATES];
+    size_t count;
+};
+
+static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
+{
+    const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
+    return subject && search->subjects[subject->index].wanted && run->hits.len &&
+           run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
+           (run->tier < TN_TIER_PRIVATE || subject->is_private);
+}
+
+/* Prefers a case that has told another mutant apart already, then the shortest. */
+static bool settle(struct contest *contest, const struct tn_batch *mutated, struct tn_trials *out)
+{
+    size_t best = SIZE_MAX;
+    int least = 0;
+    for (size_t i = 0; i < mutated->jobs.len; i++) {
+        int cost =
+            contest->trials[i] ? 0 : contest->real[i]->weight + 40 * (int)contest->real[i]->tier;
+        if (difference(contest->real[i], mutated->jobs.items[i].record) &&
+            (best == SIZE_MAX || cost < least)) {
+            best = i;
+            least = cost;
+        }
+    }
+    if (best == SIZE_MAX)
+        return false;
+    const struct tn_entry *real = contest->real[best];
+    if (!contest->trials[best])
+        contest->trials[best] =
+            tn_trial_add_take(out, tn_case_copy(real->test), tn_case_subject(real->test));
+    tn_strvec_push_unique(&contest->trials[best]->vital,
+                          difference(real, mutated->jobs.items[best].record));
+    return true;
+}
+
+/* For survivors that share a line. Those that it tells apart lose their request. */
+static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivors, size_t count,
+                          bool again, struct tn_trials *out, struct tn_err *err)
+{
+    struct tn_batch batch = {0};
+    struct tn_batch mutated[MAX_MUTANTS_AT_ONCE] = {0};
+    struct contest contest = {0};
+    add_candidates(search, survivors[0].line, again, &batch);
+    search->stats.calls += (int64_t)batch.jobs.len;
+    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
+        struct tn_entry *run = tn_entry_new(search, &batch.jobs.items[i]);
+        if (is_fit(search, run))
+            tn_entry_assign(&contest.real[contest.count++], run);
+        tn_entry_assign(&run, NULL);
+    }
+    for (size_t i = 0; i < count; i++) {
+        mutated[i].mutant = survivors[i].request;
+        for (size_t j = 0; j < contest.count; j++)
+            tn_observe_later(&mutated[i], contest.real[j]->test, j);
+        search->stats.calls += (int64_t)contest.count;
+    }
+    if (rc == TN_OK)
+        rc = tn_lanes_run_each(&search->lanes, mutated, count, false, err);
+    for (size_t i = 0; i < count; i++) {
+        if (rc == TN_OK && settle(&contest, &mutated[i], out))
+            survivors[i].request = NULL;
+        tn_batch_release(&mutated[i]);
+    }
+    for (size_t i = 0; i < contest.count; i++)
+        tn_entry_assign(&contest.real[i], NULL);
+    tn_batch_release(&batch);
+    return rc;
+}
+
+static tn_rc go_through(struct tn_search *search, struct tn_survivor *survivors, size_t count,
+                        bool again, struct tn_budget budget, struct tn_trials *out,
+                        struct tn_err *err)
+{
+    for (size_t start = 0, end; start < count && !tn_budget_spent(search, budget); start = end) {
+        end = start + 1;
+        while (end < count && end - start < MAX_MUTANTS_AT_ONCE &&
+               survivors[end].line == survivors[start].line)
+            end++;
+        tn_host_progress(search->spec.host, "search", (double)start, (double)count,
+                         "surviving mutants");
+        TN_TRY(hold_contest(search, survivors + start, end - start, again, out, err));
+    }
+    return TN_OK;
+}
+
+/* Some mutants change nothing at all, so it stops after two passes in a row that kill none. */
+tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
+              struct tn_budget budget, struct tn_trials *out, size_t *killed, struct tn_err *err)
+{
+    TN_VEC(struct tn_survivor) left = {0};
+    for (size_t i = 0; i < count; i++)
+        TN_PUSH(&left, survivors[i]);
+    tn_rc rc = TN_OK;
+    for (int pass = 0, idle = 0; rc == TN_OK && pass < PASSES && idle < 2; pass++) {
+        size_t before = left.len;
+        rc = go_through(search, left.items, left.len, pass > 0, budget, out, err);
+        for (size_t i = left.len; i-- > 0;)
+            if (!left.items[i].request)
+                TN_REMOVE(&left, i);
+        idle = left.len == before ? idle + 1 : 0;
+    }
+    *killed = count - left.len;
+    TN_VEC_RELEASE(&left);
+    return rc;
+}

@@ -1,0 +1,14 @@
+libcore_a_SOURCES += core/write/checks.c
+libcore_a_SOURCES += core/write/choose.c
+libcore_a_SOURCES += core/write/confirm.c
+libcore_a_SOURCES += core/write/exact.c
+libcore_a_SOURCES += core/write/header.c
+libcore_a_SOURCES += core/write/kill.c
+libcore_a_SOURCES += core/write/naming.c
+libcore_a_SOURCES += core/write/oracles.c
+libcore_a_SOURCES += core/write/require.c
+libcore_a_SOURCES += core/write/search.c
+libcore_a_SOURCES += core/write/shrink.c
+libcore_a_SOURCES += core/write/trial.c core/write/trial.h
+libcore_a_SOURCES += core/write/wrap.c
+libcore_a_SOURCES += core/write/write.c

@@ -1,0 +1,183 @@
+/* Checks that could fail on today's code: docstrings, requirements and properties. */
+#include "write/trial.h"
+
+enum { MAX_SHOWN = 200 };
+
+static void specify_output(struct tn_trial *trial, const struct tn_statement *last)
+{
+    const struct tn_node *value = last->value;
+    const char *name = last->binds.items[0];
+    bool printed = value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "print");
+    struct tn_node shown = {TN_NODE_STRING, last->output};
+    if (printed || strlen(last->output) > MAX_SHOWN || strstr(last->output, "..."))
+        return;
+    char *text = tn_node_text(&shown);
+    char *repr = tn_format("repr(%s)", name);
+    bool inexact = last->literal && tn_type_is(last->type, "float");
+    bool comparable =
+        last->literal && last->type &&
+        tn_has_any_word(last->type->names.items[0], "int float bool str list tuple dict set bytes");
+    if (comparable)
+        tn_trial_check(trial, name,
+                       inexact                          ? "close"
+                       : tn_type_is(last->type, "bool") ? "is"
+                                                        : "==",
+                       last->literal, "docstring");
+    else if (!strchr(last->output, '\n'))
+        tn_trial_check(trial, repr, "==", text, "docstring");
+    free(repr);
+    free(text);
+}
+
+/* Appends code with each of the call's parameters, and `result`, as the test names them. */
+static bool put_in_terms_of(struct tn_buf *out, const char *code, const struct tn_statement *last)
+{
+    const struct tn_node *call = last->value;
+    for (const char *at = code; *at;) {
+        const char *start = at;
+        struct tn_span word;
+        if (!tn_is_word_char(*at)) {
+            at = *at == '"' || *at == '\'' ? tn_skip_string(at) : at + 1;
+            tn_buf_add(out, start, (size_t)(at - start));
+            continue;
+        }
+        tn_next_word(&at, &word);
+        char *name = tn_strndup(word.data, word.len);
+        bool looked_up = (start == code || start[-1] != '.') && !(at[0] == '=' && at[1] != '=');
+        const struct tn_parameter *parameter =
+            looked_up ? tn_callable_parameter(call->callee, name) : NULL;
+        const struct tn_node *argument = parameter ? tn_call_argument(call, parameter) : NULL;
+        if (looked_up && tn_equal(name, "self") && call->kind == TN_NODE_METHOD)
+            argument = call->children.items[0];
+        if (argument)
+            tn_node_put(out, argument, false);
+        else if (parameter)
+            tn_buf_puts(out, parameter->fallback ? parameter->fallback : name);
+        else
+            tn_buf_puts(out, looked_up && tn_equal(name, "result") ? last->binds.items[0] : name);
+        free(name);
+    }
+    return out->len > 0;
+}
+
+static void specify_requirements(struct tn_search *search, struct tn_trial *trial,
+                                 const struct tn_statement *last)
+{
+    TN_EACH (struct tn_binding, binding, &search->requirements) {
+        struct tn_buf text = {0};
+        if (binding->clause.kind == TN_CLAUSE_EXPECT &&
+            tn_binding_holds_for(binding, trial->subject) &&
+            put_in_terms_of(&text, binding->clause.text, last))
+            tn_trial_check(trial, text.data, "true", binding->id, "requirement");
+        tn_buf_release(&text);
+    }
+}
+
+static bool is_real_array(const struct tn_case *test, const struct tn_node *argument)
+{
+    const struct tn_statement *bound = tn_case_binding(test, test->statements.len, argument->text);
+    const struct tn_node *value = bound && argument->kind == TN_NODE_NAME ? bound->value : argument;
+    return value->kind == TN_NODE_ARRAY && value->array.dtype <= 1 && value->array.rank > 0 &&
+           value->array.fill <= TN_FILL_UNIT && tn_array_value_count(&value->array) <= 32;
+}
+
+/* A recipe's property, with `$call` for the call as a function of its first argument. Where one
+ * does not hold it is left out: nothing says that it should. */
+static void specify_properties(struct tn_search *search, struct tn_trial *trial,
+                               const struct tn_statement *last)
+{
+    const struct tn_node *call = last->value;
+    struct tn_subject_state *state = &search->subjects[trial->subject->index];
+    if (state->has_property || call->children.len < 2 ||
+        call->children.items[1]->kind != TN_NODE_NAME ||
+        !is_real_array(trial->test, call->children.items[1]))
+        return;
+    state->has_property = true;
+    struct tn_node *general = tn_node_copy(call);
+    tn_node_become_take(general->children.items[1], tn_node_new(TN_NODE_NAME, "v"));
+    char *body = tn_node_text(general);
+    char *function = call->children.len == 2 && call->kind == TN_NODE_CALL
+                         ? tn_node_text(call->children.items[0])
+                         : tn_format("lambda v: %s", body);
+    TN_EACH (const struct tn_yaml *, property, &search->recipes.properties) {
+        char *half = tn_replace(tn_yaml_str(*property, "check", ""), "$call", function);
+        char *check = tn_replace(half, "$self", call->children.items[1]->text);
+        if (tn_type_is(last->type, tn_yaml_str(*property, "returns", "")))
+            tn_trial_check(trial, check, "statement", "", "property");
+        free(check);
+        free(half);
+    }
+    free(function);
+    free(body);
+    tn_node_free(general);
+}
+
+/* decode(encode(x)) == x, for two functions whose names say so. */
+static void specify_round_trip(struct tn_search *search, struct tn_trial *trial,
+                               const struct tn_statement *last)
+{
+    const struct tn_node *call = last->value;
+    if (call->kind != TN_NODE_CALL || call->children.len < 2 ||
+        call->children.items[1]->kind > TN_NODE_DICT)
+        return;
+    TN_EACH (const struct tn_yaml *, pair, &search->recipes.inverses) {
+        char *name = tn_replace(trial->subject->name, (*pair)->key, (*pair)->text);
+        const struct tn_callable *inverse = tn_facts_find(search->facts, name);
+        free(name);
+        if (!inverse || inverse == trial->subject || inverse->is_private)
+            continue;
+        struct tn_node *back = tn_node_copy(call);
+        tn_set_string(&back->children.items[0]->text, search->subjects[inverse->index].spelling);
+        tn_node_become_take(back->children.items[1],
+                            tn_node_new(TN_NODE_NAME, last->binds.items[0]));
+        char *left = tn_node_text(back);
+        char *right = tn_node_text(call->children.items[1]);
+        tn_trial_check(trial, left, "==", right, "property");
+        free(left);
+        free(right);
+        tn_node_free(back);
+        return;
+    }
+}
+
+static void note_requirements(const struct tn_search *search, struct tn_trial *trial)
+{
+    const struct tn_node *call = tn_case_last(trial->test)->value;
+    TN_EACH (struct tn_binding, binding, &search->requirements) {
+        const struct tn_clause *clause = &binding->clause;
+        if (clause->kind == TN_CLAUSE_RAISES && binding->line) {
+            const struct tn_goal *raise = tn_trial_raise(search->source, trial);
+            if (raise && raise->line == binding->line)
+                tn_strvec_push_unique(&trial->requirements, binding->id);
+            continue;
+        }
+        if (!tn_binding_holds_for(binding, trial->subject))
+            continue;
+        bool tested = clause->kind == TN_CLAUSE_RAISES && trial->error &&
+                      tn_find_word(clause->text, trial->error);
+        for (size_t i = 1;
+             clause->kind == TN_CLAUSE_LIMIT && call->callee && i < call->children.len; i++)
+            tested |=
+                call->children.items[i]->slot &&
+                tn_find_word(clause->text, call->children.items[i]->slot->name) == clause->text;
+        if (tested)
+            tn_strvec_push_unique(&trial->requirements, binding->id);
+    }
+}
+
+void tn_specify(struct tn_search *search, struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    if (trial->is_example && trial->requirements.len)
+        trial->specified_by = "requirement";
+    note_requirements(search, trial);
+    if (trial->raises || trial->suspected_bug || last->kind != TN_STATEMENT_ASSIGN)
+        return;
+    if (trial->is_example && last->output)
+        specify_output(trial, last);
+    if (last->value->callee != trial->subject)
+        return;
+    specify_requirements(search, trial, last);
+    specify_properties(search, trial, last);
+    specify_round_trip(search, trial, last);
+}

@@ -1,0 +1,336 @@
+#include "write/trial.h"
+
+#include "oracle/bridge.h"
+
+#include <sched.h>
+
+enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
+#define EXPLORING_SHARE 0.88 /* of a round; the rest is for shrinking */
+
+static size_t count_lanes(int jobs)
+{
+    cpu_set_t cores;
+    if (jobs > 0)
+        return (size_t)jobs;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, struct tn_err *err)
+{
+    struct tn_search *search = TN_NEW(struct tn_search);
+    const struct tn_facts *facts = spec->facts;
+    *search = (struct tn_search){*spec, facts, facts->source, .rng = {spec->seed}};
+    search->spec.recipe_files = (struct tn_strvec){0};
+    search->progress = tn_alloc(facts->source->goals.len, sizeof *search->progress);
+    search->subjects =
+        tn_alloc(facts->callables.len + facts->foreign.len, sizeof *search->subjects);
+    TN_EACH (struct tn_goal, goal, &facts->source->goals)
+        if (goal->before >= 0 && tn_goal_is_counted(goal))
+            search->progress[goal->before].leads_on = true;
+    TN_EACH (char *, library, &facts->libraries)
+        search->handles_paths |= tn_has_any_word(
+            *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
+    search->bridge = tn_bridge_new(spec->config, spec->host);
+    search->base = tn_worker_fork(spec->worker);
+    tn_lanes_init(&search->lanes, search->base, count_lanes(spec->jobs));
+    tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
+    rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
+    rc = rc == TN_OK ? tn_survey_recipes(search, err) : rc;
+    if (rc == TN_OK)
+        *out = search;
+    else
+        tn_search_free(search);
+    return rc;
+}
+
+static void free_case(void *test)
+{
+    tn_case_free(test);
+}
+
+static void free_pool(void *pool)
+{
+    tn_cases_release(pool);
+    free(pool);
+}
+
+void tn_search_free(struct tn_search *search)
+{
+    if (!search)
+        return;
+    tn_lanes_release(&search->lanes);
+    tn_worker_free(search->base);
+    tn_bridge_free(search->bridge);
+    TN_EACH (struct tn_written *, written, &search->tests)
+        tn_written_free(*written);
+    TN_VEC_RELEASE(&search->tests);
+    tn_corpus_restart(search);
+    for (size_t i = 0; i < search->facts->callables.len + search->facts->foreign.len; i++) {
+        free(search->subjects[i].spelling);
+        free(search->subjects[i].last_error);
+    }
+    TN_EACH (struct tn_example, example, &search->examples) {
+        tn_case_free(example->test);
+        free(example->requirement);
+    }
+    TN_VEC_RELEASE(&search->examples);
+    tn_bindings_release(search);
+    tn_cases_release(&search->queue);
+    tn_cases_release(&search->crashes);
+    tn_map_release(&search->symbols, free);
+    tn_map_release(&search->spellings, free);
+    tn_map_release(&search->constants, free_case);
+    tn_map_release(&search->types, tn_type_free);
+    tn_map_release(&search->slots, tn_slot_free);
+    tn_map_release(&search->pools, free_pool);
+    tn_strvec_release(&search->heard);
+    tn_set_release(&search->failures);
+    tn_set_release(&search->bodies);
+    tn_constraints_release(&search->learned);
+    tn_excerpts_release(&search->abandoned);
+    tn_value_recipes_release(&search->recipes);
+    cJSON_Delete(search->shared);
+    free(search->progress);
+    free(search->subjects);
+    free(search->alias);
+    free(search);
+}
+
+void tn_search_cover_arc(struct tn_search *search, int from, int to)
+{
+    size_t goal = tn_goal_at(search->source, from, to);
+    if (goal == SIZE_MAX || search->progress[goal].covered)
+        return;
+    /* The parts of a condition that others' tests evaluate get no tests of their own. */
+    for (size_t i = goal;
+         i < search->source->goals.len && search->source->goals.items[i].line == from; i++)
+        if (i == goal || !tn_goal_is_counted(&search->source->goals.items[i]))
+            search->progress[i].covered = search->progress[i].covered_elsewhere = true;
+}
+
+void tn_search_cover_line(struct tn_search *search, int line)
+{
+    tn_search_cover_arc(search, line, 0);
+}
+
+tn_rc tn_search_seed(struct tn_search *search, const char *source, struct tn_err *err)
+{
+    struct tn_case *test;
+    TN_TRY(tn_scope_parse(search, source, &test, err));
+    if (!tn_case_subject(test)) {
+        tn_case_free(test);
+        return tn_fail(err, TN_EINPUT, "it calls nothing that the target defines");
+    }
+    TN_PUSH(&search->examples, (struct tn_example){test, .written = true});
+    return TN_OK;
+}
+
+static void want(struct tn_search *search, const struct tn_callable *callable)
+{
+    struct tn_subject_state *state = &search->subjects[callable->index];
+    if (state->wanted || state->skipped || !callable->in_scope)
+        return;
+    state->wanted = true;
+    TN_EACH (char *, name, &callable->callees) {
+        const struct tn_callable *callee = tn_facts_find(search->facts, *name);
+        if (callee && callee->is_private)
+            want(search, callee);
+    }
+}
+
+/* Private callables come with the public ones that use them, or once most are asked for. */
+static void choose_subjects(struct tn_search *search, const struct tn_strvec *names)
+{
+    size_t public = 0;
+    TN_EACH (struct tn_callable *, each, &search->facts->callables) {
+        search->subjects[(*each)->index].wanted = false;
+        public += !(*each)->is_private && (*each)->in_scope;
+    }
+    TN_EACH (struct tn_callable *, each, &search->facts->callables)
+        if (!names || tn_strvec_has(names, (*each)->name) ||
+            ((*each)->is_private && 4 * names->len >= 3 * public))
+            want(search, *each);
+}
+
+static struct tn_budget start_round(struct tn_search *search, const struct tn_search_round *round,
+                                    double share)
+{
+    search->timed = round->max_calls == 0;
+    if (!search->timed) {
+        tn_lanes_release(&search->lanes);
+        tn_lanes_init(&search->lanes, search->base, STEADY_LANES);
+    }
+    choose_subjects(search, round->callables);
+    return (struct tn_budget){tn_host_now(search->spec.host) + share * round->seconds,
+                              search->timed
+                                  ? 0
+                                  : search->stats.calls +
+                                        TN_MAX(1, (int64_t)(share * (double)round->max_calls))};
+}
+
+static tn_rc confirm_and_write(struct tn_search *search, struct tn_trials *trials, size_t *dropped,
+                               struct tn_err *err)
+{
+    tn_rc rc = tn_confirm(search, trials, err);
+    TN_EACH (struct tn_trial *, trial, trials)
+        *dropped += (*trial)->dropped;
+    if (rc == TN_OK)
+        tn_write_tests(search, trials);
+    tn_trials_release(trials);
+    return rc;
+}
+
+tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *round,
+                        struct tn_err *err)
+{
+    double start = tn_host_now(search->spec.host);
+    struct tn_budget whole = start_round(search, round, 1);
+    struct tn_trials trials = {0};
+    size_t dropped = 0;
+    tn_rc rc =
+        tn_explore(search, start_round(search, round, EXPLORING_SHARE), round->aim_line, err);
+    double explored = tn_host_now(search->spec.host) - start;
+    search->stats.seconds += explored;
+    TN_TRY(rc);
+    rc = tn_choose_exact(search, &trials, err);
+    tn_write_tests(search, &trials);
+    TN_TRY(rc);
+    TN_TRY(tn_shrink_crashes(search, err));
+    tn_choose_examples(search, &trials);
+    TN_TRY(confirm_and_write(search, &trials, &dropped, err));
+    whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);
+    /* What a dropped case was to reach is left for the next best. */
+    for (int pass = 0; pass < WRITING_PASSES && rc == TN_OK && (pass == 0 || dropped); pass++) {
+        start = tn_host_now(search->spec.host);
+        dropped = 0;
+        tn_choose_cases(search, &trials);
+        rc = tn_shrink_trials(search, &trials, whole, err);
+        search->stats.seconds += tn_host_now(search->spec.host) - start;
+        rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
+    }
+    tn_trials_release(&trials);
+    return rc;
+}
+
+tn_rc tn_search_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
+                     const struct tn_search_round *round, size_t *killed, struct tn_err *err)
+{
+    double start = tn_host_now(search->spec.host);
+    struct tn_trials trials = {0};
+    size_t dropped = 0;
+    *killed = 0;
+    tn_rc rc =
+        tn_kill(search, survivors, count, start_round(search, round, 1), &trials, killed, err);
+    search->stats.seconds += tn_host_now(search->spec.host) - start;
+    rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
+    tn_trials_release(&trials);
+    return rc;
+}
+
+struct tn_search_stats tn_search_stats(const struct tn_search *search)
+{
+    struct tn_search_stats stats = search->stats;
+    for (size_t i = 0; i < search->source->goals.len; i++) {
+        const struct tn_goal *goal = &search->source->goals.items[i];
+        if (!tn_goal_is_branch(goal) || !goal->callable || !goal->callable->in_scope)
+            continue;
+        stats.branches_total++;
+        stats.branches_reached +=
+            search->progress[i].covered || tn_corpus_tier(search, i) < TN_TIER_UNFIT;
+    }
+    return stats;
+}
+
+size_t tn_search_test_count(const struct tn_search *search)
+{
+    return search->tests.len;
+}
+
+const struct tn_test *tn_search_test(const struct tn_search *search, size_t index)
+{
+    return &search->tests.items[index]->test;
+}
+
+/* Sets *row to SIZE_MAX when the name has no "[…]". */
+static size_t find_test(const struct tn_search *search, const char *name, size_t *row)
+{
+    size_t len = strcspn(name, "[");
+    for (size_t i = 0; i < search->tests.len; i++) {
+        const struct tn_written *written = search->tests.items[i];
+        if (!tn_span_is((struct tn_span){name, len}, written->test.name))
+            continue;
+        *row = SIZE_MAX;
+        for (size_t j = 0; name[len] && j < written->ids.len; j++)
+            if (tn_span_is((struct tn_span){name + len + 1, strcspn(name + len + 1, "]")},
+                           written->ids.items[j]))
+                *row = j;
+        return name[len] && *row == SIZE_MAX ? SIZE_MAX : i;
+    }
+    return SIZE_MAX;
+}
+
+bool tn_search_drop(struct tn_search *search, const char *test)
+{
+    size_t row;
+    size_t index = find_test(search, test, &row);
+    if (index == SIZE_MAX)
+        return false;
+    struct tn_written *written = search->tests.items[index];
+    if (row == SIZE_MAX || written->rows.len == 1) {
+        tn_written_free(written);
+        TN_REMOVE(&search->tests, index);
+        return true;
+    }
+    tn_trial_free(written->rows.items[row]);
+    TN_REMOVE(&written->rows, row);
+    free(written->ids.items[row]);
+    TN_REMOVE(&written->ids, row);
+    tn_written_render(search, written);
+    return true;
+}
+
+static bool is_stated_by(const struct tn_check *check, const char *statement)
+{
+    struct tn_buf text = {0};
+    tn_check_put(&text, check, NULL);
+    size_t head = (size_t)(strstr(text.data, check->left) - text.data) + strlen(check->left) + 1;
+    bool stated = strncmp(tn_skip_space(statement), text.data, head) == 0;
+    tn_buf_release(&text);
+    return stated;
+}
+
+bool tn_search_weaken(struct tn_search *search, const char *test, const char *statement)
+{
+    size_t row;
+    size_t index = find_test(search, test, &row);
+    if (index == SIZE_MAX)
+        return false;
+    struct tn_written *written = search->tests.items[index];
+    struct tn_trial *trial = written->rows.items[0];
+    size_t before = trial->checks.len;
+    for (int pass = statement ? 0 : 1;
+         written->rows.len == 1 && pass < 2 && trial->checks.len == before; pass++)
+        for (size_t i = before; i-- > 0;) {
+            const struct tn_check *check = &trial->checks.items[i];
+            bool is_value = !tn_has_any_word(check->relation, "type isinstance callable") &&
+                            !tn_has_any_word(check->left, "shape dtype len");
+            if (!check->specified_by && (pass ? is_value : is_stated_by(check, statement)))
+                tn_trial_uncheck(trial, i);
+        }
+    if (trial->checks.len == before || !trial->checks.len)
+        return tn_search_drop(search, test);
+    tn_written_render(search, written);
+    return true;
+}
+
+void tn_search_learned(const struct tn_search *search, struct tn_constraints *out)
+{
+    TN_EACH (struct tn_constraint, learned, &search->learned)
+        TN_PUSH(out, (struct tn_constraint){tn_strdup(learned->callable), tn_strdup(learned->prose),
+                                            NULL, learned->line, learned->origin});
+}
+
+const struct tn_excerpts *tn_search_abandoned(const struct tn_search *search)
+{
+    return &search->abandoned;
+}

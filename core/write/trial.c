@@ -1,0 +1,247 @@
+#include "write/trial.h"
+
+#include <ctype.h>
+
+enum { INLINE_WIDTH = 84 };
+
+struct tn_trial *tn_trial_add_take(struct tn_trials *trials, struct tn_case *test,
+                                   const struct tn_callable *subject)
+{
+    struct tn_trial *trial = TN_NEW(struct tn_trial);
+    trial->test = test;
+    trial->subject = subject;
+    TN_PUSH(trials, trial);
+    return trial;
+}
+
+void tn_trial_free(struct tn_trial *trial)
+{
+    while (trial->checks.len)
+        tn_trial_uncheck(trial, 0);
+    tn_case_free(trial->test);
+    tn_entry_assign(&trial->origin, NULL);
+    TN_VEC_RELEASE(&trial->goals);
+    TN_VEC_RELEASE(&trial->hits);
+    TN_VEC_RELEASE(&trial->checks);
+    tn_strvec_release(&trial->vital);
+    tn_strvec_release(&trial->requirements);
+    free(trial->raises);
+    free(trial->error);
+    free(trial->match);
+    free(trial->warns);
+    free(trial->warning);
+    free(trial->topic);
+    free(trial->suspected_bug);
+    free(trial);
+}
+
+void tn_trials_release(struct tn_trials *trials)
+{
+    TN_EACH (struct tn_trial *, trial, trials)
+        tn_trial_free(*trial);
+    TN_VEC_RELEASE(trials);
+}
+
+void tn_trial_check(struct tn_trial *trial, const char *left, const char *relation,
+                    const char *right, const char *specified_by)
+{
+    TN_PUSH(&trial->checks, (struct tn_check){tn_strdup(left), tn_strdup(relation),
+                                              tn_strdup(right), specified_by});
+}
+
+const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial)
+{
+    const struct tn_goal *found = NULL; /* a statement of several lines may give any of them */
+    TN_EACH (int, hit, &trial->hits) {
+        const struct tn_goal *goal = &source->goals.items[*hit];
+        if (goal->kind == TN_GOAL_RAISE && goal->line <= trial->raised_at &&
+            (!found || goal->line > found->line))
+            found = goal;
+    }
+    return found;
+}
+
+void tn_trial_uncheck(struct tn_trial *trial, size_t index)
+{
+    free(trial->checks.items[index].left);
+    free(trial->checks.items[index].relation);
+    free(trial->checks.items[index].right);
+    TN_REMOVE(&trial->checks, index);
+}
+
+void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right)
+{
+    static const char *const forms[][2] = {
+        {"statement", "%s"},
+        {"true", "assert %s"},
+        {"is", "assert %s is %s"},
+        {"is not", "assert %s is not %s"},
+        {"==", "assert %s == %s"},
+        {"close", "assert %s == pytest.approx(%s%s)"},
+        {"near", "assert %s == pytest.approx(%s, rel=1e-3, abs=1e-4%s)"},
+        {"exact", "assert %s == pytest.approx(%s, rel=1e-3, abs=0)"},
+        {"isinstance", "assert isinstance(%s, %s)"},
+        {"callable", "assert callable(%s)"},
+        {"type", "assert type(%s).__name__ == \"%s\""},
+    };
+    for (size_t i = 0; i < TN_COUNT(forms); i++)
+        if (tn_equal(check->relation, forms[i][0]))
+            tn_buf_printf(out, forms[i][1], check->left, right ? right : check->right,
+                          strstr(check->right, "\"nan\"") ? ", nan_ok=True" : "");
+}
+
+static struct tn_node *call_of(const char *function, struct tn_node *argument_take)
+{
+    struct tn_node *call = tn_node_new(TN_NODE_CALL, NULL);
+    return tn_node_add_take(tn_node_add_take(call, tn_node_new(TN_NODE_NAME, function)),
+                            argument_take);
+}
+
+/* An iterator or a coroutine has done nothing yet. */
+static void consume_result(struct tn_case *test)
+{
+    struct tn_statement *last = tn_case_last(test);
+    if (last->kind != TN_STATEMENT_ASSIGN || !last->type || last->type->methods.len)
+        return;
+    if (tn_type_is(last->type, "coroutine")) {
+        last->value = call_of("asyncio.run", last->value);
+    } else if (tn_type_is(last->type, "+iterator") && !tn_type_is(last->type, "+context")) {
+        last->value = call_of("itertools.islice", last->value);
+        last->value = call_of("list", tn_node_add_take(last->value, tn_node_int(8)));
+    } else {
+        return;
+    }
+    last->type = NULL;
+}
+
+static bool may_change(const struct tn_node *node)
+{
+    return node->kind >= TN_NODE_LIST && node->kind != TN_NODE_TUPLE && node->kind != TN_NODE_FORM;
+}
+
+static bool is_expected_of(const struct tn_search *search, const char *name)
+{
+    TN_EACH (struct tn_binding, binding, &search->requirements)
+        if (binding->clause.kind == TN_CLAUSE_EXPECT && tn_find_word(binding->clause.text, name))
+            return true;
+    return false;
+}
+
+static void hoist_arguments(struct tn_search *search, struct tn_case *test)
+{
+    struct tn_builder builder = {search, test, test->statements.len - 1};
+    struct tn_node *call = tn_case_last(test)->value;
+    for (size_t i = 1; tn_node_is_call(call) && i < call->children.len; i++) {
+        struct tn_node *argument = call->children.items[i];
+        const char *name = argument->slot ? argument->slot->name : NULL;
+        if (!name || !tn_is_identifier(name) ||
+            !(may_change(argument) || is_expected_of(search, name)))
+            continue;
+        struct tn_node *value = tn_node_copy(argument);
+        value->slot = NULL;
+        tn_node_become_take(argument, tn_build_variable_take(&builder, name, value, NULL));
+    }
+}
+
+static void rename_if_free(struct tn_search *search, struct tn_case *test, const char *from,
+                           const char *wanted)
+{
+    char *fresh = tn_case_fresh_name(test, wanted, &search->symbols);
+    if (tn_equal(fresh, wanted))
+        tn_case_rename(test, from, fresh);
+    free(fresh);
+}
+
+static void name_variables(struct tn_search *search, struct tn_case *test)
+{
+    static const char *const ordinals[] = {"first", "second", "third", "fourth", "fifth"};
+    size_t results = 0;
+    TN_EACH (struct tn_statement, statement, &test->statements) {
+        if (statement->kind == TN_STATEMENT_PLAIN)
+            continue;
+        char *name = tn_strdup(statement->binds.items[0]);
+        size_t len = strlen(name);
+        if (len > 2 && name[len - 2] == '_' && isdigit((unsigned char)name[len - 1]))
+            name[len - 2] = '\0';
+        bool interim = tn_equal(name, "result") && statement != tn_case_last(test);
+        if (interim && statement->kind == TN_STATEMENT_ENTER)
+            tn_set_string(&name, "entered");
+        else if (interim && results < TN_COUNT(ordinals))
+            tn_set_string(&name, ordinals[results++]);
+        rename_if_free(search, test, statement->binds.items[0], name);
+        free(name);
+    }
+}
+
+void tn_case_polish(struct tn_search *search, struct tn_case *test)
+{
+    hoist_arguments(search, test);
+    consume_result(test);
+    name_variables(search, test);
+}
+
+static bool is_checked(const struct tn_trial *trial, const char *name)
+{
+    TN_EACH (struct tn_check, check, &trial->checks)
+        if (tn_find_word(check->left, name) || tn_equal(check->right, name))
+            return true;
+    return false;
+}
+
+/* The one place that uses the variable, if that is an argument in the last statement. */
+static struct tn_node *sole_use(const struct tn_case *test, const char *name)
+{
+    struct tn_sites sites = {0};
+    struct tn_node *found = NULL;
+    size_t uses = 0;
+    TN_EACH (struct tn_statement, statement, &test->statements)
+        uses += tn_node_uses(statement->value, name);
+    tn_sites_collect(test, &sites);
+    TN_EACH (struct tn_site, site, &sites)
+        if (site->node->kind == TN_NODE_NAME && tn_node_uses(site->node, name)) {
+            uses += found != NULL || !site->node->slot || !tn_equal(site->node->text, name);
+            found = site->statement + 1 == test->statements.len ? site->node : NULL;
+        }
+    TN_VEC_RELEASE(&sites);
+    return uses == 1 ? found : NULL;
+}
+
+void tn_trial_tidy(struct tn_trial *trial)
+{
+    struct tn_case *test = trial->test;
+    for (size_t i = test->statements.len - 1; i-- > 0;) {
+        const struct tn_statement *statement = &test->statements.items[i];
+        if (statement->kind != TN_STATEMENT_ASSIGN)
+            break;
+        const char *name = statement->binds.items[0];
+        char *value = tn_node_text(statement->value);
+        char *call = tn_node_text(tn_case_last(test)->value);
+        /* Moving a call could change the order in which random numbers are drawn. */
+        bool movable = !strchr(value, '(') || (statement->value->kind == TN_NODE_ARRAY &&
+                                               !strstr(value, "rand") && strlen(value) < 28);
+        bool fits = strlen(value) + strlen(call) - strlen(name) + 16 <= INLINE_WIDTH;
+        struct tn_node *use =
+            movable && fits && !is_checked(trial, name) ? sole_use(test, name) : NULL;
+        if (use) {
+            tn_node_become_take(use, tn_node_copy(statement->value));
+            tn_case_remove(test, i);
+        }
+        free(value);
+        free(call);
+    }
+}
+
+void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t tag)
+{
+    struct tn_strvec names = {0};
+    for (size_t i = test->statements.len; i-- > 0;) {
+        const struct tn_statement *statement = &test->statements.items[i];
+        bool is_mode = statement->kind == TN_STATEMENT_ENTER && names.len &&
+                       !statement->value->callee && statement->value->kind != TN_NODE_NAME;
+        if (statement->kind != TN_STATEMENT_PLAIN && !is_mode && names.len < 6)
+            tn_strvec_push_unique(&names, statement->binds.items[0]);
+    }
+    struct tn_job *job = tn_batch_add_take(batch, tn_case_copy(test), true, tag);
+    tn_json_set_strings(job->request, "observe", &names);
+    tn_strvec_release(&names);
+}

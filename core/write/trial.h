@@ -1,0 +1,110 @@
+/* From the corpus to tests. A trial is a case on its way to becoming one. */
+#ifndef TN_WRITE_TRIAL_H
+#define TN_WRITE_TRIAL_H
+
+#include "cases/generate/build.h"
+
+enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
+
+/* `assert LEFT RELATION RIGHT`, with the relations of search/observe.py; or with the relation
+ * "statement", LEFT as it is. */
+struct tn_check {
+    char *left;
+    char *relation;
+    char *right;
+    const char *specified_by; /* NULL when it is recorded */
+};
+
+struct tn_trial {
+    struct tn_case *test;
+    struct tn_entry *origin; /* in the corpus, or NULL */
+    const struct tn_callable *subject;
+    TN_VEC(int) goals;      /* what it is for, and must keep reaching */
+    TN_VEC(int) hits;       /* all that it reached when it was observed */
+    struct tn_strvec vital; /* expressions that it must assert on */
+    TN_VEC(struct tn_check) checks;
+    struct tn_strvec requirements;
+    char *raises;  /* the class, as the test names it; or NULL */
+    char *error;   /* the same by its own name */
+    int raised_at; /* the line of the target that raised it, or 0 */
+    char *match;
+    char *warns;
+    char *warning; /* a part of the message */
+    char *topic;   /* for the test's name, when it does not come from its goals */
+    char *suspected_bug;
+    const char *specified_by;
+    uint64_t changes_state; /* a bit for each row of the search's shared state */
+    bool is_example;
+    bool crashes;
+    bool uses_files;
+    bool litters; /* it leaves files in the temporary folder */
+    bool dropped;
+};
+
+struct tn_trials {
+    struct tn_trial **items;
+    size_t len;
+    size_t cap;
+};
+
+/* A test function, with one trial for each row of parameters. */
+struct tn_written {
+    struct tn_test test;
+    struct tn_trials rows;
+    struct tn_strvec ids; /* of the rows */
+};
+
+/* trial.c */
+struct tn_trial *tn_trial_add_take(struct tn_trials *trials, struct tn_case *test,
+                                   const struct tn_callable *subject);
+void tn_trial_free(struct tn_trial *trial);
+void tn_trials_release(struct tn_trials *trials);
+void tn_trial_check(struct tn_trial *trial, const char *left, const char *relation,
+                    const char *right, const char *specified_by);
+/* The target's `raise` statement that ends it, or NULL. */
+const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial);
+void tn_trial_uncheck(struct tn_trial *trial, size_t index);
+/* `right` replaces the check's own, unless it is NULL. */
+void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right);
+/* Names the variables, consumes a lazy result, and gives a variable to each argument that the
+ * last call might change. */
+void tn_case_polish(struct tn_search *search, struct tn_case *test);
+/* Takes those variables away again where no check needs them. */
+void tn_trial_tidy(struct tn_trial *trial);
+/* Adds a job whose record tells what can be asserted after the case. */
+void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t tag);
+
+/* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
+void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
+void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
+/* exact.c: finished trials for the wanted functions that are known operations. */
+tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
+/* shrink.c. A case that crashed keeps the statement that did it, and what that needs. */
+tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err);
+tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
+                       struct tn_budget budget, struct tn_err *err);
+/* checks.c: reads an observed run into the trial; false if no test can be made of it. */
+bool tn_trial_read(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run);
+/* confirm.c: observes each trial, runs it again with its checks in other orders, and drops those
+ * that do not do the same. */
+tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
+/* oracles.c: checks that do not come from the code under test. */
+void tn_specify(struct tn_search *search, struct tn_trial *trial);
+
+/* kill.c */
+tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
+              struct tn_budget budget, struct tn_trials *out, size_t *killed, struct tn_err *err);
+
+/* write.c: takes the trials that were not dropped, and leaves the list empty. */
+void tn_write_tests(struct tn_search *search, struct tn_trials *trials);
+void tn_written_render(const struct tn_search *search, struct tn_written *written);
+void tn_written_free(struct tn_written *written);
+/* header.c: appends the imports and helpers that some code needs. */
+void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);
+/* naming.c. The caller frees. */
+char *tn_trial_topic(const struct tn_search *search, const struct tn_trial *trial, int variant);
+char *tn_test_name(const struct tn_trial *trial, const char *topic);
+/* wrap.c: appends a statement with its line end, in double quotes and within the width. */
+void tn_put_wrapped(struct tn_buf *out, const char *statement, size_t depth);
+
+#endif

@@ -1,0 +1,101 @@
+/* Breaks long statements at their brackets, much as Python's formatters do. */
+#include "write/trial.h"
+
+enum { WIDTH = 88 };
+
+static bool is_quote(char c)
+{
+    return c == '"' || c == '\'';
+}
+
+/* Just past the bracket, the string or the one character that starts here. */
+static const char *skip_item(const char *at)
+{
+    if (is_quote(*at))
+        return tn_skip_string(at);
+    if (!strchr("([{", *at))
+        return at + 1;
+    for (at++; *at && !strchr(")]}", *at);)
+        at = skip_item(at);
+    return *at ? at + 1 : at;
+}
+
+static void put_line(struct tn_buf *out, const char *text, size_t len, size_t depth)
+{
+    tn_buf_repeat(out, "    ", depth);
+    tn_buf_add(out, text, len);
+    tn_buf_putc(out, '\n');
+}
+
+static void put_broken(struct tn_buf *out, const char *line, size_t depth);
+
+static void put_contents(struct tn_buf *out, const char *start, const char *end, size_t depth,
+                         bool is_call)
+{
+    size_t commas = 0;
+    bool numbers = strspn(start, "0123456789.-e, ") >= (size_t)(end - start);
+    for (const char *at = start; at < end; at = skip_item(at))
+        commas += *at == ',';
+    char *whole = tn_strndup(start, (size_t)(end - start));
+    bool single =
+        !commas || tn_find_word(whole, "for") || (tn_find_word(whole, "lambda") && !is_call);
+    if (single || (is_call && 4 * depth + strlen(whole) <= WIDTH)) {
+        put_broken(out, whole, depth);
+        start = end;
+    }
+    free(whole);
+    bool in_lambda = false;
+    for (const char *at = start; start < end; at = skip_item(at)) {
+        in_lambda = tn_starts_with(at, "lambda") || (in_lambda && *at != ':');
+        if (at < end &&
+            (*at != ',' || in_lambda || (numbers && 4 * depth + (size_t)(at - start) < WIDTH - 14)))
+            continue;
+        char *item = tn_format("%.*s,", (int)(at - start), start);
+        put_broken(out, item, depth);
+        free(item);
+        start = at < end ? tn_skip_space(at + 1) : end;
+    }
+}
+
+static void put_broken(struct tn_buf *out, const char *line, size_t depth)
+{
+    const char *open = NULL;
+    const char *close = NULL;
+    for (const char *at = line; *at && 4 * depth + strlen(line) > WIDTH; at = skip_item(at)) {
+        const char *end = skip_item(at) - 1;
+        bool subscript = *at == '[' && at > line && (tn_is_word_char(at[-1]) || at[-1] == ')');
+        if (strchr("([{", *at) && !subscript && end - at > (open ? (close - open) / 2 : 8)) {
+            open = at;
+            close = end;
+        }
+    }
+    if (!open) {
+        put_line(out, line, strlen(line), depth);
+        return;
+    }
+    put_line(out, line, (size_t)(open + 1 - line), depth);
+    put_contents(out, open + 1, close, depth + 1, open > line && tn_is_word_char(open[-1]));
+    put_broken(out, close, depth);
+}
+
+static void prefer_double_quotes(char *text)
+{
+    for (char *at = text; *at;) {
+        char *end = is_quote(*at) ? (char *)tn_skip_string(at) : at + 1;
+        size_t len = (size_t)(end - at);
+        if (*at == '\'' && len >= 2 && !memchr(at, '"', len) && !memchr(at + 1, '\'', len - 2))
+            at[0] = end[-1] = '"';
+        at = end;
+    }
+}
+
+void tn_put_wrapped(struct tn_buf *out, const char *statement, size_t depth)
+{
+    char *text = tn_strdup(statement);
+    prefer_double_quotes(text);
+    if (strchr(text, '\n'))
+        tn_put_indented(out, text, depth);
+    else
+        put_broken(out, text, depth);
+    free(text);
+}

@@ -1,0 +1,378 @@
+/* Prints trials as test functions; those that differ only in literals share one. */
+#include "write/trial.h"
+
+#include "base/hash.h"
+#include "base/quote.h"
+
+enum { LEAST_ROWS = 3, MAX_ROW_CHECKS = 2 };
+
+static bool is_checked(const struct tn_trial *trial, const char *name)
+{
+    TN_EACH (struct tn_check, check, &trial->checks)
+        if (tn_find_word(check->left, name) || tn_find_word(check->right, name))
+            return true;
+    return false;
+}
+
+static void put_context(struct tn_buf *out, const char *function, const char *class,
+                        const char *match, bool match_is_code, size_t depth)
+{
+    struct tn_buf line = {0};
+    tn_buf_printf(&line, "with pytest.%s(%s%s", function, class, match ? ", match=" : "");
+    if (match && match_is_code)
+        tn_buf_puts(&line, match);
+    else if (match)
+        tn_quote_python(&line, match);
+    tn_buf_puts(&line, "):");
+    tn_put_wrapped(out, line.data, depth);
+    tn_buf_release(&line);
+}
+
+/* What a row of parameters replaces; {0} for a test without rows. */
+struct columns {
+    struct tn_strvec names;
+    const struct tn_case *test;
+    bool message;
+    bool expected[MAX_ROW_CHECKS];
+};
+
+static const char *expected_name(size_t index)
+{
+    return index ? "also_expected" : "expected";
+}
+
+/* `assert f(x) == 1` reads better than a variable that is used once. */
+static bool is_one_liner(const struct tn_trial *trial, const struct tn_statement *last)
+{
+    if (trial->checks.len != 1 || trial->warns || last->kind != TN_STATEMENT_ASSIGN ||
+        !tn_equal(trial->checks.items[0].left, last->binds.items[0]))
+        return false;
+    char *call = tn_node_text(last->value);
+    bool infix = last->value->kind == TN_NODE_FORM ||
+                 (last->value->kind == TN_NODE_METHOD && !strchr(")]", call[strlen(call) - 1]) &&
+                  strchr(call, ' '));
+    bool fits = strlen(call) + strlen(trial->checks.items[0].right) < 62;
+    free(call);
+    TN_EACH (struct tn_statement, statement, &trial->test->statements)
+        fits = fits && statement->kind != TN_STATEMENT_ENTER;
+    return fits && !infix;
+}
+
+static void put_body(struct tn_buf *out, const struct tn_trial *trial,
+                     const struct columns *columns, size_t depth)
+{
+    const struct tn_case *test = columns->test ? columns->test : trial->test;
+    const struct tn_statement *last = tn_case_last(test);
+    bool one_liner = is_one_liner(trial, last);
+    struct tn_buf line = {0};
+    size_t inner = depth;
+    for (size_t i = 0; i < test->statements.len - one_liner; i++) {
+        const struct tn_statement *statement = &test->statements.items[i];
+        const char *name = statement->binds.len ? statement->binds.items[0] : "";
+        if (statement == last && trial->raises)
+            put_context(out, "raises", trial->raises, columns->message ? "message" : trial->match,
+                        columns->message, inner++);
+        else if (statement == last && trial->warns)
+            put_context(out, "warns", trial->warns, trial->warning, false, inner++);
+        tn_buf_clear(&line);
+        tn_statement_put(&line, statement,
+                         tn_case_used_after(test, i, name) || is_checked(trial, name), false);
+        tn_put_wrapped(out, line.data, inner);
+        inner += statement->kind == TN_STATEMENT_ENTER;
+    }
+    if (last->kind == TN_STATEMENT_ENTER)
+        tn_put_indented(out, "pass", inner);
+    if (trial->checks.len && test->statements.len + trial->checks.len > 3)
+        tn_buf_putc(out, '\n');
+    for (size_t i = 0; i < trial->checks.len; i++) {
+        struct tn_check check = trial->checks.items[i];
+        char *call = one_liner ? tn_node_text(last->value) : NULL;
+        check.left = call ? call : check.left;
+        tn_buf_clear(&line);
+        tn_check_put(&line, &check,
+                     i < MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL);
+        tn_put_wrapped(out, line.data, depth);
+        free(call);
+    }
+    tn_buf_release(&line);
+}
+
+static bool is_literal(const struct tn_node *node)
+{
+    TN_EACH (struct tn_node *, child, &node->children)
+        if (!is_literal(*child))
+            return false;
+    return (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING) ||
+           (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
+}
+
+/* Equal for the trials that one parametrised test can hold; NULL for one that stands alone. */
+static char *shape_of(const struct tn_trial *trial)
+{
+    const struct tn_node *call = tn_case_last(trial->test)->value;
+    if (trial->suspected_bug || trial->warns || trial->checks.len > MAX_ROW_CHECKS || !call->callee)
+        return NULL;
+    struct tn_case *blank = tn_case_copy(trial->test);
+    struct tn_buf shape = {0};
+    for (size_t i = 1; i < call->children.len; i++)
+        if (is_literal(call->children.items[i]) && call->children.items[i]->slot &&
+            call->children.items[i]->slot->parameter)
+            tn_node_become_take(tn_case_last(blank)->value->children.items[i], tn_node_int(0));
+    tn_case_put(&shape, blank, false);
+    tn_buf_printf(&shape, "%s %s %d %s", trial->subject->name, trial->raises ? trial->raises : "",
+                  trial->match != NULL, trial->specified_by ? trial->specified_by : "");
+    TN_EACH (struct tn_check, check, &trial->checks) {
+        bool varies =
+            tn_has_any_word(check->relation, "close near exact") ||
+            tn_equal(check->relation, "==") ||
+            (tn_equal(check->relation, "is") && tn_has_any_word(check->right, "True False None"));
+        varies = varies && !strchr(check->right, '(') && !tn_equal(check->specified_by, "property");
+        tn_buf_printf(&shape, "\n%s %s %s", check->left, check->relation,
+                      varies ? "" : check->right);
+    }
+    tn_case_free(blank);
+    return tn_buf_detach(&shape);
+}
+
+/* Adds a column unless all its cells are the same. */
+static bool add_column(struct columns *columns, struct tn_buf *rows, struct tn_strvec *cells,
+                       const char *name)
+{
+    bool varies = false;
+    TN_EACH (char *, cell, cells)
+        varies |= !tn_equal(*cell, cells->items[0]);
+    for (size_t i = 0; varies && i < cells->len; i++)
+        tn_buf_printf(&rows[i], "%s, ", cells->items[i]);
+    if (varies)
+        tn_strvec_push(&columns->names, name);
+    tn_strvec_release(cells);
+    return varies;
+}
+
+static void fill_columns(const struct tn_search *search, const struct tn_trials *trials,
+                         struct tn_case *general, struct columns *columns, struct tn_buf *rows)
+{
+    struct tn_node *call = tn_case_last(general)->value;
+    struct tn_strvec cells = {0};
+    for (size_t i = 1; i < call->children.len; i++) {
+        const struct tn_slot *slot = call->children.items[i]->slot;
+        char *wanted = tn_format(
+            "%s%s", slot ? slot->name : "value",
+            slot && tn_has_any_word(slot->name, "request message expected") ? "_given" : "");
+        char *name = tn_case_fresh_name(general, wanted, &search->symbols);
+        if (tn_strvec_has(&columns->names, name)) {
+            free(name);
+            name = tn_format("%s_%zu", wanted, i);
+        }
+        TN_EACH (struct tn_trial *, trial, trials)
+            tn_strvec_push_take(
+                &cells, tn_node_text(tn_case_last((*trial)->test)->value->children.items[i]));
+        if (add_column(columns, rows, &cells, name))
+            tn_node_become_take(call->children.items[i], tn_node_new(TN_NODE_NAME, name));
+        free(name);
+        free(wanted);
+    }
+    for (size_t i = 0; i < trials->items[0]->checks.len; i++) {
+        TN_EACH (struct tn_trial *, trial, trials)
+            tn_strvec_push(&cells, (*trial)->checks.items[i].right);
+        columns->expected[i] = add_column(columns, rows, &cells, expected_name(i));
+    }
+    for (size_t i = 0; trials->items[0]->match && i < trials->len; i++)
+        tn_strvec_push_take(
+            &cells, tn_node_text(&(struct tn_node){TN_NODE_STRING, trials->items[i]->match}));
+    columns->message = add_column(columns, rows, &cells, "message");
+}
+
+static void put_parameters(struct tn_buf *out, const struct tn_written *written,
+                           const struct columns *columns, const struct tn_buf *rows)
+{
+    char *names = tn_strvec_join(&columns->names, ", ");
+    tn_buf_printf(out, "@pytest.mark.parametrize(\n    \"%s\",\n    [\n", names);
+    for (size_t i = 0; i < written->rows.len; i++) {
+        char *row =
+            tn_format("pytest.param(%sid=\"%s\"),", tn_buf_str(&rows[i]), written->ids.items[i]);
+        tn_put_wrapped(out, row, 2);
+        free(row);
+    }
+    tn_buf_puts(out, "    ],\n)\n");
+    free(names);
+}
+
+static void put_marks(struct tn_buf *out, const struct tn_search *search,
+                      const struct tn_trial *trial, const char *body)
+{
+    struct tn_buf line = {0};
+    TN_EACH (const struct tn_yaml *, need, &search->recipes.needs) {
+        const char *condition = tn_yaml_str(*need, "skip_unless", NULL);
+        if (!condition || !tn_has_any_word(body, tn_yaml_str(*need, "uses", "")))
+            continue;
+        tn_buf_printf(&line, "@pytest.mark.skipif(not %s, reason=", condition);
+        tn_quote_python(&line, tn_yaml_str(*need, "reason", ""));
+        tn_buf_putc(&line, ')');
+        tn_put_wrapped(out, line.data, 0);
+        tn_buf_clear(&line);
+    }
+    if (trial->suspected_bug) {
+        tn_buf_printf(
+            &line, "@pytest.mark.xfail(%s, reason=", trial->crashes ? "run=False" : "strict=True");
+        tn_quote_python(&line, trial->suspected_bug);
+        tn_buf_putc(&line, ')');
+        tn_put_wrapped(out, line.data, 0);
+    }
+    tn_buf_release(&line);
+}
+
+static char *repro_of(const struct tn_search *search, const struct tn_trial *trial)
+{
+    struct tn_buf body = {0};
+    struct tn_buf script = {0};
+    TN_EACH (char *, statement, &search->recipes.setup)
+        tn_put_indented(&body, *statement, 0);
+    put_body(&body, trial, &(struct columns){0}, 0);
+    tn_put_preamble(&script, search, body.data);
+    tn_buf_printf(&script, "\n\n%s", body.data);
+    tn_buf_release(&body);
+    return tn_buf_detach(&script);
+}
+
+void tn_written_render(const struct tn_search *search, struct tn_written *written)
+{
+    const struct tn_trial *first = written->rows.items[0];
+    struct tn_buf *rows = tn_alloc(written->rows.len, sizeof *rows);
+    struct tn_case *general = tn_case_copy(first->test);
+    struct columns columns = {.test = general};
+    struct tn_buf body = {0};
+    struct tn_buf text = {0};
+    if (written->rows.len > 1)
+        fill_columns(search, &written->rows, general, &columns, rows);
+    put_body(&body, first, &columns, 1);
+    put_marks(&text, search, first, body.data);
+    if (columns.names.len)
+        put_parameters(&text, written, &columns, rows);
+    if (strstr(body.data, "capsys.readouterr()"))
+        tn_strvec_push(&columns.names, "capsys");
+    char *parameters = tn_strvec_join(&columns.names, ", ");
+    tn_buf_printf(&text, "def %s(%s):\n", written->test.name, parameters);
+    if (written->test.is_private)
+        tn_buf_puts(&text, "    # Private: no public call was found that gets here.\n");
+    tn_buf_puts(&text, body.data);
+    free(written->test.text);
+    written->test.text = tn_buf_detach(&text);
+    written->test.cases = (int)written->rows.len;
+    for (size_t i = 0; i < written->rows.len; i++)
+        tn_buf_release(&rows[i]);
+    free(rows);
+    free(parameters);
+    tn_case_free(general);
+    tn_strvec_release(&columns.names);
+    tn_buf_release(&body);
+}
+
+static bool name_is_taken(const struct tn_search *search, const char *name)
+{
+    TN_EACH (struct tn_written *, written, &search->tests)
+        if (tn_equal((*written)->test.name, name))
+            return true;
+    return false;
+}
+
+static char *choose_name(const struct tn_search *search, const struct tn_written *written)
+{
+    const struct tn_trial *trial = written->rows.items[0];
+    for (int attempt = 0;; attempt++) {
+        bool exact = written->rows.len > 1 && tn_equal(trial->specified_by, "oracle");
+        char *topic = exact ? tn_strdup("gives_exact_values")
+                      : written->rows.len == 1 || trial->topic
+                          ? tn_trial_topic(search, trial, attempt < 3 ? attempt : 0)
+                      : trial->raises ? tn_strdup(attempt ? "raises" : "rejects_bad_input")
+                                      : tn_strdup(attempt ? "cases" : "");
+        char *plain = tn_test_name(trial, topic);
+        char *name = attempt < 3 ? tn_strdup(plain) : tn_format("%s_%d", plain, attempt - 1);
+        free(plain);
+        free(topic);
+        if (!name_is_taken(search, name))
+            return name;
+        free(name);
+    }
+}
+
+static void add_row(struct tn_search *search, struct tn_written *written, struct tn_trial *trial)
+{
+    char *topic = tn_trial_topic(search, trial, 0);
+    char *id = tn_strdup(*topic ? topic : "plain");
+    for (int copy = 2; tn_strvec_has(&written->ids, id); copy++) {
+        free(id);
+        id = tn_format("%s_%d", *topic ? topic : "plain", copy);
+    }
+    free(topic);
+    tn_strvec_push_take(&written->ids, id);
+    TN_PUSH(&written->rows, trial);
+    TN_EACH (char *, requirement, &trial->requirements)
+        tn_strvec_push_unique(&written->test.requirements, *requirement);
+    for (size_t i = 0; !trial->suspected_bug && i < trial->hits.len; i++) {
+        const struct tn_goal *goal = &search->source->goals.items[trial->hits.items[i]];
+        bool *covered = &search->progress[trial->hits.items[i]].covered;
+        written->test.branches_added += !*covered && tn_goal_is_branch(goal);
+        written->test.lines_added += !*covered && goal->kind <= TN_GOAL_EXCEPT;
+        *covered = true;
+    }
+}
+
+static bool is_duplicate(struct tn_search *search, const struct tn_trial *trial)
+{
+    struct tn_buf body = {0};
+    put_body(&body, trial, &(struct columns){0}, 0);
+    bool known = !tn_set_add(&search->bodies, tn_hash_text(body.data));
+    tn_buf_release(&body);
+    return known;
+}
+
+void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
+{
+    char **shapes = tn_alloc(trials->len, sizeof *shapes);
+    for (size_t i = 0; i < trials->len; i++) {
+        if (trials->items[i]->dropped || is_duplicate(search, trials->items[i])) {
+            tn_trial_free(trials->items[i]);
+            trials->items[i] = NULL;
+        }
+        shapes[i] = trials->items[i] ? shape_of(trials->items[i]) : NULL;
+    }
+    for (size_t i = 0; i < trials->len; i++) {
+        struct tn_trial *trial = trials->items[i];
+        size_t alike = 0;
+        for (size_t j = i; trial && shapes[i] && j < trials->len; j++)
+            alike += tn_equal(shapes[i], shapes[j]);
+        struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
+        for (size_t j = i; trial && j < trials->len; j++)
+            if (j == i || (alike >= LEAST_ROWS && tn_equal(shapes[i], shapes[j]))) {
+                add_row(search, written, trials->items[j]);
+                trials->items[j] = NULL;
+            }
+        free(shapes[i]);
+        if (!written)
+            continue;
+        written->test.name = choose_name(search, written);
+        written->test.callable = trial->subject;
+        written->test.specified_by = trial->specified_by;
+        written->test.suspected_bug = tn_strdup(trial->suspected_bug);
+        written->test.repro = trial->suspected_bug ? repro_of(search, trial) : NULL;
+        written->test.raises = trial->raises != NULL;
+        written->test.is_private = tn_case_is_private(trial->test);
+        tn_written_render(search, written);
+        TN_PUSH(&search->tests, written);
+    }
+    free((void *)shapes);
+    TN_VEC_RELEASE(trials);
+}
+
+void tn_written_free(struct tn_written *written)
+{
+    free(written->test.name);
+    free(written->test.text);
+    free(written->test.suspected_bug);
+    free(written->test.repro);
+    tn_strvec_release(&written->test.requirements);
+    tn_strvec_release(&written->ids);
+    tn_trials_release(&written->rows);
+    free(written);
+}
