@@ -57,9 +57,9 @@ static void remove_screen(struct tn_app *app, size_t index)
     struct tn_screen *screen = app->screens.items[index];
     TN_REMOVE(&app->screens, index);
     screen->ops->close(screen->self);
-    TN_EACH (struct tn_request, request, &app->requests)
+    TN_EACH (struct tn_front_request, request, &app->requests)
         if (request->screen == screen)
-            *request = (struct tn_request){
+            *request = (struct tn_front_request){
                 .id = request->id, .is_job = request->is_job, .args = request->args};
     for (size_t i = app->overlays.len; i-- > 0;)
         if (app->overlays.items[i]->owner == screen) {
@@ -91,17 +91,17 @@ void tn_app_settle(struct tn_app *app)
         top->ops->sync(top->self);
 }
 
-static void forget_progress(struct tn_job *job)
+static void forget_progress(struct tn_front_job *job)
 {
     cJSON_Delete(job->progress);
     job->progress = NULL;
 }
 
-static void forget_job(struct tn_job *job)
+static void forget_job(struct tn_front_job *job)
 {
     forget_progress(job);
     free(job->command);
-    *job = (struct tn_job){0};
+    *job = (struct tn_front_job){0};
 }
 
 void tn_app_release(struct tn_app *app)
@@ -110,7 +110,7 @@ void tn_app_release(struct tn_app *app)
         remove_screen(app, app->screens.len - 1);
     TN_EACH (struct tn_overlay *, overlay, &app->overlays)
         tn_overlay_free(*overlay);
-    TN_EACH (struct tn_request, request, &app->requests)
+    TN_EACH (struct tn_front_request, request, &app->requests)
         cJSON_Delete(request->args);
     tn_app_edited(app, NULL);
     forget_job(&app->job);
@@ -176,18 +176,18 @@ void tn_app_say_error(struct tn_app *app, const struct tn_err *err)
 
 /* The engine */
 
-struct tn_request *tn_app_send_take(struct tn_app *app, const char *command, cJSON *args)
+struct tn_front_request *tn_app_send_take(struct tn_app *app, const char *command, cJSON *args)
 {
     args = args ? args : cJSON_CreateObject();
     int64_t id = app->send_take(app->engine, command, cJSON_Duplicate(args, true));
-    TN_PUSH(&app->requests, (struct tn_request){.id = id, .args = args});
+    TN_PUSH(&app->requests, (struct tn_front_request){.id = id, .args = args});
     app->job.waiting = false;
     return &app->requests.items[app->requests.len - 1];
 }
 
 bool tn_app_loading(const struct tn_app *app)
 {
-    TN_EACH (const struct tn_request, request, &app->requests)
+    TN_EACH (const struct tn_front_request, request, &app->requests)
         if (!request->is_job)
             return true;
     return false;
@@ -198,9 +198,9 @@ bool tn_app_busy(const struct tn_app *app)
     return app->job.command && !app->job.waiting && !app->job.paused;
 }
 
-static struct tn_request *find_request(const struct tn_app *app, const cJSON *event)
+static struct tn_front_request *find_request(const struct tn_app *app, const cJSON *event)
 {
-    TN_EACH (struct tn_request, request, &app->requests)
+    TN_EACH (struct tn_front_request, request, &app->requests)
         if (request->id == tn_json_int(event, "id", -1))
             return request;
     return NULL;
@@ -225,13 +225,13 @@ static void report_failure(struct tn_app *app, const struct tn_err *err, bool of
 
 static void on_reply(struct tn_app *app, const cJSON *event)
 {
-    struct tn_request *found = find_request(app, event);
+    struct tn_front_request *found = find_request(app, event);
     if (!found)
         return;
-    struct tn_request request = *found;
+    struct tn_front_request request = *found;
     TN_REMOVE(&app->requests, (size_t)(found - app->requests.items));
     const cJSON *result = tn_json_get(event, "result");
-    struct tn_reply reply = {.args = request.args};
+    struct tn_engine_reply reply = {.args = request.args};
     reply.result = result ? cJSON_Duplicate(result, true) : cJSON_CreateObject();
     reply.ok = tn_client_reply_outcome(event, &reply.err) == TN_OK;
     if (request.is_job)
@@ -250,7 +250,7 @@ static void on_reply(struct tn_app *app, const cJSON *event)
 
 static void on_job(struct tn_app *app, const cJSON *event)
 {
-    struct tn_request *request = find_request(app, event);
+    struct tn_front_request *request = find_request(app, event);
     if (request)
         request->is_job = true;
     tn_set_string(&app->job.command, tn_json_str(event, "command", ""));
@@ -259,7 +259,7 @@ static void on_job(struct tn_app *app, const cJSON *event)
 
 static void on_progress(struct tn_app *app, const cJSON *event)
 {
-    struct tn_job *job = &app->job;
+    struct tn_front_job *job = &app->job;
     double done = tn_json_double(event, "done", 0);
     double total = tn_json_double(event, "total", 0);
     if (!tn_equal(tn_json_str(event, "task", ""), tn_json_str(job->progress, "task", NULL)) ||

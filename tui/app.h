@@ -17,7 +17,7 @@ struct tn_screen {
     char *zoomed_title;
 };
 
-struct tn_request {
+struct tn_front_request {
     int64_t id;
     bool is_job;       /* the engine has begun it as one */
     bool began_screen; /* so it counts as a job even if it is refused */
@@ -41,7 +41,7 @@ struct tn_wishes {
     } edit; /* ended by tn_app_edited */
 };
 
-struct tn_job {
+struct tn_front_job {
     char *command; /* NULL when none runs */
     bool paused, cancelling;
     bool waiting; /* for the user */
@@ -63,8 +63,8 @@ struct tn_app {
     struct tn_wishes wishes;
     TN_VEC(struct tn_screen *) screens;
     TN_VEC(struct tn_overlay *) overlays;
-    TN_VEC(struct tn_request) requests;
-    struct tn_job job;
+    TN_VEC(struct tn_front_request) requests;
+    struct tn_front_job job;
     cJSON *last_job_reply;
     struct tn_styled message, messages;
     double message_time;
@@ -89,7 +89,7 @@ bool tn_app_busy(const struct tn_app *app);    /* a job is getting on, so clocks
 struct tn_screen *tn_app_top(const struct tn_app *app);
 /* Closes the screens that asked for it, and lets the top one catch up with its selection. */
 void tn_app_settle(struct tn_app *app);
-struct tn_request *tn_app_send_take(struct tn_app *app, const char *command, cJSON *args);
+struct tn_front_request *tn_app_send_take(struct tn_app *app, const char *command, cJSON *args);
 void tn_app_say(struct tn_app *app, tn_style style, const char *format, ...) TN_PRINTF(3, 4);
 void tn_app_say_error(struct tn_app *app, const struct tn_err *err);
 

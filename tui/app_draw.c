@@ -74,7 +74,7 @@ static void draw_title(const struct tn_app *app, struct tn_canvas *canvas, struc
 
 static void put_progress(const struct tn_app *app, struct tn_styled *out)
 {
-    const struct tn_job *job = &app->job;
+    const struct tn_front_job *job = &app->job;
     double done = tn_json_double(job->progress, "done", 0);
     double total = tn_json_double(job->progress, "total", 0);
     double elapsed = app->now - job->progress_began;

@@ -4,7 +4,7 @@
 void tn_screen_send_take(struct tn_screen *screen, const char *command, cJSON *args,
                          tn_reply_fn *on_reply, void *context)
 {
-    struct tn_request *request = tn_app_send_take(screen->app, command, args);
+    struct tn_front_request *request = tn_app_send_take(screen->app, command, args);
     request->screen = screen;
     request->on_reply = on_reply;
     request->context = context;
@@ -27,7 +27,7 @@ bool tn_screen_busy(const struct tn_screen *screen)
 
 bool tn_screen_loading(const struct tn_screen *screen)
 {
-    TN_EACH (const struct tn_request, request, &screen->app->requests)
+    TN_EACH (const struct tn_front_request, request, &screen->app->requests)
         if (request->screen == screen && !request->is_job)
             return true;
     return false;

@@ -76,14 +76,14 @@ struct tn_rect tn_screen_frame(const struct tn_screen *screen, const void *table
 
 /* The engine. No callback is made once the screen that asked has closed. */
 
-struct tn_reply {
+struct tn_engine_reply {
     bool ok;
     cJSON *result;     /* an object; the callback may detach what it wants to keep */
     const cJSON *args; /* as they were sent */
     struct tn_err err; /* unless ok */
     bool handled;      /* set it to keep a failure off the status line */
 };
-typedef void tn_reply_fn(void *context, struct tn_reply *reply);
+typedef void tn_reply_fn(void *context, struct tn_engine_reply *reply);
 
 /* Sends a query or starts a job. args and on_reply may be NULL. */
 void tn_screen_send_take(struct tn_screen *screen, const char *command, cJSON *args,

@@ -28,9 +28,9 @@ static void read_parameters(struct tn_signature *signature, const cJSON *paramet
             signature->variadic = true;
         else
             TN_PUSH(&signature->parameters,
-                    (struct tn_parameter){tn_strdup(name), strstr(kind, "positional") != NULL,
-                                          strstr(kind, "keyword") != NULL,
-                                          tn_json_bool(json, "optional", false)});
+                    (struct tn_api_parameter){tn_strdup(name), strstr(kind, "positional") != NULL,
+                                              strstr(kind, "keyword") != NULL,
+                                              tn_json_bool(json, "optional", false)});
     }
 }
 
@@ -44,7 +44,7 @@ static void read_ufunc(struct tn_signature *signature, const char *name, const c
     for (size_t i = 0; i < inputs; i++) {
         char *own = written.parameters.len >= inputs ? tn_strdup(written.parameters.items[i].name)
                                                      : tn_format("x%zu", i + 1);
-        TN_PUSH(&signature->parameters, (struct tn_parameter){own, .by_position = true});
+        TN_PUSH(&signature->parameters, (struct tn_api_parameter){own, .by_position = true});
     }
     tn_signature_release(&written);
 }

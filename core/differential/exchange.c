@@ -17,15 +17,15 @@ enum {
     MAX_OUTPUTS = 64,
 };
 
-struct tn_exchange {
+struct tn_shared_memory {
     char *path;
     int fd;
     char *bytes;
 };
 
-tn_rc tn_exchange_open(const char *folder, struct tn_exchange **out, struct tn_err *err)
+tn_rc tn_shared_memory_open(const char *folder, struct tn_shared_memory **out, struct tn_err *err)
 {
-    struct tn_exchange *exchange = TN_NEW(struct tn_exchange);
+    struct tn_shared_memory *exchange = TN_NEW(struct tn_shared_memory);
     exchange->path = tn_path_join(folder, "arrays");
     exchange->fd = open(exchange->path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     void *bytes = MAP_FAILED;
@@ -34,7 +34,7 @@ tn_rc tn_exchange_open(const char *folder, struct tn_exchange **out, struct tn_e
         bytes = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, exchange->fd, 0);
     if (bytes == MAP_FAILED) {
         tn_fail_errno(err, TN_EIO, "cannot share arrays through %s", exchange->path);
-        tn_exchange_close(exchange);
+        tn_shared_memory_close(exchange);
         return TN_EIO;
     }
     exchange->bytes = bytes;
@@ -42,7 +42,7 @@ tn_rc tn_exchange_open(const char *folder, struct tn_exchange **out, struct tn_e
     return TN_OK;
 }
 
-void tn_exchange_close(struct tn_exchange *exchange)
+void tn_shared_memory_close(struct tn_shared_memory *exchange)
 {
     if (!exchange)
         return;
@@ -55,7 +55,7 @@ void tn_exchange_close(struct tn_exchange *exchange)
 }
 
 /* Code under test can cut the file short, and touching the lost pages would kill tenon. */
-static bool is_whole(const struct tn_exchange *exchange)
+static bool is_whole(const struct tn_shared_memory *exchange)
 {
     struct stat status;
     if (fstat(exchange->fd, &status) == 0 && status.st_size >= FILE_BYTES)
@@ -89,8 +89,8 @@ static size_t put_stack(char *bytes, size_t at, const struct tn_inputs *cases, s
     return at;
 }
 
-size_t tn_exchange_put(struct tn_exchange *exchange, const struct tn_inputs *cases, size_t count,
-                       size_t arguments, cJSON *request)
+size_t tn_shared_memory_put(struct tn_shared_memory *exchange, const struct tn_inputs *cases,
+                            size_t count, size_t arguments, cJSON *request)
 {
     if (!is_whole(exchange))
         return 0;
@@ -168,8 +168,8 @@ static void read_value(const char *bytes, const struct signature *signature,
     }
 }
 
-size_t tn_exchange_take(struct tn_exchange *exchange, const cJSON *reply, struct tn_answer *answers,
-                        size_t count)
+size_t tn_shared_memory_take(struct tn_shared_memory *exchange, const cJSON *reply,
+                             struct tn_answer *answers, size_t count)
 {
     if (!is_whole(exchange))
         return 0;
@@ -197,7 +197,7 @@ size_t tn_exchange_take(struct tn_exchange *exchange, const cJSON *reply, struct
     return done;
 }
 
-size_t tn_exchange_case_in_hand(struct tn_exchange *exchange)
+size_t tn_shared_memory_case_in_hand(struct tn_shared_memory *exchange)
 {
     int64_t index = -1;
     if (is_whole(exchange))

@@ -99,7 +99,7 @@ tn_rc tn_station_begin(struct tn_station *station, const struct tn_config *confi
         rc = tn_worker_start(&spec, host, &station->parent, err);
     tn_sandbox_spec_release(&spec);
     TN_TRY(rc);
-    TN_TRY(tn_exchange_open(tn_worker_scratch(station->parent), &station->exchange, err));
+    TN_TRY(tn_shared_memory_open(tn_worker_scratch(station->parent), &station->exchange, err));
     cJSON *request = import_request(library);
     rc = tn_worker_send(station->parent,
                         &(struct tn_call){.request = request, .timeout = IMPORT_SECONDS}, err);
@@ -143,7 +143,7 @@ void tn_station_free(struct tn_station *station)
     if (!station)
         return;
     tn_worker_free(station->worker);
-    tn_exchange_close(station->exchange);
+    tn_shared_memory_close(station->exchange);
     tn_worker_free(station->parent);
     free(station->python);
     free(station->version);

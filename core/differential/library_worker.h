@@ -14,7 +14,7 @@ struct tn_station {
     uint64_t source; /* a digest of its code, unless it is an installed package */
     struct tn_worker *parent;
     struct tn_worker *worker;
-    struct tn_exchange *exchange;
+    struct tn_shared_memory *exchange;
     double base_memory; /* the fork's resident bytes after its first request; 0 before */
     double first_seconds[TN_MODE_COUNT]; /* of a mode's first request, which loads its code; or 0 */
 };

@@ -215,8 +215,8 @@ static tn_rc send_cases(const struct tn_runner *runner, struct queue *queue, str
     while (queue->next + count < batch->count && !batch->answers[queue->next + count].kind)
         count++;
     cJSON *request = cJSON_CreateObject();
-    queue->sent = tn_exchange_put(queue->station->exchange, batch->cases + queue->next, count,
-                                  batch->call.adapter->operation->argument_count, request);
+    queue->sent = tn_shared_memory_put(queue->station->exchange, batch->cases + queue->next, count,
+                                       batch->call.adapter->operation->argument_count, request);
     struct tn_buf program = {0};
     tn_api_call_put_program(&program, &batch->call);
     tn_json_set_str(request, "op", "differential.calls.run");
@@ -256,7 +256,7 @@ static tn_rc advance(const struct tn_runner *runner, struct queue *queue,
 /* The answers before the fatal case died with the worker, so those cases will be sent again. */
 static void take_death(struct queue *queue, const struct tn_outcome *outcome)
 {
-    size_t index = tn_exchange_case_in_hand(queue->station->exchange);
+    size_t index = tn_shared_memory_case_in_hand(queue->station->exchange);
     enum tn_answer_kind kind = TN_ANSWER_RAISED;
     /* A kill from outside is the machine's doing, and an early death is not the API's. */
     bool crashed = outcome->end == TN_END_EXITED ||
@@ -280,7 +280,8 @@ static void take_outcome(struct queue *queue, const struct tn_outcome *outcome)
         for (size_t i = 0; i < queue->sent; i++)
             answer_with(&answers[i], TN_ANSWER_RAISED, outcome->what);
     } else if (outcome->end == TN_END_RETURNED) {
-        if (tn_exchange_take(queue->station->exchange, outcome->result, answers, queue->sent) == 0)
+        if (tn_shared_memory_take(queue->station->exchange, outcome->result, answers,
+                                  queue->sent) == 0)
             answer_with(answers, TN_ANSWER_RAISED, "the result is too large to return");
         double *first = &queue->station->first_seconds[queue->batch->call.mode];
         *first = *first > 0 ? *first : outcome->seconds;

@@ -37,16 +37,17 @@ static char *parameter_name(const char *piece)
     return tn_strndup(piece + start, end - start);
 }
 
-struct reading {
+struct signature_reading {
     bool keywords_only;
     bool in_brackets;
 };
 
-static void add_piece(struct tn_signature *signature, struct reading *reading, const char *piece)
+static void add_piece(struct tn_signature *signature, struct signature_reading *reading,
+                      const char *piece)
 {
     piece += *piece == '\\'; /* reStructuredText's escaped star */
     if (*piece == '/') {
-        TN_EACH (struct tn_parameter, parameter, &signature->parameters)
+        TN_EACH (struct tn_api_parameter, parameter, &signature->parameters)
             parameter->by_keyword = false;
         return;
     }
@@ -57,7 +58,7 @@ static void add_piece(struct tn_signature *signature, struct reading *reading, c
     } else if (tn_is_dotted_name(name) && signature->parameters.len < MAX_PARAMETERS) {
         bool optional = reading->in_brackets || *piece == '[' || strchr(piece, '=');
         TN_PUSH(&signature->parameters,
-                (struct tn_parameter){name, !reading->keywords_only, true, optional});
+                (struct tn_api_parameter){name, !reading->keywords_only, true, optional});
         return;
     }
     free(name);
@@ -66,7 +67,7 @@ static void add_piece(struct tn_signature *signature, struct reading *reading, c
 void tn_signature_parse(struct tn_signature *signature, const char *text)
 {
     *signature = (struct tn_signature){.known = true};
-    struct reading reading = {0};
+    struct signature_reading reading = {0};
     while (*text && *text != ')') {
         const char *end = parameter_end(text);
         char *piece = tn_trim(tn_strndup(text, (size_t)(end - text)));
@@ -100,7 +101,7 @@ void tn_signature_put(struct tn_buf *out, const struct tn_signature *signature)
     struct tn_strvec pieces = {0};
     bool starred = false;
     for (size_t i = 0; i < signature->parameters.len; i++) {
-        const struct tn_parameter *parameter = &signature->parameters.items[i];
+        const struct tn_api_parameter *parameter = &signature->parameters.items[i];
         if (!parameter->by_position && !starred) {
             tn_strvec_push(&pieces, "*");
             starred = true;
@@ -120,7 +121,7 @@ void tn_signature_put(struct tn_buf *out, const struct tn_signature *signature)
 
 void tn_signature_release(struct tn_signature *signature)
 {
-    TN_EACH (struct tn_parameter, parameter, &signature->parameters)
+    TN_EACH (struct tn_api_parameter, parameter, &signature->parameters)
         free(parameter->name);
     TN_VEC_RELEASE(&signature->parameters);
     *signature = (struct tn_signature){0};
@@ -129,7 +130,7 @@ void tn_signature_release(struct tn_signature *signature)
 size_t tn_signature_required(const struct tn_signature *signature)
 {
     size_t count = 0;
-    TN_EACH (const struct tn_parameter, parameter, &signature->parameters)
+    TN_EACH (const struct tn_api_parameter, parameter, &signature->parameters)
         count += !parameter->optional;
     return count;
 }

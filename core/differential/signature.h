@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-struct tn_parameter {
+struct tn_api_parameter {
     char *name;
     bool by_position; /* it may be given that way */
     bool by_keyword;
@@ -15,7 +15,7 @@ struct tn_parameter {
 struct tn_signature {
     bool known;
     bool variadic; /* it also takes *args or **kwargs */
-    TN_VEC(struct tn_parameter) parameters;
+    TN_VEC(struct tn_api_parameter) parameters;
 };
 
 /* Reads what stands between the parentheses of a `def`, or a docstring's looser form of it, such

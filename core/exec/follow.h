@@ -8,9 +8,9 @@
 /* How to start the program, and what to check while it runs. */
 struct tn_starter {
     tn_rc (*start)(void *context, const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
-                   struct tn_keeper *keeper, struct tn_err *err);
+                   struct tn_reaper *reaper, struct tn_err *err);
     /* Called several times a second, with the bytes of output so far. May be NULL. */
-    tn_rc (*check)(void *context, pid_t keeper, uint64_t output_bytes, struct tn_err *err);
+    tn_rc (*check)(void *context, pid_t reaper, uint64_t output_bytes, struct tn_err *err);
     void *context;
 };
 

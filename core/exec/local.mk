@@ -15,6 +15,7 @@ libcore_a_SOURCES += core/exec/python/worker.c core/exec/python/worker.h
 libcore_a_SOURCES += core/exec/python/worker_life.c
 libcore_a_SOURCES += core/exec/python/worker_state.h
 libcore_a_SOURCES += core/exec/sandbox/bubblewrap.c core/exec/sandbox/bubblewrap.h
+libcore_a_SOURCES += core/exec/sandbox/end.c core/exec/sandbox/end.h
 libcore_a_SOURCES += core/exec/sandbox/landlock.c core/exec/sandbox/landlock.h
 libcore_a_SOURCES += core/exec/sandbox/sandbox.c core/exec/sandbox/sandbox.h
 libcore_a_SOURCES += core/exec/sandbox/sandbox_launch.c core/exec/sandbox/sandbox_launch.h

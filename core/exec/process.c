@@ -91,13 +91,13 @@ static bool read_output(struct following *following)
 }
 
 static tn_rc wait_for_end(struct following *following, const struct tn_starter *starter,
-                          const struct tn_keeper *keeper, struct tn_host *host, struct tn_err *err)
+                          const struct tn_reaper *reaper, struct tn_host *host, struct tn_err *err)
 {
     const struct tn_program *program = following->program;
     double deadline = tn_host_now(host) + program->timeout;
     for (;;) {
         struct pollfd fds[] = {
-            {keeper->fd, POLLIN},
+            {reaper->fd, POLLIN},
             {following->pipes[0] ? following->pipes[0] : -1, POLLIN},
             {following->pipes[1] ? following->pipes[1] : -1, POLLIN},
         };
@@ -109,7 +109,7 @@ static tn_rc wait_for_end(struct following *following, const struct tn_starter *
         if (fds[0].revents && !had_output)
             return TN_OK;
         if (starter->check)
-            TN_TRY(starter->check(starter->context, keeper->pid, following->bytes, err));
+            TN_TRY(starter->check(starter->context, reaper->pid, following->bytes, err));
         if (program->timeout > 0 && !fds[0].revents && tn_host_now(host) > deadline)
             return tn_fail(err, TN_ETIMEOUT, "%s ran past %g s", program->argv[0],
                            program->timeout);
@@ -122,21 +122,21 @@ tn_rc tn_program_follow(const struct tn_program *program, const struct tn_starte
     *status = (struct tn_exit_status){.code = -1};
     int apart[2] = {0};
     int rest[2] = {0};
-    struct tn_keeper keeper = {0};
+    struct tn_reaper reaper = {0};
     tn_rc rc = tn_output_pipe(rest, err);
     if (rc == TN_OK && program->stdout_to)
         rc = tn_output_pipe(apart, err);
     if (rc == TN_OK) {
         int fds[TN_LAUNCH_FDS] = {0, program->stdout_to ? apart[1] : rest[1], rest[1]};
-        rc = starter->start(starter->context, program, fds, &keeper, err);
+        rc = starter->start(starter->context, program, fds, &reaper, err);
     }
     tn_close_fd(&apart[1]);
     tn_close_fd(&rest[1]);
 
     struct following following = {program, status, {apart[0], rest[0]}};
     if (rc == TN_OK) {
-        rc = wait_for_end(&following, starter, &keeper, host, err);
-        int wait_status = tn_keeper_stop(&keeper);
+        rc = wait_for_end(&following, starter, &reaper, host, err);
+        int wait_status = tn_reaper_stop(&reaper);
         read_output(&following);
         if (WIFSIGNALED(wait_status))
             status->signal = WTERMSIG(wait_status);
@@ -149,7 +149,7 @@ tn_rc tn_program_follow(const struct tn_program *program, const struct tn_starte
 }
 
 static tn_rc start_plainly(void *context, const struct tn_program *program,
-                           const int fds[TN_LAUNCH_FDS], struct tn_keeper *keeper,
+                           const int fds[TN_LAUNCH_FDS], struct tn_reaper *reaper,
                            struct tn_err *err)
 {
     (void)context;
@@ -167,7 +167,7 @@ static tn_rc start_plainly(void *context, const struct tn_program *program,
 
     struct tn_launch launch = {path, program->argv, variables.items, program->cwd};
     memcpy(launch.fds, fds, sizeof(launch.fds));
-    tn_rc rc = tn_keeper_start(&launch, keeper, err);
+    tn_rc rc = tn_reaper_start(&launch, reaper, err);
     tn_strvec_release(&variables);
     free(path);
     return rc;

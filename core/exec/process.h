@@ -1,4 +1,4 @@
-/* Child programs. Each runs in its own session under a keeper, a small process that ends the
+/* Child programs. Each runs in its own session under a reaper, a small process that ends the
  * program and all its descendants when it exits, when it is stopped, and when tenon is killed.
  * Nothing here is contained: code under test goes through exec/sandbox/sandbox.h or
  * exec/python/worker.h. */

@@ -13,18 +13,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The keeper's own descriptors follow the program's. */
-enum { LIFELINE_FD = TN_LAUNCH_FDS, FAILURE_FD, KEEPER_FDS };
+/* The reaper's own descriptors follow the program's. */
+enum { LIFELINE_FD = TN_LAUNCH_FDS, FAILURE_FD, REAPER_FDS };
 
 /* Leaves open only the wanted descriptors, each under its index. */
-static void arrange_fds(int wanted[KEEPER_FDS])
+static void arrange_fds(int wanted[REAPER_FDS])
 {
     int null = open("/dev/null", O_RDWR);
-    for (int i = 0; i < KEEPER_FDS; i++)
-        wanted[i] = fcntl(wanted[i] > 0 ? wanted[i] : null, F_DUPFD, KEEPER_FDS);
-    for (int i = 0; i < KEEPER_FDS; i++)
+    for (int i = 0; i < REAPER_FDS; i++)
+        wanted[i] = fcntl(wanted[i] > 0 ? wanted[i] : null, F_DUPFD, REAPER_FDS);
+    for (int i = 0; i < REAPER_FDS; i++)
         dup3(wanted[i], i, i < TN_LAUNCH_FDS ? 0 : O_CLOEXEC);
-    tn_close_fds_from(KEEPER_FDS);
+    tn_close_fds_from(REAPER_FDS);
 }
 
 static _Noreturn void report_failure(void)
@@ -34,7 +34,7 @@ static _Noreturn void report_failure(void)
     _exit(127);
 }
 
-static _Noreturn void become_program(const struct tn_launch *launch, int to_keeper)
+static _Noreturn void become_program(const struct tn_launch *launch, int to_reaper)
 {
     for (int i = STDERR_FILENO + 1; i < TN_LAUNCH_FDS; i++)
         if (launch->fds[i] <= 0)
@@ -49,7 +49,7 @@ static _Noreturn void become_program(const struct tn_launch *launch, int to_keep
     int calls = 0;
     if ((!launch->cwd || chdir(launch->cwd) == 0) &&
         (!launch->confine || launch->confine(launch->context, &calls)) &&
-        tn_send_with_fds(to_keeper, "", 1, &calls, calls > 0) == 1)
+        tn_send_with_fds(to_reaper, "", 1, &calls, calls > 0) == 1)
         execve(launch->path, launch->argv, launch->envp);
     report_failure();
 }
@@ -94,7 +94,7 @@ static int keep(const struct tn_launch *launch, pid_t program, int signals, int 
     return status;
 }
 
-/* tenon holds the lifeline open until the keeper has gone, unless it dies first. */
+/* tenon holds the lifeline open until the reaper has gone, unless it dies first. */
 static bool tenon_died(void)
 {
     struct pollfd lifeline = {LIFELINE_FD, POLLIN};
@@ -103,17 +103,17 @@ static bool tenon_died(void)
     return lifeline.revents & POLLHUP;
 }
 
-static _Noreturn void become_keeper(const struct tn_launch *launch, int lifeline, int failure)
+static _Noreturn void become_reaper(const struct tn_launch *launch, int lifeline, int failure)
 {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     signal(SIGCHLD, SIG_DFL);
     setsid();
-    prctl(PR_SET_NAME, "tenon-keeper");
+    prctl(PR_SET_NAME, "tenon-reaper");
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 
-    int wanted[KEEPER_FDS] = {[LIFELINE_FD] = lifeline, [FAILURE_FD] = failure};
+    int wanted[REAPER_FDS] = {[LIFELINE_FD] = lifeline, [FAILURE_FD] = failure};
     memcpy(wanted, launch->fds, sizeof(launch->fds));
     arrange_fds(wanted);
 
@@ -133,7 +133,7 @@ static _Noreturn void become_keeper(const struct tn_launch *launch, int lifeline
     close(handover[1]);
     int calls = -1;
     tn_receive_attached(handover[0], SCM_RIGHTS, &calls, sizeof(calls));
-    for (int i = 0; i < KEEPER_FDS; i++)
+    for (int i = 0; i < REAPER_FDS; i++)
         if (i != LIFELINE_FD)
             close(i);
 
@@ -153,7 +153,7 @@ static bool read_int(int fd, int *out)
     return got == sizeof(*out);
 }
 
-tn_rc tn_keeper_start(const struct tn_launch *launch, struct tn_keeper *keeper, struct tn_err *err)
+tn_rc tn_reaper_start(const struct tn_launch *launch, struct tn_reaper *reaper, struct tn_err *err)
 {
     int lifeline[2] = {0};
     int failure[2] = {0};
@@ -162,32 +162,32 @@ tn_rc tn_keeper_start(const struct tn_launch *launch, struct tn_keeper *keeper, 
         pipe2(failure, O_CLOEXEC) == 0)
         pid = fork();
     if (pid == 0)
-        become_keeper(launch, lifeline[1], failure[1]);
+        become_reaper(launch, lifeline[1], failure[1]);
     int cause = errno;
     tn_close_fd(&lifeline[1]);
     tn_close_fd(&failure[1]);
-    *keeper = (struct tn_keeper){TN_MAX(pid, 0), lifeline[0]};
+    *reaper = (struct tn_reaper){TN_MAX(pid, 0), lifeline[0]};
 
     bool failed = pid < 0 || read_int(failure[0], &cause);
     tn_close_fd(&failure[0]);
     if (!failed)
         return TN_OK;
-    tn_keeper_stop(keeper);
+    tn_reaper_stop(reaper);
     errno = cause;
     return tn_fail_errno(err, TN_EENV, "cannot start %s", launch->path);
 }
 
-int tn_keeper_stop(struct tn_keeper *keeper)
+int tn_reaper_stop(struct tn_reaper *reaper)
 {
     int status = SIGKILL;
-    if (keeper->pid > 0) {
-        shutdown(keeper->fd, SHUT_WR);
-        kill(keeper->pid, SIGCONT);
-        read_int(keeper->fd, &status);
-        while (waitpid(keeper->pid, NULL, 0) < 0 && errno == EINTR)
+    if (reaper->pid > 0) {
+        shutdown(reaper->fd, SHUT_WR);
+        kill(reaper->pid, SIGCONT);
+        read_int(reaper->fd, &status);
+        while (waitpid(reaper->pid, NULL, 0) < 0 && errno == EINTR)
             continue;
     }
-    tn_close_fd(&keeper->fd);
-    keeper->pid = 0;
+    tn_close_fd(&reaper->fd);
+    reaper->pid = 0;
     return status;
 }

@@ -104,7 +104,7 @@ void tn_bridge_probes(struct tn_bridge *bridge, const char *name, size_t arity,
 
 struct inquiry {
     struct tn_referee *referee;
-    struct tn_question question;
+    struct tn_referee_question question;
 };
 
 static tn_rc ask(void *self, const struct tn_array *const *cases, size_t count, bool careful,

@@ -55,7 +55,7 @@ struct tn_argument {
 };
 
 /* An argument that is no array. In YAML: `axis: [-1, 0]`, or a map with values and names. */
-struct tn_option {
+struct tn_operation_option {
     const char *name;
     struct tn_strvec names;
     struct tn_strvec values; /* Python literals; the first is the usual one */
@@ -76,7 +76,7 @@ struct tn_operation {
     unsigned dtypes; /* the set that it is defined on */
     struct tn_argument arguments[TN_MAX_ARGUMENTS];
     size_t argument_count;
-    struct tn_option options[TN_MAX_OPTIONS];
+    struct tn_operation_option options[TN_MAX_OPTIONS];
     size_t option_count;
     TN_VEC(struct tn_formula) formulas; /* empty when there is no exact one */
     const char *where;                  /* a condition that ties the arguments together, or NULL */

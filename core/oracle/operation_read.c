@@ -140,7 +140,7 @@ static tn_rc read_argument(const struct tn_yaml *node, struct tn_argument *argum
 }
 
 static tn_rc read_option(const struct tn_yaml *options, const struct tn_yaml *node,
-                         struct tn_option *option, struct tn_err *err)
+                         struct tn_operation_option *option, struct tn_err *err)
 {
     static const char *const keys[] = {"values", "names", NULL};
     option->name = node->key;

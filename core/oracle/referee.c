@@ -71,7 +71,7 @@ static tn_rc start(struct tn_referee *referee, struct tn_err *err)
     return rc;
 }
 
-static cJSON *make_request(const struct tn_question *question)
+static cJSON *make_request(const struct tn_referee_question *question)
 {
     static const char *const forms[] = {"elementwise", "lanes", "whole"};
     const struct tn_operation *operation = question->operation;
@@ -88,7 +88,7 @@ static cJSON *make_request(const struct tn_question *question)
     cJSON *options = tn_json_set_object(request, "options");
     for (size_t i = 0; i < operation->option_count; i++) {
         const char *value = question->options ? question->options[i] : NULL;
-        const struct tn_option *option = &operation->options[i];
+        const struct tn_operation_option *option = &operation->options[i];
         tn_json_set_str(options, option->name, value ? value : option->values.items[0]);
     }
     tn_json_set_int(request, "order", question->order);
@@ -183,7 +183,7 @@ static struct tn_exact *read_answer(const char *text)
 }
 
 /* `slots` are the places in referee->answers of the request's cases. */
-static tn_rc send(struct tn_referee *referee, const struct tn_question *question,
+static tn_rc send(struct tn_referee *referee, const struct tn_referee_question *question,
                   const cJSON *request, const struct tn_set *slots, struct tn_err *err)
 {
     TN_TRY(start(referee, err));
@@ -205,7 +205,7 @@ static tn_rc send(struct tn_referee *referee, const struct tn_question *question
     return rc;
 }
 
-tn_rc tn_referee_ask(struct tn_referee *referee, const struct tn_question *question,
+tn_rc tn_referee_ask(struct tn_referee *referee, const struct tn_referee_question *question,
                      const struct tn_array *const *cases, size_t count,
                      const struct tn_exact **answers, struct tn_err *err)
 {

@@ -18,7 +18,7 @@ struct tn_exact {
 };
 
 /* It borrows everything. */
-struct tn_question {
+struct tn_referee_question {
     const struct tn_operation *operation;
     const char *formula;
     const char *const *options; /* NULL, or for each option a literal or NULL for the usual one */
@@ -42,7 +42,7 @@ void tn_referee_free(struct tn_referee *referee);
 /* A case is the operation's arguments in order: finite, and for an elementwise operation one
  * element each. Answers are borrowed until tn_referee_forget. TN_EENV when no interpreter has
  * mpmath; TN_EINPUT for a formula that is not valid Python or uses an unknown name. */
-tn_rc tn_referee_ask(struct tn_referee *referee, const struct tn_question *question,
+tn_rc tn_referee_ask(struct tn_referee *referee, const struct tn_referee_question *question,
                      const struct tn_array *const *cases, size_t count,
                      const struct tn_exact **answers, struct tn_err *err);
 void tn_referee_forget(struct tn_referee *referee);

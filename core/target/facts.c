@@ -75,7 +75,7 @@ static void read_excerpts(const cJSON *json, const char *key, struct tn_excerpts
         tn_excerpts_push(out, number_at(row, 0), text_at(row, 1), text_at(row, 2));
 }
 
-static void read_usage(const cJSON *json, struct tn_usage *usage)
+static void read_usage(const cJSON *json, struct tn_parameter_usage *usage)
 {
     TN_JSON_EACH (flag, tn_json_get(json, "flags"))
         usage->flags |= 1U << index_of(use_flags, TN_COUNT(use_flags), flag->valuestring);
@@ -86,12 +86,12 @@ static void read_usage(const cJSON *json, struct tn_usage *usage)
     tn_json_strings(tn_json_get(json, "keys"), &usage->keys);
     tn_json_strings(tn_json_get(json, "aliases"), &usage->aliases);
     if (cJSON_IsObject(tn_json_get(json, "item"))) {
-        usage->item = TN_NEW(struct tn_usage);
+        usage->item = TN_NEW(struct tn_parameter_usage);
         read_usage(tn_json_get(json, "item"), usage->item);
     }
 }
 
-static void release_usage(struct tn_usage *usage)
+static void release_usage(struct tn_parameter_usage *usage)
 {
     tn_strvec_release(&usage->types);
     tn_strvec_release(&usage->attributes);

@@ -20,7 +20,7 @@ enum tn_use_flag {
 };
 
 /* What the code does with a value, in the callable itself and in those that it is handed to. */
-struct tn_usage {
+struct tn_parameter_usage {
     unsigned flags;
     int arity;                   /* of calls to it; -1 when unknown */
     struct tn_strvec types;      /* names in isinstance checks */
@@ -28,7 +28,7 @@ struct tn_usage {
     struct tn_strvec constants;  /* source text that it is compared with, or that callers pass */
     struct tn_strvec keys;       /* source text that it is indexed with */
     struct tn_strvec aliases;    /* names of the parameters that it is handed to */
-    struct tn_usage *item;       /* of what it holds, or NULL */
+    struct tn_parameter_usage *item; /* of what it holds, or NULL */
 };
 
 enum tn_parameter_kind {
@@ -54,7 +54,7 @@ struct tn_parameter {
     char *fallback;      /* the default's source text; NULL when the parameter is required */
     char *fallback_type; /* the name of the default's type */
     char *doc;           /* its entry in the docstring, with the type given there */
-    struct tn_usage usage;
+    struct tn_parameter_usage usage;
     TN_VEC(struct tn_demand) demands;
 };
 

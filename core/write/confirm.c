@@ -21,13 +21,13 @@ static void read_crash(struct tn_trial *trial, const struct tn_job *job)
 
 static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
 {
-    struct tn_batch batch = {.patient = true};
+    struct tn_case_batch batch = {.patient = true};
     for (size_t i = 0; i < trials->len; i++) {
         tn_case_polish(search, trials->items[i]->test);
         tn_observe_later(&batch, trials->items[i]->test, i);
     }
-    tn_lanes_reset(&search->lanes);
-    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    tn_case_pool_reset(&search->lanes);
+    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_trial *trial = trials->items[i];
         struct tn_job *job = &batch.jobs.items[i];
@@ -48,15 +48,15 @@ static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct 
         }
         tn_entry_assign(&run, NULL);
     }
-    tn_batch_release(&batch);
+    tn_case_batch_release(&batch);
     return rc;
 }
 
-static void check_later(struct tn_batch *batch, const struct tn_trial *trial, size_t tag)
+static void check_later(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
 {
     if (trial->dropped || trial->crashes)
         return;
-    struct tn_job *job = tn_batch_add_take(batch, tn_case_copy(trial->test), true, tag);
+    struct tn_job *job = tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, tag);
     cJSON *checks = tn_json_set_array(job->request, "checks");
     TN_EACH (struct tn_check, check, &trial->checks) {
         struct tn_buf text = {0};
@@ -197,7 +197,7 @@ tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_e
     if (!trials->len)
         return TN_OK;
     TN_TRY(observe(search, trials, err));
-    struct tn_batch batches[ORDERS] = {{.patient = true}, {.patient = true}};
+    struct tn_case_batch batches[ORDERS] = {{.patient = true}, {.patient = true}};
     struct verdict *verdicts = tn_alloc(trials->len, sizeof *verdicts);
     for (size_t i = 0; i < trials->len; i++) {
         check_later(&batches[0], trials->items[i], i);
@@ -206,11 +206,11 @@ tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_e
         if (trials->items[i]->warns || trials->len < 200)
             check_later(&batches[0], trials->items[i], i);
     }
-    tn_rc rc = tn_lanes_run_each(&search->lanes, batches, ORDERS, true, err);
+    tn_rc rc = tn_case_pool_run_each(&search->lanes, batches, ORDERS, true, err);
     for (size_t order = 0; order < ORDERS; order++) {
         TN_EACH (struct tn_job, job, &batches[order].jobs)
             read_run(trials->items[job->tag], job->record, &verdicts[job->tag]);
-        tn_batch_release(&batches[order]);
+        tn_case_batch_release(&batches[order]);
     }
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];

@@ -64,19 +64,19 @@ static tn_rc call_on_probes(struct tn_search *search, const struct tn_callable *
                             const struct manner *manner, struct tn_probes *probes, bool *understood,
                             struct tn_err *err)
 {
-    struct tn_batch batch = {0};
+    struct tn_case_batch batch = {0};
     TN_EACH (struct tn_probe, probe, &probes->all) {
         struct tn_case *test = case_for(search, callable, manner, probe);
-        tn_json_set_str(tn_batch_add_take(&batch, test, false, 0)->request, "number",
+        tn_json_set_str(tn_case_batch_add_take(&batch, test, false, 0)->request, "number",
                         manner->answer);
     }
-    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_probe *probe = &probes->all.items[i];
         read_answer(probe, batch.jobs.items[i].record);
         *understood |= probe->ordinary && isfinite(probe->got);
     }
-    tn_batch_release(&batch);
+    tn_case_batch_release(&batch);
     return rc;
 }
 

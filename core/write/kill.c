@@ -14,7 +14,8 @@ static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t
 
 /* Cases that run the line, and changes of them; when those have failed, new calls too. A default's
  * mutant is on the line of its `def`. */
-static void add_candidates(struct tn_search *search, int line, bool again, struct tn_batch *batch)
+static void add_candidates(struct tn_search *search, int line, bool again,
+                           struct tn_case_batch *batch)
 {
     const struct tn_callable *callable = tn_facts_at_line(search->facts, line);
     const struct tn_goal *near = NULL;
@@ -85,7 +86,8 @@ static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 }
 
 /* Prefers a case that has told another mutant apart already, then the shortest. */
-static bool settle(struct contest *contest, const struct tn_batch *mutated, struct tn_trials *out)
+static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
+                   struct tn_trials *out)
 {
     size_t best = SIZE_MAX;
     int least = 0;
@@ -113,12 +115,12 @@ static bool settle(struct contest *contest, const struct tn_batch *mutated, stru
 static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivors, size_t count,
                           bool again, struct tn_trials *out, struct tn_err *err)
 {
-    struct tn_batch batch = {0};
-    struct tn_batch mutated[MAX_MUTANTS_AT_ONCE] = {0};
+    struct tn_case_batch batch = {0};
+    struct tn_case_batch mutated[MAX_MUTANTS_AT_ONCE] = {0};
     struct contest contest = {0};
     add_candidates(search, survivors[0].line, again, &batch);
     search->stats.calls += (int64_t)batch.jobs.len;
-    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_entry *run = tn_entry_new(search, &batch.jobs.items[i]);
         if (is_fit(search, run))
@@ -132,15 +134,15 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
         search->stats.calls += (int64_t)contest.count;
     }
     if (rc == TN_OK)
-        rc = tn_lanes_run_each(&search->lanes, mutated, count, false, err);
+        rc = tn_case_pool_run_each(&search->lanes, mutated, count, false, err);
     for (size_t i = 0; i < count; i++) {
         if (rc == TN_OK && settle(&contest, &mutated[i], out))
             survivors[i].request = NULL;
-        tn_batch_release(&mutated[i]);
+        tn_case_batch_release(&mutated[i]);
     }
     for (size_t i = 0; i < contest.count; i++)
         tn_entry_assign(&contest.real[i], NULL);
-    tn_batch_release(&batch);
+    tn_case_batch_release(&batch);
     return rc;
 }
 

@@ -32,7 +32,7 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
             *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
     search->bridge = tn_bridge_new(spec->config, spec->host);
     search->base = tn_worker_fork(spec->worker);
-    tn_lanes_init(&search->lanes, search->base, count_lanes(spec->jobs));
+    tn_case_pool_init(&search->lanes, search->base, count_lanes(spec->jobs));
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
     rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
     rc = rc == TN_OK ? tn_survey_recipes(search, err) : rc;
@@ -58,7 +58,7 @@ void tn_search_free(struct tn_search *search)
 {
     if (!search)
         return;
-    tn_lanes_release(&search->lanes);
+    tn_case_pool_release(&search->lanes);
     tn_worker_free(search->base);
     tn_bridge_free(search->bridge);
     TN_EACH (struct tn_written *, written, &search->tests)
@@ -157,8 +157,8 @@ static struct tn_budget start_round(struct tn_search *search, const struct tn_se
 {
     search->timed = round->max_calls == 0;
     if (!search->timed) {
-        tn_lanes_release(&search->lanes);
-        tn_lanes_init(&search->lanes, search->base, STEADY_LANES);
+        tn_case_pool_release(&search->lanes);
+        tn_case_pool_init(&search->lanes, search->base, STEADY_LANES);
     }
     choose_subjects(search, round->callables);
     return (struct tn_budget){tn_host_now(search->spec.host) + share * round->seconds,

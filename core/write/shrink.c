@@ -117,16 +117,16 @@ tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
     for (int round = 0; rc == TN_OK && more && round < MOST_ROUNDS; round++) {
         if (round >= LEAST_ROUNDS && tn_budget_spent(search, budget))
             break;
-        struct tn_batch batch = {0};
+        struct tn_case_batch batch = {0};
         for (size_t i = 0; i < trials->len; i++)
             for (int count = 0; count < TRIES_A_ROUND && trials->items[i]->origin; count++) {
                 struct tn_case *smaller = next_smaller(trials->items[i]->test, &next[i]);
                 if (smaller)
-                    tn_batch_add_take(&batch, smaller, false, (next[i] - 1) * trials->len + i);
+                    tn_case_batch_add_take(&batch, smaller, false, (next[i] - 1) * trials->len + i);
             }
         more = batch.jobs.len > 0;
         search->stats.calls += (int64_t)batch.jobs.len;
-        rc = tn_lanes_run(&search->lanes, &batch, err);
+        rc = tn_case_pool_run(&search->lanes, &batch, err);
         size_t changed = SIZE_MAX;
         for (size_t j = 0; rc == TN_OK && j < batch.jobs.len; j++) {
             size_t i = batch.jobs.items[j].tag % trials->len;
@@ -140,7 +140,7 @@ tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
             }
             tn_entry_assign(&run, NULL);
         }
-        tn_batch_release(&batch);
+        tn_case_batch_release(&batch);
     }
     free(next);
     return rc;
@@ -148,17 +148,17 @@ tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
 
 static tn_rc cut_after_crash(struct tn_search *search, struct tn_case *test, struct tn_err *err)
 {
-    struct tn_batch batch = {0};
+    struct tn_case_batch batch = {0};
     for (size_t count = 1; count < test->statements.len; count++) {
         struct tn_case *start = tn_case_copy(test);
         tn_case_truncate(start, count);
-        tn_batch_add_take(&batch, start, false, count);
+        tn_case_batch_add_take(&batch, start, false, count);
     }
-    tn_rc rc = tn_lanes_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
     TN_EACH (struct tn_job, job, &batch.jobs)
         if (job->end == TN_END_CRASHED && tn_case_subject(job->test))
             tn_case_truncate(test, job->tag);
-    tn_batch_release(&batch);
+    tn_case_batch_release(&batch);
     return rc;
 }
 
@@ -166,16 +166,16 @@ static tn_rc drop_bystanders(struct tn_search *search, struct tn_case *test, str
 {
     tn_rc rc = TN_OK;
     for (size_t i = test->statements.len - 1; rc == TN_OK && i-- > 0;) {
-        struct tn_batch batch = {0};
+        struct tn_case_batch batch = {0};
         struct tn_case *shorter = tn_case_copy(test);
         if (tn_case_remove_unused(shorter, i) && tn_case_subject(shorter))
-            tn_batch_add_take(&batch, shorter, false, 0);
+            tn_case_batch_add_take(&batch, shorter, false, 0);
         else
             tn_case_free(shorter);
-        rc = tn_lanes_run(&search->lanes, &batch, err);
+        rc = tn_case_pool_run(&search->lanes, &batch, err);
         if (batch.jobs.len && batch.jobs.items[0].end == TN_END_CRASHED)
             tn_case_remove(test, i);
-        tn_batch_release(&batch);
+        tn_case_batch_release(&batch);
     }
     return rc;
 }

@@ -231,7 +231,7 @@ void tn_trial_tidy(struct tn_trial *trial)
     }
 }
 
-void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t tag)
+void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag)
 {
     struct tn_strvec names = {0};
     for (size_t i = test->statements.len; i-- > 0;) {
@@ -241,7 +241,7 @@ void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t
         if (statement->kind != TN_STATEMENT_PLAIN && !is_mode && names.len < 6)
             tn_strvec_push_unique(&names, statement->binds.items[0]);
     }
-    struct tn_job *job = tn_batch_add_take(batch, tn_case_copy(test), true, tag);
+    struct tn_job *job = tn_case_batch_add_take(batch, tn_case_copy(test), true, tag);
     tn_json_set_strings(job->request, "observe", &names);
     tn_strvec_release(&names);
 }

@@ -72,7 +72,7 @@ void tn_case_polish(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */
 void tn_trial_tidy(struct tn_trial *trial);
 /* Adds a job whose record tells what can be asserted after the case. */
-void tn_observe_later(struct tn_batch *batch, const struct tn_case *test, size_t tag);
+void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag);
 
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);

@@ -166,6 +166,8 @@ def test_the_include_check_sees_each_kind_of_breach(tmp_path):
     files = {
         "core/flow/run.h": '#include "base/a.h"',
         "core/base/a.h": '#include "flow/run.h"\n#include <sqlite3.h>\nputs("x");',
+        "core/cases/model/case.h": '#include "cases/run/pool.h"\nstruct tn_job {',
+        "core/cases/run/pool.h": '#include "cases/model/case.h"\nstruct tn_job {',
         "tui/view.c": '#include "flow/run.h"\n#include "base/a.h"',
     }
     for name, text in files.items():
@@ -176,4 +178,6 @@ def test_the_include_check_sees_each_kind_of_breach(tmp_path):
         "core/base/a.h:2: sqlite3.h belongs in core/store/",
         "core/base/a.h:3: core/ does not print",
         "tui/view.c:1: flow/run.h is behind the engine",
+        "struct tn_job is defined in core/cases/model/case.h and core/cases/run/pool.h",
+        "folders include each other: core/cases/model, core/cases/run",
     ]

@@ -1,13 +1,18 @@
-"""Checks that includes point one way (docs/architecture.md)."""
+"""Checks that includes point one way (docs/architecture.md), and that no struct tag has two
+meanings."""
 
+import graphlib
+import posixpath
 import re
+from collections import defaultdict
 
 # A layer may include itself and those on later rows.
 ROWS = (
     ("engine",),
     ("flow", "differential"),
-    ("search",),
-    ("suite", "oracle", "llm"),
+    ("write",),
+    ("cases", "suite", "findings"),
+    ("target", "oracle", "llm"),
     ("exec", "store"),
     ("config",),
     ("base",),
@@ -44,15 +49,31 @@ def objection(source, path, bracket, header):
     return None if own == other or RANK[other] > RANK[own] else f"is not below {own}"
 
 
+def circles(uses):
+    try:
+        graphlib.TopologicalSorter(uses).prepare()
+    except graphlib.CycleError as error:
+        return [f"folders include each other: {', '.join(sorted(set(error.args[1])))}"]
+    return []
+
+
 def violations(source):
-    found = []
+    found, uses, tags = [], defaultdict(set), defaultdict(list)
     for file in sorted([*source.glob("core/**/*.[ch]"), *source.glob("tui/**/*.[ch]")]):
         path = file.relative_to(source).as_posix()
         for number, line in enumerate(file.read_text().splitlines(), 1):
             include = re.match(r'#include ([<"])(.+)[>"]', line)
             if include and (why := objection(source, path, *include.groups())):
                 found.append(f"{path}:{number}: {include[2]} {why}")
+            elif include and include[1] == '"' and path.startswith("core/"):
+                own = posixpath.dirname(path)
+                uses[own] |= {posixpath.dirname(f"core/{include[2]}")} - {own}
+            if tag := re.match(r"struct (\w+) \{", line):
+                tags[tag[1]].append(path)
             code = re.sub(r'"(\\.|[^"\\])*"|/\*.*|^\s*\*.*', "", line)
             if path.startswith("core/") and path not in MAY_PRINT and PRINTING.search(code):
                 found.append(f"{path}:{number}: core/ does not print")
-    return found
+    for tag, paths in tags.items():
+        if len(paths) > 1:
+            found.append(f"struct {tag} is defined in {' and '.join(paths)}")
+    return found + circles(uses)

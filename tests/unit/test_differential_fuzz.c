@@ -127,13 +127,13 @@ static void counted_rounds_depend_on_the_seed_alone(void **state)
     assert_int_equal(dtypes, TN_DTYPES_FLOAT & ~TN_DTYPE_BIT(TN_BFLOAT16));
 }
 
-static size_t take(struct tn_exchange *exchange, const char *runs, struct tn_answer *answers)
+static size_t take(struct tn_shared_memory *exchange, const char *runs, struct tn_answer *answers)
 {
     char *quoted = tn_replace(runs, "'", "\""), *text = tn_format("{\"runs\": [%s]}", quoted);
     cJSON *reply = parse_json(text);
     for (size_t i = 0; i < 3; i++)
         tn_answer_release(&answers[i]);
-    size_t count = tn_exchange_take(exchange, reply, answers, 3);
+    size_t count = tn_shared_memory_take(exchange, reply, answers, 3);
     cJSON_Delete(reply);
     free(text);
     free(quoted);
@@ -143,12 +143,12 @@ static size_t take(struct tn_exchange *exchange, const char *runs, struct tn_ans
 static void a_workers_reply_is_not_trusted(void **state)
 {
     struct tn_err err;
-    struct tn_exchange *exchange;
+    struct tn_shared_memory *exchange;
     struct tn_answer answers[3] = {0};
-    assert_ok(tn_exchange_open(*state, &exchange, &err), &err);
+    assert_ok(tn_shared_memory_open(*state, &exchange, &err), &err);
     cJSON *request = cJSON_CreateObject();
-    tn_exchange_put(exchange, NULL, 0, 0, request);
-    assert_int_equal(tn_exchange_case_in_hand(exchange), SIZE_MAX);
+    tn_shared_memory_put(exchange, NULL, 0, 0, request);
+    assert_int_equal(tn_shared_memory_case_in_hand(exchange), SIZE_MAX);
     const uint32_t payload_nan = 0x7fc12345;
     int fd = open("arrays", O_RDWR);
     assert_int_equal(pwrite(fd, &payload_nan, 4, tn_json_int(request, "outputs_at", 0)), 4);
@@ -175,7 +175,7 @@ static void a_workers_reply_is_not_trusted(void **state)
     take(exchange, "", answers);
     close(fd);
     cJSON_Delete(request);
-    tn_exchange_close(exchange);
+    tn_shared_memory_close(exchange);
 }
 
 static struct tn_answer value(double number)

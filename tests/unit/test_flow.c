@@ -162,7 +162,7 @@ static struct tn_session *session_under_review(struct tn_db **db)
     tn_change_go(&change, TN_STAGE_GENERATE, TN_CHECKPOINT_NONE);
     assert_ok(tn_session_commit(session, &change, &err), &err);
 
-    struct tn_workpiece work;
+    struct tn_draft work;
     assert_ok(tn_work_load(session, &work, &err), &err);
     tn_work_propose(&work, "CASE_01", "def test_a():\n    assert f()\n", "search");
     tn_work_store(&work, &change);
@@ -240,7 +240,7 @@ static void reformatting_a_file_does_not_make_its_blocks_the_developers(void **s
         char *text = tn_format("# ==== BLOCK:CASE_01 START ====\r\ndef test_a():\r\n    %s\r\n\r\n"
                                "# ==== BLOCK:CASE_01 END ====\r\n",
                                bodies[i][0]);
-        struct tn_workpiece work;
+        struct tn_draft work;
         write_file(path, text);
         assert_ok(tn_steer_take_edited_files(session, &err), &err);
         assert_ok(tn_work_load(session, &work, &err), &err);

@@ -6,7 +6,7 @@
 #include "config/keys.h"
 
 /* What may follow some words: "", a group such as "diff", or a whole command. */
-struct place {
+struct word_place {
     const char *words;
     struct tn_strvec next;
     struct tn_strvec next_help;
@@ -27,13 +27,13 @@ static void list_places(struct tn_strvec *places)
     }
 }
 
-static void offer(struct place *place, const char *word, const char *help)
+static void offer(struct word_place *place, const char *word, const char *help)
 {
     if (tn_strvec_push_unique(&place->next, word))
         tn_strvec_push(&place->next_help, help);
 }
 
-static void offer_operands(struct place *place, const char *operands)
+static void offer_operands(struct word_place *place, const char *operands)
 {
     for (const struct tn_key *key = tn_keys; tn_starts_with(operands, "KEY") && key->name; key++)
         if (!tn_key_is_family(key))
@@ -47,9 +47,9 @@ static void offer_operands(struct place *place, const char *operands)
     tn_strvec_release(&choices);
 }
 
-static void place_init(struct place *place, const char *words)
+static void place_init(struct word_place *place, const char *words)
 {
-    *place = (struct place){words};
+    *place = (struct word_place){words};
     const struct tn_cli_command *command;
     for (size_t i = 0; (command = tn_cli_command_at(i)); i++) {
         if (command->hidden || !tn_cli_in_group(command, words))
@@ -69,7 +69,7 @@ static void place_init(struct place *place, const char *words)
         TN_PUSH(&place->options, option);
 }
 
-static void place_release(struct place *place)
+static void place_release(struct word_place *place)
 {
     tn_strvec_release(&place->next);
     tn_strvec_release(&place->next_help);
@@ -85,7 +85,7 @@ static char *choices_of(const struct tn_option *option)
     return option->type == TN_OPTION_CHOICE ? tn_replace(option->value, "|", " ") : NULL;
 }
 
-static void put_bash_place(struct tn_buf *out, const struct place *place)
+static void put_bash_place(struct tn_buf *out, const struct word_place *place)
 {
     char *next = tn_strvec_join(&place->next, " ");
     tn_buf_printf(out, "    '%s')\n        offered='%s'\n        [[ $typed == -* ]] && offered='",
@@ -128,7 +128,7 @@ static void put_zsh_option(struct tn_buf *out, const struct tn_option *option)
     put_quoted_take(out, tn_buf_detach(&spec));
 }
 
-static void put_zsh_place(struct tn_buf *out, const struct place *place)
+static void put_zsh_place(struct tn_buf *out, const struct word_place *place)
 {
     tn_buf_printf(out, "    '%s')\n        offered=(", place->words);
     for (size_t i = 0; i < place->next.len; i++)
@@ -148,7 +148,7 @@ static void put_fish_help(struct tn_buf *out, const char *help)
     tn_buf_puts(out, "'\n");
 }
 
-static void put_fish_place(struct tn_buf *out, const struct place *place)
+static void put_fish_place(struct tn_buf *out, const struct word_place *place)
 {
     char *start = tn_format("complete -c tenon -n '__tenon_at \"%s\"'", place->words);
     for (size_t i = 0; i < place->next.len; i++) {
@@ -173,7 +173,7 @@ static const struct {
     const char *name;
     const char *head;
     const char *separator;
-    void (*put_place)(struct tn_buf *, const struct place *);
+    void (*put_place)(struct tn_buf *, const struct word_place *);
     const char *tail;
 } SHELLS[] = {
     {"bash",
@@ -229,7 +229,7 @@ bool tn_completion_put(struct tn_buf *out, const char *shell)
     char *head = tn_replace(SHELLS[i].head, "@PLACES@", joined);
     tn_buf_puts(out, head);
     TN_EACH (char *, words, &places) {
-        struct place place;
+        struct word_place place;
         place_init(&place, *words);
         SHELLS[i].put_place(out, &place);
         place_release(&place);

@@ -148,7 +148,7 @@ static void show_rows(struct batch *batch)
 }
 
 /* The stored rows do not know what is running, which only events tell. */
-static void on_loaded(void *context, struct tn_reply *reply)
+static void on_loaded(void *context, struct tn_engine_reply *reply)
 {
     struct batch *batch = context;
     struct tn_rows before = batch->rows;

@@ -123,14 +123,14 @@ static void show_take(struct browser *browser, cJSON *shown)
     }
 }
 
-static void on_finding(void *context, struct tn_reply *reply)
+static void on_finding(void *context, struct tn_engine_reply *reply)
 {
     struct browser *browser = context;
     browser->asking = false;
     show_take(browser, cJSON_Duplicate(reply->result, true));
 }
 
-static void on_list(void *context, struct tn_reply *reply)
+static void on_list(void *context, struct tn_engine_reply *reply)
 {
     struct browser *browser = context;
     char *id = tn_strdup(tn_json_str(selected(browser), "id", NULL));
@@ -296,7 +296,7 @@ static void pick_filter(struct browser *browser, const char *key, const char *wo
     tn_strvec_release(&values);
 }
 
-static void on_libraries(void *context, struct tn_reply *reply)
+static void on_libraries(void *context, struct tn_engine_reply *reply)
 {
     char *names = tn_join_strings(tn_json_get(reply->result, "libraries"));
     if (reply->ok)
@@ -327,7 +327,7 @@ static void begin_mark(struct browser *browser, const char *mark)
     free(title);
 }
 
-static void on_replayed(void *context, struct tn_reply *reply)
+static void on_replayed(void *context, struct tn_engine_reply *reply)
 {
     struct browser *browser = context;
     const cJSON *outcome = tn_json_first(tn_json_get(reply->result, "replays"));
@@ -344,7 +344,7 @@ static void on_replayed(void *context, struct tn_reply *reply)
     reload(browser);
 }
 
-static void on_exported(void *context, struct tn_reply *reply)
+static void on_exported(void *context, struct tn_engine_reply *reply)
 {
     size_t count = (size_t)tn_json_int(reply->result, "count", 0);
     if (reply->ok)

@@ -123,7 +123,7 @@ static void rows_changed(struct groups *groups)
     groups->stale = true;
 }
 
-static void on_groups(void *context, struct tn_reply *reply)
+static void on_groups(void *context, struct tn_engine_reply *reply)
 {
     struct groups *groups = context;
     char *key = tn_strdup(tn_json_str(selected(groups), "key", NULL));

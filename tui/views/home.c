@@ -122,7 +122,7 @@ static char *describe_python(const char *chosen, const cJSON *environments)
     return text;
 }
 
-static void write_guide(void *context, struct tn_reply *reply)
+static void write_guide(void *context, struct tn_engine_reply *reply)
 {
     struct home *home = context;
     const struct tn_config *config = tn_screen_config(home->screen);
@@ -146,7 +146,7 @@ static void write_guide(void *context, struct tn_reply *reply)
     free(python);
 }
 
-static void on_sessions(void *context, struct tn_reply *reply)
+static void on_sessions(void *context, struct tn_engine_reply *reply)
 {
     struct home *home = context;
     char *id = tn_strdup(tn_json_str(selected(home), "session", NULL));
@@ -158,7 +158,7 @@ static void on_sessions(void *context, struct tn_reply *reply)
     free(id);
 }
 
-static void on_findings(void *context, struct tn_reply *reply)
+static void on_findings(void *context, struct tn_engine_reply *reply)
 {
     ((struct home *)context)->bugs = (size_t)tn_json_int(reply->result, "total", 0);
 }
@@ -275,7 +275,7 @@ static void start_run(void *context, const char *target)
     tn_screen_start_take(((struct home *)context)->screen, "session", "run", args);
 }
 
-static void on_targets(void *context, struct tn_reply *reply)
+static void on_targets(void *context, struct tn_engine_reply *reply)
 {
     struct home *home = context;
     struct tn_choices choices = {.free_text = true};
@@ -286,7 +286,7 @@ static void on_targets(void *context, struct tn_reply *reply)
                         &choices, start_run, home);
 }
 
-static void on_checked(void *context, struct tn_reply *reply)
+static void on_checked(void *context, struct tn_engine_reply *reply)
 {
     struct tn_styled text = {0};
     TN_JSON_EACH (check, tn_json_get(reply->result, "checks")) {

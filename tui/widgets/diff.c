@@ -7,7 +7,7 @@
 enum { LEAST_SPLIT_WIDTH = 20, DIVIDER_WIDTH = 3 };
 
 /* One of the two texts, coloured as a whole so that long strings come out right. */
-struct side {
+struct diff_side {
     struct tn_styled text;
     TN_VEC(size_t) starts;
 };
@@ -15,18 +15,18 @@ struct side {
 struct rendering {
     struct tn_styled *out;
     struct tn_textdiff diff;
-    struct side old_side, new_side;
+    struct diff_side old_side, new_side;
     int half; /* the width of each side, or 0 */
 };
 
-static void side_init(struct side *side, const char *text, bool python)
+static void side_init(struct diff_side *side, const char *text, bool python)
 {
     tn_styled_format(&side->text, python ? "python" : NULL, text);
     for (size_t at = 0; at < side->text.text.len; at = tn_styled_line_end(&side->text, at) + 1)
         TN_PUSH(&side->starts, at);
 }
 
-static void side_release(struct side *side)
+static void side_release(struct diff_side *side)
 {
     tn_styled_release(&side->text);
     TN_VEC_RELEASE(&side->starts);
@@ -53,7 +53,7 @@ static void put_code(const struct rendering *rendering, const struct tn_diff_lin
                      struct tn_styled *out)
 {
     bool added = line->kind == TN_DIFF_ADDED;
-    const struct side *side = added ? &rendering->new_side : &rendering->old_side;
+    const struct diff_side *side = added ? &rendering->new_side : &rendering->old_side;
     size_t index = (size_t)(added ? line->new_number : line->old_number) - 1;
     size_t base = out->text.len;
     if (index < side->starts.len)

@@ -138,17 +138,18 @@ int tn_pager_rows(const struct tn_pager *pager, int width, int most)
 
 /* Position */
 
-struct place {
+struct text_place {
     size_t line;
     int row;
 };
 
-static bool is_before(struct place a, struct place b)
+static bool is_before(struct text_place a, struct text_place b)
 {
     return a.line < b.line || (a.line == b.line && a.row < b.row);
 }
 
-static struct place rows_above(const struct tn_pager *pager, struct place place, long rows)
+static struct text_place rows_above(const struct tn_pager *pager, struct text_place place,
+                                    long rows)
 {
     while (rows > place.row && place.line > 0) {
         rows -= place.row + 1;
@@ -159,25 +160,26 @@ static struct place rows_above(const struct tn_pager *pager, struct place place,
     return place;
 }
 
-static struct place rows_below(const struct tn_pager *pager, struct place place, long rows)
+static struct text_place rows_below(const struct tn_pager *pager, struct text_place place,
+                                    long rows)
 {
     size_t count = tn_pager_count(pager);
     for (int left; place.line < count && rows >= (left = row_count(pager, place.line) - place.row);
          rows -= left)
-        place = (struct place){place.line + 1, 0};
+        place = (struct text_place){place.line + 1, 0};
     if (place.line < count)
         place.row += (int)rows;
     return place;
 }
 
 /* The top of the screen that has the end of this line at its foot. */
-static struct place showing_last(const struct tn_pager *pager, size_t line)
+static struct text_place showing_last(const struct tn_pager *pager, size_t line)
 {
-    struct place end = {line, row_count(pager, line) - 1};
+    struct text_place end = {line, row_count(pager, line) - 1};
     return rows_above(pager, end, TN_MAX(0, pager->body.height - 1));
 }
 
-static void set_top(struct tn_pager *pager, struct place place)
+static void set_top(struct tn_pager *pager, struct text_place place)
 {
     pager->top = place.line;
     pager->top_row = place.row;
@@ -189,10 +191,10 @@ static void settle(struct tn_pager *pager)
     size_t count = tn_pager_count(pager);
     if (count == 0)
         return;
-    struct place top = {pager->top, 0};
+    struct text_place top = {pager->top, 0};
     top.row = TN_MIN(pager->top_row, row_count(pager, top.line) - 1);
     if (pager->reveal > 0) {
-        struct place wanted = {TN_MIN(pager->reveal, count) - 1, 0};
+        struct text_place wanted = {TN_MIN(pager->reveal, count) - 1, 0};
         if (is_before(wanted, top) || is_before(top, showing_last(pager, wanted.line)))
             top = rows_above(pager, wanted, pager->body.height / 4);
         pager->reveal = 0;
@@ -200,12 +202,13 @@ static void settle(struct tn_pager *pager)
     pager->cursor = pager->follow ? count - 1 : TN_MIN(pager->cursor, count - 1);
     if (pager->has_cursor) {
         size_t margin = pager->body.height > 4 * MARGIN_ROWS ? MARGIN_ROWS : 0;
-        struct place least = showing_last(pager, TN_MIN(pager->cursor + margin, count - 1));
-        struct place most = rows_above(pager, (struct place){pager->cursor, 0}, (long)margin);
+        struct text_place least = showing_last(pager, TN_MIN(pager->cursor + margin, count - 1));
+        struct text_place most =
+            rows_above(pager, (struct text_place){pager->cursor, 0}, (long)margin);
         top = is_before(top, least) ? least : top;
         top = is_before(most, top) ? most : top;
     }
-    struct place last = showing_last(pager, count - 1);
+    struct text_place last = showing_last(pager, count - 1);
     set_top(pager, pager->follow || is_before(last, top) ? last : top);
 }
 
@@ -213,7 +216,7 @@ void tn_pager_move(struct tn_pager *pager, long rows)
 {
     settle(pager);
     pager->follow = pager->follow && rows >= 0;
-    struct place top = {pager->top, pager->top_row};
+    struct text_place top = {pager->top, pager->top_row};
     if (pager->has_cursor)
         pager->cursor = (size_t)TN_MAX(0, (long)pager->cursor + rows);
     else
@@ -227,7 +230,7 @@ void tn_pager_go(struct tn_pager *pager, size_t line)
     pager->cursor = line;
     pager->reveal = line + 1;
     if (line == 0) {
-        set_top(pager, (struct place){0, 0});
+        set_top(pager, (struct text_place){0, 0});
         pager->column = 0;
     }
 }
@@ -414,7 +417,7 @@ bool tn_pager_click(struct tn_pager *pager, int x, int y)
     if (!tn_rect_has(pager->frame, x, y))
         return false;
     if (pager->has_cursor && tn_rect_has(pager->body, x, y)) {
-        struct place top = {pager->top, pager->top_row};
+        struct text_place top = {pager->top, pager->top_row};
         pager->cursor = rows_below(pager, top, y - pager->body.y).line;
     }
     return true;

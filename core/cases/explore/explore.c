@@ -22,7 +22,7 @@ struct aim {
 struct explorer {
     struct tn_search *search;
     TN_VEC(struct aim) aims;
-    struct tn_batch batches[TN_MAX_LANES];
+    struct tn_case_batch batches[TN_MAX_LANES];
     size_t calls_of_fork[TN_MAX_LANES];
     double seconds_a_call;
     size_t open;
@@ -167,7 +167,7 @@ bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_cas
     return unfit;
 }
 
-static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t size)
+static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, size_t size)
 {
     struct tn_search *search = explorer->search;
     list_aims(explorer);
@@ -183,7 +183,7 @@ static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t
             tn_case_free(test);
             continue;
         }
-        struct tn_job *job = tn_batch_add_take(batch, test, false, aim);
+        struct tn_job *job = tn_case_batch_add_take(batch, test, false, aim);
         if (!tn_set_add(&search->tried, tn_hash_text(tn_json_str(job->request, "text", "")))) {
             tn_case_free(test);
             cJSON_Delete(job->request);
@@ -193,7 +193,7 @@ static void fill_batch(struct explorer *explorer, struct tn_batch *batch, size_t
     search->stats.calls += (int64_t)batch->jobs.len;
 }
 
-static void absorb_batch(struct explorer *explorer, struct tn_batch *batch)
+static void absorb_batch(struct explorer *explorer, struct tn_case_batch *batch)
 {
     struct tn_search *search = explorer->search;
     size_t goals = search->source->goals.len;
@@ -211,7 +211,7 @@ static void absorb_batch(struct explorer *explorer, struct tn_batch *batch)
             search->subjects[job->tag - goals].effort += cost;
         tn_corpus_absorb(search, job);
     }
-    tn_batch_release(batch);
+    tn_case_batch_release(batch);
 }
 
 static bool is_exhausted(const struct explorer *explorer)
@@ -250,7 +250,7 @@ static tn_rc keep_lanes_busy(struct explorer *explorer, struct tn_budget budget,
 {
     struct tn_search *search = explorer->search;
     for (size_t lane = 0; lane < search->lanes.count; lane++) {
-        struct tn_batch *batch = &explorer->batches[lane];
+        struct tn_case_batch *batch = &explorer->batches[lane];
         if (search->lanes.running[lane] || tn_budget_spent(search, budget) ||
             is_exhausted(explorer))
             continue;
@@ -261,7 +261,7 @@ static tn_rc keep_lanes_busy(struct explorer *explorer, struct tn_budget budget,
         fill_batch(explorer, batch, batch_size(explorer, budget));
         explorer->calls_of_fork[lane] += batch->jobs.len;
         if (batch->jobs.len)
-            TN_TRY(tn_lanes_start(&search->lanes, lane, batch, err));
+            TN_TRY(tn_case_pool_start(&search->lanes, lane, batch, err));
     }
     return TN_OK;
 }
@@ -297,7 +297,7 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
         double left = TN_MAX(0, budget.deadline - tn_host_now(search->spec.host)) + 0.5;
         lane = lane_to_wait_for(search, lane);
         if (rc == TN_OK)
-            rc = tn_lanes_wait(&search->lanes, &lane, search->timed ? left : -1, err);
+            rc = tn_case_pool_wait(&search->lanes, &lane, search->timed ? left : -1, err);
         if (rc == TN_OK && lane != SIZE_MAX)
             absorb_batch(&explorer, &explorer.batches[lane]);
         report_progress(&explorer);

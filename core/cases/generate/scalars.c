@@ -123,7 +123,7 @@ static struct tn_node *make_str(struct tn_builder *builder)
 
 static struct tn_node *make_key(struct tn_builder *builder)
 {
-    const struct tn_usage *usage = builder->slot ? builder->slot->usage : NULL;
+    const struct tn_parameter_usage *usage = builder->slot ? builder->slot->usage : NULL;
     struct tn_search *search = builder->search;
     if (usage && usage->keys.len && TN_CHANCE(search, 0.8))
         return tn_build_constant(builder, TN_PICK(search, &usage->keys));

@@ -250,7 +250,8 @@ static void note_callable(struct tn_search *search, const struct tn_callable *ca
     note_constants(search, &callable->values);
     TN_EACH (struct tn_parameter, parameter, &callable->parameters) {
         note_constant(search, parameter->fallback);
-        for (const struct tn_usage *usage = &parameter->usage; usage; usage = usage->item) {
+        for (const struct tn_parameter_usage *usage = &parameter->usage; usage;
+             usage = usage->item) {
             note_constants(search, &usage->constants);
             note_constants(search, &usage->keys);
         }
@@ -379,7 +380,7 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
                     : tn_fail(err, TN_EINPUT, "this is not Python: %s",
                               tn_json_str(snippet, "error", "there is no statement"));
     cJSON_Delete(reply);
-    tn_lanes_reset(&search->lanes);
+    tn_case_pool_reset(&search->lanes);
     if (rc == TN_OK && search->symbols.len > known)
         rc = prepare_worker(search, err);
     if (rc == TN_OK)

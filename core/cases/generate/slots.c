@@ -333,7 +333,7 @@ static void add_by_attributes(struct tn_search *search, struct tn_slot *slot, do
 static void add_by_use(struct tn_search *search, struct tn_slot *slot, double doubt, int depth)
 {
     static const struct tn_strvec unknown;
-    const struct tn_usage *usage = slot->usage;
+    const struct tn_parameter_usage *usage = slot->usage;
     TN_EACH (char *, type, &usage->types)
         add_annotation(search, slot, *type, BY_CHECK / (1 + (double)usage->types.len / 3), depth);
     TN_EACH (char *, constant, &usage->constants)

@@ -2,20 +2,20 @@
  * library does not have. */
 #include "cases/generate/build.h"
 
-static void note_attributes(const struct tn_usage *usage, struct tn_map *read)
+static void note_attributes(const struct tn_parameter_usage *usage, struct tn_map *read)
 {
     for (; usage; usage = usage->item)
         TN_EACH (char *, name, &usage->attributes)
             tn_map_put(read, *name, NULL);
 }
 
-static void add_job(struct tn_search *search, struct tn_batch *batch, size_t index)
+static void add_job(struct tn_search *search, struct tn_case_batch *batch, size_t index)
 {
     struct tn_case *test = tn_case_new();
     struct tn_builder builder = {search, test, .depth = 3};
     struct tn_node *value = tn_build_snippet(&builder, search->recipes.all.items[index]->snippet);
     tn_build_statement_take(&builder, value);
-    tn_json_set_str(tn_batch_add_take(batch, test, false, index)->request, "members",
+    tn_json_set_str(tn_case_batch_add_take(batch, test, false, index)->request, "members",
                     tn_case_last(test)->binds.items[0]);
 }
 
@@ -49,14 +49,14 @@ tn_rc tn_survey_recipes(struct tn_search *search, struct tn_err *err)
         TN_EACH (struct tn_parameter, parameter, &(*callable)->parameters)
             note_attributes(&parameter->usage, &read);
     for (int attempt = 0; attempt < ATTEMPTS && rc == TN_OK; attempt++) {
-        struct tn_batch batch = {.patient = true};
+        struct tn_case_batch batch = {.patient = true};
         for (size_t i = 0; i < recipes->all.len; i++)
             if (!recipes->all.items[i]->subject && !recipes->all.items[i]->type)
                 add_job(search, &batch, i);
-        rc = tn_lanes_run(&search->lanes, &batch, err);
+        rc = tn_case_pool_run(&search->lanes, &batch, err);
         TN_EACH (struct tn_job, job, &batch.jobs)
             learn(search, job, &read);
-        tn_batch_release(&batch);
+        tn_case_batch_release(&batch);
     }
     for (size_t i = 0; i < recipes->kinds.len; i++)
         drop_unusable(&((struct tn_kind *)recipes->kinds.entries[i].value)->values);

@@ -36,12 +36,12 @@ struct tn_arm {
 
 struct tn_slot {
     char *name;
-    const struct tn_callable *callable;   /* or NULL */
-    const struct tn_parameter *parameter; /* NULL for an item */
-    const struct tn_usage *usage;         /* or NULL */
-    struct tn_clause limits;              /* mined: they guide */
-    const struct tn_clause *required;     /* a requirement's: they bind; or NULL */
-    char *guard;                          /* those as a Python function of the value; or NULL */
+    const struct tn_callable *callable;     /* or NULL */
+    const struct tn_parameter *parameter;   /* NULL for an item */
+    const struct tn_parameter_usage *usage; /* or NULL */
+    struct tn_clause limits;                /* mined: they guide */
+    const struct tn_clause *required;       /* a requirement's: they bind; or NULL */
+    char *guard;                            /* those as a Python function of the value; or NULL */
     TN_VEC(struct tn_arm) arms;
 };
 

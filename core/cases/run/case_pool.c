@@ -9,8 +9,8 @@
 #define START_SECONDS 25.0
 #define IMPORT_SECONDS 120.0
 
-struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
-                                 size_t tag)
+struct tn_job *tn_case_batch_add_take(struct tn_case_batch *batch, struct tn_case *test,
+                                      bool careful, size_t tag)
 {
     struct tn_buf text = {0};
     cJSON *request = cJSON_CreateObject();
@@ -27,7 +27,7 @@ struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, b
     return &batch->jobs.items[batch->jobs.len - 1];
 }
 
-void tn_batch_release(struct tn_batch *batch)
+void tn_case_batch_release(struct tn_case_batch *batch)
 {
     TN_EACH (struct tn_job, job, &batch->jobs) {
         tn_case_free(job->test);
@@ -39,22 +39,22 @@ void tn_batch_release(struct tn_batch *batch)
     batch->done = 0;
 }
 
-void tn_lanes_init(struct tn_lanes *lanes, struct tn_worker *parent, size_t count)
+void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count)
 {
-    *lanes = (struct tn_lanes){parent, .count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
+    *lanes = (struct tn_case_pool){parent, .count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
     for (size_t i = 0; i < lanes->count; i++)
         lanes->workers[i] = tn_worker_fork(parent);
 }
 
-void tn_lanes_release(struct tn_lanes *lanes)
+void tn_case_pool_release(struct tn_case_pool *lanes)
 {
     for (size_t i = 0; i < lanes->count; i++)
         tn_worker_free(lanes->workers[i]);
     tn_map_release(&lanes->imported, NULL);
-    *lanes = (struct tn_lanes){0};
+    *lanes = (struct tn_case_pool){0};
 }
 
-void tn_lanes_reset(struct tn_lanes *lanes)
+void tn_case_pool_reset(struct tn_case_pool *lanes)
 {
     for (size_t i = 0; i < lanes->count; i++) {
         tn_worker_drop(lanes->workers[i]);
@@ -64,13 +64,13 @@ void tn_lanes_reset(struct tn_lanes *lanes)
 
 static void take_record(void *context, const cJSON *record)
 {
-    struct tn_batch *batch = context;
+    struct tn_case_batch *batch = context;
     if (batch->done < batch->jobs.len)
         batch->jobs.items[batch->done++].record = cJSON_Duplicate(record, true);
 }
 
-tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch,
-                     struct tn_err *err)
+tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+                         struct tn_err *err)
 {
     double seconds = batch->patient ? PATIENT_SECONDS : CASE_SECONDS;
     cJSON *request = cJSON_CreateObject();
@@ -89,7 +89,7 @@ tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch
     return rc;
 }
 
-static tn_rc import_in_parent(struct tn_lanes *lanes, const cJSON *names, struct tn_err *err)
+static tn_rc import_in_parent(struct tn_case_pool *lanes, const cJSON *names, struct tn_err *err)
 {
     cJSON *request = cJSON_CreateObject();
     tn_json_set_str(request, "op", "forks.warm");
@@ -112,7 +112,8 @@ static tn_rc import_in_parent(struct tn_lanes *lanes, const cJSON *names, struct
     return rc;
 }
 
-static tn_rc retry_after_imports(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err)
+static tn_rc retry_after_imports(struct tn_case_pool *lanes, struct tn_case_batch *batch,
+                                 struct tn_err *err)
 {
     struct tn_job *job = &batch->jobs.items[batch->done - 1];
     const cJSON *names = tn_json_get(job->record, "imported");
@@ -126,10 +127,10 @@ static tn_rc retry_after_imports(struct tn_lanes *lanes, struct tn_batch *batch,
     return TN_OK;
 }
 
-static tn_rc finish_request(struct tn_lanes *lanes, size_t lane, const struct tn_outcome *outcome,
-                            struct tn_err *err)
+static tn_rc finish_request(struct tn_case_pool *lanes, size_t lane,
+                            const struct tn_outcome *outcome, struct tn_err *err)
 {
-    struct tn_batch *batch = lanes->running[lane];
+    struct tn_case_batch *batch = lanes->running[lane];
     bool spoiled =
         batch->done && tn_json_bool(batch->jobs.items[batch->done - 1].record, "spoiled", false);
     if ((outcome->end != TN_END_RETURNED || !spoiled) && batch->done < batch->jobs.len) {
@@ -142,10 +143,11 @@ static tn_rc finish_request(struct tn_lanes *lanes, size_t lane, const struct tn
     lanes->running[lane] = NULL;
     if (spoiled && outcome->end == TN_END_RETURNED)
         TN_TRY(retry_after_imports(lanes, batch, err));
-    return batch->done < batch->jobs.len ? tn_lanes_start(lanes, lane, batch, err) : TN_OK;
+    return batch->done < batch->jobs.len ? tn_case_pool_start(lanes, lane, batch, err) : TN_OK;
 }
 
-tn_rc tn_lanes_wait(struct tn_lanes *lanes, size_t *lane, double seconds, struct tn_err *err)
+tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds,
+                        struct tn_err *err)
 {
     bool any = *lane == SIZE_MAX;
     size_t first = any ? 0 : *lane;
@@ -161,15 +163,15 @@ tn_rc tn_lanes_wait(struct tn_lanes *lanes, size_t *lane, double seconds, struct
             rc = finish_request(lanes, *lane, &outcome, err);
         tn_outcome_release(&outcome);
         if (rc != TN_OK) {
-            tn_lanes_reset(lanes);
+            tn_case_pool_reset(lanes);
             return rc;
         }
     } while (*lane != SIZE_MAX && lanes->running[*lane]);
     return TN_OK;
 }
 
-tn_rc tn_lanes_run_each(struct tn_lanes *lanes, struct tn_batch *batches, size_t count, bool fresh,
-                        struct tn_err *err)
+tn_rc tn_case_pool_run_each(struct tn_case_pool *lanes, struct tn_case_batch *batches, size_t count,
+                            bool fresh, struct tn_err *err)
 {
     size_t next = 0;
     size_t done = 0;
@@ -181,20 +183,20 @@ tn_rc tn_lanes_run_each(struct tn_lanes *lanes, struct tn_batch *batches, size_t
                 continue;
             if (fresh)
                 tn_worker_drop(lanes->workers[lane]);
-            if (tn_lanes_start(lanes, lane, &batches[next++], err) != TN_OK) {
-                tn_lanes_reset(lanes);
+            if (tn_case_pool_start(lanes, lane, &batches[next++], err) != TN_OK) {
+                tn_case_pool_reset(lanes);
                 return err->rc;
             }
         }
         done = SIZE_MAX;
-        TN_TRY(tn_lanes_wait(lanes, &done, -1, err));
+        TN_TRY(tn_case_pool_wait(lanes, &done, -1, err));
     }
     return TN_OK;
 }
 
-tn_rc tn_lanes_run(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err)
+tn_rc tn_case_pool_run(struct tn_case_pool *lanes, struct tn_case_batch *batch, struct tn_err *err)
 {
-    struct tn_batch shares[TN_MAX_LANES] = {0};
+    struct tn_case_batch shares[TN_MAX_LANES] = {0};
     size_t total = batch->jobs.len;
     for (size_t i = 0; i < lanes->count && total; i++) {
         size_t from = total * i / lanes->count;
@@ -202,5 +204,5 @@ tn_rc tn_lanes_run(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err
         shares[i].jobs.len = total * (i + 1) / lanes->count - from;
         shares[i].patient = batch->patient;
     }
-    return tn_lanes_run_each(lanes, shares, lanes->count, false, err);
+    return tn_case_pool_run_each(lanes, shares, lanes->count, false, err);
 }

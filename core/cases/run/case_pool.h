@@ -22,7 +22,7 @@ struct tn_job {
 };
 
 /* {0} is an empty one. */
-struct tn_batch {
+struct tn_case_batch {
     TN_VEC(struct tn_job) jobs;
     const cJSON *mutant; /* the request of one to run the cases under; borrowed, or NULL */
     bool patient;        /* for a case that is known to end */
@@ -30,33 +30,34 @@ struct tn_batch {
 };
 
 /* The result lasts until the next one is added. Set more fields of its request as needed. */
-struct tn_job *tn_batch_add_take(struct tn_batch *batch, struct tn_case *test, bool careful,
-                                 size_t tag);
-void tn_batch_release(struct tn_batch *batch);
+struct tn_job *tn_case_batch_add_take(struct tn_case_batch *batch, struct tn_case *test,
+                                      bool careful, size_t tag);
+void tn_case_batch_release(struct tn_case_batch *batch);
 
-struct tn_lanes {
+struct tn_case_pool {
     struct tn_worker *parent; /* borrowed */
     struct tn_map imported;   /* by the parent, for the cases' sake */
     struct tn_worker *workers[TN_MAX_LANES];
-    struct tn_batch *running[TN_MAX_LANES];
+    struct tn_case_batch *running[TN_MAX_LANES];
     size_t count;
 };
 
-void tn_lanes_init(struct tn_lanes *lanes, struct tn_worker *parent, size_t count);
-void tn_lanes_release(struct tn_lanes *lanes);
+void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count);
+void tn_case_pool_release(struct tn_case_pool *lanes);
 /* Abandons what is running, and gives every lane a new fork. */
-void tn_lanes_reset(struct tn_lanes *lanes);
+void tn_case_pool_reset(struct tn_case_pool *lanes);
 
-/* The batch, which must not be empty, is borrowed until tn_lanes_wait names the lane. */
-tn_rc tn_lanes_start(struct tn_lanes *lanes, size_t lane, struct tn_batch *batch,
-                     struct tn_err *err);
+/* The batch, which must not be empty, is borrowed until tn_case_pool_wait names the lane. */
+tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+                         struct tn_err *err);
 /* Waits until the batch of *lane is done, or with SIZE_MAX that of any lane, and sets *lane.
  * That is SIZE_MAX if none is running, or if `seconds` (negative for no limit) pass first. */
-tn_rc tn_lanes_wait(struct tn_lanes *lanes, size_t *lane, double seconds, struct tn_err *err);
-/* Runs each batch on a lane of its own, as many at once as there are lanes. */
-tn_rc tn_lanes_run_each(struct tn_lanes *lanes, struct tn_batch *batches, size_t count, bool fresh,
+tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds,
                         struct tn_err *err);
+/* Runs each batch on a lane of its own, as many at once as there are lanes. */
+tn_rc tn_case_pool_run_each(struct tn_case_pool *lanes, struct tn_case_batch *batches, size_t count,
+                            bool fresh, struct tn_err *err);
 /* Shares one batch out among the lanes. */
-tn_rc tn_lanes_run(struct tn_lanes *lanes, struct tn_batch *batch, struct tn_err *err);
+tn_rc tn_case_pool_run(struct tn_case_pool *lanes, struct tn_case_batch *batch, struct tn_err *err);
 
 #endif

@@ -91,7 +91,7 @@ struct tn_search {
     cJSON *shared; /* [{name, get, set}]: the recipes' state, then the target's own */
     struct tn_rng rng;
     struct tn_worker *base; /* has the probes; the lanes are its forks */
-    struct tn_lanes lanes;
+    struct tn_case_pool lanes;
     struct tn_bridge *bridge;
 
     char *alias;             /* of the target's module */

@@ -88,7 +88,7 @@ static char *input_text(const struct tn_witness *witness)
             tn_array_put(&text, array, SHOWN_ELEMENTS);
     }
     for (size_t i = 0; i < operation->option_count; i++) {
-        const struct tn_option *option = &operation->options[i];
+        const struct tn_operation_option *option = &operation->options[i];
         tn_buf_printf(&text, "%s%s=%s", text.len ? ", " : "", option->name,
                       call->options[i] ? call->options[i] : option->values.items[0]);
     }

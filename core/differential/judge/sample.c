@@ -131,7 +131,7 @@ static tn_rc has_property(struct tn_standard *standard, const struct tn_inputs *
         if (!isfinite(tn_array_get(result, i)) || !isfinite(tn_array_get_imag(result, i)))
             return TN_OK;
     }
-    struct tn_question question = tn_standard_question(standard);
+    struct tn_referee_question question = tn_standard_question(standard);
     question.formula = operation->property;
     question.with_result = true;
     const struct tn_exact *residual = NULL;

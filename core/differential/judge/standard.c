@@ -12,13 +12,14 @@ static int order_of(enum tn_mode mode)
     return mode == TN_MODE_GRAD ? 1 : mode == TN_MODE_GRAD2 ? 2 : 0;
 }
 
-struct tn_question tn_standard_question(const struct tn_standard *standard)
+struct tn_referee_question tn_standard_question(const struct tn_standard *standard)
 {
-    return (struct tn_question){.operation = standard->court->operation,
-                                .formula = standard->formula ? standard->formula->text : NULL,
-                                .options = standard->call.options,
-                                .order = order_of(standard->call.mode),
-                                .wrt = standard->call.wrt};
+    return (struct tn_referee_question){.operation = standard->court->operation,
+                                        .formula =
+                                            standard->formula ? standard->formula->text : NULL,
+                                        .options = standard->call.options,
+                                        .order = order_of(standard->call.mode),
+                                        .wrt = standard->call.wrt};
 }
 
 static enum tn_dtype widest(const struct tn_library *library, enum tn_dtype dtype)
@@ -72,7 +73,7 @@ static tn_rc ask(void *self, const struct tn_array *const *cases, size_t count, 
     struct tn_standard *standard = self;
     if (!standard->formula)
         return ask_reference(standard, cases, count, answers, err);
-    struct tn_question question = tn_standard_question(standard);
+    struct tn_referee_question question = tn_standard_question(standard);
     question.careful = careful;
     return tn_referee_ask(standard->court->referee, &question, cases, count, answers, err);
 }
@@ -99,7 +100,7 @@ tn_rc tn_standard_ask(struct tn_standard *standard, const struct tn_inputs *poin
             places[valid++] = i;
         }
     }
-    struct tn_question question = tn_standard_question(standard);
+    struct tn_referee_question question = tn_standard_question(standard);
     question.seconds = seconds;
     question.minimum = minimum;
     tn_rc rc = standard->formula

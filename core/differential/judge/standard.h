@@ -23,7 +23,7 @@ tn_rc tn_standard_by_formula(struct tn_court *court, const struct tn_api_call *c
 
 /* Both borrow the standard. */
 struct tn_hearing tn_standard_hearing(struct tn_standard *standard, bool careful);
-struct tn_question tn_standard_question(const struct tn_standard *standard);
+struct tn_referee_question tn_standard_question(const struct tn_standard *standard);
 
 /* tn_rule, after which a defect is undecided if there is doubt, and a convention if it is the
  * value of another of the operation's formulas. */

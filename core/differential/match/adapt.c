@@ -14,31 +14,33 @@ struct adapting {
 };
 
 /* The parameter that has one of the names, else one of the same role; NULL when none has. */
-static const struct tn_parameter *find_parameter(const struct adapting *adapting, const char *name,
-                                                 const struct tn_strvec *names)
+static const struct tn_api_parameter *
+find_parameter(const struct adapting *adapting, const char *name, const struct tn_strvec *names)
 {
     const struct tn_signature *signature = &adapting->api->signature;
-    TN_EACH (const struct tn_parameter, parameter, &signature->parameters)
+    TN_EACH (const struct tn_api_parameter, parameter, &signature->parameters)
         if (tn_equal(parameter->name, name))
             return parameter;
-    TN_EACH (const struct tn_parameter, parameter, &signature->parameters)
+    TN_EACH (const struct tn_api_parameter, parameter, &signature->parameters)
         if (tn_strvec_has(names, parameter->name))
             return parameter;
     const char *role = tn_rules_role(adapting->rules, name);
-    TN_EACH (const struct tn_parameter, parameter, &signature->parameters)
+    TN_EACH (const struct tn_api_parameter, parameter, &signature->parameters)
         if (!tn_equal(role, "tensor") &&
             tn_equal(tn_rules_role(adapting->rules, parameter->name), role))
             return parameter;
     return NULL;
 }
 
-static const struct tn_parameter *option_parameter(const struct adapting *adapting, size_t index)
+static const struct tn_api_parameter *option_parameter(const struct adapting *adapting,
+                                                       size_t index)
 {
-    const struct tn_option *option = &adapting->operation->options[index];
+    const struct tn_operation_option *option = &adapting->operation->options[index];
     return find_parameter(adapting, option->name, &option->names);
 }
 
-static const struct tn_parameter *argument_parameter(const struct adapting *adapting, size_t index)
+static const struct tn_api_parameter *argument_parameter(const struct adapting *adapting,
+                                                         size_t index)
 {
     const struct tn_argument *argument = &adapting->operation->arguments[index];
     return find_parameter(adapting, argument->name, &argument->names);
@@ -62,7 +64,7 @@ static size_t expand_word(struct tn_buf *out, const struct adapting *adapting, c
     char *word = tn_strndup(at + by_role, len);
     size_t used = 0;
     for (size_t i = 0; by_role && i < operation->option_count; i++) {
-        const struct tn_parameter *parameter = option_parameter(adapting, i);
+        const struct tn_api_parameter *parameter = option_parameter(adapting, i);
         const struct tn_signature *signature = &adapting->api->signature;
         if (tn_equal(word, operation->options[i].name) &&
             (parameter || !signature->known || signature->variadic)) {
@@ -126,7 +128,7 @@ static const char *argument_text(struct binding *binding, const struct tn_argume
     return binding->texts.items[binding->texts.len - 1];
 }
 
-static bool is_plumbing(const struct adapting *adapting, const struct tn_parameter *parameter)
+static bool is_plumbing(const struct adapting *adapting, const struct tn_api_parameter *parameter)
 {
     return tn_equal(tn_rules_role(adapting->rules, parameter->name), "plumbing");
 }
@@ -135,17 +137,17 @@ static bool is_plumbing(const struct adapting *adapting, const struct tn_paramet
 static size_t bind(const struct adapting *adapting, struct binding *binding)
 {
     const struct tn_operation *operation = adapting->operation;
-    const struct tn_parameter *parameters = adapting->api->signature.parameters.items;
+    const struct tn_api_parameter *parameters = adapting->api->signature.parameters.items;
     bool bound[TN_MAX_ARGUMENTS] = {0};
     for (size_t i = 0; binding->by_role && i < operation->argument_count; i++) {
-        const struct tn_parameter *parameter = argument_parameter(adapting, i);
+        const struct tn_api_parameter *parameter = argument_parameter(adapting, i);
         bound[i] = parameter && !binding->values[parameter - parameters];
         if (bound[i])
             binding->values[parameter - parameters] =
                 argument_text(binding, &operation->arguments[i]);
     }
     for (size_t i = 0; i < operation->option_count; i++) {
-        const struct tn_parameter *parameter = option_parameter(adapting, i);
+        const struct tn_api_parameter *parameter = option_parameter(adapting, i);
         if (parameter && !binding->values[parameter - parameters])
             binding->values[parameter - parameters] = operation->options[i].name;
     }
@@ -178,7 +180,7 @@ static const char *put_call(struct tn_buf *out, const struct adapting *adapting,
     bool positional = true;
     tn_buf_puts(out, "$(");
     for (size_t i = 0; i < signature->parameters.len; i++) {
-        const struct tn_parameter *parameter = &signature->parameters.items[i];
+        const struct tn_api_parameter *parameter = &signature->parameters.items[i];
         const char *value = binding->values[i];
         /* Docstrings often leave out the default of `out`. */
         bool needed = !parameter->optional && !is_plumbing(adapting, parameter);
@@ -238,7 +240,7 @@ static void derive_with_axis(const struct adapting *adapting)
     if (operation->argument_count != 1 || operation->option_count != 1 ||
         !tn_equal(operation->options[0].name, "axis"))
         return;
-    const struct tn_parameter *parameter = option_parameter(adapting, 0);
+    const struct tn_api_parameter *parameter = option_parameter(adapting, 0);
     const char *x = operation->arguments[0].name;
     char *template = NULL;
     if (!parameter)

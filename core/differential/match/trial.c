@@ -20,7 +20,7 @@ bool tn_attempt_ran(const struct tn_attempt *attempt)
     return false;
 }
 
-static size_t departure(const struct tn_trial *trial, const struct tn_attempt *attempt,
+static size_t departure(const struct tn_match_trial *trial, const struct tn_attempt *attempt,
                         const struct tn_attempt *from, int field)
 {
     size_t compared = 0;
@@ -39,7 +39,7 @@ static size_t departure(const struct tn_trial *trial, const struct tn_attempt *a
     return compared > 0 ? TN_TRIAL_CASES : 0;
 }
 
-static size_t best_departure(const struct tn_trial *trial, const struct tn_attempt *attempt,
+static size_t best_departure(const struct tn_match_trial *trial, const struct tn_attempt *attempt,
                              const struct tn_attempt *from, int *field)
 {
     size_t outputs = attempt->answers[0].output_count;
@@ -51,15 +51,15 @@ static size_t best_departure(const struct tn_trial *trial, const struct tn_attem
     return departure(trial, attempt, from, -1);
 }
 
-size_t tn_trial_departure(const struct tn_trial *trial, const struct tn_attempt *attempt,
-                          int *field)
+size_t tn_match_trial_departure(const struct tn_match_trial *trial,
+                                const struct tn_attempt *attempt, int *field)
 {
     return best_departure(trial, attempt, trial->reference, field);
 }
 
 /* The libraries that ran and, unless `with` is NULL, agree with it. A library's attempts are
  * adjacent. */
-static size_t count_libraries(const struct tn_trial *trial, const struct tn_attempt *with)
+static size_t count_libraries(const struct tn_match_trial *trial, const struct tn_attempt *with)
 {
     size_t count = 0;
     const struct tn_library *counted = NULL;
@@ -74,7 +74,7 @@ static size_t count_libraries(const struct tn_trial *trial, const struct tn_atte
     return count;
 }
 
-static void elect_reference(struct tn_trial *trial)
+static void elect_reference(struct tn_match_trial *trial)
 {
     trial->libraries_run = count_libraries(trial, NULL);
     TN_EACH (const struct tn_attempt, attempt, &trial->attempts) {
@@ -88,12 +88,12 @@ static void elect_reference(struct tn_trial *trial)
     }
 }
 
-tn_rc tn_trial_run(struct tn_trial *trial, struct tn_runner *runner,
-                   const struct tn_operation *operation, enum tn_dtype dtype,
-                   const struct tn_adaptation *adaptations, size_t count, bool first_ways,
-                   struct tn_err *err)
+tn_rc tn_match_trial_run(struct tn_match_trial *trial, struct tn_runner *runner,
+                         const struct tn_operation *operation, enum tn_dtype dtype,
+                         const struct tn_adaptation *adaptations, size_t count, bool first_ways,
+                         struct tn_err *err)
 {
-    *trial = (struct tn_trial){.dtype = dtype};
+    *trial = (struct tn_match_trial){.dtype = dtype};
     struct tn_input_plan plan;
     struct tn_rng rng = {tn_hash_text(operation->name)};
     tn_input_plan_usual(&plan, operation, dtype);
@@ -117,7 +117,7 @@ tn_rc tn_trial_run(struct tn_trial *trial, struct tn_runner *runner,
     return rc;
 }
 
-void tn_trial_release(struct tn_trial *trial)
+void tn_match_trial_release(struct tn_match_trial *trial)
 {
     for (size_t i = 0; i < TN_TRIAL_CASES; i++) {
         tn_inputs_release(&trial->cases[i]);
@@ -125,5 +125,5 @@ void tn_trial_release(struct tn_trial *trial)
             tn_answer_release(&attempt->answers[i]);
     }
     TN_VEC_RELEASE(&trial->attempts);
-    *trial = (struct tn_trial){0};
+    *trial = (struct tn_match_trial){0};
 }

@@ -15,7 +15,7 @@ struct tn_attempt {
     struct tn_answer answers[TN_TRIAL_CASES];
 };
 
-struct tn_trial {
+struct tn_match_trial {
     enum tn_dtype dtype;
     struct tn_inputs cases[TN_TRIAL_CASES];
     TN_VEC(struct tn_attempt) attempts;
@@ -25,17 +25,17 @@ struct tn_trial {
 };
 
 /* With `first_ways` each API is called in one way only. Release the trial whatever this returns. */
-tn_rc tn_trial_run(struct tn_trial *trial, struct tn_runner *runner,
-                   const struct tn_operation *operation, enum tn_dtype dtype,
-                   const struct tn_adaptation *adaptations, size_t count, bool first_ways,
-                   struct tn_err *err);
-void tn_trial_release(struct tn_trial *trial);
+tn_rc tn_match_trial_run(struct tn_match_trial *trial, struct tn_runner *runner,
+                         const struct tn_operation *operation, enum tn_dtype dtype,
+                         const struct tn_adaptation *adaptations, size_t count, bool first_ways,
+                         struct tn_err *err);
+void tn_match_trial_release(struct tn_match_trial *trial);
 
 bool tn_attempt_ran(const struct tn_attempt *attempt);
 bool tn_attempt_is_random(const struct tn_attempt *attempt);
 /* The first case on which it departs from the reference, or TN_TRIAL_CASES. Where it returns
  * several arrays and the reference one, *field is set to the one that was compared; else to -1. */
-size_t tn_trial_departure(const struct tn_trial *trial, const struct tn_attempt *attempt,
-                          int *field);
+size_t tn_match_trial_departure(const struct tn_match_trial *trial,
+                                const struct tn_attempt *attempt, int *field);
 
 #endif

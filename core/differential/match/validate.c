@@ -27,7 +27,7 @@ struct reading {
     const struct tn_strategy *strategy;
     const struct tn_operation *operation;
     struct tn_adaptation *adaptations; /* one for each API */
-    struct tn_trial trial;
+    struct tn_match_trial trial;
 };
 
 static void reading_init(struct reading *reading, const struct tn_lab *lab,
@@ -48,14 +48,14 @@ static void reading_init(struct reading *reading, const struct tn_lab *lab,
 
 static void reading_release(struct reading *reading)
 {
-    tn_trial_release(&reading->trial);
+    tn_match_trial_release(&reading->trial);
     for (size_t i = 0; reading->adaptations && i < reading->candidate->apis.len; i++)
         tn_adaptation_release(&reading->adaptations[i]);
     free(reading->adaptations);
     reading->adaptations = NULL;
 }
 
-static bool is_better(const struct tn_trial *trial, const struct tn_trial *than)
+static bool is_better(const struct tn_match_trial *trial, const struct tn_match_trial *than)
 {
     if (trial->support != than->support)
         return trial->support > than->support;
@@ -72,11 +72,12 @@ static tn_rc run_reading(struct reading *reading, struct tn_lab *lab, struct tn_
          i++) {
         if (!(reading->operation->dtypes & TN_DTYPE_BIT(order[i])))
             continue;
-        struct tn_trial trial;
-        rc = tn_trial_run(&trial, lab->runner, reading->operation, order[i], reading->adaptations,
-                          reading->candidate->apis.len, !reading->strategy->adapts, err);
+        struct tn_match_trial trial;
+        rc = tn_match_trial_run(&trial, lab->runner, reading->operation, order[i],
+                                reading->adaptations, reading->candidate->apis.len,
+                                !reading->strategy->adapts, err);
         bool better = is_better(&trial, &reading->trial);
-        tn_trial_release(better ? &reading->trial : &trial);
+        tn_match_trial_release(better ? &reading->trial : &trial);
         if (better)
             reading->trial = trial;
     }
@@ -84,7 +85,7 @@ static tn_rc run_reading(struct reading *reading, struct tn_lab *lab, struct tn_
 }
 
 /* NaN agrees with NaN, but shows only that the inputs were unsuitable. */
-static bool is_telling(const struct tn_trial *trial)
+static bool is_telling(const struct tn_match_trial *trial)
 {
     const struct tn_answer *answer = trial->reference ? trial->reference->answers : NULL;
     size_t count = answer && answer->output_count > 0 ? answer->outputs->count : 0;
@@ -105,7 +106,7 @@ static tn_rc find_stand_in(struct reading *best, struct tn_lab *lab,
         reading_init(&reading, lab, candidate, strategy, tn_catalogue_at(lab->stand_ins, i));
         rc = run_reading(&reading, lab, err);
         if (reading.trial.reference && !is_telling(&reading.trial))
-            tn_trial_release(&reading.trial);
+            tn_match_trial_release(&reading.trial);
         bool better =
             i == 0 || (reading.trial.attempts.len > 0 && is_better(&reading.trial, &best->trial));
         reading_release(better ? best : &reading);
@@ -116,7 +117,7 @@ static tn_rc find_stand_in(struct reading *best, struct tn_lab *lab,
 }
 
 /* An API's best attempt: one that agrees, else one that ran, else one that died, else the first. */
-static const struct tn_attempt *choose_attempt(const struct tn_trial *trial, size_t api)
+static const struct tn_attempt *choose_attempt(const struct tn_match_trial *trial, size_t api)
 {
     const struct tn_attempt *best = NULL;
     int best_rank = -1, field;
@@ -125,7 +126,7 @@ static const struct tn_attempt *choose_attempt(const struct tn_trial *trial, siz
             continue;
         int rank = attempt->answers[0].kind >= TN_ANSWER_CRASH;
         if (tn_attempt_ran(attempt))
-            rank = tn_trial_departure(trial, attempt, &field) == TN_TRIAL_CASES ? 3 : 2;
+            rank = tn_match_trial_departure(trial, attempt, &field) == TN_TRIAL_CASES ? 3 : 2;
         if (rank > best_rank) {
             best = attempt;
             best_rank = rank;
@@ -134,8 +135,8 @@ static const struct tn_attempt *choose_attempt(const struct tn_trial *trial, siz
     return best;
 }
 
-static char *describe_departure(const struct tn_trial *trial, const struct tn_attempt *attempt,
-                                size_t index)
+static char *describe_departure(const struct tn_match_trial *trial,
+                                const struct tn_attempt *attempt, size_t index)
 {
     struct tn_buf text = {0};
     tn_buf_puts(&text, "gives ");
@@ -149,7 +150,7 @@ static void settle_runner(struct tn_member *member, struct tn_evidence *evidence
                           const struct reading *reading, const struct tn_attempt *attempt)
 {
     int field;
-    size_t departure = tn_trial_departure(&reading->trial, attempt, &field);
+    size_t departure = tn_match_trial_departure(&reading->trial, attempt, &field);
     member->ran = true;
     if (departure == TN_TRIAL_CASES) {
         member->status = TN_GROUP_PASS;

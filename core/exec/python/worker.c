@@ -17,18 +17,6 @@ enum { TRACEBACK_SIGNAL = SIGPWR, TRACEBACK_MS = 500, PIPE_READS = 16 };
 static const double FIRST_CHECK_SECONDS = 0.1;
 static const double NEGLECT_SECONDS = 1;
 
-const char *tn_end_name(enum tn_end end)
-{
-    static const char *const names[] = {
-        [TN_END_RETURNED] = "returned",   [TN_END_RAISED] = "raised",
-        [TN_END_CRASHED] = "crashed",     [TN_END_EXITED] = "exited",
-        [TN_END_TIMEOUT] = "timeout",     [TN_END_MEMORY] = "memory",
-        [TN_END_OUTPUT] = "output",       [TN_END_DISK] = "disk",
-        [TN_END_PROCESSES] = "processes", [TN_END_PROTOCOL] = "protocol",
-    };
-    return names[end];
-}
-
 void tn_outcome_release(struct tn_outcome *outcome)
 {
     cJSON_Delete(outcome->result);
@@ -114,10 +102,11 @@ static void end_by_limit(struct tn_worker *worker, enum tn_end end)
     /* A swarm goes first, or it would starve the parent that has to collect this worker. If it
      * outgrows the killing, the whole sandbox goes, which a namespace does in one step. */
     if (end == TN_END_PROCESSES && !tn_proc_kill_below(worker->proc.pid, NULL, NULL))
-        tn_keeper_stop(&worker->site->keeper);
+        tn_reaper_stop(&worker->site->reaper);
     tn_worker_stop(worker);
     if (end == TN_END_DISK)
-        tn_cell_sweep(&worker->site->cell, worker->site->root_began, worker->pending.began_wall);
+        tn_sandbox_folders_sweep(&worker->site->cell, worker->site->root_began,
+                                 worker->pending.began_wall);
 }
 
 static void end_by_timeout(struct tn_worker *worker)

@@ -15,6 +15,7 @@
 #ifndef TN_EXEC_PYTHON_WORKER_H
 #define TN_EXEC_PYTHON_WORKER_H
 
+#include "exec/sandbox/end.h"
 #include "exec/sandbox/sandbox.h"
 
 struct tn_worker;
@@ -32,21 +33,6 @@ struct tn_call {
     tn_output_fn *on_output; /* stdout and stderr together */
     void *context;
 };
-
-enum tn_end {
-    TN_END_RETURNED, /* the handler returned `result` */
-    TN_END_RAISED,   /* the handler raised; `result` is {type, message, traceback} */
-    /* After these the process is gone. */
-    TN_END_CRASHED, /* by `signal` */
-    TN_END_EXITED,  /* with `status`: os._exit, or exit() in C */
-    TN_END_TIMEOUT,
-    TN_END_MEMORY, /* this and the rest are tenon's limits, never a library's bug */
-    TN_END_OUTPUT,
-    TN_END_DISK,
-    TN_END_PROCESSES,
-    TN_END_PROTOCOL, /* it wrote something else than a message to the channel */
-};
-const char *tn_end_name(enum tn_end end); /* "returned", "raised", "crashed", "timeout", … */
 
 /* Set by every call, whatever it returns, and always to be released. */
 struct tn_outcome {

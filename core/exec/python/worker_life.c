@@ -16,7 +16,7 @@ static const double START_SECONDS = 120;
 static const double REAP_SECONDS = 30;
 enum { ROOT_EXIT_MS = 2000 };
 
-static tn_rc write_library(const struct tn_cell *cell, struct tn_err *err)
+static tn_rc write_library(const struct tn_sandbox_folders *cell, struct tn_err *err)
 {
     static const char prefix[] = "worker/";
     tn_rc rc = TN_OK;
@@ -50,7 +50,7 @@ static tn_rc open_ends(struct tn_worker *worker, int far[2], struct tn_err *err)
     worker->lines = (struct tn_lines){.max_line = TN_WORKER_MAX_MESSAGE_BYTES};
     far[0] = channel[1];
     far[1] = output[1];
-    return rc == TN_OK ? tn_cell_make_folder(&worker->site->cell, &worker->folder, err) : rc;
+    return rc == TN_OK ? tn_sandbox_folders_add(&worker->site->cell, &worker->folder, err) : rc;
 }
 
 /* A new process sends one byte. The kernel says whose it is, in our own numbering of processes.
@@ -99,8 +99,8 @@ static tn_rc launch_root(struct tn_worker *worker, const int far[2], struct tn_e
     for (size_t i = 0; i < site->spec.import_paths.len; i++)
         tn_strvec_push(&argv, site->spec.import_paths.items[i]);
     int fds[TN_LAUNCH_FDS] = {0, far[1], far[1], far[0]};
-    tn_rc rc = tn_cell_launch(&site->cell, &site->spec, &(struct tn_program){argv.items}, fds,
-                              &site->keeper, err);
+    tn_rc rc = tn_sandbox_launch(&site->cell, &site->spec, &(struct tn_program){argv.items}, fds,
+                                 &site->reaper, err);
     tn_strvec_release(&argv);
     return rc;
 }
@@ -212,9 +212,9 @@ static int stop_root(struct tn_worker *worker)
     /* Killed first, bwrap could not pass on how the interpreter ended. */
     if (worker->proc.pid) {
         tn_proc_signal(&worker->proc, SIGKILL);
-        poll(&(struct pollfd){site->keeper.fd, POLLIN}, 1, ROOT_EXIT_MS);
+        poll(&(struct pollfd){site->reaper.fd, POLLIN}, 1, ROOT_EXIT_MS);
     }
-    int status = tn_keeper_stop(&site->keeper);
+    int status = tn_reaper_stop(&site->reaper);
     return site->spec.level == TN_CONTAIN_BUBBLEWRAP ? tn_bubblewrap_status(status) : status;
 }
 
@@ -269,7 +269,7 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
     worker->host = host;
     worker->site = TN_NEW(struct tn_worker_site);
     tn_sandbox_spec_copy(&worker->site->spec, spec);
-    tn_rc rc = tn_cell_open(&worker->site->cell, err);
+    tn_rc rc = tn_sandbox_folders_open(&worker->site->cell, err);
     if (rc == TN_OK)
         rc = write_library(&worker->site->cell, err);
     if (rc == TN_OK)
@@ -302,7 +302,7 @@ void tn_worker_free(struct tn_worker *worker)
         if (parent->forks.items[i] == worker)
             TN_REMOVE(&parent->forks, i);
     if (!parent) {
-        tn_cell_close(&worker->site->cell);
+        tn_sandbox_folders_close(&worker->site->cell);
         tn_sandbox_spec_release(&worker->site->spec);
         free(worker->site);
     }

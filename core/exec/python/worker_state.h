@@ -8,8 +8,8 @@
 /* What a root and all its forks share. The root owns it. */
 struct tn_worker_site {
     struct tn_sandbox_spec spec;
-    struct tn_cell cell;
-    struct tn_keeper keeper;
+    struct tn_sandbox_folders cell;
+    struct tn_reaper reaper;
     double root_began; /* a wall time */
 };
 

@@ -26,25 +26,25 @@ const char *tn_containment_name(enum tn_containment level)
 struct contained_run {
     const struct tn_sandbox_spec *spec;
     const char *name;
-    struct tn_cell cell;
+    struct tn_sandbox_folders cell;
     double next_check;
 };
 
 static tn_rc start_contained(void *context, const struct tn_program *program,
-                             const int fds[TN_LAUNCH_FDS], struct tn_keeper *keeper,
+                             const int fds[TN_LAUNCH_FDS], struct tn_reaper *reaper,
                              struct tn_err *err)
 {
     struct contained_run *run = context;
     char *folder;
-    TN_TRY(tn_cell_make_folder(&run->cell, &folder, err));
+    TN_TRY(tn_sandbox_folders_add(&run->cell, &folder, err));
     struct tn_program placed = *program;
     placed.cwd = program->cwd ? program->cwd : folder;
-    tn_rc rc = tn_cell_launch(&run->cell, run->spec, &placed, fds, keeper, err);
+    tn_rc rc = tn_sandbox_launch(&run->cell, run->spec, &placed, fds, reaper, err);
     free(folder);
     return rc;
 }
 
-static tn_rc check_limits(void *context, pid_t keeper, uint64_t output_bytes, struct tn_err *err)
+static tn_rc check_limits(void *context, pid_t reaper, uint64_t output_bytes, struct tn_err *err)
 {
     struct contained_run *run = context;
     const struct tn_limits *limits = &run->spec->limits;
@@ -53,8 +53,8 @@ static tn_rc check_limits(void *context, pid_t keeper, uint64_t output_bytes, st
         end = TN_END_OUTPUT;
     } else if (tn_now() >= run->next_check) {
         struct tn_watchdog watchdog = {0};
-        /* With no start time, the keeper itself is not counted. */
-        end = tn_watchdog_check(&watchdog, &run->cell, limits, &(struct tn_proc){keeper}, NULL);
+        /* With no start time, the reaper itself is not counted. */
+        end = tn_watchdog_check(&watchdog, &run->cell, limits, &(struct tn_proc){reaper}, NULL);
         run->next_check = tn_now() + tn_watchdog_rest(&watchdog);
     }
     if (end == TN_END_RETURNED)
@@ -69,11 +69,11 @@ tn_rc tn_sandbox_run(const struct tn_sandbox_spec *spec, const struct tn_program
 {
     *status = (struct tn_exit_status){.code = -1};
     struct contained_run run = {spec, program->argv[0], .next_check = tn_now() + 0.1};
-    tn_rc rc = tn_cell_open(&run.cell, err);
+    tn_rc rc = tn_sandbox_folders_open(&run.cell, err);
     if (rc == TN_OK)
         rc = tn_program_follow(program, &(struct tn_starter){start_contained, check_limits, &run},
                                host, status, err);
-    tn_cell_close(&run.cell);
+    tn_sandbox_folders_close(&run.cell);
     if (spec->level == TN_CONTAIN_BUBBLEWRAP && status->code > 0) {
         int wait_status = tn_bubblewrap_status(W_EXITCODE(status->code, 0));
         if (WIFSIGNALED(wait_status)) {

@@ -24,10 +24,10 @@ enum { CONFINING_FD = TN_LAUNCH_FDS - 1 };
 
 static const char SYSTEM_PATH[] = "/usr/local/bin:/usr/bin:/bin";
 
-tn_rc tn_cell_open(struct tn_cell *cell, struct tn_err *err)
+tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *cell, struct tn_err *err)
 {
     char *made;
-    *cell = (struct tn_cell){0};
+    *cell = (struct tn_sandbox_folders){0};
     TN_TRY(tn_fs_make_temp_dir(NULL, "tenon-", &made, err));
     cell->base = tn_path_real(made);
     cell->scratch = tn_path_join(cell->base, "scratch");
@@ -37,7 +37,7 @@ tn_rc tn_cell_open(struct tn_cell *cell, struct tn_err *err)
     return tn_fs_make_dirs(cell->scratch, err);
 }
 
-void tn_cell_close(struct tn_cell *cell)
+void tn_sandbox_folders_close(struct tn_sandbox_folders *cell)
 {
     struct tn_err ignored;
     if (cell->base)
@@ -46,10 +46,10 @@ void tn_cell_close(struct tn_cell *cell)
     free(cell->scratch);
     free(cell->tmp);
     free(cell->library);
-    *cell = (struct tn_cell){0};
+    *cell = (struct tn_sandbox_folders){0};
 }
 
-tn_rc tn_cell_make_folder(const struct tn_cell *cell, char **out, struct tn_err *err)
+tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *cell, char **out, struct tn_err *err)
 {
     chmod(cell->scratch, 0700); /* code under test may have locked it */
     return tn_fs_make_temp_dir(cell->scratch, "run-", out, err);
@@ -110,7 +110,7 @@ static bool confine(const void *context, int *calls)
 
 static void serve(const void *context, int calls)
 {
-    tn_deputy_serve(calls, &((const struct confinement *)context)->writable);
+    tn_syscall_proxy_serve(calls, &((const struct confinement *)context)->writable);
 }
 
 /* The kernel counts all of the user's threads, so leave room for those that there are. */
@@ -124,8 +124,9 @@ static rlim_t task_ceiling(const struct tn_limits *limits)
     return strtoull(total + 1, NULL, 10) + 2 * limits->processes + 128 * tn_machine_cores() + 2048;
 }
 
-static void list_variables(const struct tn_cell *cell, const struct tn_sandbox_spec *spec,
-                           const struct tn_program *program, struct tn_strvec *variables)
+static void list_variables(const struct tn_sandbox_folders *cell,
+                           const struct tn_sandbox_spec *spec, const struct tn_program *program,
+                           struct tn_strvec *variables)
 {
     char *bin = tn_path_parent(spec->python ? spec->python : "/usr/bin/python3");
     tn_strvec_pushf(variables, "PATH=%s:%s", bin, SYSTEM_PATH);
@@ -155,7 +156,7 @@ static char *find_program(const char *name, const struct tn_strvec *variables)
 }
 
 /* The last program may have left links where bwrap will make mount points. */
-static tn_rc renew_folders(const struct tn_cell *cell, struct tn_err *err)
+static tn_rc renew_folders(const struct tn_sandbox_folders *cell, struct tn_err *err)
 {
     static const char *const names[] = {"home", "tmp"};
     chmod(cell->scratch, 0700);
@@ -178,7 +179,7 @@ static tn_rc filter_file(const tn_seccomp_filter *filter, int *fd, struct tn_err
 }
 
 /* Readies the level: gives its descriptor, and what it puts before the program's arguments. */
-static tn_rc ready_level(const struct tn_cell *cell, struct confinement *confinement,
+static tn_rc ready_level(const struct tn_sandbox_folders *cell, struct confinement *confinement,
                          const char *cwd, int *fd, struct tn_strvec *argv, struct tn_err *err)
 {
     const struct tn_sandbox_spec *spec = confinement->spec;
@@ -207,9 +208,9 @@ static tn_rc ready_level(const struct tn_cell *cell, struct confinement *confine
     return rc;
 }
 
-tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *spec,
-                     const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
-                     struct tn_keeper *keeper, struct tn_err *err)
+tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *cell, const struct tn_sandbox_spec *spec,
+                        const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
+                        struct tn_reaper *reaper, struct tn_err *err)
 {
     TN_TRY(renew_folders(cell, err));
     struct confinement confinement = {spec, .tasks = task_ceiling(&spec->limits)};
@@ -233,7 +234,7 @@ tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *s
         launch.path = argv.items[0];
         launch.argv = argv.items;
         launch.envp = variables.items;
-        rc = tn_keeper_start(&launch, keeper, err);
+        rc = tn_reaper_start(&launch, reaper, err);
     }
     tn_close_fd(&launch.fds[CONFINING_FD]);
     TN_VEC_RELEASE(&confinement.filter);

@@ -6,23 +6,23 @@
 #include "exec/sandbox/sandbox.h"
 
 /* {0} is a closed one. */
-struct tn_cell {
+struct tn_sandbox_folders {
     char *base;    /* holds the others; the sandbox cannot write here */
     char *scratch; /* writable */
     char *tmp;     /* writable; /tmp and /dev/shm under bubblewrap */
     char *library; /* readable; whoever needs it makes it */
 };
 
-tn_rc tn_cell_open(struct tn_cell *cell, struct tn_err *err);
-void tn_cell_close(struct tn_cell *cell); /* removes the folders */
+tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *cell, struct tn_err *err);
+void tn_sandbox_folders_close(struct tn_sandbox_folders *cell); /* removes the folders */
 
 /* Makes an empty folder in the scratch folder. The caller frees *out. */
-tn_rc tn_cell_make_folder(const struct tn_cell *cell, char **out, struct tn_err *err);
+tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *cell, char **out, struct tn_err *err);
 
 /* Starts the program's argv, with its env and cwd, under the spec. The last of fds is the cell's
  * own. A cell holds one program at a time. */
-tn_rc tn_cell_launch(const struct tn_cell *cell, const struct tn_sandbox_spec *spec,
-                     const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
-                     struct tn_keeper *keeper, struct tn_err *err);
+tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *cell, const struct tn_sandbox_spec *spec,
+                        const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
+                        struct tn_reaper *reaper, struct tn_err *err);
 
 #endif

@@ -112,7 +112,7 @@ static void stand_in_for_namespaces(tn_seccomp_filter *filter)
 {
     for (size_t i = 0; i < TN_COUNT(REFUSED_WITHOUT_NAMESPACES); i++)
         refuse(filter, REFUSED_WITHOUT_NAMESPACES[i], EPERM);
-    for (const int *call = tn_deputy_calls; *call >= 0; call++) {
+    for (const int *call = tn_syscall_proxy_calls; *call >= 0; call++) {
         put(filter, BPF_JMP | BPF_JEQ | BPF_K, (uint32_t)*call, 0, 1);
         put(filter, BPF_RET | BPF_K, SECCOMP_RET_USER_NOTIF, 0, 0);
     }

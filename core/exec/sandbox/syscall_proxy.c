@@ -14,7 +14,7 @@
 
 enum { MODE_BITS = 01777, PROC_PATH_BYTES = 64 }; /* never set-user-id */
 
-const int tn_deputy_calls[] = {
+const int tn_syscall_proxy_calls[] = {
 #ifdef SYS_chmod
     SYS_chmod,
 #endif
@@ -111,7 +111,7 @@ static int make_change(const struct seccomp_notif *held, const struct tn_strvec 
     return error;
 }
 
-void tn_deputy_serve(int listener, const struct tn_strvec *writable)
+void tn_syscall_proxy_serve(int listener, const struct tn_strvec *writable)
 {
     struct seccomp_notif held = {0};
     if (ioctl(listener, SECCOMP_IOCTL_NOTIF_RECV, &held) != 0)

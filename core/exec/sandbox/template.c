@@ -75,13 +75,13 @@ tn_rc tn_template_path(const char *template, const struct tn_template_values *va
 }
 
 /* What the shell is inside of, innermost last: a quote, a backquote or a parenthesis. */
-struct nesting {
+struct shell_nesting {
     char open[MAX_NESTING + 1];
     size_t depth;
 };
 
 /* Follows the text at `at`, and returns how many characters belong together. */
-static size_t follow_shell(struct nesting *nesting, const char *at)
+static size_t follow_shell(struct shell_nesting *nesting, const char *at)
 {
     char inside = nesting->open[nesting->depth];
     if (inside != '\'' && at[0] == '\\' && at[1])
@@ -105,7 +105,7 @@ tn_rc tn_template_command(const char *template, const struct tn_template_values 
     struct tn_buf script = {0};
     struct tn_buf command = {0};
     struct tn_strvec assigned = {0};
-    struct nesting nesting = {0};
+    struct shell_nesting nesting = {0};
     tn_rc rc = TN_OK;
     for (const char *at = template; *at;) {
         struct placeholder found;

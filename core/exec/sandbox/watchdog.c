@@ -49,7 +49,8 @@ static void walk_folder(struct walk *walk, int parent, const char *name, int dep
     closedir(folder);
 }
 
-void tn_cell_sweep(const struct tn_cell *cell, double root_began, double request_began)
+void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *cell, double root_began,
+                              double request_began)
 {
     struct walk shared = {.stop_at = UINT64_MAX, .remove_since = root_began};
     walk_folder(&shared, AT_FDCWD, cell->tmp, 0); /* what is older there is a mount point */
@@ -79,7 +80,8 @@ static uint64_t nameless_bytes(pid_t pid)
     return bytes;
 }
 
-static bool passes_disk(const struct tn_cell *cell, const tn_procs *family, uint64_t limit)
+static bool passes_disk(const struct tn_sandbox_folders *cell, const tn_procs *family,
+                        uint64_t limit)
 {
     struct walk walk = {.stop_at = limit};
     TN_EACH (const struct tn_proc, proc, family)
@@ -115,7 +117,7 @@ static double cpu_seconds(void)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_cell *cell,
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
                               const struct tn_limits *limits, const struct tn_proc *top,
                               const tn_procs *spared)
 {

@@ -4,7 +4,7 @@
 #define TN_EXEC_SANDBOX_WATCHDOG_H
 
 #include "exec/proctree.h"
-#include "exec/python/worker.h"
+#include "exec/sandbox/end.h"
 #include "exec/sandbox/sandbox_launch.h"
 
 /* One look at the machine, shared by all that is checked in a round. Start with {0}. */
@@ -15,7 +15,7 @@ struct tn_watchdog {
 
 /* The limit that `top` and its descendants have passed, less the spared (or NULL) and theirs:
  * TN_END_MEMORY, TN_END_PROCESSES or TN_END_DISK; TN_END_RETURNED for none. */
-enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_cell *cell,
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
                               const struct tn_limits *limits, const struct tn_proc *top,
                               const tn_procs *spared);
 /* Ends the round. Returns the seconds until the next: more where looking is slow. */
@@ -25,6 +25,7 @@ double tn_watchdog_rest(struct tn_watchdog *watchdog);
 void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, char *text, size_t size);
 /* Makes room after the disk limit was passed. Removes what was made since a request began, and from
  * the home and temporary folders what was made since the root came up. Both are wall times. */
-void tn_cell_sweep(const struct tn_cell *cell, double root_began, double request_began);
+void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *cell, double root_began,
+                              double request_began);
 
 #endif

@@ -10,7 +10,7 @@ static const char *const ACTIONS[] = {
 };
 static const char *const CAUSES[] = {"test", "code", "plan", NULL};
 
-struct analysis {
+struct triage {
     const char *source;
     const char *requirements;
     cJSON *shown[MAX_FAILURES];
@@ -35,7 +35,7 @@ static char *words_of(const char *text)
     return joined;
 }
 
-static bool is_evidence(const struct analysis *analysis, const char *evidence)
+static bool is_evidence(const struct triage *analysis, const char *evidence)
 {
     char *id = tn_strndup(evidence, strcspn(evidence, " :,."));
     char *quote = words_of(evidence);
@@ -48,7 +48,7 @@ static bool is_evidence(const struct analysis *analysis, const char *evidence)
     return found;
 }
 
-static size_t index_of(const struct analysis *analysis, const cJSON *diagnosis)
+static size_t index_of(const struct triage *analysis, const cJSON *diagnosis)
 {
     int64_t number = tn_json_int(diagnosis, "number", 0);
     tn_parse_int(tn_json_str(diagnosis, "number", ""), &number);
@@ -61,7 +61,7 @@ static size_t index_of(const struct analysis *analysis, const cJSON *diagnosis)
     return i;
 }
 
-static void take_diagnosis(struct analysis *analysis, size_t index, const cJSON *diagnosis,
+static void take_diagnosis(struct triage *analysis, size_t index, const cJSON *diagnosis,
                            struct tn_buf *complaint)
 {
     const char *action = one_of(ACTIONS, tn_json_str(diagnosis, "action", NULL));
@@ -93,7 +93,7 @@ static void take_diagnosis(struct analysis *analysis, size_t index, const cJSON 
 static tn_rc check(void *context, const char *reply, struct tn_buf *complaint, struct tn_err *err)
 {
     (void)err;
-    struct analysis *analysis = context;
+    struct triage *analysis = context;
     cJSON *json = tn_talk_read_json(reply, "diagnoses", complaint);
     TN_JSON_EACH (diagnosis, tn_json_get(json, "diagnoses")) {
         size_t index = index_of(analysis, diagnosis);
@@ -130,7 +130,7 @@ static char *relevant_source(struct tn_subject *subject, const char *code)
 tn_rc tn_agent_analyze(struct tn_agent *agent, const struct tn_agent_brief *brief, cJSON *failures,
                        struct tn_err *err)
 {
-    struct analysis analysis = {tn_subject_source(agent->subject), brief->requirements};
+    struct triage analysis = {tn_subject_source(agent->subject), brief->requirements};
     struct tn_buf listed = {0};
     struct tn_strvec blocks = {0};
     TN_JSON_EACH (failure, failures) {

@@ -3,10 +3,10 @@
 #include "base/text.h"
 #include "flow/session/pieces.h"
 
-tn_rc tn_work_load(struct tn_session *session, struct tn_workpiece *out, struct tn_err *err)
+tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err)
 {
     const char *text = NULL;
-    *out = (struct tn_workpiece){0};
+    *out = (struct tn_draft){0};
     TN_TRY(tn_session_json(session, TN_ARTIFACT_BLOCKS, &out->entries, err));
     if (!out->entries)
         out->entries = cJSON_CreateObject();
@@ -14,21 +14,21 @@ tn_rc tn_work_load(struct tn_session *session, struct tn_workpiece *out, struct 
     return text ? tn_blocks_parse(text, &out->blocks, err) : TN_OK;
 }
 
-void tn_work_store(const struct tn_workpiece *work, struct tn_change *change)
+void tn_work_store(const struct tn_draft *work, struct tn_change *change)
 {
     tn_change_put_take(change, TN_ARTIFACT_SUITE,
                        work->blocks.len ? tn_blocks_text(&work->blocks) : NULL);
     tn_change_put_json(change, TN_ARTIFACT_BLOCKS, work->entries);
 }
 
-void tn_work_release(struct tn_workpiece *work)
+void tn_work_release(struct tn_draft *work)
 {
     tn_blocks_release(&work->blocks);
     cJSON_Delete(work->entries);
     work->entries = NULL;
 }
 
-const char *tn_work_body(const struct tn_workpiece *work, const char *id)
+const char *tn_work_body(const struct tn_draft *work, const char *id)
 {
     const struct tn_block *block = tn_blocks_find(&work->blocks, id);
     return block ? block->body : NULL;
@@ -40,12 +40,12 @@ static cJSON *child(cJSON *object, const char *key)
     return found ? found : tn_json_set_object(object, key);
 }
 
-cJSON *tn_work_entry(const struct tn_workpiece *work, const char *id)
+cJSON *tn_work_entry(const struct tn_draft *work, const char *id)
 {
     return child(work->entries, id);
 }
 
-cJSON *tn_work_test(const struct tn_workpiece *work, const char *id, const char *test)
+cJSON *tn_work_test(const struct tn_draft *work, const char *id, const char *test)
 {
     char *name = tn_test_function_name(test);
     cJSON *entry = child(child(tn_work_entry(work, id), "tests"), name);
@@ -53,12 +53,12 @@ cJSON *tn_work_test(const struct tn_workpiece *work, const char *id, const char 
     return entry;
 }
 
-const char *tn_work_author(const struct tn_workpiece *work, const char *id)
+const char *tn_work_author(const struct tn_draft *work, const char *id)
 {
     return tn_json_str(tn_json_get(work->entries, id), "author", "search");
 }
 
-const char *tn_work_block_of(const struct tn_workpiece *work, const char *test)
+const char *tn_work_block_of(const struct tn_draft *work, const char *test)
 {
     char *name = tn_strndup(test, strcspn(test, ":["));
     const char *id = NULL;
@@ -80,7 +80,7 @@ static size_t count_tests(const char *body)
     return count;
 }
 
-size_t tn_work_count_tests(const struct tn_workpiece *work)
+size_t tn_work_count_tests(const struct tn_draft *work)
 {
     size_t count = 0;
     TN_EACH (const struct tn_block, block, &work->blocks)
@@ -88,7 +88,7 @@ size_t tn_work_count_tests(const struct tn_workpiece *work)
     return count;
 }
 
-bool tn_work_is_protected(const struct tn_workpiece *work, const cJSON *state, const char *id)
+bool tn_work_is_protected(const struct tn_draft *work, const cJSON *state, const char *id)
 {
     return tn_work_body(work, id) && (tn_names_have(tn_json_get(state, "pinned"), id) ||
                                       tn_equal(tn_work_author(work, id), "developer"));
@@ -101,8 +101,7 @@ static void forget_review(cJSON *entry)
         cJSON_DeleteItemFromObjectCaseSensitive(entry, keys[i]);
 }
 
-void tn_work_propose(struct tn_workpiece *work, const char *id, const char *body,
-                     const char *author)
+void tn_work_propose(struct tn_draft *work, const char *id, const char *body, const char *author)
 {
     cJSON *entry = tn_work_entry(work, id);
     char *name = tn_strdup(id); /* id may point into the blocks */
@@ -128,20 +127,20 @@ void tn_work_propose(struct tn_workpiece *work, const char *id, const char *body
     free(name);
 }
 
-void tn_work_propose_take(struct tn_workpiece *work, const char *id, char *body, const char *author)
+void tn_work_propose_take(struct tn_draft *work, const char *id, char *body, const char *author)
 {
     tn_work_propose(work, id, body, author);
     free(body);
 }
 
-void tn_work_need(struct tn_workpiece *work, const char *statements)
+void tn_work_need(struct tn_draft *work, const char *statements)
 {
     const char *header = tn_work_body(work, TN_HEADER);
     tn_work_propose_take(work, TN_HEADER, tn_pieces_merge(header ? header : "", statements),
                          tn_work_author(work, TN_HEADER));
 }
 
-void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state)
+void tn_work_trim_header(struct tn_draft *work, const cJSON *state)
 {
     const char *header = tn_work_body(work, TN_HEADER);
     if (!header || tn_work_is_protected(work, state, TN_HEADER))
@@ -157,8 +156,7 @@ void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state)
     tn_buf_release(&rest);
 }
 
-void tn_work_set_aside(struct tn_workpiece *work, const char *id, const char *test,
-                       const char *reason)
+void tn_work_set_aside(struct tn_draft *work, const char *id, const char *test, const char *reason)
 {
     const char *body = tn_work_body(work, id);
     char *name = tn_test_function_name(*test ? test : id);
@@ -178,12 +176,12 @@ static bool is_proposed(const cJSON *entry)
     return tn_equal(tn_json_str(entry, "review", NULL), "proposed");
 }
 
-bool tn_work_is_proposed(const struct tn_workpiece *work, const char *id)
+bool tn_work_is_proposed(const struct tn_draft *work, const char *id)
 {
     return is_proposed(tn_json_get(work->entries, id));
 }
 
-size_t tn_work_count_proposed(const struct tn_workpiece *work)
+size_t tn_work_count_proposed(const struct tn_draft *work)
 {
     size_t count = 0;
     TN_JSON_EACH (entry, work->entries)
@@ -191,7 +189,7 @@ size_t tn_work_count_proposed(const struct tn_workpiece *work)
     return count;
 }
 
-void tn_work_approve(struct tn_workpiece *work, const char *id)
+void tn_work_approve(struct tn_draft *work, const char *id)
 {
     cJSON *entry = tn_work_entry(work, id);
     const char *refused = tn_json_str(entry, "refused_text", NULL);
@@ -202,7 +200,7 @@ void tn_work_approve(struct tn_workpiece *work, const char *id)
     tn_json_set_str(entry, "review", "approved");
 }
 
-void tn_work_reject(struct tn_workpiece *work, const char *id)
+void tn_work_reject(struct tn_draft *work, const char *id)
 {
     cJSON *entry = tn_work_entry(work, id);
     const char *old = tn_json_str(entry, "old", NULL);
@@ -216,7 +214,7 @@ void tn_work_reject(struct tn_workpiece *work, const char *id)
     tn_json_set_bool(entry, "rejected", true);
 }
 
-void tn_work_settle(struct tn_workpiece *work)
+void tn_work_settle(struct tn_draft *work)
 {
     TN_JSON_EACH (entry, work->entries) {
         forget_review(entry);

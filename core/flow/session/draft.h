@@ -8,44 +8,41 @@
 
 #define TN_HEADER "HEADER"
 
-struct tn_workpiece {
+struct tn_draft {
     struct tn_blocks blocks;
     cJSON *entries; /* by block id */
 };
 
 /* Release it whatever is returned. */
-tn_rc tn_work_load(struct tn_session *session, struct tn_workpiece *out, struct tn_err *err);
-void tn_work_store(const struct tn_workpiece *work, struct tn_change *change);
-void tn_work_release(struct tn_workpiece *work);
+tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err);
+void tn_work_store(const struct tn_draft *work, struct tn_change *change);
+void tn_work_release(struct tn_draft *work);
 
 /* Results are borrowed. */
-const char *tn_work_body(const struct tn_workpiece *work, const char *id); /* NULL if none */
-cJSON *tn_work_entry(const struct tn_workpiece *work, const char *id);     /* made if need be */
-cJSON *tn_work_test(const struct tn_workpiece *work, const char *id, const char *test); /* so too */
-const char *tn_work_author(const struct tn_workpiece *work, const char *id);
-const char *tn_work_block_of(const struct tn_workpiece *work, const char *test); /* NULL if none */
-size_t tn_work_count_tests(const struct tn_workpiece *work);
+const char *tn_work_body(const struct tn_draft *work, const char *id); /* NULL if none */
+cJSON *tn_work_entry(const struct tn_draft *work, const char *id);     /* made if need be */
+cJSON *tn_work_test(const struct tn_draft *work, const char *id, const char *test); /* so too */
+const char *tn_work_author(const struct tn_draft *work, const char *id);
+const char *tn_work_block_of(const struct tn_draft *work, const char *test); /* NULL if none */
+size_t tn_work_count_tests(const struct tn_draft *work);
 
 /* Whether the block is pinned or the developer's, so that tenon leaves it as it is. */
-bool tn_work_is_protected(const struct tn_workpiece *work, const cJSON *state, const char *id);
+bool tn_work_is_protected(const struct tn_draft *work, const cJSON *state, const char *id);
 
 /* A NULL body, or one of a case that holds no test, removes the block. */
-void tn_work_propose(struct tn_workpiece *work, const char *id, const char *body,
-                     const char *author);
-void tn_work_propose_take(struct tn_workpiece *work, const char *id, char *body,
-                          const char *author);
+void tn_work_propose(struct tn_draft *work, const char *id, const char *body, const char *author);
+void tn_work_propose_take(struct tn_draft *work, const char *id, char *body, const char *author);
 /* Adds to the header what it lacks of these statements. */
-void tn_work_need(struct tn_workpiece *work, const char *statements);
+void tn_work_need(struct tn_draft *work, const char *statements);
 /* Takes out of the header the imports that no block uses, unless it is protected. */
-void tn_work_trim_header(struct tn_workpiece *work, const cJSON *state);
+void tn_work_trim_header(struct tn_draft *work, const cJSON *state);
 /* Takes a test out, or the whole block if the test cannot be found in it, and notes why. */
-void tn_work_set_aside(struct tn_workpiece *work, const char *id, const char *test,
-                       const char *reason);
+void tn_work_set_aside(struct tn_draft *work, const char *id, const char *test, const char *reason);
 
-bool tn_work_is_proposed(const struct tn_workpiece *work, const char *id);
-size_t tn_work_count_proposed(const struct tn_workpiece *work);
-void tn_work_approve(struct tn_workpiece *work, const char *id);
-void tn_work_reject(struct tn_workpiece *work, const char *id);
-void tn_work_settle(struct tn_workpiece *work); /* forgets the last review */
+bool tn_work_is_proposed(const struct tn_draft *work, const char *id);
+size_t tn_work_count_proposed(const struct tn_draft *work);
+void tn_work_approve(struct tn_draft *work, const char *id);
+void tn_work_reject(struct tn_draft *work, const char *id);
+void tn_work_settle(struct tn_draft *work); /* forgets the last review */
 
 #endif

@@ -101,7 +101,7 @@ static tn_rc check_checkpoint(struct tn_session *session, const cJSON *args, cJS
     return rc != TN_OK || fresh ? rc : refuse_as_stale("the checkpoint", result, err);
 }
 
-static tn_rc check_under_review(const struct tn_session *session, const struct tn_workpiece *work,
+static tn_rc check_under_review(const struct tn_session *session, const struct tn_draft *work,
                                 const char *id, struct tn_err *err)
 {
     if (tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS &&
@@ -110,7 +110,7 @@ static tn_rc check_under_review(const struct tn_session *session, const struct t
     return tn_fail(err, TN_EINPUT, "no change to %s is under review", id);
 }
 
-static tn_rc commit_review(struct tn_session *session, const struct tn_workpiece *work,
+static tn_rc commit_review(struct tn_session *session, const struct tn_draft *work,
                            struct tn_change *change, struct tn_err *err)
 {
     size_t left = tn_work_count_proposed(work);
@@ -124,7 +124,7 @@ static tn_rc commit_review(struct tn_session *session, const struct tn_workpiece
 
 static tn_rc approve_blocks(struct tn_session *session, const char *id, struct tn_err *err)
 {
-    struct tn_workpiece work;
+    struct tn_draft work;
     tn_rc rc = tn_work_load(session, &work, err);
     if (rc == TN_OK && id)
         rc = check_under_review(session, &work, id, err);
@@ -160,7 +160,7 @@ tn_rc tn_steer_approve(struct tn_session *session, const cJSON *args, cJSON *res
 }
 
 /* With a note, a model gets another turn at the block, though the epochs have run out. */
-static tn_rc reject_block(struct tn_session *session, struct tn_workpiece *work, const char *id,
+static tn_rc reject_block(struct tn_session *session, struct tn_draft *work, const char *id,
                           const char *note, struct tn_err *err)
 {
     TN_TRY(check_under_review(session, work, id, err));
@@ -206,7 +206,7 @@ tn_rc tn_steer_reject(struct tn_session *session, const cJSON *args, cJSON *resu
     TN_TRY(check_checkpoint(session, args, result, err));
     enum tn_checkpoint waiting = tn_session_waiting_at(session);
     if (id) {
-        struct tn_workpiece work;
+        struct tn_draft work;
         tn_rc rc = tn_work_load(session, &work, err);
         if (rc == TN_OK)
             rc = reject_block(session, &work, id, note, err);
@@ -228,7 +228,7 @@ tn_rc tn_steer_pin(struct tn_session *session, const cJSON *args, cJSON *result,
 {
     const char *id = tn_json_str(args, "block", "");
     bool pinned = tn_json_bool(args, "pinned", true);
-    struct tn_workpiece work;
+    struct tn_draft work;
     tn_rc rc = tn_work_load(session, &work, err);
     if (rc == TN_OK && !tn_work_body(&work, id))
         rc = tn_fail(err, TN_EINPUT, "the suite has no block '%s'", id);
@@ -336,7 +336,7 @@ tn_rc tn_steer_rerun(struct tn_session *session, const cJSON *args, cJSON *resul
                      struct tn_err *err)
 {
     const char *test = tn_json_str(args, "test", "");
-    struct tn_workpiece work;
+    struct tn_draft work;
     tn_rc rc = tn_work_load(session, &work, err);
     if (rc == TN_OK && !tn_work_block_of(&work, test))
         rc = tn_fail(err, TN_EINPUT, "the suite has no test '%s'", test);

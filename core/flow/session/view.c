@@ -220,8 +220,8 @@ static void add_why(cJSON *block, const cJSON *entry, const char *old, const cha
     tn_strvec_release(&names);
 }
 
-static void add_block(const struct tn_session *session, const struct tn_workpiece *work,
-                      const char *id, const cJSON *results, cJSON *blocks)
+static void add_block(const struct tn_session *session, const struct tn_draft *work, const char *id,
+                      const cJSON *results, cJSON *blocks)
 {
     const cJSON *entry = tn_json_get(work->entries, id);
     bool reviewing = tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS;
@@ -260,7 +260,7 @@ tn_rc tn_view_blocks(struct tn_session *session, const cJSON *args, cJSON *resul
                      struct tn_err *err)
 {
     (void)args;
-    struct tn_workpiece work;
+    struct tn_draft work;
     struct tn_blocks order = {0};
     cJSON *results = NULL;
     tn_rc rc = tn_work_load(session, &work, err);

@@ -6,18 +6,18 @@
 
 enum { MAX_TESTS_PER_LINE = 50 };
 
-struct rows {
+struct source_rows {
     cJSON **items;
     size_t len;
     size_t cap;
 };
 
-static cJSON *row_at(const struct rows *rows, int64_t line)
+static cJSON *row_at(const struct source_rows *rows, int64_t line)
 {
     return line >= 1 && (size_t)line <= rows->len ? rows->items[line - 1] : NULL;
 }
 
-static void mark_states(const struct rows *rows, const struct tn_codemap *map,
+static void mark_states(const struct source_rows *rows, const struct tn_codemap *map,
                         const struct tn_coverage *coverage)
 {
     for (size_t i = 0; i < map->lines.len; i++) {
@@ -33,7 +33,7 @@ static void mark_states(const struct rows *rows, const struct tn_codemap *map,
     }
 }
 
-static void add_tests_and_reasons(const struct rows *rows, const cJSON *results)
+static void add_tests_and_reasons(const struct source_rows *rows, const cJSON *results)
 {
     TN_JSON_EACH (record, tn_json_get(results, "records")) {
         TN_JSON_EACH (line, tn_json_get(tn_json_get(record, "coverage"), "lines")) {
@@ -81,7 +81,7 @@ void tn_view_annotate(const char *source, const cJSON *codemap, const cJSON *res
 {
     struct tn_codemap map = {0};
     struct tn_coverage coverage = {0};
-    struct rows rows = {0};
+    struct source_rows rows = {0};
     struct tn_span line;
     tn_codemap_read(&map, codemap);
     tn_coverage_read(&coverage, &map, tn_json_get(results, "coverage"));

@@ -6,7 +6,7 @@
 
 struct analysis {
     struct tn_flow *flow;
-    struct tn_workpiece work;
+    struct tn_draft work;
     struct tn_results results;
     const char *suite;
     cJSON *stored; /* results.json */

@@ -6,14 +6,14 @@
 
 enum { SMOKE_CASES = 8, MAX_MODEL_CASES = 24 };
 
-struct candidate {
+struct planned_case {
     const char *id;
     int weight;
 };
 
 static int heavier_first(const void *a, const void *b)
 {
-    return ((const struct candidate *)b)->weight - ((const struct candidate *)a)->weight;
+    return ((const struct planned_case *)b)->weight - ((const struct planned_case *)a)->weight;
 }
 
 static char *goal_of(const struct tn_callable *callable)
@@ -78,7 +78,7 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
 {
     bool searches = tn_flow_searches(flow);
     bool with_private = searches && tn_config_bool(flow->config, "run.private");
-    TN_VEC(struct candidate) candidates = {0};
+    TN_VEC(struct planned_case) candidates = {0};
     for (size_t i = 0; i < flow->facts->callables.len; i++) {
         const struct tn_callable *callable = flow->facts->callables.items[i];
         bool private = callable->is_private && !flow->target->focus;
@@ -93,7 +93,7 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
         if (tn_requirements_skip(requirements, callable->name))
             tn_plan_move(plan, tn_case_id(added), TN_SET_DROPPED);
         else if (!private)
-            TN_PUSH(&candidates, (struct candidate){tn_case_id(added), weight});
+            TN_PUSH(&candidates, (struct planned_case){tn_case_id(added), weight});
     }
     TN_SORT(&candidates, heavier_first);
     for (size_t i = 0; i < candidates.len && i < SMOKE_CASES; i++) {
@@ -103,7 +103,7 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
     TN_VEC_RELEASE(&candidates);
 }
 
-static void keep_protected_blocks(cJSON *plan, const struct tn_workpiece *work)
+static void keep_protected_blocks(cJSON *plan, const struct tn_draft *work)
 {
     TN_EACH (const struct tn_block, block, &work->blocks) {
         int number = tn_block_case_number(block->id);
@@ -159,7 +159,7 @@ static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
 {
     const struct tn_target *target = flow->target;
     struct tn_requirement_list requirements = {0};
-    struct tn_workpiece work;
+    struct tn_draft work;
     *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
                         tn_config_int(flow->config, "run.block_limit"));
     tn_rc rc = tn_work_load(flow->session, &work, err);

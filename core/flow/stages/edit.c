@@ -40,7 +40,7 @@ static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *cha
         tn_change_put(change, stale[i], NULL);
     tn_change_go(change, TN_STAGE_PLAN, TN_CHECKPOINT_NONE);
 
-    struct tn_workpiece work, kept = {.entries = cJSON_CreateObject()};
+    struct tn_draft work, kept = {.entries = cJSON_CreateObject()};
     tn_rc rc = tn_work_load(session, &work, err);
     bool any = false;
     TN_EACH (const struct tn_block, block, &work.blocks)
@@ -89,7 +89,7 @@ static void retest(const struct tn_session *session, struct tn_change *change)
 static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn_change *change,
                         struct tn_err *err)
 {
-    struct tn_workpiece work;
+    struct tn_draft work;
     cJSON *before = NULL;
     tn_rc rc = tn_work_load(session, &work, err);
     if (rc == TN_OK)
@@ -141,7 +141,7 @@ static tn_rc edit_plan(struct tn_session *session, const char *text, struct tn_c
 }
 
 /* Only a worker can tell, and it is free only at a checkpoint; otherwise the next run will. */
-static tn_rc check_syntax(struct tn_session *session, const struct tn_workpiece *work, int *line,
+static tn_rc check_syntax(struct tn_session *session, const struct tn_draft *work, int *line,
                           struct tn_err *err)
 {
     struct tn_flow *flow = session->flow;
@@ -166,7 +166,7 @@ static tn_rc check_syntax(struct tn_session *session, const struct tn_workpiece 
     return rc;
 }
 
-static void take_block(struct tn_workpiece *work, const char *id, const char *body)
+static void take_block(struct tn_draft *work, const char *id, const char *body)
 {
     tn_work_propose(work, id, body, "developer");
     cJSON *entry = tn_work_entry(work, id);
@@ -197,7 +197,7 @@ static tn_rc edit_suite(struct tn_session *session, const char *text, struct tn_
         tn_fail(err, TN_EINPUT, "the file has lost its BLOCK markers");
         return tn_err_hint(err, "keep each block between its START and END lines");
     }
-    struct tn_workpiece work;
+    struct tn_draft work;
     struct tn_strvec ids = {0};
     rc = tn_work_load(session, &work, err);
     TN_EACH (const struct tn_block, block, &work.blocks)
@@ -228,7 +228,7 @@ static tn_rc edit_block(struct tn_session *session, const char *id, const char *
         tn_fail(err, TN_EINPUT, "there is no block called '%s'", id);
         return tn_err_hint(err, "ids are HEADER, CASE_01 and up, and FOOTER");
     }
-    struct tn_workpiece work;
+    struct tn_draft work;
     tn_rc rc = tn_work_load(session, &work, err);
     if (rc == TN_OK) {
         take_block(&work, id, *tn_skip_space(text) ? text : NULL);

@@ -14,14 +14,14 @@ enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8 };
 
 struct finishing {
     struct tn_flow *flow;
-    struct tn_workpiece work;
+    struct tn_draft work;
     cJSON *plan;
     struct tn_results results;
     struct tn_delivery delivery;
     char *obstacle; /* why nothing can be delivered; or NULL */
 };
 
-static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_workpiece *work,
+static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_draft *work,
                               struct tn_delivery *out, struct tn_err *err)
 {
     char *suite = tn_blocks_text(&work->blocks);
@@ -60,7 +60,7 @@ static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
 static bool leave_out(struct finishing *finishing, const char *test, const char *block,
                       const char *reason, bool gently)
 {
-    struct tn_workpiece *work = &finishing->work;
+    struct tn_draft *work = &finishing->work;
     char *id = tn_strdup(*test ? tn_work_block_of(work, test) : NULL);
     if (!id && !finishing->delivery.kept.len && tn_block_case_number(block))
         id = tn_strdup(block);
@@ -146,7 +146,7 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 }
 
 /* The search's failures are its own business; a model's or the developer's are theirs to know. */
-static bool lost_wanted_tests(const struct tn_workpiece *work)
+static bool lost_wanted_tests(const struct tn_draft *work)
 {
     TN_JSON_EACH (entry, work->entries) {
         if (tn_json_first(tn_json_get(entry, "set_aside")) &&
@@ -294,7 +294,7 @@ tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err)
     tn_change_explain(&flow->step, offered ? "printed the suite" : "no file was written");
     if (!offered || flow->target->to_stdout)
         return TN_OK;
-    struct tn_workpiece work;
+    struct tn_draft work;
     struct tn_delivery delivery = {0};
     tn_rc rc = tn_work_load(flow->session, &work, err);
     if (rc == TN_OK)

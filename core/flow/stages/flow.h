@@ -90,7 +90,7 @@ void tn_flow_announce_log(struct tn_flow *flow);
 
 bool tn_flow_has_model(const struct tn_flow *flow);
 /* The brief borrows from the flow until the next call. work may be NULL. */
-tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_workpiece *work,
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
                           struct tn_agent_brief *brief, struct tn_err *err);
 /* Takes the call's outcome. A spent budget, or a failed service where the search can finish the
  * run, turns the model off and is TN_OK. */
@@ -101,14 +101,14 @@ tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err)
 tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err);
 void tn_flow_forget_search(struct tn_flow *flow);
 /* Proposes what the search has added, changed or withdrawn. May add cases to the plan. */
-void tn_flow_harvest(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan);
+void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan);
 /* Has the search weaken a failing test; it shows at the next harvest. False if not its test. */
 bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statement);
 
 /* The two writers of stage 4 (write_search.c, write_model.c). */
 
 struct tn_writing {
-    struct tn_workpiece work;
+    struct tn_draft work;
     cJSON *plan;
     cJSON *analysis; /* of the last epoch, or NULL */
     cJSON *results;  /* so too */

@@ -14,7 +14,7 @@ bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON
     return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
 }
 
-static void mark_suspected(struct tn_workpiece *work, const char *id, const cJSON *failure)
+static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *failure)
 {
     const char *test = tn_json_str(failure, "test", "");
     const char *body = tn_work_body(work, id);
@@ -44,7 +44,7 @@ static void mark_suspected(struct tn_workpiece *work, const char *id, const cJSO
 static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                           struct tn_err *err)
 {
-    struct tn_workpiece *work = &writing->work;
+    struct tn_draft *work = &writing->work;
     cJSON *for_model = cJSON_CreateArray();
     bool models = tn_equal(tn_work_author(work, id), "model");
     TN_JSON_EACH (failure, tn_json_get(writing->analysis, "failures")) {
@@ -120,7 +120,7 @@ static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
-static void summarize(struct tn_flow *flow, const struct tn_workpiece *work)
+static void summarize(struct tn_flow *flow, const struct tn_draft *work)
 {
     size_t fresh = 0, changed = 0, tests = tn_work_count_tests(work);
     TN_JSON_EACH (entry, work->entries) {

@@ -97,13 +97,13 @@ bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statemen
     return false;
 }
 
-static bool is_closed(const struct tn_workpiece *work, const char *id)
+static bool is_closed(const struct tn_draft *work, const char *id)
 {
     return tn_json_bool(tn_json_get(work->entries, id), "rejected", false);
 }
 
 /* The case whose block takes new tests of a callable; NULL if the developer wants none. */
-static const cJSON *home_of(struct tn_flow *flow, const struct tn_workpiece *work, cJSON *plan,
+static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *work, cJSON *plan,
                             const char *callable)
 {
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
@@ -141,7 +141,7 @@ static bool checks_prose(const struct tn_test *test, const struct tn_requirement
     return !test->raises && strstr(entry->text, "(annotation, line ");
 }
 
-static void describe(const struct tn_flow *flow, const struct tn_workpiece *work, const char *id,
+static void describe(const struct tn_flow *flow, const struct tn_draft *work, const char *id,
                      const char *name, const struct tn_test *test)
 {
     cJSON *known = tn_work_test(work, id, name);
@@ -159,7 +159,7 @@ static void describe(const struct tn_flow *flow, const struct tn_workpiece *work
     }
 }
 
-static void add_test(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan,
+static void add_test(struct tn_flow *flow, struct tn_draft *work, cJSON *plan,
                      const struct tn_test *test, struct written *written)
 {
     const cJSON *home = home_of(flow, work, plan, test->callable->name);
@@ -182,7 +182,7 @@ static void add_test(struct tn_flow *flow, struct tn_workpiece *work, cJSON *pla
 }
 
 /* With a NULL test, takes it out. */
-static void change_test(struct tn_flow *flow, struct tn_workpiece *work, const struct tn_test *test,
+static void change_test(struct tn_flow *flow, struct tn_draft *work, const struct tn_test *test,
                         struct written *written)
 {
     char *id = tn_strdup(written->name ? tn_work_block_of(work, written->name) : NULL);
@@ -203,7 +203,7 @@ static void change_test(struct tn_flow *flow, struct tn_workpiece *work, const s
 }
 
 /* The header may lose what is no longer needed only while every test is this search's own. */
-static void update_header(struct tn_flow *flow, struct tn_workpiece *work)
+static void update_header(struct tn_flow *flow, struct tn_draft *work)
 {
     size_t own = 0, all = tn_work_count_tests(work);
     for (size_t i = 0; i < flow->written.len; i++)
@@ -227,7 +227,7 @@ static void update_header(struct tn_flow *flow, struct tn_workpiece *work)
 
 /* Tests that were set aside, refused or had no home leave the search too, so that its header
  * needs nothing for them. */
-static void drop_unwanted(struct tn_flow *flow, const struct tn_workpiece *work)
+static void drop_unwanted(struct tn_flow *flow, const struct tn_draft *work)
 {
     for (size_t i = 0; i < flow->written.len; i++) {
         struct written *written = flow->written.entries[i].value;
@@ -238,7 +238,7 @@ static void drop_unwanted(struct tn_flow *flow, const struct tn_workpiece *work)
     }
 }
 
-void tn_flow_harvest(struct tn_flow *flow, struct tn_workpiece *work, cJSON *plan)
+void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan)
 {
     if (!flow->search)
         return;

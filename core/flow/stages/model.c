@@ -30,7 +30,7 @@ static char *read_notes(struct tn_flow *flow)
     return joined;
 }
 
-tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_workpiece *work,
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
                           struct tn_agent_brief *brief, struct tn_err *err)
 {
     struct tn_session *session = flow->session;

@@ -7,7 +7,7 @@
 enum { NEW_BLOCKS_PER_EPOCH = 12, MAX_SEEDS = 64 };
 
 /* A model's tests leave out what the header binds, so it must bind the target's names. */
-static void import_public_names(const struct tn_flow *flow, struct tn_workpiece *work,
+static void import_public_names(const struct tn_flow *flow, struct tn_draft *work,
                                 const struct tn_strvec *also)
 {
     struct tn_strvec others = {0}, names = {0};
@@ -32,10 +32,10 @@ static void import_public_names(const struct tn_flow *flow, struct tn_workpiece 
 }
 
 /* Sets *text, which the caller frees, to NULL if the model gave nothing usable. */
-static tn_rc ask(struct tn_flow *flow, struct tn_workpiece *work, struct tn_agent_task *task,
+static tn_rc ask(struct tn_flow *flow, struct tn_draft *work, struct tn_agent_task *task,
                  char **text, struct tn_err *err)
 {
-    struct tn_workpiece shown = {.entries = cJSON_CreateObject()};
+    struct tn_draft shown = {.entries = cJSON_CreateObject()};
     struct tn_agent_block block = {0};
     struct tn_agent_brief brief;
     tn_blocks_copy(&shown.blocks, &work->blocks);
@@ -60,7 +60,7 @@ static tn_rc ask(struct tn_flow *flow, struct tn_workpiece *work, struct tn_agen
     return rc;
 }
 
-static void label_tests(const struct tn_workpiece *work, const char *id, const cJSON *plan_case)
+static void label_tests(const struct tn_draft *work, const char *id, const cJSON *plan_case)
 {
     struct tn_strvec names = {0};
     const char *body = tn_work_body(work, id);
@@ -76,8 +76,8 @@ static void label_tests(const struct tn_workpiece *work, const char *id, const c
     tn_strvec_release(&names);
 }
 
-static tn_rc try_suite(struct tn_flow *flow, const struct tn_workpiece *work,
-                       struct tn_results *out, struct tn_err *err)
+static tn_rc try_suite(struct tn_flow *flow, const struct tn_draft *work, struct tn_results *out,
+                       struct tn_err *err)
 {
     struct tn_run_options options = tn_flow_run_options(flow, false);
     char *text = tn_blocks_text(&work->blocks);
@@ -125,7 +125,7 @@ static char *harm_of(const struct tn_flow *flow, const char *id, const struct tn
 static tn_rc try_repair(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                         const char *text, char **harm, struct tn_err *err)
 {
-    struct tn_workpiece *work = &writing->work;
+    struct tn_draft *work = &writing->work;
     struct tn_results before = {0}, after = {0};
     char *old = tn_strdup(tn_work_body(work, id));
     tn_results_read(&before, tn_subject_map(flow->subject), writing->results);

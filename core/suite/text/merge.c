@@ -19,7 +19,7 @@ static uint32_t fingerprint_of(const char *text)
 static void learn(struct known *known, const char *text)
 {
     struct tn_statements statements = tn_statements_split(text);
-    TN_EACH (const struct tn_statement, statement, &statements) {
+    TN_EACH (const struct tn_text_statement, statement, &statements) {
         tn_set_add(&known->fingerprints, tn_fingerprint(statement->text.data, statement->text.len));
         char *name = tn_format("%.*s", TN_SPAN(statement->name));
         if (*name)
@@ -35,7 +35,7 @@ static void known_release(struct known *known)
     tn_map_release(&known->names, NULL);
 }
 
-static bool has_statement(const struct known *known, const struct tn_statement *statement)
+static bool has_statement(const struct known *known, const struct tn_text_statement *statement)
 {
     return tn_set_has(&known->fingerprints,
                       tn_fingerprint(statement->text.data, statement->text.len));
@@ -114,7 +114,7 @@ static char *make_room(const char *body, const struct known *users, struct known
 {
     struct tn_buf out = {0};
     struct tn_statements statements = tn_statements_split(body);
-    TN_EACH (const struct tn_statement, statement, &statements) {
+    TN_EACH (const struct tn_text_statement, statement, &statements) {
         struct tn_span text = statement->text;
         struct tn_span name = statement->name;
         if (!has_name(users, name)) {
@@ -177,7 +177,7 @@ static bool repeats_import(const char *text, struct tn_span statement)
     struct tn_statements statements = tn_statements_split(text);
     size_t head = strcspn(statement.data, " ") + 1;
     head += strcspn(statement.data + head, " \r\n") + 1;
-    TN_EACH (const struct tn_statement, other, &statements)
+    TN_EACH (const struct tn_text_statement, other, &statements)
         if (other->text.len >= head && strncmp(other->text.data, statement.data, head) == 0)
             tn_buf_add(&imports, other->text.data, other->text.len);
     char *copy = tn_strndup(statement.data, statement.len);
@@ -201,7 +201,7 @@ static char *join_statements(const char *base, const char *extra)
     struct tn_buf out = {0};
     tn_buf_puts(&out, base);
     struct tn_statements statements = tn_statements_split(extra);
-    TN_EACH (const struct tn_statement, statement, &statements) {
+    TN_EACH (const struct tn_text_statement, statement, &statements) {
         struct tn_span text = statement->text;
         bool docstring = text.data[0] == '"' || text.data[0] == '\'';
         if (docstring || has_statement(&known, statement) || has_name(&known, statement->name) ||

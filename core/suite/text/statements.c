@@ -72,8 +72,8 @@ struct tn_statements tn_statements_split(const char *text)
         next = skip_logical_line(line, end);
         bool top_level = !continues_statement(line);
         if (statements.len == 0 || (top_level && !heading))
-            TN_PUSH(&statements, (struct tn_statement){.text = {line, 0}});
-        struct tn_statement *last = &statements.items[statements.len - 1];
+            TN_PUSH(&statements, (struct tn_text_statement){.text = {line, 0}});
+        struct tn_text_statement *last = &statements.items[statements.len - 1];
         last->text.len = (size_t)(next - last->text.data);
         if (top_level) {
             heading = *line == '#' || *line == '@';

@@ -7,13 +7,13 @@
 #include "base/vec.h"
 
 /* A top-level statement, with the comments and decorators above it and the blank lines below. */
-struct tn_statement {
+struct tn_text_statement {
     struct tn_span text;
     struct tn_span name; /* of the function or class that it defines; else empty */
 };
 
 struct tn_statements {
-    struct tn_statement *items;
+    struct tn_text_statement *items;
     size_t len;
     size_t cap;
 };

@@ -11,30 +11,30 @@
  * still right, though perhaps not the shortest, and the time stays near linear. */
 enum { MAX_EDIT_SEARCH = 256, MAX_MARKED_LINE_BYTES = 4096 };
 
-struct piece {
+struct token {
     struct tn_span text;
     uint64_t hash;
     bool changed;
 };
 
-struct pieces {
-    struct piece *items;
+struct tokens {
+    struct token *items;
     size_t len;
     size_t cap;
 };
 
 /* The pieces of one side that are still to be compared. */
 struct range {
-    struct piece **at;
+    struct token **at;
     long len;
 };
 
-static void push_piece(struct pieces *pieces, const char *data, size_t len)
+static void push_piece(struct tokens *pieces, const char *data, size_t len)
 {
-    TN_PUSH(pieces, (struct piece){.text = {data, len}, .hash = tn_hash_bytes(data, len)});
+    TN_PUSH(pieces, (struct token){.text = {data, len}, .hash = tn_hash_bytes(data, len)});
 }
 
-static bool same(const struct piece *a, const struct piece *b)
+static bool same(const struct token *a, const struct token *b)
 {
     return a->hash == b->hash && a->text.len == b->text.len &&
            memcmp(a->text.data, b->text.data, a->text.len) == 0;
@@ -127,13 +127,13 @@ static void compare_ranges(struct range a, struct range b)
 }
 
 /* A piece that the other side lacks altogether is changed, and needs no search. */
-static struct range shared_pieces(struct pieces *side, const struct pieces *other)
+static struct range shared_pieces(struct tokens *side, const struct tokens *other)
 {
     struct tn_set hashes = {0};
-    TN_EACH (const struct piece, piece, other)
+    TN_EACH (const struct token, piece, other)
         tn_set_add(&hashes, piece->hash);
-    struct range range = {(struct piece **)tn_alloc(side->len, sizeof(struct piece *)), 0};
-    TN_EACH (struct piece, piece, side) {
+    struct range range = {(struct token **)tn_alloc(side->len, sizeof(struct token *)), 0};
+    TN_EACH (struct token, piece, side) {
         piece->changed = !tn_set_has(&hashes, piece->hash);
         if (!piece->changed)
             range.at[range.len++] = piece;
@@ -142,7 +142,7 @@ static struct range shared_pieces(struct pieces *side, const struct pieces *othe
     return range;
 }
 
-static void compare(struct pieces *old, struct pieces *new)
+static void compare(struct tokens *old, struct tokens *new)
 {
     struct range a = shared_pieces(old, new);
     struct range b = shared_pieces(new, old);
@@ -151,9 +151,9 @@ static void compare(struct pieces *old, struct pieces *new)
     free((void *)b.at);
 }
 
-static struct pieces split_lines(const char *text)
+static struct tokens split_lines(const char *text)
 {
-    struct pieces lines = {0};
+    struct tokens lines = {0};
     while (text && *text) {
         size_t len = strcspn(text, "\n");
         len += text[len] == '\n';
@@ -175,9 +175,9 @@ static bool in_word(char c)
     return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
 }
 
-static struct pieces split_words(struct tn_span line)
+static struct tokens split_words(struct tn_span line)
 {
-    struct pieces words = {0};
+    struct tokens words = {0};
     line = without_line_end(line);
     for (size_t at = 0, end = 0; at < line.len; at = end) {
         end = at + 1;
@@ -189,19 +189,19 @@ static struct pieces split_words(struct tn_span line)
     return words;
 }
 
-static bool mostly_kept(const struct pieces *words)
+static bool mostly_kept(const struct tokens *words)
 {
     size_t kept = 0;
     size_t changed = 0;
-    TN_EACH (const struct piece, word, words)
+    TN_EACH (const struct token, word, words)
         if (word->text.data[0] != ' ')
             *(word->changed ? &changed : &kept) += word->text.len;
     return kept * 2 >= changed && kept > 0;
 }
 
-static void set_marks(struct tn_diff_line *line, const struct pieces *words)
+static void set_marks(struct tn_diff_line *line, const struct tokens *words)
 {
-    TN_EACH (const struct piece, word, words) {
+    TN_EACH (const struct token, word, words) {
         if (!word->changed)
             continue;
         size_t start = (size_t)(word->text.data - line->text.data);
@@ -219,8 +219,8 @@ static void mark_words(struct tn_diff_line *removed, struct tn_diff_line *added)
 {
     if (removed->text.len > MAX_MARKED_LINE_BYTES || added->text.len > MAX_MARKED_LINE_BYTES)
         return;
-    struct pieces old = split_words(removed->text);
-    struct pieces new = split_words(added->text);
+    struct tokens old = split_words(removed->text);
+    struct tokens new = split_words(added->text);
     compare(&old, &new);
     if (mostly_kept(&old) || mostly_kept(&new)) {
         set_marks(removed, &old);
@@ -243,8 +243,8 @@ static void push_line(struct tn_textdiff *diff, enum tn_diff_kind kind, size_t o
 void tn_textdiff_init(struct tn_textdiff *diff, const char *old_text, const char *new_text)
 {
     *diff = (struct tn_textdiff){0};
-    struct pieces old = split_lines(old_text);
-    struct pieces new = split_lines(new_text);
+    struct tokens old = split_lines(old_text);
+    struct tokens new = split_lines(new_text);
     compare(&old, &new);
     for (size_t i = 0, j = 0; i < old.len || j < new.len; i++, j++) {
         size_t first_removed = diff->lines.len;

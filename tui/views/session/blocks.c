@@ -170,7 +170,7 @@ static void select_first_case(struct blocks *blocks)
     }
 }
 
-static void on_blocks(void *context, struct tn_reply *reply)
+static void on_blocks(void *context, struct tn_engine_reply *reply)
 {
     struct blocks *blocks = context;
     char *id = tn_strdup(tn_json_str(selected(blocks), "id", NULL));

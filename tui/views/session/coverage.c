@@ -119,7 +119,7 @@ static bool go_to_gap(struct coverage *coverage, int direction)
     return false;
 }
 
-static void on_source(void *context, struct tn_reply *reply)
+static void on_source(void *context, struct tn_engine_reply *reply)
 {
     struct coverage *coverage = context;
     bool first = coverage->lines.at.len == 0;

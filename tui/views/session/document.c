@@ -6,7 +6,7 @@
 
 enum { TREND_COLUMNS = 60 };
 
-struct document {
+struct document_page {
     struct tn_page page;
     struct tn_pager pager;
     cJSON *artifact;
@@ -16,14 +16,14 @@ struct document {
     bool adding;
 };
 
-static enum tn_page_id stage_of(const struct document *document)
+static enum tn_page_id stage_of(const struct document_page *document)
 {
     return document->page.id == TN_PAGE_SUITE ? TN_PAGE_BLOCKS : document->page.id;
 }
 
 static void document_init(void *page)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     document->pager.wrap = true;
     document->pager.code = document->page.id == TN_PAGE_SUITE;
     document->pager.has_cursor = document->page.id == TN_PAGE_REQUIREMENTS;
@@ -31,7 +31,7 @@ static void document_init(void *page)
 
 static void document_release(void *page)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     tn_pager_release(&document->pager);
     cJSON_Delete(document->artifact);
     cJSON_Delete(document->changing);
@@ -46,9 +46,9 @@ static size_t first_bullet(const char *text)
     return 0;
 }
 
-static void on_artifact(void *context, struct tn_reply *reply)
+static void on_artifact(void *context, struct tn_engine_reply *reply)
 {
-    struct document *document = context;
+    struct document_page *document = context;
     const char *text = tn_json_str(reply->result, "text", "");
     if (document->pager.has_cursor && tn_pager_count(&document->pager) == 0)
         document->pager.cursor = first_bullet(text);
@@ -62,7 +62,7 @@ static void on_artifact(void *context, struct tn_reply *reply)
 
 static void document_load(void *page)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     cJSON *args = cJSON_CreateObject();
     tn_json_set_str(args, "stage", tn_stage_words[stage_of(document)].name);
     tn_view_send_take(document->page.view, "session.artifact", args, on_artifact, document);
@@ -70,7 +70,7 @@ static void document_load(void *page)
 
 static size_t document_panes(void *page, struct tn_pane *panes)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     panes[0] = (struct tn_pane){NULL, &document->pager,
                                 document->pager.has_cursor ? "requirements" : NULL};
     return 1;
@@ -78,7 +78,7 @@ static size_t document_panes(void *page, struct tn_pane *panes)
 
 static void document_draw(void *page, struct tn_canvas *canvas, struct tn_rect area)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     const struct tn_session_view *view = document->page.view;
     enum tn_page_id id = document->page.id;
     const char *title = tn_json_str(document->artifact, "name", NULL);
@@ -103,7 +103,7 @@ static cJSON *subject_of(const cJSON *artifact)
 /* Replaces the line in hand, or adds one after it. NULL deletes it. */
 static void apply_change(void *context, const char *typed)
 {
-    struct document *document = context;
+    struct document_page *document = context;
     const char *cursor = tn_json_str(document->changing, "text", "");
     struct tn_buf text = {0};
     struct tn_span line;
@@ -128,7 +128,7 @@ static long next_requirement(const char *text)
     return highest + 1;
 }
 
-static void change_in_place(struct document *document, enum tn_action action)
+static void change_in_place(struct document_page *document, enum tn_action action)
 {
     cJSON_Delete(document->changing);
     document->changing = cJSON_Duplicate(document->artifact, true);
@@ -160,7 +160,7 @@ static bool is_change_in_place(enum tn_action action)
 
 static bool document_act(void *page, enum tn_action action)
 {
-    struct document *document = page;
+    struct document_page *document = page;
     const struct tn_pager *pager = &document->pager;
     const char *text = tn_json_str(document->artifact, "text", "");
     if (is_change_in_place(action))
@@ -178,7 +178,7 @@ static bool document_act(void *page, enum tn_action action)
 
 static const char *document_why_not(void *page, enum tn_action action)
 {
-    const struct document *document = page;
+    const struct document_page *document = page;
     if (action != TN_ACT_EDIT && !is_change_in_place(action))
         return NULL;
     if (!tn_json_str(document->artifact, "text", NULL))
@@ -189,7 +189,7 @@ static const char *document_why_not(void *page, enum tn_action action)
 }
 
 const struct tn_page_ops tn_document_page = {
-    .size = sizeof(struct document),
+    .size = sizeof(struct document_page),
     .init = document_init,
     .release = document_release,
     .panes = document_panes,

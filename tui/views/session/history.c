@@ -83,7 +83,7 @@ static void lay_out_diff(struct history *history, int width)
     history->shown_width = width;
 }
 
-static void on_changes(void *context, struct tn_reply *reply)
+static void on_changes(void *context, struct tn_engine_reply *reply)
 {
     struct history *history = context;
     tn_rows_take(&history->changes, reply->result, "changes");
@@ -111,7 +111,7 @@ static void history_sync(void *page)
     tn_view_send_take(history->page.view, "session.compare", args, on_changes, history);
 }
 
-static void on_history(void *context, struct tn_reply *reply)
+static void on_history(void *context, struct tn_engine_reply *reply)
 {
     struct history *history = context;
     bool at_present = !selected(history) || tn_json_bool(selected(history), "current", false);

@@ -81,7 +81,7 @@ static void plan_release(void *page)
     free(plan->requirements);
 }
 
-static void on_plan(void *context, struct tn_reply *reply)
+static void on_plan(void *context, struct tn_engine_reply *reply)
 {
     struct plan *plan = context;
     char *id = tn_strdup(tn_json_str(selected(plan), "block_id", NULL));
@@ -132,7 +132,7 @@ static void plan_draw(void *page, struct tn_canvas *canvas, struct tn_rect area)
     tn_screen_draw_table(plan->page.screen, &plan->table, area, "Plan");
 }
 
-static void edit_artifact(void *context, struct tn_reply *reply)
+static void edit_artifact(void *context, struct tn_engine_reply *reply)
 {
     struct plan *plan = context;
     const char *name = tn_json_str(reply->result, "name", "");

@@ -77,7 +77,7 @@ void tn_view_send_take(struct tn_session_view *view, const char *command, cJSON 
     tn_screen_send_take(view->screen, command, args, on_reply, context);
 }
 
-static void on_text(void *slot, struct tn_reply *reply)
+static void on_text(void *slot, struct tn_engine_reply *reply)
 {
     tn_set_string(slot, tn_json_str(reply->result, "text", NULL));
 }
@@ -109,7 +109,7 @@ static void take_snapshot(struct tn_session_view *view, const cJSON *snapshot)
     view->snapshot_time = tn_screen_now(view->screen);
 }
 
-static void on_snapshot(void *context, struct tn_reply *reply)
+static void on_snapshot(void *context, struct tn_engine_reply *reply)
 {
     struct tn_session_view *view = context;
     if (!reply->ok) {

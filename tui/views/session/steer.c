@@ -10,7 +10,7 @@ static void resume(struct tn_session_view *view)
     tn_view_send_take(view, "resume", NULL, NULL, NULL);
 }
 
-static void on_changed(void *context, struct tn_reply *reply)
+static void on_changed(void *context, struct tn_engine_reply *reply)
 {
     if (reply->ok && tn_json_bool(reply->result, "resume", false))
         resume(context);
@@ -103,7 +103,7 @@ static void edit_draft(void *context)
     tn_screen_edit(view->screen, draft->file_name, draft->text, draft->line, submit_draft, view);
 }
 
-static void on_draft_judged(void *context, struct tn_reply *reply)
+static void on_draft_judged(void *context, struct tn_engine_reply *reply)
 {
     struct tn_session_view *view = context;
     struct tn_draft *draft = &view->draft;
@@ -199,7 +199,7 @@ static void put_preview(const struct tn_session_view *view, const cJSON *preview
     free(artifacts);
 }
 
-static void on_preview(void *context, struct tn_reply *reply)
+static void on_preview(void *context, struct tn_engine_reply *reply)
 {
     struct tn_session_view *view = context;
     if (!reply->ok)

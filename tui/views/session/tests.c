@@ -129,7 +129,7 @@ static void sort_rows(struct tests *tests)
     tests->unsorted = false;
 }
 
-static void on_tests(void *context, struct tn_reply *reply)
+static void on_tests(void *context, struct tn_engine_reply *reply)
 {
     struct tests *tests = context;
     if (tests->streaming)
@@ -139,7 +139,7 @@ static void on_tests(void *context, struct tn_reply *reply)
     describe(tests);
 }
 
-static void on_blocks(void *context, struct tn_reply *reply)
+static void on_blocks(void *context, struct tn_engine_reply *reply)
 {
     tn_rows_take(&((struct tests *)context)->blocks, reply->result, "blocks");
 }
