@@ -17,4 +17,4 @@ libcore_a_SOURCES += core/engine/batch/open.c
 libcore_a_SOURCES += core/engine/batch/rows.c
 libcore_a_SOURCES += core/engine/batch/runner.c
 libcore_a_SOURCES += core/engine/batch/targets.c core/engine/batch/targets.h
-libcore_a_SOURCES += core/engine/commands_batch.c
+libcore_a_SOURCES += core/engine/batch/commands.c

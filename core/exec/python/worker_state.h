@@ -3,6 +3,7 @@
 #define TN_EXEC_PYTHON_WORKER_STATE_H
 
 #include "base/lines.h"
+#include "exec/python/worker.h"
 #include "exec/sandbox/watchdog.h"
 
 /* What a root and all its forks share. The root owns it. */
