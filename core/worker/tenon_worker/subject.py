@@ -1,4 +1,4 @@
-"""Imports the module under test, and keeps it for the requests that follow (suite/run/subject.h)."""
+"""Imports the module under test, and keeps it for later requests (suite/run/subject.h)."""
 
 from __future__ import annotations
 
