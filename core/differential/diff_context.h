@@ -8,7 +8,7 @@
 #include "store/db.h"
 
 /* It borrows the first three, and owns the rest. */
-struct tn_lab {
+struct tn_diff_context {
     const struct tn_config *config;
     struct tn_host *host;
     struct tn_db *db; /* NULL in a cluster's task */
@@ -21,22 +21,22 @@ struct tn_lab {
     struct tn_runner *runner;
 };
 
-/* Reads the data, and starts nothing. Close the lab whatever this returns. */
-tn_rc tn_lab_open(struct tn_lab *lab, const struct tn_config *config, struct tn_host *host,
-                  struct tn_db *db, struct tn_err *err);
-void tn_lab_close(struct tn_lab *lab);
+/* Reads the data, and starts nothing. Close the context whatever this returns. */
+tn_rc tn_diff_context_open(struct tn_diff_context *diff, const struct tn_config *config,
+                           struct tn_host *host, struct tn_db *db, struct tn_err *err);
+void tn_diff_context_close(struct tn_diff_context *diff);
 
 /* Starts the libraries named between commas, or all when that is NULL. One that is missing is
  * reported and skipped; TN_EENV if all are. */
-tn_rc tn_lab_start(struct tn_lab *lab, const char *names, struct tn_err *err);
+tn_rc tn_diff_context_start(struct tn_diff_context *diff, const char *names, struct tn_err *err);
 
 /* Stops a library's workers and frees its entry. */
-void tn_lab_forget(struct tn_lab *lab, struct tn_library *library);
+void tn_diff_context_forget(struct tn_diff_context *diff, struct tn_library *library);
 
 /* Tells the front end that a group was stored. */
-void tn_lab_announce(const struct tn_lab *lab, const struct tn_group *group);
+void tn_diff_context_announce(const struct tn_diff_context *diff, const struct tn_group *group);
 
 /* As tn_group_from_json; NULL when its operation is no longer known. */
-struct tn_group *tn_lab_read_group(const struct tn_lab *lab, const cJSON *json);
+struct tn_group *tn_diff_context_read_group(const struct tn_diff_context *diff, const cJSON *json);
 
 #endif

@@ -30,8 +30,9 @@ static bool user_chose_python(const struct tn_config *config, const struct tn_li
     return chosen;
 }
 
-tn_rc tn_station_find_python(const struct tn_config *config, const struct tn_library *library,
-                             char **python, struct tn_err *err)
+tn_rc tn_library_worker_find_python(const struct tn_config *config,
+                                    const struct tn_library *library, char **python,
+                                    struct tn_err *err)
 {
     bool chosen = user_chose_python(config, library);
     if (library->python && !chosen) {
@@ -73,8 +74,9 @@ static void add_project(struct tn_sandbox_spec *spec, const struct tn_config *co
     free(sources);
 }
 
-tn_rc tn_station_spec_init(struct tn_sandbox_spec *spec, const struct tn_config *config,
-                           const struct tn_library *library, const char *python, struct tn_err *err)
+tn_rc tn_library_worker_spec_init(struct tn_sandbox_spec *spec, const struct tn_config *config,
+                                  const struct tn_library *library, const char *python,
+                                  struct tn_err *err)
 {
     *spec = (struct tn_sandbox_spec){0};
     TN_TRY(tn_sandbox_spec_init(spec, config, python, err));
@@ -88,64 +90,64 @@ tn_rc tn_station_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
     return TN_OK;
 }
 
-tn_rc tn_station_begin(struct tn_station *station, const struct tn_config *config,
-                       struct tn_host *host, struct tn_err *err)
+tn_rc tn_library_worker_begin(struct tn_library_worker *worker, const struct tn_config *config,
+                              struct tn_host *host, struct tn_err *err)
 {
-    const struct tn_library *library = station->library;
-    TN_TRY(tn_station_find_python(config, library, &station->python, err));
+    const struct tn_library *library = worker->library;
+    TN_TRY(tn_library_worker_find_python(config, library, &worker->python, err));
     struct tn_sandbox_spec spec;
-    tn_rc rc = tn_station_spec_init(&spec, config, library, station->python, err);
+    tn_rc rc = tn_library_worker_spec_init(&spec, config, library, worker->python, err);
     if (rc == TN_OK)
-        rc = tn_worker_start(&spec, host, &station->parent, err);
+        rc = tn_worker_start(&spec, host, &worker->parent, err);
     tn_sandbox_spec_release(&spec);
     TN_TRY(rc);
-    TN_TRY(tn_shared_memory_open(tn_worker_scratch(station->parent), &station->exchange, err));
+    TN_TRY(tn_shared_memory_open(tn_worker_scratch(worker->parent), &worker->exchange, err));
     cJSON *request = import_request(library);
-    rc = tn_worker_send(station->parent,
+    rc = tn_worker_send(worker->parent,
                         &(struct tn_call){.request = request, .timeout = IMPORT_SECONDS}, err);
     cJSON_Delete(request);
     return rc;
 }
 
-tn_rc tn_station_finish(struct tn_station *station, const struct tn_outcome *outcome,
-                        struct tn_err *err)
+tn_rc tn_library_worker_finish(struct tn_library_worker *worker, const struct tn_outcome *outcome,
+                               struct tn_err *err)
 {
-    const struct tn_library *library = station->library;
+    const struct tn_library *library = worker->library;
     if (outcome->end != TN_END_RETURNED) {
-        tn_fail(err, TN_EENV, "%s cannot import %s: %s", station->python, library->module,
+        tn_fail(err, TN_EENV, "%s cannot import %s: %s", worker->python, library->module,
                 outcome->what);
         return tn_err_hint(err, "name an interpreter that can with --lib-python %s=PATH",
                            library->name);
     }
     cJSON *request = import_request(library);
-    tn_worker_remember(station->parent, request, IMPORT_SECONDS);
+    tn_worker_remember(worker->parent, request, IMPORT_SECONDS);
     cJSON_Delete(request);
     if (library->gpu)
-        tn_worker_avoid_fork(station->parent);
-    station->worker = tn_worker_fork(station->parent);
-    station->source = tn_hash_text(tn_json_str(outcome->result, "source", ""));
-    station->version = tn_strdup(tn_json_str(outcome->result, "version", "unknown"));
+        tn_worker_avoid_fork(worker->parent);
+    worker->fork = tn_worker_fork(worker->parent);
+    worker->source = tn_hash_text(tn_json_str(outcome->result, "source", ""));
+    worker->version = tn_strdup(tn_json_str(outcome->result, "version", "unknown"));
     return TN_OK;
 }
 
-void tn_station_note_memory(struct tn_station *station, double resident_bytes)
+void tn_library_worker_note_memory(struct tn_library_worker *worker, double resident_bytes)
 {
-    if (station->base_memory == 0)
-        station->base_memory = resident_bytes;
-    if (resident_bytes > station->base_memory + MAX_MEMORY_GROWTH) {
-        tn_worker_drop(station->worker);
-        station->base_memory = 0;
+    if (worker->base_memory == 0)
+        worker->base_memory = resident_bytes;
+    if (resident_bytes > worker->base_memory + MAX_MEMORY_GROWTH) {
+        tn_worker_drop(worker->fork);
+        worker->base_memory = 0;
     }
 }
 
-void tn_station_free(struct tn_station *station)
+void tn_library_worker_free(struct tn_library_worker *worker)
 {
-    if (!station)
+    if (!worker)
         return;
-    tn_worker_free(station->worker);
-    tn_shared_memory_close(station->exchange);
-    tn_worker_free(station->parent);
-    free(station->python);
-    free(station->version);
-    free(station);
+    tn_worker_free(worker->fork);
+    tn_shared_memory_close(worker->exchange);
+    tn_worker_free(worker->parent);
+    free(worker->python);
+    free(worker->version);
+    free(worker);
 }

@@ -7,52 +7,53 @@
 #include "engine/request.h"
 #include "store/groups.h"
 
-typedef tn_rc lab_work(struct tn_lab *lab, const struct tn_request *request, cJSON *result,
-                       struct tn_err *err);
+typedef tn_rc diff_work(struct tn_diff_context *diff, const struct tn_request *request,
+                        cJSON *result, struct tn_err *err);
 
-static tn_rc in_lab(struct tn_request *request, lab_work *work, cJSON *result, struct tn_err *err)
+static tn_rc in_context(struct tn_request *request, diff_work *work, cJSON *result,
+                        struct tn_err *err)
 {
     struct tn_db *db;
     TN_TRY(tn_request_db(request, &db, err));
-    struct tn_lab lab;
-    tn_rc rc = tn_lab_open(&lab, request->config, request->host, db, err);
+    struct tn_diff_context diff;
+    tn_rc rc = tn_diff_context_open(&diff, request->config, request->host, db, err);
     if (rc == TN_OK)
-        rc = work(&lab, request, result, err);
-    tn_lab_close(&lab);
+        rc = work(&diff, request, result, err);
+    tn_diff_context_close(&diff);
     return rc;
 }
 
-static tn_rc mine(struct tn_lab *lab, const struct tn_request *request, cJSON *result,
+static tn_rc mine(struct tn_diff_context *diff, const struct tn_request *request, cJSON *result,
                   struct tn_err *err)
 {
     const cJSON *args = request->args;
     const char *only = tn_json_str(args, "only", NULL);
     TN_TRY(tn_match_options_check(&(struct tn_match_options){.only = only}, err));
-    TN_TRY(tn_lab_start(lab, tn_json_str(args, "libs", NULL), err));
+    TN_TRY(tn_diff_context_start(diff, tn_json_str(args, "libs", NULL), err));
     struct tn_apis apis = {0};
-    tn_rc rc = tn_mine(lab, &apis, result, err);
+    tn_rc rc = tn_mine(diff, &apis, result, err);
     if (rc == TN_OK && only)
         rc = tn_apis_select(&apis, only, tn_json_set_array(result, "apis"), err);
     tn_apis_release(&apis);
     return rc;
 }
 
-static tn_rc start_and_match(struct tn_lab *lab, const cJSON *args, struct tn_groups *groups,
-                             cJSON *summary, struct tn_err *err)
+static tn_rc start_and_match(struct tn_diff_context *diff, const cJSON *args,
+                             struct tn_groups *groups, cJSON *summary, struct tn_err *err)
 {
     struct tn_match_options options = {tn_json_str(args, "strategy", NULL),
                                        tn_json_str(args, "only", NULL)};
     TN_TRY(tn_match_options_check(&options, err));
-    TN_TRY(tn_lab_start(lab, tn_json_str(args, "libs", NULL), err));
-    return tn_match(lab, &options, groups, summary, err);
+    TN_TRY(tn_diff_context_start(diff, tn_json_str(args, "libs", NULL), err));
+    return tn_match(diff, &options, groups, summary, err);
 }
 
-static tn_rc match(struct tn_lab *lab, const struct tn_request *request, cJSON *result,
+static tn_rc match(struct tn_diff_context *diff, const struct tn_request *request, cJSON *result,
                    struct tn_err *err)
 {
     const cJSON *args = request->args;
     struct tn_groups groups = {0};
-    tn_rc rc = start_and_match(lab, args, &groups, result, err);
+    tn_rc rc = start_and_match(diff, args, &groups, result, err);
     int64_t most = tn_json_int(args, "details", 20);
     cJSON *details = tn_json_set_object(result, "details");
     for (int status = TN_GROUP_DIFF; status < TN_GROUP_STATUS_COUNT; status++) {
@@ -69,16 +70,16 @@ static tn_rc match(struct tn_lab *lab, const struct tn_request *request, cJSON *
     return rc;
 }
 
-static tn_rc fuzz(struct tn_lab *lab, const struct tn_request *request, cJSON *result,
+static tn_rc fuzz(struct tn_diff_context *diff, const struct tn_request *request, cJSON *result,
                   struct tn_err *err)
 {
     const cJSON *args = request->args;
     struct tn_campaign campaign;
     struct tn_groups groups = {0};
     cJSON *matched = cJSON_CreateObject();
-    tn_rc rc = tn_campaign_init(&campaign, lab, args, err);
+    tn_rc rc = tn_campaign_init(&campaign, diff, args, err);
     if (rc == TN_OK)
-        rc = start_and_match(lab, args, &groups, matched, err);
+        rc = start_and_match(diff, args, &groups, matched, err);
     static const char *const kept[] = {"strategy", "libraries", "missing"};
     for (size_t i = 0; rc == TN_OK && i < TN_COUNT(kept); i++)
         tn_json_set_copy(result, kept[i], tn_json_get(matched, kept[i]));
@@ -95,7 +96,7 @@ static tn_rc fuzz(struct tn_lab *lab, const struct tn_request *request, cJSON *r
     return rc;
 }
 
-static tn_rc pair(struct tn_lab *lab, const struct tn_request *request, cJSON *result,
+static tn_rc pair(struct tn_diff_context *diff, const struct tn_request *request, cJSON *result,
                   struct tn_err *err)
 {
     const cJSON *args = request->args;
@@ -105,8 +106,8 @@ static tn_rc pair(struct tn_lab *lab, const struct tn_request *request, cJSON *r
         tn_json_str(args, "like", NULL)};
     struct tn_campaign campaign;
     struct tn_group *group = NULL;
-    tn_rc rc = tn_campaign_init(&campaign, lab, args, err);
-    if (rc == TN_OK && (rc = tn_pair(lab, &options, &group, err)) == TN_OK) {
+    tn_rc rc = tn_campaign_init(&campaign, diff, args, err);
+    if (rc == TN_OK && (rc = tn_pair(diff, &options, &group, err)) == TN_OK) {
         tn_json_set_take(result, "group", tn_group_to_json(group));
         rc = tn_campaign_begin_alone(&campaign, group, err);
     }
@@ -114,7 +115,7 @@ static tn_rc pair(struct tn_lab *lab, const struct tn_request *request, cJSON *r
         rc = tn_campaign_run(&campaign, err);
     if (rc == TN_OK) {
         cJSON *line = NULL;
-        rc = tn_store_result_get(lab->db, campaign.id, group->key, &line, err);
+        rc = tn_store_result_get(diff->db, campaign.id, group->key, &line, err);
         tn_json_set_copy(result, "first_bad", tn_json_get(line, "first_bad"));
         tn_json_set_copy(result, "counts", tn_json_get(line, "counts"));
         cJSON_Delete(line);
@@ -127,32 +128,32 @@ static tn_rc pair(struct tn_lab *lab, const struct tn_request *request, cJSON *r
 
 static tn_rc handle_mine(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    return in_lab(request, mine, result, err);
+    return in_context(request, mine, result, err);
 }
 
 static tn_rc handle_match(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    return in_lab(request, match, result, err);
+    return in_context(request, match, result, err);
 }
 
 static tn_rc handle_fuzz(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    return in_lab(request, fuzz, result, err);
+    return in_context(request, fuzz, result, err);
 }
 
 static tn_rc handle_pair(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    return in_lab(request, pair, result, err);
+    return in_context(request, pair, result, err);
 }
 
 static tn_rc handle_task(struct tn_request *request, cJSON *result, struct tn_err *err)
 {
-    struct tn_lab lab;
-    tn_rc rc = tn_lab_open(&lab, request->config, request->host, NULL, err);
+    struct tn_diff_context diff;
+    tn_rc rc = tn_diff_context_open(&diff, request->config, request->host, NULL, err);
     if (rc == TN_OK)
-        rc = tn_cluster_task_run(&lab, tn_json_str(request->args, "file", ""),
+        rc = tn_cluster_task_run(&diff, tn_json_str(request->args, "file", ""),
                                  tn_json_set_array(result, "results"), err);
-    tn_lab_close(&lab);
+    tn_diff_context_close(&diff);
     return rc;
 }
 

@@ -11,21 +11,21 @@
 #include "differential/judge/judge.h"
 #include "engine/request.h"
 
-typedef tn_rc shelf_fn(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
-                       struct tn_err *err);
+typedef tn_rc source_fn(struct tn_request *request, const struct tn_finding_source *source,
+                        cJSON *result, struct tn_err *err);
 
 /* Looking makes no workspace. */
-static tn_rc with_shelf(struct tn_request *request, shelf_fn *use, cJSON *result,
-                        struct tn_err *err)
+static tn_rc with_source(struct tn_request *request, source_fn *use, cJSON *result,
+                         struct tn_err *err)
 {
     struct tn_db *db = NULL;
     if (tn_db_exists(tn_config_workspace(request->config)))
         TN_TRY(tn_request_db(request, &db, err));
-    struct tn_shelf shelf;
-    tn_rc rc = tn_shelf_open(&shelf, db, tn_json_str(request->args, "from", NULL), err);
+    struct tn_finding_source source;
+    tn_rc rc = tn_finding_source_open(&source, db, tn_json_str(request->args, "from", NULL), err);
     if (rc == TN_OK)
-        rc = use(request, &shelf, result, err);
-    tn_shelf_close(&shelf);
+        rc = use(request, &source, result, err);
+    tn_finding_source_close(&source);
     return rc;
 }
 
@@ -44,24 +44,24 @@ static struct tn_finding_filter filter_of(const cJSON *args)
     };
 }
 
-static tn_rc list(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+static tn_rc list(struct tn_request *request, const struct tn_finding_source *source, cJSON *result,
                   struct tn_err *err)
 {
     struct tn_finding_filter filter = filter_of(request->args);
     cJSON *summaries = NULL;
     int64_t total = 0;
-    TN_TRY(tn_shelf_list(shelf, &filter, &summaries, &total, err));
+    TN_TRY(tn_finding_source_list(source, &filter, &summaries, &total, err));
     tn_json_set_take(result, "findings", summaries);
     tn_json_set_int(result, "total", total);
     return TN_OK;
 }
 
-static tn_rc libraries(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
-                       struct tn_err *err)
+static tn_rc libraries(struct tn_request *request, const struct tn_finding_source *source,
+                       cJSON *result, struct tn_err *err)
 {
     (void)request;
     struct tn_strvec names = {0};
-    tn_rc rc = tn_shelf_libraries(shelf, &names, err);
+    tn_rc rc = tn_finding_source_libraries(source, &names, err);
     tn_json_set_strings(result, "libraries", &names);
     tn_strvec_release(&names);
     return rc;
@@ -76,11 +76,11 @@ static void set_text(cJSON *object, const char *key, void (*put)(struct tn_buf *
     tn_buf_release(&text);
 }
 
-static tn_rc get(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+static tn_rc get(struct tn_request *request, const struct tn_finding_source *source, cJSON *result,
                  struct tn_err *err)
 {
     cJSON *finding = NULL;
-    TN_TRY(tn_shelf_get(shelf, tn_json_str(request->args, "id", ""), &finding, err));
+    TN_TRY(tn_finding_source_get(source, tn_json_str(request->args, "id", ""), &finding, err));
     set_text(finding, "claim", tn_repro_put_claim, finding);
     set_text(result, "script",
              tn_repro_possible(finding) ? tn_repro_put_script : tn_repro_put_snippet, finding);
@@ -89,7 +89,7 @@ static tn_rc get(struct tn_request *request, const struct tn_shelf *shelf, cJSON
     return TN_OK;
 }
 
-static tn_rc mark(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+static tn_rc mark(struct tn_request *request, const struct tn_finding_source *source, cJSON *result,
                   struct tn_err *err)
 {
     const char *word = tn_json_str(request->args, "mark", "");
@@ -99,7 +99,7 @@ static tn_rc mark(struct tn_request *request, const struct tn_shelf *shelf, cJSO
         return tn_fail(err, TN_EINPUT, "a mark is confirmed, known, dismissed or none, not '%s'",
                        word);
     cJSON *finding = NULL;
-    TN_TRY(tn_shelf_get(shelf, tn_json_str(request->args, "id", ""), &finding, err));
+    TN_TRY(tn_finding_source_get(source, tn_json_str(request->args, "id", ""), &finding, err));
     tn_json_set_copy(result, "id", tn_json_get(finding, "id"));
     tn_json_set_str(result, "mark", none ? NULL : word);
     tn_json_set_str(result, "note",
@@ -112,29 +112,30 @@ static tn_rc mark(struct tn_request *request, const struct tn_shelf *shelf, cJSO
                                  tn_json_str(result, "note", NULL), err);
 }
 
-static tn_rc baseline(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
-                      struct tn_err *err)
+static tn_rc baseline(struct tn_request *request, const struct tn_finding_source *source,
+                      cJSON *result, struct tn_err *err)
 {
     struct tn_finding_filter filter = filter_of(request->args);
     cJSON *summaries = NULL;
     filter.undismissed = false;
-    TN_TRY(tn_shelf_list(shelf, &filter, &summaries, &(int64_t){0}, err));
+    TN_TRY(tn_finding_source_list(source, &filter, &summaries, &(int64_t){0}, err));
     set_text(result, "text", tn_baseline_put, summaries);
     cJSON_Delete(summaries);
     return TN_OK;
 }
 
 /* The finding that the request names, or else the bugs that pass its filter. */
-static tn_rc select_bugs(const struct tn_request *request, const struct tn_shelf *shelf,
+static tn_rc select_bugs(const struct tn_request *request, const struct tn_finding_source *source,
                          cJSON **findings, struct tn_err *err)
 {
     struct tn_finding_filter filter = filter_of(request->args);
     if (!tn_equal(filter.verdict, "defect") && !tn_equal(filter.verdict, "crash"))
         filter.verdict = "bug";
-    return tn_shelf_select(shelf, tn_json_str(request->args, "id", NULL), &filter, findings, err);
+    return tn_finding_source_select(source, tn_json_str(request->args, "id", NULL), &filter,
+                                    findings, err);
 }
 
-static tn_rc replay_one(struct tn_request *request, const struct tn_shelf *shelf,
+static tn_rc replay_one(struct tn_request *request, const struct tn_finding_source *source,
                         const struct tn_libraries *known, const cJSON *finding, cJSON *result,
                         struct tn_err *err)
 {
@@ -145,18 +146,18 @@ static tn_rc replay_one(struct tn_request *request, const struct tn_shelf *shelf
     TN_TRY(tn_replay(request->config, known, finding, request->host, outcome, err));
     const char *status = tn_json_str(outcome, "status", "error");
     tn_json_set_int(result, status, tn_json_int(result, status, 0) + 1);
-    if (shelf->db)
-        TN_TRY(tn_store_finding_replayed(shelf->db, id, status, err));
+    if (source->db)
+        TN_TRY(tn_store_finding_replayed(source->db, id, status, err));
     tn_host_emit_take(request->host, "replayed", cJSON_Duplicate(outcome, true));
     return TN_OK;
 }
 
-static tn_rc replay(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
-                    struct tn_err *err)
+static tn_rc replay(struct tn_request *request, const struct tn_finding_source *source,
+                    cJSON *result, struct tn_err *err)
 {
     static const char *const statuses[] = {"live", "fixed", "missing", "error"};
     cJSON *findings = NULL;
-    TN_TRY(select_bugs(request, shelf, &findings, err));
+    TN_TRY(select_bugs(request, source, &findings, err));
     for (size_t i = 0; i < TN_COUNT(statuses); i++)
         tn_json_set_int(result, statuses[i], 0);
     tn_json_set_array(result, "replays");
@@ -166,18 +167,18 @@ static tn_rc replay(struct tn_request *request, const struct tn_shelf *shelf, cJ
     for (const cJSON *it = findings->child; it && rc == TN_OK; it = it->next) {
         tn_host_progress(request->host, "replay", done++, cJSON_GetArraySize(findings),
                          tn_json_str(it, "api", NULL));
-        rc = replay_one(request, shelf, &known, it, result, err);
+        rc = replay_one(request, source, &known, it, result, err);
     }
     tn_libraries_release(&known);
     cJSON_Delete(findings);
     return rc;
 }
 
-static tn_rc build_export(const struct tn_request *request, const struct tn_shelf *shelf,
+static tn_rc build_export(const struct tn_request *request, const struct tn_finding_source *source,
                           struct tn_export *export, cJSON *result, struct tn_err *err)
 {
     cJSON *bugs = NULL;
-    TN_TRY(select_bugs(request, shelf, &bugs, err));
+    TN_TRY(select_bugs(request, source, &bugs, err));
     bool any = bugs->child && tn_finding_is_bug(bugs->child);
     if (any)
         tn_export_build(export, bugs);
@@ -189,13 +190,13 @@ static tn_rc build_export(const struct tn_request *request, const struct tn_shel
     return tn_err_hint(err, "`tenon diff fuzz` finds them, and `tenon diff list` shows them");
 }
 
-static tn_rc export_to_folder(struct tn_request *request, const struct tn_shelf *shelf,
+static tn_rc export_to_folder(struct tn_request *request, const struct tn_finding_source *source,
                               cJSON *result, struct tn_err *err)
 {
     struct tn_export export = {0};
     char *folder = tn_path_absolute(tn_json_str(request->args, "folder", "findings"));
     tn_json_set_str(result, "folder", folder);
-    tn_rc rc = build_export(request, shelf, &export, result, err);
+    tn_rc rc = build_export(request, source, &export, result, err);
     if (rc == TN_OK)
         rc = tn_export_write(&export, folder, err);
     tn_export_release(&export);
@@ -203,11 +204,12 @@ static tn_rc export_to_folder(struct tn_request *request, const struct tn_shelf 
     return rc;
 }
 
-static tn_rc check_workspace(const struct tn_shelf *shelf, size_t *count,
+static tn_rc check_workspace(const struct tn_finding_source *source, size_t *count,
                              struct tn_strvec *problems, struct tn_err *err)
 {
     cJSON *bugs = NULL;
-    TN_TRY(tn_shelf_select(shelf, NULL, &(struct tn_finding_filter){.verdict = "bug"}, &bugs, err));
+    TN_TRY(tn_finding_source_select(source, NULL, &(struct tn_finding_filter){.verdict = "bug"},
+                                    &bugs, err));
     TN_JSON_EACH (bug, bugs) {
         tn_finding_check(bug, problems);
         if (!tn_fs_is_file(tn_json_str(bug, "repro", "")))
@@ -218,14 +220,14 @@ static tn_rc check_workspace(const struct tn_shelf *shelf, size_t *count,
     return TN_OK;
 }
 
-static tn_rc check(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
-                   struct tn_err *err)
+static tn_rc check(struct tn_request *request, const struct tn_finding_source *source,
+                   cJSON *result, struct tn_err *err)
 {
     (void)request;
     struct tn_strvec problems = {0};
     size_t count = 0;
-    tn_rc rc = shelf->folder ? tn_export_check(shelf->folder, &count, &problems, err)
-                             : check_workspace(shelf, &count, &problems, err);
+    tn_rc rc = source->folder ? tn_export_check(source->folder, &count, &problems, err)
+                              : check_workspace(source, &count, &problems, err);
     tn_json_set_bool(result, "ok", rc == TN_OK && problems.len == 0);
     tn_json_set_int(result, "count", (int64_t)count);
     tn_json_set_strings(result, "problems", &problems);
@@ -233,12 +235,12 @@ static tn_rc check(struct tn_request *request, const struct tn_shelf *shelf, cJS
     return rc;
 }
 
-static tn_rc pack(struct tn_request *request, const struct tn_shelf *shelf, cJSON *result,
+static tn_rc pack(struct tn_request *request, const struct tn_finding_source *source, cJSON *result,
                   struct tn_err *err)
 {
     const char *out = tn_json_str(request->args, "out", "");
-    if (shelf->folder && !tn_json_bool(request->args, "skip_check", false)) {
-        TN_TRY(check(request, shelf, result, err));
+    if (source->folder && !tn_json_bool(request->args, "skip_check", false)) {
+        TN_TRY(check(request, source, result, err));
         const cJSON *problem = tn_json_first(tn_json_get(result, "problems"));
         if (problem) {
             tn_fail(err, TN_EINPUT, "the export fails its check: %s", problem->valuestring);
@@ -246,8 +248,8 @@ static tn_rc pack(struct tn_request *request, const struct tn_shelf *shelf, cJSO
         }
     }
     struct tn_export export = {0};
-    tn_rc rc = shelf->folder ? tn_export_read(&export, shelf->folder, err)
-                             : build_export(request, shelf, &export, result, err);
+    tn_rc rc = source->folder ? tn_export_read(&export, source->folder, err)
+                              : build_export(request, source, &export, result, err);
     if (rc == TN_OK)
         rc = tn_export_pack(&export, tn_json_str(request->args, "prefix", "findings"), out, err);
     tn_json_set_str(result, "archive", out);
@@ -256,21 +258,21 @@ static tn_rc pack(struct tn_request *request, const struct tn_shelf *shelf, cJSO
     return rc;
 }
 
-#define ON_SHELF(use)                                                                        \
+#define ON_SOURCE(use)                                                                       \
     static tn_rc handle_##use(struct tn_request *request, cJSON *result, struct tn_err *err) \
     {                                                                                        \
-        return with_shelf(request, use, result, err);                                        \
+        return with_source(request, use, result, err);                                       \
     }
 
-ON_SHELF(list)
-ON_SHELF(libraries)
-ON_SHELF(get)
-ON_SHELF(mark)
-ON_SHELF(baseline)
-ON_SHELF(replay)
-ON_SHELF(export_to_folder)
-ON_SHELF(check)
-ON_SHELF(pack)
+ON_SOURCE(list)
+ON_SOURCE(libraries)
+ON_SOURCE(get)
+ON_SOURCE(mark)
+ON_SOURCE(baseline)
+ON_SOURCE(replay)
+ON_SOURCE(export_to_folder)
+ON_SOURCE(check)
+ON_SOURCE(pack)
 
 extern const struct tn_command tn_findings_commands[];
 const struct tn_command tn_findings_commands[] = {

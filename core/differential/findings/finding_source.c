@@ -43,15 +43,15 @@ tn_rc tn_findings_save(struct tn_db *db, const cJSON *findings, struct tn_err *e
     return tn_db_end(db, rc, err);
 }
 
-tn_rc tn_shelf_open(struct tn_shelf *shelf, struct tn_db *db, const char *folder,
-                    struct tn_err *err)
+tn_rc tn_finding_source_open(struct tn_finding_source *source, struct tn_db *db, const char *folder,
+                             struct tn_err *err)
 {
-    *shelf = (struct tn_shelf){db};
+    *source = (struct tn_finding_source){db};
     if (!folder)
         return TN_OK;
-    shelf->folder = tn_path_absolute(folder);
-    TN_TRY(tn_export_read_metadata(shelf->folder, &shelf->metadata, err));
-    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+    source->folder = tn_path_absolute(folder);
+    TN_TRY(tn_export_read_metadata(source->folder, &source->metadata, err));
+    TN_JSON_EACH (record, tn_json_get(source->metadata, "records")) {
         tn_export_restore_record(record);
         if (db)
             TN_TRY(tn_store_finding_add_marks(db, record, err));
@@ -59,15 +59,16 @@ tn_rc tn_shelf_open(struct tn_shelf *shelf, struct tn_db *db, const char *folder
     return TN_OK;
 }
 
-void tn_shelf_close(struct tn_shelf *shelf)
+void tn_finding_source_close(struct tn_finding_source *source)
 {
-    free(shelf->folder);
-    cJSON_Delete(shelf->metadata);
+    free(source->folder);
+    cJSON_Delete(source->metadata);
 }
 
-static void add_repro(const struct tn_shelf *shelf, cJSON *finding)
+static void add_repro(const struct tn_finding_source *source, cJSON *finding)
 {
-    char *path = script_path(shelf->folder ? shelf->folder : tn_db_workspace(shelf->db), finding);
+    char *path =
+        script_path(source->folder ? source->folder : tn_db_workspace(source->db), finding);
     tn_json_set_str(finding, "repro", path);
     free(path);
 }
@@ -91,8 +92,8 @@ static bool passes(const cJSON *finding, const struct tn_finding_filter *filter)
            !(filter->undismissed && has(finding, "mark", "dismissed"));
 }
 
-static cJSON *list_export(const struct tn_shelf *shelf, const struct tn_finding_filter *filter,
-                          int64_t *total)
+static cJSON *list_export(const struct tn_finding_source *source,
+                          const struct tn_finding_filter *filter, int64_t *total)
 {
     static const char *const keys[] = {
         "id",    "number", "key",      "operation",       "library",  "version", "api",
@@ -100,7 +101,7 @@ static cJSON *list_export(const struct tn_shelf *shelf, const struct tn_finding_
         "input", "got",    "expected", "expected_source", "mark",     "note",    "replay"};
     cJSON *summaries = cJSON_CreateArray();
     size_t count = 0;
-    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+    TN_JSON_EACH (record, tn_json_get(source->metadata, "records")) {
         if (!passes(record, filter) || count++ < filter->offset ||
             (filter->limit && count > filter->offset + filter->limit))
             continue;
@@ -112,23 +113,25 @@ static cJSON *list_export(const struct tn_shelf *shelf, const struct tn_finding_
     return summaries;
 }
 
-tn_rc tn_shelf_list(const struct tn_shelf *shelf, const struct tn_finding_filter *filter,
-                    cJSON **summaries, int64_t *total, struct tn_err *err)
+tn_rc tn_finding_source_list(const struct tn_finding_source *source,
+                             const struct tn_finding_filter *filter, cJSON **summaries,
+                             int64_t *total, struct tn_err *err)
 {
-    if (shelf->folder || !shelf->db)
-        *summaries = list_export(shelf, filter, total);
+    if (source->folder || !source->db)
+        *summaries = list_export(source, filter, total);
     else
-        TN_TRY(tn_store_findings_list(shelf->db, filter, summaries, total, err));
+        TN_TRY(tn_store_findings_list(source->db, filter, summaries, total, err));
     TN_JSON_EACH (summary, *summaries)
-        add_repro(shelf, summary);
+        add_repro(source, summary);
     return TN_OK;
 }
 
-tn_rc tn_shelf_libraries(const struct tn_shelf *shelf, struct tn_strvec *names, struct tn_err *err)
+tn_rc tn_finding_source_libraries(const struct tn_finding_source *source, struct tn_strvec *names,
+                                  struct tn_err *err)
 {
-    if (!shelf->folder && shelf->db)
-        return tn_store_findings_libraries(shelf->db, names, err);
-    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records"))
+    if (!source->folder && source->db)
+        return tn_store_findings_libraries(source->db, names, err);
+    TN_JSON_EACH (record, tn_json_get(source->metadata, "records"))
         tn_strvec_push_unique(names, tn_json_str(record, "library", ""));
     tn_strvec_sort(names);
     return TN_OK;
@@ -143,16 +146,16 @@ static int64_t number_in(const char *name)
     return strtoll(digits ? digits : name, NULL, 10);
 }
 
-tn_rc tn_shelf_get(const struct tn_shelf *shelf, const char *name, cJSON **finding,
-                   struct tn_err *err)
+tn_rc tn_finding_source_get(const struct tn_finding_source *source, const char *name,
+                            cJSON **finding, struct tn_err *err)
 {
     int64_t number = number_in(name);
     cJSON *found = NULL;
-    if (!shelf->folder && shelf->db)
-        TN_TRY(tn_store_findings_named(shelf->db, name, number, &found, err));
+    if (!source->folder && source->db)
+        TN_TRY(tn_store_findings_named(source->db, name, number, &found, err));
     else
         found = cJSON_CreateArray();
-    TN_JSON_EACH (record, tn_json_get(shelf->metadata, "records")) {
+    TN_JSON_EACH (record, tn_json_get(source->metadata, "records")) {
         if (number ? tn_json_int(record, "number", 0) == number
                    : tn_starts_with(tn_json_str(record, "id", ""), name))
             cJSON_AddItemToArray(found, cJSON_Duplicate(record, true));
@@ -163,32 +166,33 @@ tn_rc tn_shelf_get(const struct tn_shelf *shelf, const char *name, cJSON **findi
         tn_fail(err, TN_EINPUT,
                 count ? "several findings start with '%s'" : "there is no finding '%s'", name);
         rc = tn_err_hint(err, "`tenon diff list --all` shows their ids");
-    } else if (shelf->db) {
-        rc = tn_store_finding_add_marks(shelf->db, found->child, err);
+    } else if (source->db) {
+        rc = tn_store_finding_add_marks(source->db, found->child, err);
     }
     if (rc == TN_OK) {
         *finding = cJSON_DetachItemFromArray(found, 0);
-        add_repro(shelf, *finding);
+        add_repro(source, *finding);
     }
     cJSON_Delete(found);
     return rc;
 }
 
-tn_rc tn_shelf_select(const struct tn_shelf *shelf, const char *name,
-                      const struct tn_finding_filter *filter, cJSON **findings, struct tn_err *err)
+tn_rc tn_finding_source_select(const struct tn_finding_source *source, const char *name,
+                               const struct tn_finding_filter *filter, cJSON **findings,
+                               struct tn_err *err)
 {
     cJSON *summaries = NULL;
     if (name) {
         summaries = cJSON_CreateArray();
         tn_json_set_str(tn_json_push_object(summaries), "id", name);
     } else {
-        TN_TRY(tn_shelf_list(shelf, filter, &summaries, &(int64_t){0}, err));
+        TN_TRY(tn_finding_source_list(source, filter, &summaries, &(int64_t){0}, err));
     }
     cJSON *all = cJSON_CreateArray();
     tn_rc rc = TN_OK;
     for (const cJSON *it = tn_json_first(summaries); it && rc == TN_OK; it = it->next) {
         cJSON *finding = NULL;
-        rc = tn_shelf_get(shelf, tn_json_str(it, "id", ""), &finding, err);
+        rc = tn_finding_source_get(source, tn_json_str(it, "id", ""), &finding, err);
         if (rc == TN_OK)
             cJSON_AddItemToArray(all, finding);
     }

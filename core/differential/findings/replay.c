@@ -77,13 +77,13 @@ tn_rc tn_replay(const struct tn_config *config, const struct tn_libraries *libra
     tn_json_set_copy(result, "id", tn_json_get(finding, "id"));
     tn_json_set_copy(result, "api", tn_json_get(finding, "api"));
     char *python = NULL;
-    if (tn_station_find_python(config, library, &python, err) != TN_OK) {
+    if (tn_library_worker_find_python(config, library, &python, err) != TN_OK) {
         tn_json_set_str(result, "status", "missing");
         tn_json_set_strf(result, "output", "%s\n%s\n", err->text, err->hint);
         return TN_OK;
     }
     struct tn_sandbox_spec spec;
-    tn_rc rc = tn_station_spec_init(&spec, config, library, python, err);
+    tn_rc rc = tn_library_worker_spec_init(&spec, config, library, python, err);
     if (rc == TN_OK)
         rc = copy_and_run(&spec, finding, host, result, err);
     tn_sandbox_spec_release(&spec);

@@ -30,10 +30,10 @@ static tn_rc check_jsonl(const char *path, struct tn_err *err)
     return tn_err_hint(err, "give --jsonl another path");
 }
 
-tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_lab *lab, const cJSON *args,
-                       struct tn_err *err)
+tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_diff_context *diff,
+                       const cJSON *args, struct tn_err *err)
 {
-    *campaign = (struct tn_campaign){lab, args};
+    *campaign = (struct tn_campaign){diff, args};
     TN_TRY(tn_fuzz_options_read(&campaign->options, args, err));
     int64_t index = tn_json_int(args, "shard_index", 0),
             count = tn_json_int(args, "shard_count", 1);
@@ -84,7 +84,7 @@ static uint64_t mix_json_take(uint64_t digest, cJSON *json)
 static char *stamp_of(const struct tn_campaign *campaign)
 {
     uint64_t digest = mix_json_take(0, tn_fuzz_options_to_json(&campaign->options));
-    TN_EACH (struct tn_library *const, library, &campaign->lab->started)
+    TN_EACH (struct tn_library *const, library, &campaign->diff->started)
         digest = tn_hash_mix(digest, tn_hash_text((*library)->version) ^ (*library)->source);
     TN_EACH (const struct tn_group *const, group, &campaign->groups)
         digest = mix_json_take(digest, tn_group_to_json(*group));
@@ -94,16 +94,16 @@ static char *stamp_of(const struct tn_campaign *campaign)
 tn_rc tn_campaign_begin(struct tn_campaign *campaign, const struct tn_groups *groups,
                         struct tn_err *err)
 {
-    struct tn_lab *lab = campaign->lab;
+    struct tn_diff_context *diff = campaign->diff;
     take_shard(campaign, groups);
     campaign->done = tn_alloc(campaign->groups.len, sizeof *campaign->done);
     char *stamp = stamp_of(campaign);
-    tn_rc rc = tn_store_campaign_open(lab->db, stamp, tn_json_bool(campaign->args, "fresh", false),
+    tn_rc rc = tn_store_campaign_open(diff->db, stamp, tn_json_bool(campaign->args, "fresh", false),
                                       &campaign->id, err);
     free(stamp);
     for (size_t i = 0; rc == TN_OK && i < campaign->groups.len; i++) {
         cJSON *result = NULL;
-        rc = tn_store_result_get(lab->db, campaign->id, campaign->groups.items[i]->key, &result,
+        rc = tn_store_result_get(diff->db, campaign->id, campaign->groups.items[i]->key, &result,
                                  err);
         campaign->done[i] = result != NULL;
         campaign->done_count += campaign->done[i];
@@ -111,11 +111,11 @@ tn_rc tn_campaign_begin(struct tn_campaign *campaign, const struct tn_groups *gr
     }
     if (campaign->done_count > 0)
         tn_host_inform(
-            lab->host,
+            diff->host,
             "continuing an interrupted run: %zu of %zu groups are done (--fresh starts again)",
             campaign->done_count, campaign->groups.len);
     if (campaign->groups.len == 0)
-        tn_host_warn(lab->host,
+        tn_host_warn(diff->host,
                      "no group is left to fuzz; `tenon diff groups` says why one did not run");
     return rc;
 }
@@ -125,7 +125,7 @@ tn_rc tn_campaign_begin_alone(struct tn_campaign *campaign, const struct tn_grou
 {
     TN_PUSH(&campaign->groups, group);
     campaign->done = TN_NEW(bool);
-    return tn_store_campaign_open(campaign->lab->db, group->key, true, &campaign->id, err);
+    return tn_store_campaign_open(campaign->diff->db, group->key, true, &campaign->id, err);
 }
 
 /* The findings have a table of their own; a result keeps what names them. */
@@ -145,7 +145,7 @@ static void shorten_findings(cJSON *result)
 
 tn_rc tn_campaign_record(struct tn_campaign *campaign, cJSON *result, struct tn_err *err)
 {
-    struct tn_lab *lab = campaign->lab;
+    struct tn_diff_context *diff = campaign->diff;
     const char *key = tn_json_str(result, "key_text", "");
     size_t index = 0;
     while (index < campaign->groups.len && !tn_equal(campaign->groups.items[index]->key, key))
@@ -155,38 +155,38 @@ tn_rc tn_campaign_record(struct tn_campaign *campaign, cJSON *result, struct tn_
     if (campaign->done[index])
         return TN_OK;
     /* The result comes last, so that a group whose findings were not all saved is done again. */
-    TN_TRY(tn_findings_save(lab->db, tn_json_get(result, "findings"), err));
+    TN_TRY(tn_findings_save(diff->db, tn_json_get(result, "findings"), err));
     shorten_findings(result);
-    TN_TRY(tn_store_result_put(lab->db, campaign->id, key, result, err));
+    TN_TRY(tn_store_result_put(diff->db, campaign->id, key, result, err));
     campaign->done[index] = true;
     campaign->done_count++;
     cJSON *event = cJSON_Duplicate(result, true);
     cJSON_DeleteItemFromObjectCaseSensitive(event, "first_bad");
     tn_json_set_int(event, "done", (int64_t)campaign->done_count);
     tn_json_set_int(event, "total", (int64_t)campaign->groups.len);
-    tn_host_emit_take(lab->host, "group_fuzzed", event);
+    tn_host_emit_take(diff->host, "group_fuzzed", event);
     return TN_OK;
 }
 
 tn_rc tn_campaign_run(struct tn_campaign *campaign, struct tn_err *err)
 {
-    struct tn_lab *lab = campaign->lab;
-    struct tn_judge *judge = tn_judge_new(lab->config, lab->runner, lab->host);
+    struct tn_diff_context *diff = campaign->diff;
+    struct tn_judge *judge = tn_judge_new(diff->config, diff->runner, diff->host);
     double total = (double)campaign->groups.len;
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < campaign->groups.len; i++) {
         if (campaign->done[i])
             continue;
         const struct tn_group *group = campaign->groups.items[i];
-        tn_host_progress(lab->host, "fuzzing", (double)campaign->done_count, total, group->key);
+        tn_host_progress(diff->host, "fuzzing", (double)campaign->done_count, total, group->key);
         cJSON *result = NULL;
-        rc = tn_fuzz_group(lab, judge, group, &campaign->options, &result, err);
+        rc = tn_fuzz_group(diff, judge, group, &campaign->options, &result, err);
         if (rc == TN_OK)
             rc = tn_campaign_record(campaign, result, err);
         cJSON_Delete(result);
     }
     if (rc == TN_OK)
-        tn_host_progress(lab->host, "fuzzing", total, total, NULL);
+        tn_host_progress(diff->host, "fuzzing", total, total, NULL);
     tn_judge_free(judge);
     return rc;
 }
@@ -245,7 +245,7 @@ static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, struct t
     begin_summary(campaign, summary);
     for (size_t i = 0; rc == TN_OK && i < campaign->groups.len; i++) {
         cJSON *result = NULL;
-        rc = tn_store_result_get(campaign->lab->db, campaign->id, campaign->groups.items[i]->key,
+        rc = tn_store_result_get(campaign->diff->db, campaign->id, campaign->groups.items[i]->key,
                                  &result, err);
         if (result)
             add_to_summary(campaign, result, summary);
@@ -269,7 +269,7 @@ tn_rc tn_campaign_end(struct tn_campaign *campaign, tn_rc outcome, cJSON *summar
         tn_json_set_int(summary, "exit_code",
                         tn_json_first(tn_json_get(summary, "new_bugs")) ? TN_EXIT_UNMET
                                                                         : TN_EXIT_DONE);
-        return tn_store_campaign_finish(campaign->lab->db, campaign->id, err);
+        return tn_store_campaign_finish(campaign->diff->db, campaign->id, err);
     }
     struct tn_err lesser;
     if (campaign->id != 0)

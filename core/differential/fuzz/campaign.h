@@ -5,9 +5,9 @@
 #include "differential/findings/baseline.h"
 #include "differential/fuzz/fuzz.h"
 
-/* It borrows the lab, the arguments and the groups. */
+/* It borrows the context, the arguments and the groups. */
 struct tn_campaign {
-    struct tn_lab *lab;
+    struct tn_diff_context *diff;
     const cJSON *args;
     struct tn_fuzz_options options;
     struct tn_baseline baseline;
@@ -18,8 +18,8 @@ struct tn_campaign {
 };
 
 /* Reads and checks the arguments, before anything slow. Release it whatever this returns. */
-tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_lab *lab, const cJSON *args,
-                       struct tn_err *err);
+tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_diff_context *diff,
+                       const cJSON *args, struct tn_err *err);
 void tn_campaign_release(struct tn_campaign *campaign);
 
 /* Takes its shard of the groups, and continues an interrupted run on the same ones if there is one.

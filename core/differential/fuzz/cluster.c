@@ -44,7 +44,7 @@ static tn_rc merge_task(void *context, const struct tn_slurm_result *task, struc
 {
     struct tn_campaign *campaign = context;
     if (task->code != 0)
-        tn_host_warn(campaign->lab->host, "task %zu %s; its log is %s", task->task,
+        tn_host_warn(campaign->diff->host, "task %zu %s; its log is %s", task->task,
                      task->path ? "failed" : "was lost", task->log);
     if (!task->path)
         return TN_OK;
@@ -59,13 +59,13 @@ static tn_rc merge_task(void *context, const struct tn_slurm_result *task, struc
 tn_rc tn_campaign_run_on_slurm(struct tn_campaign *campaign, const cJSON *settings,
                                struct tn_err *err)
 {
-    struct tn_lab *lab = campaign->lab;
+    struct tn_diff_context *diff = campaign->diff;
     if (campaign->done_count == campaign->groups.len)
         return TN_OK;
-    size_t each = (size_t)tn_config_int(lab->config, "slurm.groups_per_task");
+    size_t each = (size_t)tn_config_int(diff->config, "slurm.groups_per_task");
     size_t count = (campaign->groups.len + each - 1) / each;
     char *folder =
-        tn_format("%s/campaigns/%lld", tn_config_workspace(lab->config), (long long)campaign->id);
+        tn_format("%s/campaigns/%lld", tn_config_workspace(diff->config), (long long)campaign->id);
     struct tn_strvec *tasks = tn_alloc(count, sizeof *tasks);
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < count; i++) {
@@ -74,12 +74,12 @@ tn_rc tn_campaign_run_on_slurm(struct tn_campaign *campaign, const cJSON *settin
         rc = write_task(campaign, tasks[i].items[2], i, count, err);
         tn_slurm_push_settings(settings, &tasks[i]);
     }
-    TN_EACH (struct tn_library *, library, &lab->started)
-        tn_runner_stop(lab->runner, *library); /* the wait may be long, and on a shared machine */
+    TN_EACH (struct tn_library *, library, &diff->started)
+        tn_runner_stop(diff->runner, *library); /* the wait may be long, and on a shared machine */
     struct tn_slurm_array array = {"fuzz", tasks, count, .on_result = merge_task,
                                    .context = campaign};
     if (rc == TN_OK)
-        rc = tn_slurm_run(lab->config, &array, lab->host, err);
+        rc = tn_slurm_run(diff->config, &array, diff->host, err);
     if (rc == TN_OK && campaign->done_count < campaign->groups.len) {
         tn_fail(err, TN_EENV, "%zu of %zu groups have no result, because their tasks failed",
                 campaign->groups.len - campaign->done_count, campaign->groups.len);
@@ -95,16 +95,17 @@ tn_rc tn_campaign_run_on_slurm(struct tn_campaign *campaign, const cJSON *settin
 }
 
 /* With a library missing or of another version, a node's results would not be this campaign's. */
-static tn_rc start_same_libraries(struct tn_lab *lab, const cJSON *versions, struct tn_err *err)
+static tn_rc start_same_libraries(struct tn_diff_context *diff, const cJSON *versions,
+                                  struct tn_err *err)
 {
     struct tn_buf names = {0};
     TN_JSON_EACH (version, versions)
         tn_buf_printf(&names, "%s,", version->string);
-    tn_rc rc = tn_lab_start(lab, tn_buf_str(&names), err);
+    tn_rc rc = tn_diff_context_start(diff, tn_buf_str(&names), err);
     tn_buf_release(&names);
     TN_TRY(rc);
     TN_JSON_EACH (version, versions) {
-        const char *here = tn_libraries_find(&lab->libraries, version->string)->version;
+        const char *here = tn_libraries_find(&diff->libraries, version->string)->version;
         if (!tn_equal(here, version->valuestring))
             return tn_fail(err, TN_EENV,
                            "%s is %s on this node, but was %s where the job was submitted",
@@ -114,19 +115,20 @@ static tn_rc start_same_libraries(struct tn_lab *lab, const cJSON *versions, str
     return TN_OK;
 }
 
-static tn_rc fuzz_groups(struct tn_lab *lab, const cJSON *task, cJSON *results, struct tn_err *err)
+static tn_rc fuzz_groups(struct tn_diff_context *diff, const cJSON *task, cJSON *results,
+                         struct tn_err *err)
 {
     struct tn_fuzz_options options;
     TN_TRY(tn_fuzz_options_read(&options, tn_json_get(task, "options"), err));
-    TN_TRY(start_same_libraries(lab, tn_json_get(task, "versions"), err));
-    struct tn_judge *judge = tn_judge_new(lab->config, lab->runner, lab->host);
+    TN_TRY(start_same_libraries(diff, tn_json_get(task, "versions"), err));
+    struct tn_judge *judge = tn_judge_new(diff->config, diff->runner, diff->host);
     tn_rc rc = TN_OK;
     for (const cJSON *json = tn_json_first(tn_json_get(task, "groups")); rc == TN_OK && json;
          json = json->next) {
-        struct tn_group *group = tn_lab_read_group(lab, json);
+        struct tn_group *group = tn_diff_context_read_group(diff, json);
         cJSON *result = NULL;
         if (group)
-            rc = tn_fuzz_group(lab, judge, group, &options, &result, err);
+            rc = tn_fuzz_group(diff, judge, group, &options, &result, err);
         else
             rc = tn_fail(err, TN_EINPUT, "the operation of %s is not known here",
                          tn_json_str(json, "key", "a group"));
@@ -137,7 +139,8 @@ static tn_rc fuzz_groups(struct tn_lab *lab, const cJSON *task, cJSON *results, 
     return rc;
 }
 
-tn_rc tn_cluster_task_run(struct tn_lab *lab, const char *path, cJSON *results, struct tn_err *err)
+tn_rc tn_cluster_task_run(struct tn_diff_context *diff, const char *path, cJSON *results,
+                          struct tn_err *err)
 {
     struct tn_buf text = {0};
     cJSON *task = NULL;
@@ -147,7 +150,7 @@ tn_rc tn_cluster_task_run(struct tn_lab *lab, const char *path, cJSON *results, 
     if (rc == TN_OK && !cJSON_IsObject(tn_json_get(task, "versions")))
         rc = tn_fail(err, TN_EINPUT, "%s is not the file of a task", path);
     if (rc == TN_OK)
-        rc = fuzz_groups(lab, task, results, err);
+        rc = fuzz_groups(diff, task, results, err);
     cJSON_Delete(task);
     tn_buf_release(&text);
     return rc;

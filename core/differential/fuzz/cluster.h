@@ -10,6 +10,7 @@ tn_rc tn_campaign_run_on_slurm(struct tn_campaign *campaign, const cJSON *settin
                                struct tn_err *err);
 
 /* What a task does: fuzzes the groups in its file, and appends their results to an array. */
-tn_rc tn_cluster_task_run(struct tn_lab *lab, const char *path, cJSON *results, struct tn_err *err);
+tn_rc tn_cluster_task_run(struct tn_diff_context *diff, const char *path, cJSON *results,
+                          struct tn_err *err);
 
 #endif

@@ -59,7 +59,7 @@ struct standing {
 };
 
 struct fuzzing {
-    struct tn_lab *lab;
+    struct tn_diff_context *diff;
     const struct tn_group *group;
     const struct tn_fuzz_options *options;
     struct tn_schedule schedule;
@@ -114,28 +114,28 @@ static bool is_over(const struct fuzzing *fuzzing)
         return true;
     if (!fuzzing->schedule.timed)
         return fuzzing->tally.cases >= fuzzing->options->cases;
-    return fuzzing->tally.cases > 0 && tn_host_now(fuzzing->lab->host) >= fuzzing->deadline;
+    return fuzzing->tally.cases > 0 && tn_host_now(fuzzing->diff->host) >= fuzzing->deadline;
 }
 
 static tn_rc run_rounds(struct fuzzing *fuzzing, struct tn_err *err)
 {
     tn_rc rc = TN_OK;
     while (rc == TN_OK && !is_over(fuzzing)) {
-        double started = tn_host_now(fuzzing->lab->host);
+        double started = tn_host_now(fuzzing->diff->host);
         size_t limit =
             fuzzing->schedule.timed ? SIZE_MAX : fuzzing->options->cases - fuzzing->tally.cases;
         struct tn_round round;
         if (!tn_schedule_next(&fuzzing->schedule, limit, &round))
             break;
         prepare_batches(fuzzing, &round);
-        rc =
-            tn_runner_run(fuzzing->lab->runner, fuzzing->batches, fuzzing->group->members.len, err);
+        rc = tn_runner_run(fuzzing->diff->runner, fuzzing->batches, fuzzing->group->members.len,
+                           err);
         if (rc == TN_OK)
             tn_tally_round(&fuzzing->tally, &round, fuzzing->batches);
         bool anything_ran = false;
         for (size_t i = 0; i < fuzzing->group->members.len; i++)
             anything_ran |= review_batch(&fuzzing->standings[i], &fuzzing->batches[i], &round);
-        tn_schedule_done(&fuzzing->schedule, &round, tn_host_now(fuzzing->lab->host) - started,
+        tn_schedule_done(&fuzzing->schedule, &round, tn_host_now(fuzzing->diff->host) - started,
                          anything_ran);
     }
     return rc;
@@ -148,7 +148,7 @@ static unsigned begin_standings(struct fuzzing *fuzzing)
     for (size_t i = 0; i < fuzzing->group->members.len; i++) {
         const struct tn_member *member = &fuzzing->group->members.items[i];
         const struct tn_library *library = member->adapter.library;
-        if (!(member->ran || member->died) || !tn_runner_python(fuzzing->lab->runner, library))
+        if (!(member->ran || member->died) || !tn_runner_python(fuzzing->diff->runner, library))
             continue;
         /* A canonical form is NumPy's work, whose result no longer says that it was bfloat16. */
         fuzzing->standings[i].dtypes =
@@ -158,14 +158,15 @@ static unsigned begin_standings(struct fuzzing *fuzzing)
     return dtypes;
 }
 
-tn_rc tn_fuzz_group(struct tn_lab *lab, struct tn_judge *judge, const struct tn_group *group,
-                    const struct tn_fuzz_options *options, cJSON **result, struct tn_err *err)
+tn_rc tn_fuzz_group(struct tn_diff_context *diff, struct tn_judge *judge,
+                    const struct tn_group *group, const struct tn_fuzz_options *options,
+                    cJSON **result, struct tn_err *err)
 {
     uint64_t seed = tn_hash_mix(options->seed, tn_hash_text(group->key));
-    double started = tn_host_now(lab->host),
+    double started = tn_host_now(diff->host),
            share = options->compare_only ? 0 : tn_judge_share(group);
     struct fuzzing fuzzing = {
-        lab,
+        diff,
         group,
         options,
         .schedule = {group->operation, seed, options->cases == 0, options->edges,
@@ -179,12 +180,12 @@ tn_rc tn_fuzz_group(struct tn_lab *lab, struct tn_judge *judge, const struct tn_
     if (fuzzing.tally.judge)
         tn_judge_begin(judge, group, seed);
     tn_rc rc = run_rounds(&fuzzing, err);
-    double comparing = tn_host_now(lab->host) - started;
+    double comparing = tn_host_now(diff->host) - started;
     cJSON *line = tn_tally_finish(&fuzzing.tally), *findings = tn_json_set_array(line, "findings");
     double left = fmax(options->seconds - comparing, share * options->seconds / 2);
     if (rc == TN_OK && fuzzing.tally.judge)
         rc = tn_judge_conclude(judge, options->cases ? 0 : fmax(left, 1e-3), findings, err);
-    tn_json_set_double(line, "seconds", round(1000 * (tn_host_now(lab->host) - started)) / 1000);
+    tn_json_set_double(line, "seconds", round(1000 * (tn_host_now(diff->host) - started)) / 1000);
     tn_json_set_double(line, "seconds_comparing", round(1000 * comparing) / 1000);
     free(fuzzing.standings);
     free(fuzzing.batches);

@@ -25,7 +25,8 @@ bool tn_group_can_be_fuzzed(const struct tn_group *group);
 
 /* Sets *result, only on TN_OK, to the group's line of --jsonl (docs/formats.md) with its whole
  * `findings`. It touches no database. The caller frees. */
-tn_rc tn_fuzz_group(struct tn_lab *lab, struct tn_judge *judge, const struct tn_group *group,
-                    const struct tn_fuzz_options *options, cJSON **result, struct tn_err *err);
+tn_rc tn_fuzz_group(struct tn_diff_context *diff, struct tn_judge *judge,
+                    const struct tn_group *group, const struct tn_fuzz_options *options,
+                    cJSON **result, struct tn_err *err);
 
 #endif

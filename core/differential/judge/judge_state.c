@@ -5,82 +5,83 @@
 /* Not a multiple of any vector width, so that a loop's tail runs too. */
 enum { PACK_LENGTH = 259 };
 
-void tn_court_open(struct tn_court *court, const struct tn_group *group, uint64_t seed)
+void tn_judge_state_open(struct tn_judge_state *judging, const struct tn_group *group,
+                         uint64_t seed)
 {
-    tn_court_close(court);
-    court->group = group;
-    court->operation = group->operation;
-    court->seed = seed;
-    court->findings = cJSON_CreateObject();
+    tn_judge_state_close(judging);
+    judging->group = group;
+    judging->operation = group->operation;
+    judging->seed = seed;
+    judging->findings = cJSON_CreateObject();
     TN_EACH (const struct tn_member, member, &group->members) {
-        if (member->ran && tn_runner_python(court->runner, member->adapter.library))
-            TN_PUSH(&court->members, member);
+        if (member->ran && tn_runner_python(judging->runner, member->adapter.library))
+            TN_PUSH(&judging->members, member);
     }
 }
 
-void tn_court_close(struct tn_court *court)
+void tn_judge_state_close(struct tn_judge_state *judging)
 {
-    TN_EACH (struct tn_casualty, it, &court->casualties) {
+    TN_EACH (struct tn_casualty, it, &judging->casualties) {
         tn_inputs_release(&it->inputs);
         free(it->message);
     }
-    TN_EACH (struct tn_exact *, it, &court->references) {
+    TN_EACH (struct tn_exact *, it, &judging->references) {
         tn_array_release(&(*it)->value);
         free(*it);
     }
-    TN_VEC_RELEASE(&court->members);
-    TN_VEC_RELEASE(&court->casualties);
-    TN_VEC_RELEASE(&court->fits);
-    TN_VEC_RELEASE(&court->references);
-    tn_set_release(&court->controls);
-    cJSON_Delete(court->findings);
-    tn_referee_forget(court->referee);
-    *court = (struct tn_court){court->runner, court->referee, court->host};
+    TN_VEC_RELEASE(&judging->members);
+    TN_VEC_RELEASE(&judging->casualties);
+    TN_VEC_RELEASE(&judging->fits);
+    TN_VEC_RELEASE(&judging->references);
+    tn_set_release(&judging->controls);
+    cJSON_Delete(judging->findings);
+    tn_referee_forget(judging->referee);
+    *judging = (struct tn_judge_state){judging->runner, judging->referee, judging->host};
 }
 
-bool tn_court_late(const struct tn_court *court)
+bool tn_judge_state_late(const struct tn_judge_state *judging)
 {
-    return court->seconds > 0 && tn_host_now(court->host) - court->started > court->seconds;
+    return judging->seconds > 0 && tn_host_now(judging->host) - judging->started > judging->seconds;
 }
 
-bool tn_court_overdue(const struct tn_court *court)
+bool tn_judge_state_overdue(const struct tn_judge_state *judging)
 {
     /* The constant is for a library's first derivative or compilation, which loads much code. */
-    return court->seconds > 0 &&
-           tn_host_now(court->host) - court->started > 4 * court->seconds + 15;
+    return judging->seconds > 0 &&
+           tn_host_now(judging->host) - judging->started > 4 * judging->seconds + 15;
 }
 
-double tn_court_allowance(const struct tn_court *court)
+double tn_judge_state_allowance(const struct tn_judge_state *judging)
 {
-    return court->seconds > 0 ? TN_MAX(court->seconds, 1.5) : 0;
+    return judging->seconds > 0 ? TN_MAX(judging->seconds, 1.5) : 0;
 }
 
-static bool is_casualty(const struct tn_court *court, const struct tn_api_call *call)
+static bool is_casualty(const struct tn_judge_state *judging, const struct tn_api_call *call)
 {
-    TN_EACH (const struct tn_casualty, it, &court->casualties) {
+    TN_EACH (const struct tn_casualty, it, &judging->casualties) {
         if (it->call.adapter == call->adapter && it->call.mode == call->mode)
             return true;
     }
     return false;
 }
 
-bool tn_court_can_call(const struct tn_court *court, const struct tn_api_call *call,
-                       enum tn_dtype dtype)
+bool tn_judge_state_can_call(const struct tn_judge_state *judging, const struct tn_api_call *call,
+                             enum tn_dtype dtype)
 {
     return (call->adapter->library->dtypes & TN_DTYPE_BIT(dtype)) && tn_api_call_possible(call) &&
-           !is_casualty(court, call);
+           !is_casualty(judging, call);
 }
 
-void tn_court_note_casualty(struct tn_court *court, const struct tn_api_call *call,
-                            const struct tn_inputs *inputs, const struct tn_answer *answer)
+void tn_judge_state_note_casualty(struct tn_judge_state *judging, const struct tn_api_call *call,
+                                  const struct tn_inputs *inputs, const struct tn_answer *answer)
 {
     if ((answer->kind != TN_ANSWER_CRASH && answer->kind != TN_ANSWER_HANG) ||
-        is_casualty(court, call))
+        is_casualty(judging, call))
         return;
     struct tn_casualty casualty = {*call, .kind = answer->kind};
     casualty.message = tn_strdup(answer->message);
     tn_inputs_copy(&casualty.inputs, inputs);
-    TN_PUSH(&court->casualties, casualty);
+    TN_PUSH(&judging->casualties, casualty);
 }
 
 struct tn_array tn_result_of(const struct tn_answer *answer, size_t length, size_t element)
@@ -178,31 +179,32 @@ static struct shipment ship(const struct tn_operation *operation, const struct t
     return shipment;
 }
 
-tn_rc tn_court_run(struct tn_court *court, const struct tn_api_call *calls, size_t call_count,
-                   const struct tn_inputs *points, size_t count, struct tn_array *results,
-                   struct tn_err *err)
+tn_rc tn_judge_state_run(struct tn_judge_state *judging, const struct tn_api_call *calls,
+                         size_t call_count, const struct tn_inputs *points, size_t count,
+                         struct tn_array *results, struct tn_err *err)
 {
     memset(results, 0, count * call_count * sizeof(*results));
     if (count == 0 || call_count == 0)
         return TN_OK;
-    struct shipment shipment = ship(court->operation, points, count);
+    struct shipment shipment = ship(judging->operation, points, count);
     struct tn_batch *batches = tn_alloc(call_count, sizeof(*batches));
     struct tn_answer *answers = tn_alloc(call_count * shipment.count, sizeof(*answers));
-    enum tn_dtype dtype = tn_arguments_dtype(court->operation, points->arrays);
+    enum tn_dtype dtype = tn_arguments_dtype(judging->operation, points->arrays);
     size_t batch_count = 0;
     for (size_t c = 0; c < call_count; c++) {
-        if (tn_court_can_call(court, &calls[c], dtype))
-            batches[batch_count++] = (struct tn_batch){.call = calls[c],
-                                                       .cases = shipment.cases,
-                                                       .count = shipment.count,
-                                                       .answers = answers + c * shipment.count,
-                                                       .patience = tn_court_allowance(court)};
+        if (tn_judge_state_can_call(judging, &calls[c], dtype))
+            batches[batch_count++] =
+                (struct tn_batch){.call = calls[c],
+                                  .cases = shipment.cases,
+                                  .count = shipment.count,
+                                  .answers = answers + c * shipment.count,
+                                  .patience = tn_judge_state_allowance(judging)};
     }
-    tn_rc rc = tn_runner_run(court->runner, batches, batch_count, err);
+    tn_rc rc = tn_runner_run(judging->runner, batches, batch_count, err);
     for (size_t i = 0; i < call_count * shipment.count; i++) {
         size_t c = i / shipment.count;
         size_t k = i % shipment.count;
-        tn_court_note_casualty(court, &calls[c], &shipment.cases[k], &answers[i]);
+        tn_judge_state_note_casualty(judging, &calls[c], &shipment.cases[k], &answers[i]);
         for (size_t p = shipment.firsts[k]; p < shipment.firsts[k + 1]; p++)
             results[p * call_count + c] = tn_result_of(
                 &answers[i], shipment.packed ? PACK_LENGTH : 0, p - shipment.firsts[k]);

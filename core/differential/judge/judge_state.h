@@ -19,7 +19,7 @@ struct tn_casualty {
     char *message;
 };
 
-struct tn_court {
+struct tn_judge_state {
     struct tn_runner *runner;
     struct tn_referee *referee;
     struct tn_host *host;
@@ -38,29 +38,30 @@ struct tn_court {
     cJSON *findings;                      /* an object, by id */
 };
 
-void tn_court_open(struct tn_court *court, const struct tn_group *group, uint64_t seed);
-void tn_court_close(struct tn_court *court);
+void tn_judge_state_open(struct tn_judge_state *judging, const struct tn_group *group,
+                         uint64_t seed);
+void tn_judge_state_close(struct tn_judge_state *judging);
 
-/* Past its time, the court leaves out what is optional; when overdue, it begins nothing new. */
-bool tn_court_late(const struct tn_court *court);
-bool tn_court_overdue(const struct tn_court *court);
+/* Past its time, the judge leaves out what is optional; when overdue, it begins nothing new. */
+bool tn_judge_state_late(const struct tn_judge_state *judging);
+bool tn_judge_state_overdue(const struct tn_judge_state *judging);
 
-/* The seconds that steps share out: the court's, but enough to be of use. 0 when it has no clock.
+/* The seconds that steps share out: the judge's, but enough to be of use. 0 when it has no clock.
  */
-double tn_court_allowance(const struct tn_court *court);
+double tn_judge_state_allowance(const struct tn_judge_state *judging);
 
 /* Whether the call is possible in that dtype, and has not crashed or hung. */
-bool tn_court_can_call(const struct tn_court *court, const struct tn_api_call *call,
-                       enum tn_dtype dtype);
+bool tn_judge_state_can_call(const struct tn_judge_state *judging, const struct tn_api_call *call,
+                             enum tn_dtype dtype);
 /* Keeps the first crash or hang of each API and mode, and ignores other answers. */
-void tn_court_note_casualty(struct tn_court *court, const struct tn_api_call *call,
-                            const struct tn_inputs *inputs, const struct tn_answer *answer);
+void tn_judge_state_note_casualty(struct tn_judge_state *judging, const struct tn_api_call *call,
+                                  const struct tn_inputs *inputs, const struct tn_answer *answer);
 
 /* Makes every call on every point; results[point * call_count + call] are the caller's to release.
  * Elementwise points travel in long arrays of one length, so that a library compiles only once. */
-tn_rc tn_court_run(struct tn_court *court, const struct tn_api_call *calls, size_t call_count,
-                   const struct tn_inputs *points, size_t count, struct tn_array *results,
-                   struct tn_err *err);
+tn_rc tn_judge_state_run(struct tn_judge_state *judging, const struct tn_api_call *calls,
+                         size_t call_count, const struct tn_inputs *points, size_t count,
+                         struct tn_array *results, struct tn_err *err);
 void tn_results_free(struct tn_array *results, size_t count);
 
 /* The result in an answer: all of it when `length` is 0, else that for one element of the

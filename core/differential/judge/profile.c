@@ -9,21 +9,21 @@ enum { STEPS = 24, BISECTIONS = 3, PARTS = 4, MAX_SAMPLES = STEPS + 1 + BISECTIO
 
 tn_rc tn_profile_add_others(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
 {
-    struct tn_court *court = witness->standard.court;
+    struct tn_judge_state *judging = witness->standard.judging;
     struct tn_standard standard = witness->standard;
     struct tn_hearing hearing = tn_standard_hearing(&standard, false);
     struct tn_exact exact = {TN_EXACT_VALUE, *witness->ruling.exact};
     size_t count = 0;
-    struct tn_api_call *calls = tn_alloc(court->members.len, sizeof(*calls));
-    struct tn_array *results = tn_alloc(court->members.len, sizeof(*results));
-    TN_EACH (const struct tn_member *, member, &court->members) {
+    struct tn_api_call *calls = tn_alloc(judging->members.len, sizeof(*calls));
+    struct tn_array *results = tn_alloc(judging->members.len, sizeof(*results));
+    TN_EACH (const struct tn_member *, member, &judging->members) {
         struct tn_api_call call = standard.call;
         call.adapter = &(*member)->adapter;
         call.mode = call.mode == TN_MODE_COMPILED ? TN_MODE_EAGER : call.mode;
         if (call.adapter != standard.call.adapter || call.mode != standard.call.mode)
             calls[count++] = call;
     }
-    tn_rc rc = tn_court_run(court, calls, count, witness->point, 1, results, err);
+    tn_rc rc = tn_judge_state_run(judging, calls, count, witness->point, 1, results, err);
     for (size_t i = 0; rc == TN_OK && i < count; i++) {
         struct tn_ruling ruling;
         if (!results[i].count)
@@ -54,7 +54,7 @@ struct curve {
 
 static bool choose_axis(struct curve *curve)
 {
-    const struct tn_operation *operation = curve->standard.court->operation;
+    const struct tn_operation *operation = curve->standard.judging->operation;
     double farthest = -1;
     for (size_t a = 0; a < operation->argument_count; a++) {
         const struct tn_array *array = &curve->witness->point->arrays[a];
@@ -83,7 +83,7 @@ static struct tn_inputs scaled_point(const struct curve *curve, double exponent)
     struct tn_inputs point;
     tn_inputs_copy(&point, curve->witness->point);
     struct tn_array *array = &point.arrays[curve->argument];
-    bool whole = curve->standard.court->operation->arguments[curve->argument].domain.whole;
+    bool whole = curve->standard.judging->operation->arguments[curve->argument].domain.whole;
     for (size_t i = 0; i < array->count; i++) {
         double real = scaled(tn_array_get(array, i), exponent);
         tn_array_set_complex(array, i, whole ? round(real) : real,
@@ -101,7 +101,7 @@ static int by_exponent(const void *a, const void *b)
 /* Adds up to `count` samples, evenly spaced strictly between two exponents. */
 static tn_rc measure(struct curve *curve, double from, double to, size_t count, struct tn_err *err)
 {
-    struct tn_court *court = curve->standard.court;
+    struct tn_judge_state *judging = curve->standard.judging;
     struct tn_inputs points[STEPS];
     const struct tn_exact *answers[STEPS];
     double exponents[STEPS];
@@ -110,15 +110,15 @@ static tn_rc measure(struct curve *curve, double from, double to, size_t count, 
     for (size_t i = 0; i < count; i++) {
         exponents[valid] = from + (to - from) * (double)(i + 1) / (double)(count + 1);
         points[valid] = scaled_point(curve, exponents[valid]);
-        if (tn_arguments_valid(court->operation, points[valid].arrays))
+        if (tn_arguments_valid(judging->operation, points[valid].arrays))
             valid++;
         else
             tn_inputs_release(&points[valid]);
     }
-    tn_rc rc = tn_court_run(court, &curve->standard.call, 1, points, valid, results, err);
+    tn_rc rc = tn_judge_state_run(judging, &curve->standard.call, 1, points, valid, results, err);
     if (rc == TN_OK)
         rc = tn_standard_ask(&curve->standard, points, valid,
-                             court->seconds > 0 ? REFEREE_SECONDS : 0, 2, answers, err);
+                             judging->seconds > 0 ? REFEREE_SECONDS : 0, 2, answers, err);
     struct tn_hearing hearing = tn_standard_hearing(&curve->standard, false);
     for (size_t i = 0; i < valid; i++) {
         struct tn_ruling ruling = {.verdict = TN_VERDICT_UNDECIDED};
@@ -150,7 +150,7 @@ static const struct sample *last_wrong(const struct curve *curve, int direction)
 
 static void describe(cJSON *finding, const struct curve *curve, const struct sample *onset)
 {
-    const struct tn_operation *operation = curve->standard.court->operation;
+    const struct tn_operation *operation = curve->standard.judging->operation;
     cJSON *json = tn_json_set_object(finding, "curve");
     tn_json_set_str(json, "argument", operation->arguments[curve->argument].name);
     tn_json_set_double(json, "at", curve->value);
@@ -171,13 +171,13 @@ static void describe(cJSON *finding, const struct curve *curve, const struct sam
 tn_rc tn_profile_add_curve(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
 {
     struct curve curve = {witness->standard, witness};
-    if (!choose_axis(&curve) || tn_court_overdue(witness->standard.court))
+    if (!choose_axis(&curve) || tn_judge_state_overdue(witness->standard.judging))
         return TN_OK;
     curve.samples[curve.count++] = (struct sample){0, witness->ruling.error.relative, true};
     /* From the other side of 1 to some way past the witness. */
     double to_one = -log2(fabs(curve.value));
     double margin = 3 + fabs(to_one) / 4;
-    bool elementwise = witness->standard.court->operation->form == TN_FORM_ELEMENTWISE;
+    bool elementwise = witness->standard.judging->operation->form == TN_FORM_ELEMENTWISE;
     TN_TRY(measure(&curve, fmin(to_one, 0) - margin, fmax(to_one, 0) + margin,
                    elementwise ? STEPS : STEPS / 2, err));
     int direction = to_one < 0 ? -1 : 1;

@@ -20,7 +20,7 @@ static tn_rc standard_at(const struct tn_standard *standard, const struct tn_api
                          const struct tn_inputs *point, struct tn_standard *out, struct tn_err *err)
 {
     if (standard->formula)
-        return tn_standard_by_formula(standard->court, call, point, out, err);
+        return tn_standard_by_formula(standard->judging, call, point, out, err);
     *out = *standard;
     out->call = *call;
     return TN_OK;
@@ -36,7 +36,7 @@ struct fault {
 static bool is_as_plain(const struct fault *fault, const struct tn_inputs *point,
                         const struct tn_ruling *ruling)
 {
-    const struct tn_operation *operation = fault->standard->court->operation;
+    const struct tn_operation *operation = fault->standard->judging->operation;
     return ruling->verdict == TN_VERDICT_DEFECT && tn_equal(ruling->cause, fault->ruling.cause) &&
            ruling->strict >= fault->ruling.strict &&
            tn_arguments_ordinary(operation, point->arrays) >= fault->ordinary &&
@@ -65,8 +65,8 @@ static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_
                         size_t *index, struct tn_err *err)
 {
     const struct fault *fault = context;
-    struct tn_court *court = fault->standard->court;
-    size_t step = court->operation->form == TN_FORM_ELEMENTWISE ? CHUNK : CHUNK / 4;
+    struct tn_judge_state *judging = fault->standard->judging;
+    size_t step = judging->operation->form == TN_FORM_ELEMENTWISE ? CHUNK : CHUNK / 4;
     bool keeps = false;
     tn_rc rc = TN_OK;
     for (*index = 0; rc == TN_OK && !keeps && *index < count;) {
@@ -74,7 +74,7 @@ static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_
         size_t size = TN_MIN(step, count - *index);
         struct tn_array *results = tn_alloc(size, sizeof(*results));
         const struct tn_exact *answers[CHUNK];
-        rc = tn_court_run(court, &fault->standard->call, 1, points, size, results, err);
+        rc = tn_judge_state_run(judging, &fault->standard->call, 1, points, size, results, err);
         if (rc == TN_OK)
             rc = tn_standard_ask(fault->standard, points, size, 0, 0, answers, err);
         for (size_t i = 0; rc == TN_OK && !keeps && i < size; i++) {
@@ -82,7 +82,7 @@ static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_
             *index += !keeps;
         }
         tn_results_free(results, size);
-        if (!keeps && tn_court_overdue(court))
+        if (!keeps && tn_judge_state_overdue(judging))
             *index = count;
     }
     return rc;
@@ -100,7 +100,7 @@ static tn_rc is_inherited(const struct tn_standard *standard, const struct tn_in
         struct tn_array result = {0};
         struct tn_ruling ruling = {.verdict = TN_VERDICT_UNDECIDED};
         TN_TRY(standard_at(standard, &call, point, &lower, err));
-        tn_rc rc = tn_court_run(standard->court, &call, 1, point, 1, &result, err);
+        tn_rc rc = tn_judge_state_run(standard->judging, &call, 1, point, 1, &result, err);
         if (rc == TN_OK)
             rc = tn_standard_rule(&lower, point, &result, false, &ruling, err);
         tn_array_release(&result);
@@ -114,15 +114,15 @@ static tn_rc is_inherited(const struct tn_standard *standard, const struct tn_in
 static tn_rc reproduce(struct tn_witness *witness, struct tn_err *err)
 {
     struct tn_standard *standard = &witness->standard;
-    struct tn_court *court = standard->court;
+    struct tn_judge_state *judging = standard->judging;
     struct tn_inputs inputs;
     if (witness->length)
-        inputs = tn_point_repeat(court->operation, witness->point, witness->length);
+        inputs = tn_point_repeat(judging->operation, witness->point, witness->length);
     else
         tn_inputs_copy(&inputs, witness->point);
     struct tn_answer answer = {0};
-    tn_rc rc = tn_runner_call(court->runner, &standard->call, &inputs, &answer, err);
-    tn_court_note_casualty(court, &standard->call, &inputs, &answer);
+    tn_rc rc = tn_runner_call(judging->runner, &standard->call, &inputs, &answer, err);
+    tn_judge_state_note_casualty(judging, &standard->call, &inputs, &answer);
     witness->ruling.verdict = TN_VERDICT_UNDECIDED;
     /* The first element is in a loop's vector part, and the last in its tail. */
     const size_t places[] = {0, witness->length - 1};
@@ -145,7 +145,7 @@ static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs 
                      struct tn_witness *witness, struct tn_err *err)
 {
     static const size_t lengths[] = {1, 16, 64, 259, 4099};
-    bool elementwise = standard->court->operation->form == TN_FORM_ELEMENTWISE;
+    bool elementwise = standard->judging->operation->form == TN_FORM_ELEMENTWISE;
     bool inherited = false;
     witness->point = point;
     witness->ruling.verdict = TN_VERDICT_UNDECIDED;
@@ -168,9 +168,10 @@ static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs 
 static tn_rc shrink_and_file(struct fault *fault, const struct tn_inputs *point, bool *filed,
                              struct tn_err *err)
 {
-    struct tn_court *court = fault->standard->court;
-    struct tn_shrinker shrinker = {court->operation, find_fault, fault,
-                                   tn_court_late(court) ? LATE_SHRINK_ROUNDS : SHRINK_ROUNDS};
+    struct tn_judge_state *judging = fault->standard->judging;
+    struct tn_shrinker shrinker = {judging->operation, find_fault, fault,
+                                   tn_judge_state_late(judging) ? LATE_SHRINK_ROUNDS
+                                                                : SHRINK_ROUNDS};
     struct tn_inputs small;
     struct tn_witness witness = {0};
     tn_inputs_copy(&small, point);
@@ -185,7 +186,7 @@ static tn_rc shrink_and_file(struct fault *fault, const struct tn_inputs *point,
         rc = tn_profile_add_others(finding, &witness, err);
         if (rc == TN_OK)
             rc = tn_profile_add_curve(finding, &witness, err);
-        tn_record_file_take(court, finding);
+        tn_record_file_take(judging, finding);
     }
     tn_array_release(&witness.result);
     tn_inputs_release(&small);
@@ -213,7 +214,7 @@ tn_rc tn_pursue(struct tn_standard *standard, const struct tn_inputs *point,
     bool inherited = false;
     bool filed = false;
     struct fault fault = {standard, suspect.ruling,
-                          tn_arguments_ordinary(standard->court->operation, point->arrays)};
+                          tn_arguments_ordinary(standard->judging->operation, point->arrays)};
     TN_TRY(is_inherited(standard, point, &inherited, err));
     if (!inherited)
         TN_TRY(shrink_and_file(&fault, point, &filed, err));
@@ -222,7 +223,7 @@ tn_rc tn_pursue(struct tn_standard *standard, const struct tn_inputs *point,
 }
 
 struct relapse {
-    struct tn_court *court;
+    struct tn_judge_state *judging;
     const struct tn_casualty *casualty;
 };
 
@@ -232,7 +233,7 @@ static tn_rc find_crash(void *context, const struct tn_inputs *candidates, size_
     const struct relapse *relapse = context;
     for (*index = 0; *index < count; ++*index) {
         struct tn_answer answer = {0};
-        tn_rc rc = tn_runner_call(relapse->court->runner, &relapse->casualty->call,
+        tn_rc rc = tn_runner_call(relapse->judging->runner, &relapse->casualty->call,
                                   &candidates[*index], &answer, err);
         bool same = answer.kind == relapse->casualty->kind;
         tn_answer_release(&answer);
@@ -242,11 +243,11 @@ static tn_rc find_crash(void *context, const struct tn_inputs *candidates, size_
     return TN_OK;
 }
 
-tn_rc tn_pursue_casualty(struct tn_court *court, const struct tn_casualty *casualty,
+tn_rc tn_pursue_casualty(struct tn_judge_state *judging, const struct tn_casualty *casualty,
                          struct tn_err *err)
 {
-    struct relapse relapse = {court, casualty};
-    struct tn_shrinker shrinker = {court->operation, find_crash, &relapse, CRASH_SHRINK_ROUNDS,
+    struct relapse relapse = {judging, casualty};
+    struct tn_shrinker shrinker = {judging->operation, find_crash, &relapse, CRASH_SHRINK_ROUNDS,
                                    .sizes_only = true};
     bool hang = casualty->kind == TN_ANSWER_HANG;
     struct tn_inputs inputs;
@@ -257,7 +258,7 @@ tn_rc tn_pursue_casualty(struct tn_court *court, const struct tn_casualty *casua
     tn_rc rc = large ? TN_OK : find_crash(&relapse, &inputs, 1, &index, err);
     if (rc == TN_OK && index == 0 && !hang)
         rc = tn_shrink(&shrinker, &inputs, err);
-    struct tn_witness witness = {{court, casualty->call, "property"}, &inputs};
+    struct tn_witness witness = {{judging, casualty->call, "property"}, &inputs};
     witness.message = casualty->message;
     witness.ruling = (struct tn_ruling){
         index == 0 ? TN_VERDICT_CRASH : TN_VERDICT_UNDECIDED, hang ? "hang" : "crash",
@@ -266,7 +267,7 @@ tn_rc tn_pursue_casualty(struct tn_court *court, const struct tn_casualty *casua
         : hang       ? "The call does not return."
                      : "The call ends the process, where it should return or raise."};
     if (rc == TN_OK)
-        tn_record_file_take(court, tn_record_new(&witness));
+        tn_record_file_take(judging, tn_record_new(&witness));
     tn_inputs_release(&inputs);
     return rc;
 }

@@ -7,15 +7,15 @@
 enum tn_pursuit {
     TN_PURSUIT_CLEARED, /* it is no defect */
     TN_PURSUIT_LOST,    /* it did not hold when tried again, or another mode's fault explains it */
-    TN_PURSUIT_FILED,   /* the court has a finding for it, perhaps from before */
+    TN_PURSUIT_FILED,   /* the judge has a finding for it, perhaps from before */
 };
 
-/* A defect is shrunk, reproduced on its own, ruled on with care, and filed with the court. */
+/* A defect is shrunk, reproduced on its own, ruled on with care, and filed with the judge. */
 tn_rc tn_pursue(struct tn_standard *standard, const struct tn_inputs *point,
                 const struct tn_array *result, enum tn_pursuit *outcome, struct tn_err *err);
 
-/* Shrinks and files one of the court's crashes or hangs. */
-tn_rc tn_pursue_casualty(struct tn_court *court, const struct tn_casualty *casualty,
+/* Shrinks and files one of the judge's crashes or hangs. */
+tn_rc tn_pursue_casualty(struct tn_judge_state *judging, const struct tn_casualty *casualty,
                          struct tn_err *err);
 
 #endif

@@ -10,7 +10,7 @@ enum { SHOWN_ELEMENTS = 9, STORED_ELEMENTS = 256 };
 
 static enum tn_dtype dtype_of(const struct tn_witness *witness)
 {
-    return tn_arguments_dtype(witness->standard.court->operation, witness->point->arrays);
+    return tn_arguments_dtype(witness->standard.judging->operation, witness->point->arrays);
 }
 
 static bool is_bug(const struct tn_witness *witness)
@@ -60,7 +60,7 @@ static int rank_of(const struct tn_witness *witness)
     if (ruling->verdict == TN_VERDICT_CRASH)
         return 1000 * TN_VERDICT_COUNT + 699;
     bool narrow = dtype == TN_FLOAT16 || dtype == TN_BFLOAT16;
-    bool ordinary = !narrow && tn_arguments_ordinary(witness->standard.court->operation,
+    bool ordinary = !narrow && tn_arguments_ordinary(witness->standard.judging->operation,
                                                      witness->point->arrays);
     int rank = 1000 * (TN_VERDICT_COUNT - (int)ruling->verdict) + modes[mode];
     rank += 200 * ordinary + 100 * ruling->strict + 200 * (mode <= TN_MODE_COMPILED && !narrow);
@@ -76,7 +76,7 @@ static const char *severity_of(const struct tn_witness *witness)
 
 static char *input_text(const struct tn_witness *witness)
 {
-    const struct tn_operation *operation = witness->standard.court->operation;
+    const struct tn_operation *operation = witness->standard.judging->operation;
     const struct tn_api_call *call = &witness->standard.call;
     struct tn_buf text = {0};
     for (size_t a = 0; a < operation->argument_count; a++) {
@@ -182,7 +182,7 @@ static void describe_error(cJSON *finding, const struct tn_witness *witness)
 /* All that a script needs, so that one can be written without the library's description. */
 static void describe_call(cJSON *finding, const struct tn_witness *witness)
 {
-    const struct tn_operation *operation = witness->standard.court->operation;
+    const struct tn_operation *operation = witness->standard.judging->operation;
     const struct tn_api_call *call = &witness->standard.call;
     tn_json_set_str(finding, "call", call->adapter->expression);
     if (call->mode == TN_MODE_GRAD || call->mode == TN_MODE_GRAD2)
@@ -205,14 +205,14 @@ static void describe_call(cJSON *finding, const struct tn_witness *witness)
 
 cJSON *tn_record_new(const struct tn_witness *witness)
 {
-    const struct tn_court *court = witness->standard.court;
+    const struct tn_judge_state *judging = witness->standard.judging;
     const struct tn_api_call *call = &witness->standard.call;
     char *id = id_of(witness);
     char *cause = cause_of(witness);
     cJSON *finding = cJSON_CreateObject();
     tn_json_set_str(finding, "id", id);
-    tn_json_set_str(finding, "key", court->group->key);
-    tn_json_set_str(finding, "operation", court->group->name);
+    tn_json_set_str(finding, "key", judging->group->key);
+    tn_json_set_str(finding, "operation", judging->group->name);
     tn_json_set_str(finding, "library", call->adapter->library->name);
     tn_json_set_str(finding, "version", call->adapter->library->version);
     tn_json_set_str(finding, "api", call->adapter->api);
@@ -227,8 +227,8 @@ cJSON *tn_record_new(const struct tn_witness *witness)
     describe_error(finding, witness);
     describe_call(finding, witness);
     set_array(finding, "result", &witness->result);
-    tn_json_set_str(finding, "confidence", tn_confidence_band(court->group->confidence));
-    tn_json_set_strf(finding, "seed", "%llu", (unsigned long long)court->seed);
+    tn_json_set_str(finding, "confidence", tn_confidence_band(judging->group->confidence));
+    tn_json_set_strf(finding, "seed", "%llu", (unsigned long long)judging->seed);
     tn_json_set_array(finding, "outputs");
     tn_json_set_array(finding, "examples");
     free(cause);
@@ -264,10 +264,10 @@ static void copy_example(cJSON *finding, const cJSON *from)
         tn_json_set_copy(example, keys[i], tn_json_get(from, keys[i]));
 }
 
-void tn_record_file_take(struct tn_court *court, cJSON *finding)
+void tn_record_file_take(struct tn_judge_state *judging, cJSON *finding)
 {
     char *id = tn_strdup(tn_json_str(finding, "id", ""));
-    cJSON *old = tn_json_get(court->findings, id);
+    cJSON *old = tn_json_get(judging->findings, id);
     if (old && tn_json_int(old, "rank", 0) >= tn_json_int(finding, "rank", 0)) {
         if (!has_dtype(old, tn_json_str(finding, "dtype", NULL)))
             copy_example(old, finding);
@@ -277,7 +277,7 @@ void tn_record_file_take(struct tn_court *court, cJSON *finding)
             copy_example(finding, old);
         TN_JSON_EACH (example, tn_json_get(old, "examples"))
             copy_example(finding, example);
-        tn_json_set_take(court->findings, id, finding);
+        tn_json_set_take(judging->findings, id, finding);
     }
     free(id);
 }
@@ -285,7 +285,7 @@ void tn_record_file_take(struct tn_court *court, cJSON *finding)
 static cJSON *filed(const struct tn_witness *witness)
 {
     char *id = id_of(witness);
-    cJSON *finding = tn_json_get(witness->standard.court->findings, id);
+    cJSON *finding = tn_json_get(witness->standard.judging->findings, id);
     free(id);
     return finding;
 }

@@ -21,17 +21,17 @@ cJSON *tn_record_new(const struct tn_witness *witness); /* the caller frees */
 /* Adds to a finding what another call gave at its point. */
 void tn_record_add_output(cJSON *finding, const struct tn_api_call *call,
                           const struct tn_array *result, const char *verdict);
-/* Keeps it, unless the court has a better one with its id. The other one becomes an example. */
-void tn_record_file_take(struct tn_court *court, cJSON *finding);
+/* Keeps it, unless the judge has a better one with its id. The other one becomes an example. */
+void tn_record_file_take(struct tn_judge_state *judging, cJSON *finding);
 
 enum tn_novelty {
     TN_NOVELTY_NONE,
-    TN_NOVELTY_DTYPE,   /* the court has the finding, but not for this dtype */
+    TN_NOVELTY_DTYPE,   /* the judge has the finding, but not for this dtype */
     TN_NOVELTY_FINDING, /* it has none, or only a much less serious one */
 };
 
 enum tn_novelty tn_record_novelty(const struct tn_witness *witness);
 void tn_record_add_example(
-    const struct tn_witness *witness); /* to the finding that the court has */
+    const struct tn_witness *witness); /* to the finding that the judge has */
 
 #endif

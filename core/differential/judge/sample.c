@@ -32,8 +32,8 @@ static uint64_t kind_of(const struct tn_array *array, size_t index)
     return size < tn_dtype_info(array->dtype)->min_normal ? 4 : size < 1e-4 ? 5 : 6 + (size > 1e4);
 }
 
-uint64_t tn_exhibit_likeness(const struct tn_operation *operation, const struct tn_batch *batches,
-                             size_t count, size_t index, size_t element)
+uint64_t tn_sample_likeness(const struct tn_operation *operation, const struct tn_batch *batches,
+                            size_t count, size_t index, size_t element)
 {
     const struct tn_array *lead = lead_output(batches, count, index, element);
     if (!lead)
@@ -59,22 +59,22 @@ uint64_t tn_exhibit_likeness(const struct tn_operation *operation, const struct 
     return likeness | 1;
 }
 
-struct tn_exhibit tn_exhibit_take(const struct tn_operation *operation,
-                                  const struct tn_batch *batches, size_t count, size_t index,
-                                  size_t element)
+struct tn_sample tn_sample_take(const struct tn_operation *operation,
+                                const struct tn_batch *batches, size_t count, size_t index,
+                                size_t element)
 {
     const struct tn_array *lead = lead_output(batches, count, index, element);
     const struct tn_inputs *inputs = &batches->cases[index];
     bool elementwise = operation->form == TN_FORM_ELEMENTWISE;
-    struct tn_exhibit exhibit = {.calls = tn_alloc(count, sizeof(*exhibit.calls)),
-                                 .results = tn_alloc(count, sizeof(*exhibit.results))};
+    struct tn_sample sample = {.calls = tn_alloc(count, sizeof(*sample.calls)),
+                               .results = tn_alloc(count, sizeof(*sample.results))};
     if (!elementwise)
-        tn_inputs_copy(&exhibit.point, inputs);
+        tn_inputs_copy(&sample.point, inputs);
     for (size_t a = 0; elementwise && a < operation->argument_count; a++) {
         const struct tn_array *from = &inputs->arrays[a];
-        tn_array_init(&exhibit.point.arrays[a], from->dtype,
+        tn_array_init(&sample.point.arrays[a], from->dtype,
                       !tn_equal(operation->arguments[a].shape, ""), &(size_t){1});
-        tn_array_move(&exhibit.point.arrays[a], 0, from,
+        tn_array_move(&sample.point.arrays[a], 0, from,
                       tn_array_broadcast_index(from, lead, element));
     }
     for (size_t b = 0; b < count; b++) {
@@ -82,29 +82,29 @@ struct tn_exhibit tn_exhibit_take(const struct tn_operation *operation,
             tn_result_of(&batches[b].answers[index], elementwise ? lead->count : 0, element);
         if (!result.data)
             continue;
-        exhibit.calls[exhibit.count] = batches[b].call;
-        exhibit.results[exhibit.count++] = result;
+        sample.calls[sample.count] = batches[b].call;
+        sample.results[sample.count++] = result;
     }
-    return exhibit;
+    return sample;
 }
 
-void tn_exhibit_release(struct tn_exhibit *exhibit)
+void tn_sample_release(struct tn_sample *sample)
 {
-    tn_inputs_release(&exhibit->point);
-    tn_results_free(exhibit->results, exhibit->count);
-    free(exhibit->calls);
+    tn_inputs_release(&sample->point);
+    tn_results_free(sample->results, sample->count);
+    free(sample->calls);
 }
 
 /* A call of the largest camp; each library has one vote, and the earlier call wins a tie. */
-static size_t find_majority(const struct tn_exhibit *exhibit, bool normwise)
+static size_t find_majority(const struct tn_sample *sample, bool normwise)
 {
     size_t best = 0;
     size_t most = 0;
-    for (size_t i = 0; i < exhibit->count; i++) {
+    for (size_t i = 0; i < sample->count; i++) {
         struct tn_set voters = {0};
-        for (size_t k = 0; k < exhibit->count; k++) {
-            if (tn_arrays_agree(&exhibit->results[i], &exhibit->results[k], normwise))
-                tn_set_add(&voters, (uintptr_t)exhibit->calls[k].adapter->library);
+        for (size_t k = 0; k < sample->count; k++) {
+            if (tn_arrays_agree(&sample->results[i], &sample->results[k], normwise))
+                tn_set_add(&voters, (uintptr_t)sample->calls[k].adapter->library);
         }
         if (voters.len > most) {
             most = voters.len;
@@ -119,7 +119,7 @@ static size_t find_majority(const struct tn_exhibit *exhibit, bool normwise)
 static tn_rc has_property(struct tn_standard *standard, const struct tn_inputs *point,
                           const struct tn_array *result, bool *holds, struct tn_err *err)
 {
-    const struct tn_operation *operation = standard->court->operation;
+    const struct tn_operation *operation = standard->judging->operation;
     struct tn_array arrays[TN_MAX_ARGUMENTS + 1];
     memcpy(arrays, point->arrays, sizeof(point->arrays));
     struct tn_array *shaped = &arrays[operation->argument_count];
@@ -135,7 +135,7 @@ static tn_rc has_property(struct tn_standard *standard, const struct tn_inputs *
     question.formula = operation->property;
     question.with_result = true;
     const struct tn_exact *residual = NULL;
-    TN_TRY(tn_referee_ask(standard->court->referee, &question, &(const struct tn_array *){arrays},
+    TN_TRY(tn_referee_ask(standard->judging->referee, &question, &(const struct tn_array *){arrays},
                           1, &residual, err));
     *holds = residual->kind == TN_EXACT_VALUE &&
              fabs(tn_array_get(&residual->value, 0)) < SOUND_RESIDUAL;
@@ -144,49 +144,50 @@ static tn_rc has_property(struct tn_standard *standard, const struct tn_inputs *
 
 /* Whether the reference's value is borne out: by the property, or else by a second opinion in the
  * suspect's own dtype, which also shows that the operation's meaning does not depend on that. */
-static tn_rc is_borne_out(struct tn_standard *standard, const struct tn_exhibit *exhibit,
+static tn_rc is_borne_out(struct tn_standard *standard, const struct tn_sample *sample,
                           bool *proven, struct tn_err *err)
 {
-    const struct tn_operation *operation = standard->court->operation;
+    const struct tn_operation *operation = standard->judging->operation;
     const struct tn_exact *wide = NULL;
     *proven = false;
-    TN_TRY(tn_standard_ask(standard, &exhibit->point, 1, 0, 0, &wide, err));
+    TN_TRY(tn_standard_ask(standard, &sample->point, 1, 0, 0, &wide, err));
     if (wide->kind != TN_EXACT_VALUE)
         return TN_OK;
     if (operation->property)
-        return has_property(standard, &exhibit->point, &wide->value, proven, err);
-    for (size_t i = 0; i < exhibit->count; i++)
-        *proven |= tn_arrays_agree(&exhibit->results[i], &wide->value, operation->normwise);
+        return has_property(standard, &sample->point, &wide->value, proven, err);
+    for (size_t i = 0; i < sample->count; i++)
+        *proven |= tn_arrays_agree(&sample->results[i], &wide->value, operation->normwise);
     return TN_OK;
 }
 
 /* With no formula: the call's own float64 result, or another's that has the property, and only
  * then the majority. */
-static tn_rc standard_without_formula(struct tn_court *court, const struct tn_exhibit *exhibit,
-                                      size_t suspect, size_t majority, struct tn_standard *standard,
+static tn_rc standard_without_formula(struct tn_judge_state *judging,
+                                      const struct tn_sample *sample, size_t suspect,
+                                      size_t majority, struct tn_standard *standard,
                                       struct tn_err *err)
 {
-    const struct tn_operation *operation = court->operation;
-    struct tn_api_call own = exhibit->calls[suspect];
-    enum tn_dtype dtype = tn_arguments_dtype(operation, exhibit->point.arrays);
+    const struct tn_operation *operation = judging->operation;
+    struct tn_api_call own = sample->calls[suspect];
+    enum tn_dtype dtype = tn_arguments_dtype(operation, sample->point.arrays);
     bool narrow = !tn_dtype_is_exact(dtype) && tn_dtype_info(dtype)->part != TN_FLOAT64;
     bool understood = !tn_equal(operation->family, "generic");
     bool proven = false;
-    *standard = (struct tn_standard){court, own, "property", .reference = own};
+    *standard = (struct tn_standard){judging, own, "property", .reference = own};
     standard->reference.mode = TN_MODE_EAGER;
     if (understood && narrow)
-        TN_TRY(is_borne_out(standard, exhibit, &proven, err));
-    for (size_t i = 0; operation->property && !proven && i < exhibit->count; i++) {
-        standard->reference = exhibit->calls[i];
-        TN_TRY(is_borne_out(standard, exhibit, &proven, err));
+        TN_TRY(is_borne_out(standard, sample, &proven, err));
+    for (size_t i = 0; operation->property && !proven && i < sample->count; i++) {
+        standard->reference = sample->calls[i];
+        TN_TRY(is_borne_out(standard, sample, &proven, err));
     }
     if (!proven) {
-        standard->reference = exhibit->calls[majority];
+        standard->reference = sample->calls[majority];
         standard->source = "majority";
         standard->doubt = "It differs from the majority, but a vote proves nothing, and the "
                           "operation has no formula.";
     }
-    TN_EACH (const struct tn_member *, member, &court->members) {
+    TN_EACH (const struct tn_member *, member, &judging->members) {
         if (&(*member)->adapter == own.adapter && (*member)->status == TN_GROUP_DIFF)
             standard->doubt = "It differs from the others on ordinary inputs too, so it may have "
                               "another definition, or need to be called in another way.";
@@ -195,16 +196,16 @@ static tn_rc standard_without_formula(struct tn_court *court, const struct tn_ex
 }
 
 /* Files a difference that is no bug. */
-static void explain(struct tn_witness *witness, const struct tn_exhibit *exhibit, size_t suspect,
+static void explain(struct tn_witness *witness, const struct tn_sample *sample, size_t suspect,
                     size_t majority)
 {
     struct tn_ruling *ruling = &witness->ruling;
-    const struct tn_array *usual = &exhibit->results[majority];
-    bool normwise = witness->standard.court->operation->normwise;
+    const struct tn_array *usual = &sample->results[majority];
+    bool normwise = witness->standard.judging->operation->normwise;
     if (!ruling->exact && usual->count == witness->result.count) {
         witness->standard.source = "majority";
         witness->standard.formula = NULL;
-        witness->standard.reference = exhibit->calls[majority];
+        witness->standard.reference = sample->calls[majority];
         ruling->exact = usual;
         struct tn_tolerance tolerance = tn_tolerance_for(&witness->result, usual, normwise);
         ruling->element = tn_compare_next(&witness->result, usual, 0, tolerance);
@@ -215,27 +216,28 @@ static void explain(struct tn_witness *witness, const struct tn_exhibit *exhibit
     if (tn_record_novelty(witness) != TN_NOVELTY_FINDING)
         return;
     cJSON *finding = tn_record_new(witness);
-    for (size_t i = 0; i < exhibit->count; i++) {
-        bool same = ruling->exact && tn_arrays_agree(&exhibit->results[i], ruling->exact, normwise);
+    for (size_t i = 0; i < sample->count; i++) {
+        bool same = ruling->exact && tn_arrays_agree(&sample->results[i], ruling->exact, normwise);
         if (i != suspect)
-            tn_record_add_output(finding, &exhibit->calls[i], &exhibit->results[i],
+            tn_record_add_output(finding, &sample->calls[i], &sample->results[i],
                                  same ? "right" : "differs");
     }
-    tn_record_file_take(witness->standard.court, finding);
+    tn_record_file_take(witness->standard.judging, finding);
 }
 
-static tn_rc judge_result(struct tn_court *court, const struct tn_exhibit *exhibit, size_t suspect,
-                          size_t majority, struct tn_err *err)
+static tn_rc judge_result(struct tn_judge_state *judging, const struct tn_sample *sample,
+                          size_t suspect, size_t majority, struct tn_err *err)
 {
-    const struct tn_inputs *point = &exhibit->point;
-    struct tn_witness witness = {.point = point, .result = exhibit->results[suspect]};
+    const struct tn_inputs *point = &sample->point;
+    struct tn_witness witness = {.point = point, .result = sample->results[suspect]};
     bool dissents =
-        !tn_arrays_agree(&witness.result, &exhibit->results[majority], court->operation->normwise);
-    if (court->operation->formulas.len)
+        !tn_arrays_agree(&witness.result, &sample->results[majority], judging->operation->normwise);
+    if (judging->operation->formulas.len)
+        TN_TRY(tn_standard_by_formula(judging, &sample->calls[suspect], point, &witness.standard,
+                                      err));
+    else if (dissents || judging->operation->property)
         TN_TRY(
-            tn_standard_by_formula(court, &exhibit->calls[suspect], point, &witness.standard, err));
-    else if (dissents || court->operation->property)
-        TN_TRY(standard_without_formula(court, exhibit, suspect, majority, &witness.standard, err));
+            standard_without_formula(judging, sample, suspect, majority, &witness.standard, err));
     else
         return TN_OK;
     TN_TRY(
@@ -253,14 +255,15 @@ static tn_rc judge_result(struct tn_court *court, const struct tn_exhibit *exhib
     /* One that dissents and is right needs no explaining: the others are wrong. */
     if ((dissents && witness.ruling.verdict != TN_VERDICT_TOLERANCE) ||
         tn_equal(witness.ruling.cause, "definition"))
-        explain(&witness, exhibit, suspect, majority);
+        explain(&witness, sample, suspect, majority);
     return TN_OK;
 }
 
-tn_rc tn_exhibit_judge(struct tn_court *court, const struct tn_exhibit *exhibit, struct tn_err *err)
+tn_rc tn_sample_judge(struct tn_judge_state *judging, const struct tn_sample *sample,
+                      struct tn_err *err)
 {
-    size_t majority = find_majority(exhibit, court->operation->normwise);
-    for (size_t i = 0; i < exhibit->count && !tn_court_overdue(court); i++)
-        TN_TRY(judge_result(court, exhibit, i, majority, err));
+    size_t majority = find_majority(sample, judging->operation->normwise);
+    for (size_t i = 0; i < sample->count && !tn_judge_state_overdue(judging); i++)
+        TN_TRY(judge_result(judging, sample, i, majority, err));
     return TN_OK;
 }

@@ -5,26 +5,26 @@
 #include "differential/judge/judge_state.h"
 
 /* One point, and what several calls gave there. It owns all but the calls' adapters and options. */
-struct tn_exhibit {
+struct tn_sample {
     struct tn_inputs point;
     struct tn_api_call *calls;
     struct tn_array *results;
     size_t count;
 };
 
-/* The arguments are those of tn_judge_offer. Exhibits with one likeness would probably get one
+/* The arguments are those of tn_judge_offer. Samples with one likeness would probably get one
  * ruling; it is 0 when there is nothing to rule on. */
-uint64_t tn_exhibit_likeness(const struct tn_operation *operation, const struct tn_batch *batches,
-                             size_t count, size_t index, size_t element);
+uint64_t tn_sample_likeness(const struct tn_operation *operation, const struct tn_batch *batches,
+                            size_t count, size_t index, size_t element);
 /* Only for a case whose likeness is not 0. */
-struct tn_exhibit tn_exhibit_take(const struct tn_operation *operation,
-                                  const struct tn_batch *batches, size_t count, size_t index,
-                                  size_t element);
-void tn_exhibit_release(struct tn_exhibit *exhibit);
+struct tn_sample tn_sample_take(const struct tn_operation *operation,
+                                const struct tn_batch *batches, size_t count, size_t index,
+                                size_t element);
+void tn_sample_release(struct tn_sample *sample);
 
 /* Pursues each result that is a defect. Of the rest, those outside the majority are filed with the
  * verdict that explains them. */
-tn_rc tn_exhibit_judge(struct tn_court *court, const struct tn_exhibit *exhibit,
-                       struct tn_err *err);
+tn_rc tn_sample_judge(struct tn_judge_state *judging, const struct tn_sample *sample,
+                      struct tn_err *err);
 
 #endif

@@ -14,7 +14,7 @@ static int order_of(enum tn_mode mode)
 
 struct tn_referee_question tn_standard_question(const struct tn_standard *standard)
 {
-    return (struct tn_referee_question){.operation = standard->court->operation,
+    return (struct tn_referee_question){.operation = standard->judging->operation,
                                         .formula =
                                             standard->formula ? standard->formula->text : NULL,
                                         .options = standard->call.options,
@@ -29,7 +29,7 @@ static enum tn_dtype widest(const struct tn_library *library, enum tn_dtype dtyp
     return tn_dtype_is_exact(dtype) ? dtype : library->dtypes & TN_DTYPE_BIT(wide) ? wide : narrow;
 }
 
-static const struct tn_exact *lend(struct tn_court *court, struct tn_array *result)
+static const struct tn_exact *lend(struct tn_judge_state *judging, struct tn_array *result)
 {
     struct tn_exact *exact = TN_NEW(struct tn_exact);
     exact->kind = result->data ? TN_EXACT_VALUE : TN_EXACT_UNKNOWN;
@@ -39,14 +39,14 @@ static const struct tn_exact *lend(struct tn_court *court, struct tn_array *resu
     }
     exact->value = *result;
     *result = (struct tn_array){0};
-    TN_PUSH(&court->references, exact);
+    TN_PUSH(&judging->references, exact);
     return exact;
 }
 
 static tn_rc ask_reference(struct tn_standard *standard, const struct tn_array *const *cases,
                            size_t count, const struct tn_exact **answers, struct tn_err *err)
 {
-    const struct tn_operation *operation = standard->court->operation;
+    const struct tn_operation *operation = standard->judging->operation;
     struct tn_inputs *points = tn_alloc(count, sizeof(*points));
     struct tn_array *results = tn_alloc(count, sizeof(*results));
     for (size_t i = 0; i < count; i++) {
@@ -57,9 +57,10 @@ static tn_rc ask_reference(struct tn_standard *standard, const struct tn_array *
             tn_array_convert(&points[i].arrays[a], &cases[i][a], dtype);
         }
     }
-    tn_rc rc = tn_court_run(standard->court, &standard->reference, 1, points, count, results, err);
+    tn_rc rc =
+        tn_judge_state_run(standard->judging, &standard->reference, 1, points, count, results, err);
     for (size_t i = 0; i < count; i++) {
-        answers[i] = lend(standard->court, &results[i]);
+        answers[i] = lend(standard->judging, &results[i]);
         tn_inputs_release(&points[i]);
     }
     free(results);
@@ -75,13 +76,13 @@ static tn_rc ask(void *self, const struct tn_array *const *cases, size_t count, 
         return ask_reference(standard, cases, count, answers, err);
     struct tn_referee_question question = tn_standard_question(standard);
     question.careful = careful;
-    return tn_referee_ask(standard->court->referee, &question, cases, count, answers, err);
+    return tn_referee_ask(standard->judging->referee, &question, cases, count, answers, err);
 }
 
 struct tn_hearing tn_standard_hearing(struct tn_standard *standard, bool careful)
 {
     return (struct tn_hearing){
-        standard->court->operation, order_of(standard->call.mode) > 0, careful, {standard, ask}};
+        standard->judging->operation, order_of(standard->call.mode) > 0, careful, {standard, ask}};
 }
 
 tn_rc tn_standard_ask(struct tn_standard *standard, const struct tn_inputs *points, size_t count,
@@ -95,7 +96,7 @@ tn_rc tn_standard_ask(struct tn_standard *standard, const struct tn_inputs *poin
     size_t valid = 0;
     for (size_t i = 0; i < count; i++) {
         answers[i] = &undefined;
-        if (tn_arguments_valid(standard->court->operation, points[i].arrays)) {
+        if (tn_arguments_valid(standard->judging->operation, points[i].arrays)) {
             cases[valid] = points[i].arrays;
             places[valid++] = i;
         }
@@ -104,7 +105,7 @@ tn_rc tn_standard_ask(struct tn_standard *standard, const struct tn_inputs *poin
     question.seconds = seconds;
     question.minimum = minimum;
     tn_rc rc = standard->formula
-                   ? tn_referee_ask(standard->court->referee, &question, cases, valid, found, err)
+                   ? tn_referee_ask(standard->judging->referee, &question, cases, valid, found, err)
                    : ask_reference(standard, cases, valid, found, err);
     for (size_t i = 0; i < valid; i++)
         answers[places[i]] = found[i];
@@ -158,7 +159,7 @@ static void draw_control(const struct tn_operation *operation, const struct tn_i
 static bool is_fit(const struct tn_standard *standard, struct score score)
 {
     bool named_by_user =
-        standard->call.adapter->library->like && strstr(standard->court->group->key, "/pair/");
+        standard->call.adapter->library->like && strstr(standard->judging->group->key, "/pair/");
     return score.right > 0 && score.wrong * (named_by_user ? 1 : 11) <= score.right;
 }
 
@@ -166,14 +167,14 @@ static bool is_fit(const struct tn_standard *standard, struct score score)
 static tn_rc run_control(struct tn_standard standard, const struct tn_inputs *like,
                          enum tn_dtype dtype, int *fit, struct tn_err *err)
 {
-    const struct tn_operation *operation = standard.court->operation;
+    const struct tn_operation *operation = standard.judging->operation;
     size_t count = operation->form == TN_FORM_ELEMENTWISE ? CONTROL_POINTS : CONTROL_ARRAYS;
     struct tn_inputs points[CONTROL_POINTS];
     struct tn_array *results = tn_alloc(count, sizeof(*results));
     draw_control(operation, like, dtype, points, count);
     standard.call.mode = TN_MODE_EAGER;
     standard.call.layout = TN_LAYOUT_CONTIGUOUS;
-    tn_rc rc = tn_court_run(standard.court, &standard.call, 1, points, count, results, err);
+    tn_rc rc = tn_judge_state_run(standard.judging, &standard.call, 1, points, count, results, err);
     double least = INFINITY;
     *fit = NO_ANSWER;
     for (size_t f = 0; rc == TN_OK && f < operation->formulas.len; f++) {
@@ -196,31 +197,31 @@ static tn_rc run_control(struct tn_standard standard, const struct tn_inputs *li
 static tn_rc control(const struct tn_standard *standard, const struct tn_inputs *like,
                      enum tn_dtype dtype, int *fit, struct tn_err *err)
 {
-    struct tn_court *court = standard->court;
+    struct tn_judge_state *judging = standard->judging;
     const struct tn_api_call *call = &standard->call;
     uint64_t key = tn_hash_mix((uintptr_t)call->adapter, dtype);
-    for (size_t i = 0; i < court->operation->option_count; i++) {
-        const char *usual = court->operation->options[i].values.items[0];
+    for (size_t i = 0; i < judging->operation->option_count; i++) {
+        const char *usual = judging->operation->options[i].values.items[0];
         key = tn_hash_mix(key, tn_hash_text(call->options[i] ? call->options[i] : usual));
     }
     for (const struct tn_array *array = like->arrays;
-         array < like->arrays + court->operation->argument_count; array++)
+         array < like->arrays + judging->operation->argument_count; array++)
         key = tn_hash_mix(key, tn_hash_bytes(array->shape, (size_t)array->rank * sizeof(size_t)));
-    if (!tn_set_has(&court->controls, key)) {
+    if (!tn_set_has(&judging->controls, key)) {
         TN_TRY(run_control(*standard, like, dtype, fit, err));
-        tn_set_add(&court->controls, key);
-        TN_PUSH(&court->fits, *fit);
+        tn_set_add(&judging->controls, key);
+        TN_PUSH(&judging->fits, *fit);
     }
-    *fit = court->fits.items[tn_set_index(&court->controls, key)];
+    *fit = judging->fits.items[tn_set_index(&judging->controls, key)];
     return TN_OK;
 }
 
-tn_rc tn_standard_by_formula(struct tn_court *court, const struct tn_api_call *call,
+tn_rc tn_standard_by_formula(struct tn_judge_state *judging, const struct tn_api_call *call,
                              const struct tn_inputs *point, struct tn_standard *standard,
                              struct tn_err *err)
 {
-    *standard = (struct tn_standard){court, *call, "referee"};
-    enum tn_dtype dtype = tn_arguments_dtype(court->operation, point->arrays);
+    *standard = (struct tn_standard){judging, *call, "referee"};
+    enum tn_dtype dtype = tn_arguments_dtype(judging->operation, point->arrays);
     enum tn_dtype single = tn_dtype_is_complex(dtype) ? TN_COMPLEX64 : TN_FLOAT32;
     /* Meaning does not change with width, so to be right in either one is enough. */
     const enum tn_dtype tries[] = {tn_dtype_is_exact(dtype) ? dtype : single,
@@ -228,7 +229,7 @@ tn_rc tn_standard_by_formula(struct tn_court *court, const struct tn_api_call *c
     int fit = NO_ANSWER;
     for (size_t i = 0; fit < 0 && i < TN_COUNT(tries); i++)
         TN_TRY(control(standard, point, tries[i], &fit, err));
-    standard->formula = &court->operation->formulas.items[TN_MAX(fit, 0)];
+    standard->formula = &judging->operation->formulas.items[TN_MAX(fit, 0)];
     if (fit < 0)
         standard->doubt = "The API does not follow the formula on ordinary inputs, so it may have "
                           "another definition, or need to be called in another way.";
@@ -249,7 +250,7 @@ tn_rc tn_standard_rule(struct tn_standard *standard, const struct tn_inputs *poi
         ruling->reason = standard->doubt;
         return TN_OK;
     }
-    TN_EACH (const struct tn_formula, formula, &standard->court->operation->formulas) {
+    TN_EACH (const struct tn_formula, formula, &standard->judging->operation->formulas) {
         struct tn_standard other = *standard;
         const struct tn_exact *exact = NULL;
         struct tn_ruling second;

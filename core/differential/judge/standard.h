@@ -6,7 +6,7 @@
 
 /* It owns nothing. */
 struct tn_standard {
-    struct tn_court *court;
+    struct tn_judge_state *judging;
     struct tn_api_call call;
     const char *source;               /* "referee", "property" or "majority" */
     const struct tn_formula *formula; /* for the referee */
@@ -17,7 +17,7 @@ struct tn_standard {
 
 /* Chooses the formula that the API follows best on ordinary inputs that are shaped like `point`,
  * with the call's options. There is doubt if it follows none: it may mean something else. */
-tn_rc tn_standard_by_formula(struct tn_court *court, const struct tn_api_call *call,
+tn_rc tn_standard_by_formula(struct tn_judge_state *judging, const struct tn_api_call *call,
                              const struct tn_inputs *point, struct tn_standard *standard,
                              struct tn_err *err);
 

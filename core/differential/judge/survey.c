@@ -20,7 +20,7 @@ enum {
 struct kind_of_pass {
     enum tn_mode mode;
     enum tn_dtype dtype;
-    double share; /* of the court's time, for the referee */
+    double share; /* of the judge's time, for the referee */
 };
 
 static const struct kind_of_pass essential_passes[] = {
@@ -38,9 +38,9 @@ static const struct kind_of_pass other_passes[] = {
 
 /* One mode in one dtype. Tables have a row for each point and a column for each call. */
 struct pass {
-    struct tn_court *court;
+    struct tn_judge_state *judging;
     struct kind_of_pass kind;
-    struct tn_terrain terrain;
+    struct tn_sweep sweep;
     TN_VEC(struct tn_standard) standards;
     TN_VEC(struct tn_api_call) calls; /* of those standards */
     size_t rows;
@@ -50,13 +50,13 @@ struct pass {
 
 static tn_rc enlist(struct pass *pass, size_t wrt, struct tn_err *err)
 {
-    TN_EACH (const struct tn_member *, member, &pass->court->members) {
+    TN_EACH (const struct tn_member *, member, &pass->judging->members) {
         struct tn_api_call call = {&(*member)->adapter, pass->kind.mode, wrt};
         struct tn_standard standard;
-        if (!tn_court_can_call(pass->court, &call, pass->kind.dtype))
+        if (!tn_judge_state_can_call(pass->judging, &call, pass->kind.dtype))
             continue;
         TN_TRY(
-            tn_standard_by_formula(pass->court, &call, pass->terrain.points.items, &standard, err));
+            tn_standard_by_formula(pass->judging, &call, pass->sweep.points.items, &standard, err));
         if (!standard.doubt) {
             TN_PUSH(&pass->standards, standard);
             TN_PUSH(&pass->calls, call);
@@ -69,15 +69,16 @@ static tn_rc run_new_points(struct pass *pass, struct tn_err *err)
 {
     size_t width = pass->calls.len;
     size_t first = pass->rows;
-    size_t added = pass->terrain.points.len - first;
+    size_t added = pass->sweep.points.len - first;
     pass->rows += added;
     pass->results = tn_resize(pass->results, pass->rows * width, sizeof(*pass->results));
     pass->rulings = tn_resize(pass->rulings, pass->rows * width, sizeof(*pass->rulings));
     memset(pass->rulings + first * width, 0, added * width * sizeof(*pass->rulings));
-    TN_TRY(tn_court_run(pass->court, pass->calls.items, width, pass->terrain.points.items + first,
-                        added, pass->results + first * width, err));
+    TN_TRY(tn_judge_state_run(pass->judging, pass->calls.items, width,
+                              pass->sweep.points.items + first, added,
+                              pass->results + first * width, err));
     for (size_t row = first; row < pass->rows; row++)
-        tn_terrain_observe(&pass->terrain, row, pass->results + row * width, width);
+        tn_sweep_observe(&pass->sweep, row, pass->results + row * width, width);
     return TN_OK;
 }
 
@@ -95,14 +96,14 @@ static tn_rc hear(struct pass *pass, const size_t *rows, size_t count, double sh
                   struct tn_err *err)
 {
     size_t width = pass->calls.len;
-    if (pass->court->seconds == 0)
+    if (pass->judging->seconds == 0)
         count = TN_MIN(count, FIXED_HEARINGS);
     struct tn_inputs *points = tn_alloc(count, sizeof(*points));
     const struct tn_exact **answers = tn_alloc(count, sizeof(*answers));
     for (size_t i = 0; i < count; i++)
-        points[i] = pass->terrain.points.items[rows[i]];
+        points[i] = pass->sweep.points.items[rows[i]];
     tn_rc rc = TN_OK;
-    TN_EACH (const struct tn_formula, formula, &pass->court->operation->formulas) {
+    TN_EACH (const struct tn_formula, formula, &pass->judging->operation->formulas) {
         bool asked = false;
         for (size_t c = 0; rc == TN_OK && c < width; c++) {
             struct tn_standard *standard = &pass->standards.items[c];
@@ -110,7 +111,7 @@ static tn_rc hear(struct pass *pass, const size_t *rows, size_t count, double sh
                 continue;
             if (!asked)
                 rc = tn_standard_ask(standard, points, count,
-                                     share * tn_court_allowance(pass->court),
+                                     share * tn_judge_state_allowance(pass->judging),
                                      TN_MIN(LEAST_HEARINGS, count / 4), answers, err);
             asked = true;
             struct tn_hearing hearing = tn_standard_hearing(standard, false);
@@ -131,7 +132,7 @@ static tn_rc hear(struct pass *pass, const size_t *rows, size_t count, double sh
 static double near_miss(const struct pass *pass, size_t row)
 {
     double worst = 0;
-    for (size_t c = 0; !pass->terrain.spots.items[row].near_root && c < pass->calls.len; c++) {
+    for (size_t c = 0; !pass->sweep.spots.items[row].near_root && c < pass->calls.len; c++) {
         const struct tn_ruling *ruling = &pass->rulings[row * pass->calls.len + c];
         if (ruling->verdict == TN_VERDICT_TOLERANCE && ruling->error.ulps > 64 &&
             isfinite(ruling->error.relative))
@@ -158,7 +159,7 @@ static tn_rc climb(struct pass *pass, size_t *first, struct tn_err *err)
         }
         if (best == end)
             break;
-        tn_terrain_scatter(&pass->terrain, best, pass->terrain.lines.len ? 8 : 2);
+        tn_sweep_scatter(&pass->sweep, best, pass->sweep.lines.len ? 8 : 2);
         ceiling = height;
     }
     *first = end;
@@ -189,9 +190,9 @@ static tn_rc try_suspects(struct pass *pass, size_t column, const struct suspect
         size_t pick = n < 4 || count <= MAX_SUSPECTS ? n : count * (n - 3) / (MAX_SUSPECTS - 3);
         size_t row = suspects[pick].row;
         enum tn_pursuit outcome;
-        TN_TRY(tn_pursue(&pass->standards.items[column], &pass->terrain.points.items[row],
+        TN_TRY(tn_pursue(&pass->standards.items[column], &pass->sweep.points.items[row],
                          &pass->results[row * pass->calls.len + column], &outcome, err));
-        if (outcome == TN_PURSUIT_FILED || tn_court_overdue(pass->court))
+        if (outcome == TN_PURSUIT_FILED || tn_judge_state_overdue(pass->judging))
             break;
         pursuits += outcome == TN_PURSUIT_LOST;
     }
@@ -206,12 +207,12 @@ static tn_rc prosecute(struct pass *pass, size_t column, const char *cause, stru
         const struct tn_ruling *ruling = &pass->rulings[row * pass->calls.len + column];
         if (ruling->verdict != TN_VERDICT_DEFECT || !tn_equal(ruling->cause, cause))
             continue;
-        const struct tn_array *arguments = pass->terrain.points.items[row].arrays;
+        const struct tn_array *arguments = pass->sweep.points.items[row].arrays;
         /* Seeded by the row alone, so that calls with one fault share the referee's answers. */
         double promise = tn_rng_unit(&(struct tn_rng){row});
         promise +=
-            2 * ruling->strict + 2 * tn_arguments_ordinary(pass->court->operation, arguments);
-        promise += (ruling->error.relative > 0.05) - 6 * pass->terrain.spots.items[row].near_root;
+            2 * ruling->strict + 2 * tn_arguments_ordinary(pass->judging->operation, arguments);
+        promise += (ruling->error.relative > 0.05) - 6 * pass->sweep.spots.items[row].near_root;
         suspects[count++] = (struct suspect){row, promise};
     }
     tn_sort(suspects, count, sizeof(*suspects), by_promise);
@@ -244,13 +245,13 @@ static tn_rc explore(struct pass *pass, struct tn_err *err)
         return TN_OK;
     /* Each refinement is worth four bits of the input. */
     int refinements = tn_dtype_info(pass->kind.dtype)->digits / 10;
-    double allowance = tn_court_allowance(pass->court);
-    double deadline = allowance ? tn_host_now(pass->court->host) + allowance / 2 : INFINITY;
-    for (int i = 0; i < refinements && tn_host_now(pass->court->host) < deadline; i++) {
-        tn_terrain_refine(&pass->terrain);
+    double allowance = tn_judge_state_allowance(pass->judging);
+    double deadline = allowance ? tn_host_now(pass->judging->host) + allowance / 2 : INFINITY;
+    for (int i = 0; i < refinements && tn_host_now(pass->judging->host) < deadline; i++) {
+        tn_sweep_refine(&pass->sweep);
         TN_TRY(run_new_points(pass, err));
     }
-    size_t *order = tn_terrain_order(&pass->terrain);
+    size_t *order = tn_sweep_order(&pass->sweep);
     tn_rc rc = hear(pass, order, pass->rows, pass->kind.share, err);
     free(order);
     size_t first = 0;
@@ -264,58 +265,59 @@ static tn_rc explore(struct pass *pass, struct tn_err *err)
     return rc;
 }
 
-static tn_rc run_pass(struct tn_court *court, struct kind_of_pass kind, size_t wrt, uint64_t round,
-                      struct tn_err *err)
+static tn_rc run_pass(struct tn_judge_state *judging, struct kind_of_pass kind, size_t wrt,
+                      uint64_t round, struct tn_err *err)
 {
-    struct pass pass = {court, kind};
+    struct pass pass = {judging, kind};
     /* Modes get the same points, and so the compiled one gets the eager one's exact values. */
-    uint64_t seed = tn_hash_mix(tn_hash_mix(court->seed, kind.dtype), round);
+    uint64_t seed = tn_hash_mix(tn_hash_mix(judging->seed, kind.dtype), round);
     static const size_t cases_by_mode[TN_MODE_COUNT] = {64, 24, 32, 16};
-    size_t cases = cases_by_mode[kind.mode] / (court->operation->normwise ? 2 : 1);
-    tn_terrain_init(&pass.terrain, court->operation, kind.dtype, cases, seed);
-    tn_rc rc = pass.terrain.points.len ? enlist(&pass, wrt, err) : TN_OK;
+    size_t cases = cases_by_mode[kind.mode] / (judging->operation->normwise ? 2 : 1);
+    tn_sweep_init(&pass.sweep, judging->operation, kind.dtype, cases, seed);
+    tn_rc rc = pass.sweep.points.len ? enlist(&pass, wrt, err) : TN_OK;
     if (rc == TN_OK && pass.calls.len)
         rc = explore(&pass, err);
     tn_results_free(pass.results, pass.rows * pass.calls.len);
     free(pass.rulings);
     TN_VEC_RELEASE(&pass.standards);
     TN_VEC_RELEASE(&pass.calls);
-    tn_terrain_release(&pass.terrain);
+    tn_sweep_release(&pass.sweep);
     return rc;
 }
 
-static tn_rc run_passes(struct tn_court *court, const struct kind_of_pass *kinds, size_t count,
-                        uint64_t round, bool (*stop)(const struct tn_court *), struct tn_err *err)
+static tn_rc run_passes(struct tn_judge_state *judging, const struct kind_of_pass *kinds,
+                        size_t count, uint64_t round, bool (*stop)(const struct tn_judge_state *),
+                        struct tn_err *err)
 {
-    const struct tn_operation *operation = court->operation;
+    const struct tn_operation *operation = judging->operation;
     for (const struct kind_of_pass *kind = kinds; kind < kinds + count; kind++) {
         bool derivative = kind->mode == TN_MODE_GRAD || kind->mode == TN_MODE_GRAD2;
         if (!(operation->dtypes & TN_DTYPE_BIT(kind->dtype)) || (derivative && !operation->smooth))
             continue;
         /* Beyond the first argument, second derivatives cost more than they find. */
         bool every = kind->mode == TN_MODE_GRAD || (derivative && round > 0);
-        for (size_t wrt = 0, done = 0; wrt < operation->argument_count && !stop(court); wrt++) {
+        for (size_t wrt = 0, done = 0; wrt < operation->argument_count && !stop(judging); wrt++) {
             const struct tn_argument *argument = &operation->arguments[wrt];
             if ((derivative && (argument->domain.whole || argument->fixed_dtype)) ||
                 (done++ && !every))
                 continue;
-            TN_TRY(run_pass(court, *kind, wrt, round, err));
+            TN_TRY(run_pass(judging, *kind, wrt, round, err));
         }
     }
     return TN_OK;
 }
 
-tn_rc tn_survey_essentials(struct tn_court *court, struct tn_err *err)
+tn_rc tn_survey_essentials(struct tn_judge_state *judging, struct tn_err *err)
 {
-    return run_passes(court, essential_passes, TN_COUNT(essential_passes), 0, tn_court_overdue,
-                      err);
+    return run_passes(judging, essential_passes, TN_COUNT(essential_passes), 0,
+                      tn_judge_state_overdue, err);
 }
 
-tn_rc tn_survey_rest(struct tn_court *court, struct tn_err *err)
+tn_rc tn_survey_rest(struct tn_judge_state *judging, struct tn_err *err)
 {
-    TN_TRY(run_passes(court, other_passes, TN_COUNT(other_passes), 0, tn_court_late, err));
-    for (uint64_t round = 1; court->seconds > 0 && round < MAX_ROUNDS; round++)
-        TN_TRY(run_passes(court, essential_passes, TN_COUNT(essential_passes), round, tn_court_late,
-                          err));
+    TN_TRY(run_passes(judging, other_passes, TN_COUNT(other_passes), 0, tn_judge_state_late, err));
+    for (uint64_t round = 1; judging->seconds > 0 && round < MAX_ROUNDS; round++)
+        TN_TRY(run_passes(judging, essential_passes, TN_COUNT(essential_passes), round,
+                          tn_judge_state_late, err));
     return TN_OK;
 }

@@ -5,9 +5,9 @@
 
 #include "differential/judge/judge_state.h"
 
-/* Adds to the court's findings. The essential passes run unless the court is overdue; the others,
+/* Adds to the judge's findings. The essential passes run unless judging is overdue; the others,
  * and further rounds with new points, while it has time. */
-tn_rc tn_survey_essentials(struct tn_court *court, struct tn_err *err);
-tn_rc tn_survey_rest(struct tn_court *court, struct tn_err *err);
+tn_rc tn_survey_essentials(struct tn_judge_state *judging, struct tn_err *err);
+tn_rc tn_survey_rest(struct tn_judge_state *judging, struct tn_err *err);
 
 #endif

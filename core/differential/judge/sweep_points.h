@@ -28,7 +28,7 @@ struct tn_spot {
 };
 
 /* `spots` runs beside `points`. */
-struct tn_terrain {
+struct tn_sweep {
     const struct tn_operation *operation;
     enum tn_dtype dtype;
     struct tn_rng rng;
@@ -39,18 +39,18 @@ struct tn_terrain {
 };
 
 /* Draws the first points, of which an operation on arrays gets `cases`. */
-void tn_terrain_init(struct tn_terrain *terrain, const struct tn_operation *operation,
-                     enum tn_dtype dtype, size_t cases, uint64_t seed);
-void tn_terrain_release(struct tn_terrain *terrain);
+void tn_sweep_init(struct tn_sweep *sweep, const struct tn_operation *operation,
+                   enum tn_dtype dtype, size_t cases, uint64_t seed);
+void tn_sweep_release(struct tn_sweep *sweep);
 
 /* Notes the results of several calls at one point. */
-void tn_terrain_observe(struct tn_terrain *terrain, size_t point, const struct tn_array *results,
-                        size_t count);
+void tn_sweep_observe(struct tn_sweep *sweep, size_t point, const struct tn_array *results,
+                      size_t count);
 /* Adds points between observed ones. */
-void tn_terrain_refine(struct tn_terrain *terrain);
+void tn_sweep_refine(struct tn_sweep *sweep);
 /* Adds points around one, at other magnitudes. */
-void tn_terrain_scatter(struct tn_terrain *terrain, size_t point, size_t count);
+void tn_sweep_scatter(struct tn_sweep *sweep, size_t point, size_t count);
 /* The indices of all points, the most telling first. The caller frees. */
-size_t *tn_terrain_order(struct tn_terrain *terrain);
+size_t *tn_sweep_order(struct tn_sweep *sweep);
 
 #endif

@@ -113,22 +113,22 @@ tn_rc tn_match_options_check(const struct tn_match_options *options, struct tn_e
     return TN_OK;
 }
 
-static tn_rc group_of(struct tn_lab *lab, const char *slot, const struct tn_candidate *candidate,
-                      const struct tn_strategy *strategy, struct tn_group **group,
-                      struct tn_err *err)
+static tn_rc group_of(struct tn_diff_context *diff, const char *slot,
+                      const struct tn_candidate *candidate, const struct tn_strategy *strategy,
+                      struct tn_group **group, struct tn_err *err)
 {
-    char *stamp = tn_format("%016" PRIx64, tn_validation_digest(lab, candidate, strategy));
+    char *stamp = tn_format("%016" PRIx64, tn_validation_digest(diff, candidate, strategy));
     cJSON *json = NULL;
-    tn_rc rc = tn_store_group_get(lab->db, slot, stamp, &json, err);
-    *group = json ? tn_lab_read_group(lab, json) : NULL;
+    tn_rc rc = tn_store_group_get(diff->db, slot, stamp, &json, err);
+    *group = json ? tn_diff_context_read_group(diff, json) : NULL;
     cJSON_Delete(json);
     if (rc == TN_OK && !*group &&
-        (rc = tn_validate(lab, candidate, strategy, group, err)) == TN_OK) {
+        (rc = tn_validate(diff, candidate, strategy, group, err)) == TN_OK) {
         json = tn_group_to_json(*group);
-        rc = tn_store_group_put(lab->db, slot, stamp, json, err);
+        rc = tn_store_group_put(diff->db, slot, stamp, json, err);
         cJSON_Delete(json);
         if (rc == TN_OK)
-            tn_lab_announce(lab, *group);
+            tn_diff_context_announce(diff, *group);
     }
     free(stamp);
     return rc;
@@ -195,31 +195,32 @@ static tn_rc choose_slots(const struct tn_map *candidates, const char *only,
         err, "`tenon diff groups` lists the groups; `tenon diff pair` compares any two callables");
 }
 
-tn_rc tn_match(struct tn_lab *lab, const struct tn_match_options *options, struct tn_groups *groups,
-               cJSON *summary, struct tn_err *err)
+tn_rc tn_match(struct tn_diff_context *diff, const struct tn_match_options *options,
+               struct tn_groups *groups, cJSON *summary, struct tn_err *err)
 {
     TN_TRY(tn_match_options_check(options, err));
     const struct tn_strategy *strategy = find_strategy(options->strategy);
     struct tn_apis apis = {0};
     struct tn_map candidates = {0};
     struct tn_strvec slots = {0};
-    tn_rc rc = tn_mine(lab, &apis, summary, err);
-    tn_candidates_gather(lab->catalogue, lab->rules, &apis, strategy->splits_by_arity, &candidates);
+    tn_rc rc = tn_mine(diff, &apis, summary, err);
+    tn_candidates_gather(diff->catalogue, diff->rules, &apis, strategy->splits_by_arity,
+                         &candidates);
     if (rc == TN_OK)
         rc = choose_slots(&candidates, options->only, &slots, err);
     for (size_t i = 0; rc == TN_OK && i < slots.len; i++) {
         const struct tn_candidate *candidate = tn_map_get(&candidates, slots.items[i]);
         struct tn_group *group = NULL;
-        tn_host_progress(lab->host, "matching", (double)i, (double)slots.len, candidate->name);
-        rc = group_of(lab, slots.items[i], candidate, strategy, &group, err);
+        tn_host_progress(diff->host, "matching", (double)i, (double)slots.len, candidate->name);
+        rc = group_of(diff, slots.items[i], candidate, strategy, &group, err);
         if (group)
             TN_PUSH(&groups->all, group);
         if (rc == TN_OK)
-            rc = tn_host_checkin(lab->host, err);
+            rc = tn_host_checkin(diff->host, err);
     }
     if (rc == TN_OK) {
-        tn_host_progress(lab->host, "matching", (double)slots.len, (double)slots.len, NULL);
-        rc = tn_store_groups_publish(lab->db, &slots, tn_is_empty(options->only), err);
+        tn_host_progress(diff->host, "matching", (double)slots.len, (double)slots.len, NULL);
+        rc = tn_store_groups_publish(diff->db, &slots, tn_is_empty(options->only), err);
     }
     TN_SORT(&groups->all, by_key);
     tn_json_set_str(summary, "strategy", strategy->name);

@@ -15,8 +15,8 @@ tn_rc tn_match_options_check(const struct tn_match_options *options, struct tn_e
 /* Gives the groups, sorted by key, and fills the summary of `tenon diff match --json`. Each group
  * is stored as it is made, and is not run again while nothing that went into it changes. Release
  * the groups whatever this returns. */
-tn_rc tn_match(struct tn_lab *lab, const struct tn_match_options *options, struct tn_groups *groups,
-               cJSON *summary, struct tn_err *err);
+tn_rc tn_match(struct tn_diff_context *diff, const struct tn_match_options *options,
+               struct tn_groups *groups, cJSON *summary, struct tn_err *err);
 
 /* Removes from an array of groups in JSON those that `only`, or the libraries between commas,
  * leave out. Either may be NULL. */

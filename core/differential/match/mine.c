@@ -7,14 +7,14 @@
 #include <inttypes.h>
 
 /* A function that one library merely takes from another would be compared with itself. */
-static bool is_borrowed(const struct tn_lab *lab, const struct tn_library *library,
+static bool is_borrowed(const struct tn_diff_context *diff, const struct tn_library *library,
                         const cJSON *facts)
 {
     const char *home = tn_json_str(facts, "home", "");
-    return !tn_starts_with(library->module, home) && tn_libraries_owner(&lab->libraries, home);
+    return !tn_starts_with(library->module, home) && tn_libraries_owner(&diff->libraries, home);
 }
 
-static tn_rc mine_namespace(struct tn_lab *lab, const struct tn_library *library,
+static tn_rc mine_namespace(struct tn_diff_context *diff, const struct tn_library *library,
                             const struct tn_namespace *space, struct tn_map *by_identity,
                             struct tn_err *err)
 {
@@ -22,17 +22,17 @@ static tn_rc mine_namespace(struct tn_lab *lab, const struct tn_library *library
     tn_json_set_str(request, "op", "differential.mining.namespace");
     tn_json_set_str(request, "path", space->path);
     tn_json_set_strings(request, "methods", &space->methods);
-    tn_rc rc = tn_runner_ask(lab->runner, library, request, &result, err);
+    tn_rc rc = tn_runner_ask(diff->runner, library, request, &result, err);
     cJSON_Delete(request);
     if (rc == TN_EWORKER) {
-        tn_host_warn(lab->host, "skipping %s: %s", space->path, err->text);
+        tn_host_warn(diff->host, "skipping %s: %s", space->path, err->text);
         return TN_OK;
     }
     TN_JSON_EACH (facts, tn_json_get(result, "apis")) {
         const char *identity = tn_json_str(facts, "identity", "");
         struct tn_api *same = tn_map_get(by_identity, identity);
         struct tn_api *api =
-            is_borrowed(lab, library, facts) ? NULL : tn_api_from_facts(facts, library, space);
+            is_borrowed(diff, library, facts) ? NULL : tn_api_from_facts(facts, library, space);
         if (api && same) {
             tn_strvec_push(&same->other_names, api->path);
             tn_api_free(api);
@@ -44,13 +44,13 @@ static tn_rc mine_namespace(struct tn_lab *lab, const struct tn_library *library
     return rc;
 }
 
-static tn_rc mine_library(struct tn_lab *lab, const struct tn_library *library, cJSON *apis,
-                          struct tn_err *err)
+static tn_rc mine_library(struct tn_diff_context *diff, const struct tn_library *library,
+                          cJSON *apis, struct tn_err *err)
 {
     struct tn_map by_identity = {0};
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < library->namespaces.len; i++)
-        rc = mine_namespace(lab, library, &library->namespaces.items[i], &by_identity, err);
+        rc = mine_namespace(diff, library, &library->namespaces.items[i], &by_identity, err);
     for (size_t i = 0; i < by_identity.len; i++) {
         cJSON_AddItemToArray(apis, tn_api_to_json(by_identity.entries[i].value));
         tn_api_free(by_identity.entries[i].value);
@@ -59,34 +59,35 @@ static tn_rc mine_library(struct tn_lab *lab, const struct tn_library *library, 
     return rc;
 }
 
-static tn_rc load_or_mine(struct tn_lab *lab, const struct tn_library *library, cJSON **apis,
-                          bool *cached, struct tn_err *err)
+static tn_rc load_or_mine(struct tn_diff_context *diff, const struct tn_library *library,
+                          cJSON **apis, bool *cached, struct tn_err *err)
 {
     char *stamp = tn_format("%s/%s/%016" PRIx64, PACKAGE_VERSION, library->version,
                             library->digest ^ library->source);
-    tn_rc rc = tn_store_mined_get(lab->db, library->name, stamp, apis, err);
+    tn_rc rc = tn_store_mined_get(diff->db, library->name, stamp, apis, err);
     *cached = *apis != NULL;
     if (rc == TN_OK && !*cached) {
         *apis = cJSON_CreateArray();
-        rc = mine_library(lab, library, *apis, err);
+        rc = mine_library(diff, library, *apis, err);
         if (rc == TN_OK)
-            rc = tn_store_mined_put(lab->db, library->name, library->version, stamp, *apis, err);
+            rc = tn_store_mined_put(diff->db, library->name, library->version, stamp, *apis, err);
     }
     free(stamp);
     return rc;
 }
 
-tn_rc tn_mine(struct tn_lab *lab, struct tn_apis *apis, cJSON *summary, struct tn_err *err)
+tn_rc tn_mine(struct tn_diff_context *diff, struct tn_apis *apis, cJSON *summary,
+              struct tn_err *err)
 {
     cJSON *libraries = tn_json_set_object(summary, "libraries");
     tn_rc rc = TN_OK;
-    for (size_t i = 0; rc == TN_OK && i < lab->started.len; i++) {
-        const struct tn_library *library = lab->started.items[i];
-        tn_host_progress(lab->host, "mining", (double)i, (double)lab->started.len, library->name);
+    for (size_t i = 0; rc == TN_OK && i < diff->started.len; i++) {
+        const struct tn_library *library = diff->started.items[i];
+        tn_host_progress(diff->host, "mining", (double)i, (double)diff->started.len, library->name);
         cJSON *stored = NULL;
         bool cached = false;
         size_t before = apis->all.len, names = 0;
-        rc = load_or_mine(lab, library, &stored, &cached, err);
+        rc = load_or_mine(diff, library, &stored, &cached, err);
         TN_JSON_EACH (json, stored) {
             struct tn_api *api = tn_api_from_json(json, library);
             if (api)
@@ -98,22 +99,23 @@ tn_rc tn_mine(struct tn_lab *lab, struct tn_apis *apis, cJSON *summary, struct t
         tn_json_set_str(entry, "version", library->version);
         tn_json_set_int(entry, "raw_apis", (int64_t)(apis->all.len - before));
         tn_json_set_int(entry, "names", (int64_t)names);
-        tn_json_set_str(entry, "python", tn_runner_python(lab->runner, library));
+        tn_json_set_str(entry, "python", tn_runner_python(diff->runner, library));
         tn_json_set_bool(entry, "cached", cached);
     }
-    tn_host_progress(lab->host, "mining", (double)lab->started.len, (double)lab->started.len, NULL);
+    tn_host_progress(diff->host, "mining", (double)diff->started.len, (double)diff->started.len,
+                     NULL);
     tn_json_set_int(summary, "raw_apis", (int64_t)apis->all.len);
-    tn_json_set_copy(summary, "missing", lab->missing);
+    tn_json_set_copy(summary, "missing", diff->missing);
     return rc;
 }
 
-tn_rc tn_mine_one(struct tn_lab *lab, const struct tn_library *library, const char *path,
+tn_rc tn_mine_one(struct tn_diff_context *diff, const struct tn_library *library, const char *path,
                   struct tn_api **out, struct tn_err *err)
 {
     cJSON *request = cJSON_CreateObject(), *facts = NULL;
     tn_json_set_str(request, "op", "differential.mining.one");
     tn_json_set_str(request, "path", path);
-    tn_rc rc = tn_runner_ask(lab->runner, library, request, &facts, err);
+    tn_rc rc = tn_runner_ask(diff->runner, library, request, &facts, err);
     cJSON_Delete(request);
     if (rc == TN_OK && !(*out = tn_api_from_facts(facts, library, NULL)))
         rc = tn_fail(err, TN_EINPUT, "it is not a dotted Python name");

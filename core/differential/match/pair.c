@@ -10,7 +10,7 @@ struct side {
     struct tn_library *library; /* NULL for a package that no entry describes */
 };
 
-static tn_rc read_side(const struct tn_lab *lab, const char *text, struct side *side,
+static tn_rc read_side(const struct tn_diff_context *diff, const char *text, struct side *side,
                        struct tn_err *err)
 {
     const char *colon = strchr(text, ':');
@@ -22,9 +22,9 @@ static tn_rc read_side(const struct tn_lab *lab, const char *text, struct side *
             err, "write it as it is imported: mylib.softplus, torch.nn.functional.softplus");
     }
     char *name = colon ? tn_strndup(text, (size_t)(colon - text)) : NULL;
-    side->library =
-        name ? tn_libraries_find(&lab->libraries, name) : tn_libraries_owner(&lab->libraries, text);
-    tn_rc rc = name && !side->library ? tn_libraries_unknown(&lab->libraries, name, err) : TN_OK;
+    side->library = name ? tn_libraries_find(&diff->libraries, name)
+                         : tn_libraries_owner(&diff->libraries, text);
+    tn_rc rc = name && !side->library ? tn_libraries_unknown(&diff->libraries, name, err) : TN_OK;
     free(name);
     return rc;
 }
@@ -44,18 +44,18 @@ static tn_rc improvise(struct tn_libraries *into, const char *path, const char *
     return rc;
 }
 
-static tn_rc choose_operation(const struct tn_lab *lab, const char *name,
+static tn_rc choose_operation(const struct tn_diff_context *diff, const char *name,
                               struct tn_api *const *apis, struct tn_candidate *candidate,
                               struct tn_err *err)
 {
-    const struct tn_operation *operation = name ? tn_catalogue_find(lab->catalogue, name) : NULL;
+    const struct tn_operation *operation = name ? tn_catalogue_find(diff->catalogue, name) : NULL;
     if (name && !operation)
         return tn_fail(err, TN_EINPUT, "there is no operation '%s'", name);
     /* The second is usually the library's, whose name is the more telling. */
     for (int i = 1; !operation && i >= 0; i--) {
-        operation = tn_rules_listed_for(lab->rules, apis[i]->path, 0);
+        operation = tn_rules_listed_for(diff->rules, apis[i]->path, 0);
         if (!operation)
-            operation = tn_operation_named_by(lab->catalogue, lab->rules, apis[i]);
+            operation = tn_operation_named_by(diff->catalogue, diff->rules, apis[i]);
     }
     candidate->operation = operation;
     candidate->name = tn_strdup(operation ? operation->name : apis[1]->name);
@@ -77,7 +77,7 @@ static tn_rc require_both(const struct tn_group *group, struct tn_err *err)
     return TN_OK;
 }
 
-static tn_rc try_pair(struct tn_lab *lab, const struct side *sides, const char *operation,
+static tn_rc try_pair(struct tn_diff_context *diff, const struct side *sides, const char *operation,
                       struct tn_group **out, struct tn_err *err)
 {
     static const struct tn_strategy both_stay = {"pair", .adapts = true};
@@ -86,13 +86,13 @@ static tn_rc try_pair(struct tn_lab *lab, const struct side *sides, const char *
     struct tn_group *group = NULL;
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < 2; i++)
-        if ((rc = tn_runner_start(lab->runner, sides[i].library, err)) == TN_OK)
-            rc = tn_mine_one(lab, sides[i].library, sides[i].path, &apis[i], err);
+        if ((rc = tn_runner_start(diff->runner, sides[i].library, err)) == TN_OK)
+            rc = tn_mine_one(diff, sides[i].library, sides[i].path, &apis[i], err);
     /* The second comes first, because the first of two that differ is the one held up as right. */
     TN_PUSH(&candidate.apis, apis[1]);
     TN_PUSH(&candidate.apis, apis[0]);
-    if (rc == TN_OK && (rc = choose_operation(lab, operation, apis, &candidate, err)) == TN_OK)
-        rc = tn_validate(lab, &candidate, &both_stay, &group, err);
+    if (rc == TN_OK && (rc = choose_operation(diff, operation, apis, &candidate, err)) == TN_OK)
+        rc = tn_validate(diff, &candidate, &both_stay, &group, err);
     if (rc == TN_OK && (rc = require_both(group, err)) == TN_OK)
         *out = group;
     else
@@ -104,36 +104,36 @@ static tn_rc try_pair(struct tn_lab *lab, const struct side *sides, const char *
     return rc;
 }
 
-static tn_rc try_like(struct tn_lab *lab, const struct side *given, const char *like,
+static tn_rc try_like(struct tn_diff_context *diff, const struct side *given, const char *like,
                       const char *operation, struct tn_group **out, struct tn_err *err)
 {
     struct side sides[2] = {given[0], given[1]};
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < 2; i++) {
         if (!sides[i].library)
-            sides[i].library = tn_libraries_owner(&lab->libraries, sides[i].path);
+            sides[i].library = tn_libraries_owner(&diff->libraries, sides[i].path);
         if (!sides[i].library)
-            rc = improvise(&lab->libraries, sides[i].path, like, &sides[i].library, err);
+            rc = improvise(&diff->libraries, sides[i].path, like, &sides[i].library, err);
     }
     if (rc == TN_OK)
-        rc = try_pair(lab, sides, operation, out, err);
+        rc = try_pair(diff, sides, operation, out, err);
     for (size_t i = 0; rc != TN_OK && i < 2; i++)
         if (!given[i].library && sides[i].library &&
             (i == 0 || sides[1].library != sides[0].library))
-            tn_lab_forget(lab, sides[i].library);
+            tn_diff_context_forget(diff, sides[i].library);
     return rc;
 }
 
-tn_rc tn_pair(struct tn_lab *lab, const struct tn_pair_options *options, struct tn_group **out,
-              struct tn_err *err)
+tn_rc tn_pair(struct tn_diff_context *diff, const struct tn_pair_options *options,
+              struct tn_group **out, struct tn_err *err)
 {
     struct side sides[2];
-    TN_TRY(read_side(lab, options->apis[0], &sides[0], err));
-    TN_TRY(read_side(lab, options->apis[1], &sides[1], err));
-    if (options->like && !tn_libraries_find(&lab->libraries, options->like))
-        return tn_libraries_unknown(&lab->libraries, options->like, err);
+    TN_TRY(read_side(diff, options->apis[0], &sides[0], err));
+    TN_TRY(read_side(diff, options->apis[1], &sides[1], err));
+    if (options->like && !tn_libraries_find(&diff->libraries, options->like))
+        return tn_libraries_unknown(&diff->libraries, options->like, err);
     if (options->like || (sides[0].library && sides[1].library))
-        return try_like(lab, sides, options->like, options->operation, out, err);
+        return try_like(diff, sides, options->like, options->operation, out, err);
 
     struct tn_strvec likes = {0};
     tn_strvec_push(&likes, "numpy");
@@ -145,7 +145,7 @@ tn_rc tn_pair(struct tn_lab *lab, const struct tn_pair_options *options, struct 
     tn_rc rc = TN_EENV;
     for (size_t i = 0; rc != TN_OK && rc != TN_ECANCEL && i < likes.len; i++) {
         struct tn_err failure;
-        tn_rc outcome = try_like(lab, sides, likes.items[i], options->operation, out, &failure);
+        tn_rc outcome = try_like(diff, sides, likes.items[i], options->operation, out, &failure);
         /* The first failure is reported, unless a later try got further than the import. */
         if (i == 0 || outcome == TN_OK || outcome == TN_ECANCEL ||
             (rc == TN_EENV && outcome != TN_EENV)) {

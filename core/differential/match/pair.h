@@ -12,7 +12,7 @@ struct tn_pair_options {
 
 /* Starts what it needs. TN_EINPUT when no inputs are found that both take. Sets *out, which the
  * caller frees, only on TN_OK. */
-tn_rc tn_pair(struct tn_lab *lab, const struct tn_pair_options *options, struct tn_group **out,
-              struct tn_err *err);
+tn_rc tn_pair(struct tn_diff_context *diff, const struct tn_pair_options *options,
+              struct tn_group **out, struct tn_err *err);
 
 #endif

@@ -30,7 +30,7 @@ struct reading {
     struct tn_match_trial trial;
 };
 
-static void reading_init(struct reading *reading, const struct tn_lab *lab,
+static void reading_init(struct reading *reading, const struct tn_diff_context *diff,
                          const struct tn_candidate *candidate, const struct tn_strategy *strategy,
                          const struct tn_operation *operation)
 {
@@ -38,7 +38,7 @@ static void reading_init(struct reading *reading, const struct tn_lab *lab,
                                 tn_alloc(candidate->apis.len, sizeof *reading->adaptations)};
     for (size_t i = 0; i < candidate->apis.len; i++) {
         struct tn_adaptation *adaptation = &reading->adaptations[i];
-        tn_adapt(lab->rules, operation, candidate->apis.items[i], adaptation);
+        tn_adapt(diff->rules, operation, candidate->apis.items[i], adaptation);
         if (strategy->needs_roles && adaptation->roles < ENOUGH_ROLES) {
             tn_adaptation_release(adaptation);
             adaptation->obstacle = tn_strdup("its parameters have other roles");
@@ -63,7 +63,7 @@ static bool is_better(const struct tn_match_trial *trial, const struct tn_match_
 }
 
 /* Tries the operation's dtypes, the most widely supported first, until two libraries have run. */
-static tn_rc run_reading(struct reading *reading, struct tn_lab *lab, struct tn_err *err)
+static tn_rc run_reading(struct reading *reading, struct tn_diff_context *diff, struct tn_err *err)
 {
     static const enum tn_dtype order[] = {TN_FLOAT32, TN_INT32,     TN_FLOAT64, TN_INT64,
                                           TN_BOOL,    TN_COMPLEX64, TN_UINT8};
@@ -73,7 +73,7 @@ static tn_rc run_reading(struct reading *reading, struct tn_lab *lab, struct tn_
         if (!(reading->operation->dtypes & TN_DTYPE_BIT(order[i])))
             continue;
         struct tn_match_trial trial;
-        rc = tn_match_trial_run(&trial, lab->runner, reading->operation, order[i],
+        rc = tn_match_trial_run(&trial, diff->runner, reading->operation, order[i],
                                 reading->adaptations, reading->candidate->apis.len,
                                 !reading->strategy->adapts, err);
         bool better = is_better(&trial, &reading->trial);
@@ -95,16 +95,16 @@ static bool is_telling(const struct tn_match_trial *trial)
     return count > 0;
 }
 
-static tn_rc find_stand_in(struct reading *best, struct tn_lab *lab,
+static tn_rc find_stand_in(struct reading *best, struct tn_diff_context *diff,
                            const struct tn_candidate *candidate, const struct tn_strategy *strategy,
                            struct tn_err *err)
 {
     tn_rc rc = TN_OK;
     for (size_t i = 0;
-         rc == TN_OK && i < tn_catalogue_count(lab->stand_ins) && best->trial.support < 2; i++) {
+         rc == TN_OK && i < tn_catalogue_count(diff->stand_ins) && best->trial.support < 2; i++) {
         struct reading reading;
-        reading_init(&reading, lab, candidate, strategy, tn_catalogue_at(lab->stand_ins, i));
-        rc = run_reading(&reading, lab, err);
+        reading_init(&reading, diff, candidate, strategy, tn_catalogue_at(diff->stand_ins, i));
+        rc = run_reading(&reading, diff, err);
         if (reading.trial.reference && !is_telling(&reading.trial))
             tn_match_trial_release(&reading.trial);
         bool better =
@@ -239,16 +239,16 @@ static struct tn_group *make_group(const struct reading *reading)
     return group;
 }
 
-tn_rc tn_validate(struct tn_lab *lab, const struct tn_candidate *candidate,
+tn_rc tn_validate(struct tn_diff_context *diff, const struct tn_candidate *candidate,
                   const struct tn_strategy *strategy, struct tn_group **out, struct tn_err *err)
 {
     struct reading reading = {0};
     tn_rc rc;
     if (candidate->operation) {
-        reading_init(&reading, lab, candidate, strategy, candidate->operation);
-        rc = run_reading(&reading, lab, err);
+        reading_init(&reading, diff, candidate, strategy, candidate->operation);
+        rc = run_reading(&reading, diff, err);
     } else {
-        rc = find_stand_in(&reading, lab, candidate, strategy, err);
+        rc = find_stand_in(&reading, diff, candidate, strategy, err);
     }
     if (rc == TN_OK)
         *out = make_group(&reading);
@@ -261,7 +261,7 @@ static uint64_t mix_text(uint64_t digest, const char *text)
     return tn_hash_mix(digest, tn_hash_text(text ? text : ""));
 }
 
-static uint64_t mix_operation(uint64_t digest, const struct tn_lab *lab,
+static uint64_t mix_operation(uint64_t digest, const struct tn_diff_context *diff,
                               const struct tn_candidate *candidate,
                               const struct tn_strategy *strategy,
                               const struct tn_operation *operation)
@@ -272,7 +272,7 @@ static uint64_t mix_operation(uint64_t digest, const struct tn_lab *lab,
     free(text);
     cJSON_Delete(entry);
     struct reading reading;
-    reading_init(&reading, lab, candidate, strategy, operation);
+    reading_init(&reading, diff, candidate, strategy, operation);
     for (size_t i = 0; i < candidate->apis.len; i++) {
         digest = mix_text(digest, reading.adaptations[i].obstacle);
         TN_EACH (const struct tn_adapter, way, &reading.adaptations[i].ways)
@@ -282,7 +282,8 @@ static uint64_t mix_operation(uint64_t digest, const struct tn_lab *lab,
     return digest;
 }
 
-uint64_t tn_validation_digest(const struct tn_lab *lab, const struct tn_candidate *candidate,
+uint64_t tn_validation_digest(const struct tn_diff_context *diff,
+                              const struct tn_candidate *candidate,
                               const struct tn_strategy *strategy)
 {
     uint64_t digest =
@@ -295,9 +296,9 @@ uint64_t tn_validation_digest(const struct tn_lab *lab, const struct tn_candidat
         digest = mix_text(digest, (*api)->path);
     }
     if (candidate->operation)
-        return mix_operation(digest, lab, candidate, strategy, candidate->operation);
-    for (size_t i = 0; i < tn_catalogue_count(lab->stand_ins); i++)
+        return mix_operation(digest, diff, candidate, strategy, candidate->operation);
+    for (size_t i = 0; i < tn_catalogue_count(diff->stand_ins); i++)
         digest =
-            mix_operation(digest, lab, candidate, strategy, tn_catalogue_at(lab->stand_ins, i));
+            mix_operation(digest, diff, candidate, strategy, tn_catalogue_at(diff->stand_ins, i));
     return digest;
 }

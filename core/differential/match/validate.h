@@ -17,11 +17,12 @@ struct tn_strategy {
 extern const struct tn_strategy tn_strategies[]; /* the default first; ends with a NULL name */
 
 /* Sets *out, which the caller frees, only on TN_OK. */
-tn_rc tn_validate(struct tn_lab *lab, const struct tn_candidate *candidate,
+tn_rc tn_validate(struct tn_diff_context *diff, const struct tn_candidate *candidate,
                   const struct tn_strategy *strategy, struct tn_group **out, struct tn_err *err);
 
 /* Changes whenever that group would: with a version, an adapter or the operation. */
-uint64_t tn_validation_digest(const struct tn_lab *lab, const struct tn_candidate *candidate,
+uint64_t tn_validation_digest(const struct tn_diff_context *diff,
+                              const struct tn_candidate *candidate,
                               const struct tn_strategy *strategy);
 
 #endif
