@@ -14,6 +14,7 @@ libcore_a_SOURCES += core/base/path.c core/base/path.h
 libcore_a_SOURCES += core/base/quote.c core/base/quote.h
 libcore_a_SOURCES += core/base/rng.c core/base/rng.h
 libcore_a_SOURCES += core/base/text.c core/base/text.h
+libcore_a_SOURCES += core/base/typed.c core/base/typed.h
 libcore_a_SOURCES += core/base/utf8.c core/base/utf8.h
 libcore_a_SOURCES += core/base/vec.c core/base/vec.h
 libcore_a_SOURCES += core/base/yaml.c core/base/yaml.h

@@ -17,6 +17,7 @@ libcore_a_SOURCES += core/flow/session/history.c core/flow/session/history.h
 libcore_a_SOURCES += core/flow/session/pieces.c core/flow/session/pieces.h
 libcore_a_SOURCES += core/flow/session/plan.c core/flow/session/plan.h
 libcore_a_SOURCES += core/flow/session/requirements.c core/flow/session/requirements.h
+libcore_a_SOURCES += core/flow/session/requirements_tidy.c
 libcore_a_SOURCES += core/flow/session/session.c core/flow/session/session.h
 libcore_a_SOURCES += core/flow/session/snapshot.c core/flow/session/snapshot.h
 libcore_a_SOURCES += core/flow/session/stage.c core/flow/session/stage.h

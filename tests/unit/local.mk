@@ -12,6 +12,7 @@ check_PROGRAMS += tests/unit/test_llm_client tests/unit/test_llm_stream tests/un
 check_PROGRAMS += tests/unit/test_suite_project
 check_PROGRAMS += tests/unit/test_suite_text
 check_PROGRAMS += tests/unit/test_flow
+check_PROGRAMS += tests/unit/test_typed_inputs
 check_PROGRAMS += tests/unit/test_tui_widgets
 check_PROGRAMS += tests/unit/test_tui_settings
 check_PROGRAMS += tests/unit/test_differential_match

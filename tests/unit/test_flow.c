@@ -80,7 +80,7 @@ static void requirements_are_read_as_people_type_them(void **state)
     int line = 0;
     char *text = tn_requirements_tidy(
         "\xEF\xBB\xBF## `f`\r\n\r\n* **r4:** Uses `len(x)`\r\n  `x: rank 2..5`\r\n"
-        "- a plain remark\r\n# Mine\r\n1. `skip: Timer`\r\n"
+        "\r\nA plain remark\r\n# Mine\r\n1. `skip: Timer`\r\n"
         "```\r\n- R4 quoted\r\n```\r\n- R2 `skip: g` (model)\r\n");
     assert_ok(tn_requirements_parse(text, NULL, &list, &line, &err), &err);
     assert_int_equal(list.len, 3);

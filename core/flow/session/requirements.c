@@ -44,17 +44,6 @@ static bool code_spans(const char *text, struct tn_strvec *spans)
     return true;
 }
 
-static bool has_clause(const char *text)
-{
-    struct tn_strvec spans = {0};
-    bool found = false;
-    code_spans(text, &spans);
-    for (size_t i = 0; i < spans.len; i++)
-        found |= tn_clause_intended(spans.items[i]);
-    tn_strvec_release(&spans);
-    return found;
-}
-
 static tn_rc read_clauses(struct tn_requirement_entry *entry, const struct tn_facts *facts,
                           struct tn_err *err)
 {
@@ -89,23 +78,40 @@ static char *heading_subject(const char *line)
     return subject;
 }
 
-static void collect(const char *text, struct tn_requirement_list *out)
+bool tn_requirements_is_fence(const char *line)
+{
+    return tn_starts_with(line, "```") && !strchr(line + strspn(line, "`"), '`');
+}
+
+/* Gives the line of a fence or a comment that is never closed and hides a requirement, or 0. */
+static int collect(const char *text, struct tn_requirement_list *out)
 {
     char *subject = NULL;
-    bool fenced = false, open = false; /* open: the line above belongs to a requirement */
+    bool fenced = false, commented = false;
+    bool open = false; /* the line above belongs to a requirement */
+    int opening = 0, hiding = 0;
     struct tn_span span;
     for (int number = 1; tn_next_line(&text, &span); number++) {
         char *line = tn_trim(tn_strndup(span.data, span.len));
         const char *rest = after_bullet(line);
         int id = rest ? read_id(&rest) : 0;
-        fenced ^= tn_starts_with(line, "```");
-        if (id && !fenced) {
+        if (!fenced && !commented) {
+            opening = number;
+            hiding = 0;
+        }
+        fenced ^= tn_requirements_is_fence(line);
+        commented |= tn_starts_with(line, "<!--");
+        bool aside = fenced || commented;
+        commented &= !strstr(line, "-->");
+        if (aside && (id || strchr(line + strspn(line, "`"), '`')))
+            hiding = opening;
+        if (id && !aside) {
             TN_PUSH(out, (struct tn_requirement_entry){.id = tn_format("R%d", id),
                                                        .text = tn_strdup(rest),
                                                        .callable = tn_strdup(subject),
                                                        .line = number});
             open = true;
-        } else if (fenced || rest || !*line || *line == '#') {
+        } else if (aside || rest || !*line || *line == '#') {
             open = false;
         } else if (open) {
             char **whole = &out->items[out->len - 1].text;
@@ -113,13 +119,14 @@ static void collect(const char *text, struct tn_requirement_list *out)
             free(*whole);
             *whole = longer;
         }
-        if (*line == '#' && !fenced) {
+        if (*line == '#' && !aside) {
             free(subject);
             subject = heading_subject(line);
         }
         free(line);
     }
     free(subject);
+    return fenced || commented ? hiding : 0;
 }
 
 tn_rc tn_requirements_parse(const char *text, const struct tn_facts *facts,
@@ -127,7 +134,12 @@ tn_rc tn_requirements_parse(const char *text, const struct tn_facts *facts,
 {
     struct tn_map seen = {0};
     tn_rc rc = TN_OK;
-    collect(text ? text : "", out);
+    int unclosed = collect(text ? text : "", out);
+    if (unclosed) {
+        *line = unclosed;
+        tn_fail(err, TN_EINPUT, "this is never closed, and hides the requirements below it");
+        return tn_err_hint(err, "close it with ``` or -->, or delete it");
+    }
     for (size_t i = 0; i < out->len && rc == TN_OK; i++) {
         struct tn_requirement_entry *entry = &out->items[i];
         const struct tn_requirement_entry *twin = tn_map_put(&seen, entry->id, entry);
@@ -167,27 +179,6 @@ int tn_requirements_next_number(const char *text)
         highest = TN_MAX(highest, strtol(entry->id + 1, NULL, 10));
     tn_requirements_release(&list);
     return (int)highest + 1;
-}
-
-char *tn_requirements_tidy(const char *text)
-{
-    char *plain = tn_normalize_lines(tn_strdup(text));
-    int next = tn_requirements_next_number(plain);
-    struct tn_buf out = {0};
-    struct tn_span span;
-    bool fenced = false;
-    for (const char *cursor = plain; tn_next_line(&cursor, &span);) {
-        char *line = tn_strndup(span.data, span.len);
-        const char *rest = after_bullet(line);
-        fenced ^= tn_starts_with(tn_skip_space(line), "```");
-        if (rest && !fenced && !read_id(&rest) && has_clause(rest))
-            tn_buf_printf(&out, "%.*sR%d %s\n", (int)(rest - line), line, next++, rest);
-        else
-            tn_buf_printf(&out, "%s\n", line);
-        free(line);
-    }
-    free(plain);
-    return tn_buf_detach(&out);
 }
 
 bool tn_requirements_skip(const struct tn_requirement_list *list, const char *callable)

@@ -10,6 +10,9 @@
 
 enum { TN_MAX_ARTIFACT_BYTES = 16 << 20 };
 
+/* How the paragraph that explains the file begins. The clauses that it shows bind nothing. */
+#define TN_REQUIREMENTS_OPENING "Each requirement is a bullet"
+
 struct tn_requirement_entry {
     char *id;
     char *text;     /* all that follows the id, on one line */
@@ -31,10 +34,11 @@ tn_rc tn_requirements_parse(const char *text, const struct tn_facts *facts,
                             struct tn_requirement_list *out, int *line, struct tn_err *err);
 void tn_requirements_release(struct tn_requirement_list *list);
 
-/* The text as it is stored: LF line ends, and an id for each bullet that has a clause and none.
- * The caller frees. */
+/* What a user typed, as it is stored: LF line ends, "- R4 " before each line that has a bullet, an
+ * id or a clause of its own, and clauses in backticks and plain characters. The caller frees. */
 char *tn_requirements_tidy(const char *text);
 int tn_requirements_next_number(const char *text);
+bool tn_requirements_is_fence(const char *line); /* it opens or closes a block of code */
 
 /* Whether a `skip:` clause names the callable or its class. */
 bool tn_requirements_skip(const struct tn_requirement_list *list, const char *callable);

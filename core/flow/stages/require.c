@@ -3,9 +3,8 @@
 #include "flow/report/markdown.h"
 #include "flow/stages/flow.h"
 
-static const char preamble[] =
-    "Each requirement is a bullet with an id. Its prose goes to the model, if there is one. A "
-    "clause "
+static const char preamble[] = TN_REQUIREMENTS_OPENING
+    " with an id. Its prose goes to the model, if there is one. A clause "
     "in backticks binds the built-in generator too, as in `x: rank 2..4, dtype float32`, "
     "`example: f(1, 2)`, `expect: result > 0`, `raises: ValueError` and `skip: name`. Edit, add or "
     "delete any.\n";
