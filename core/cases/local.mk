@@ -1,4 +1,5 @@
 libcore_a_SOURCES += core/cases/search.h
+libcore_a_SOURCES += core/cases/suspicion.c core/cases/suspicion.h
 libcore_a_SOURCES += core/cases/explore/corpus.c
 libcore_a_SOURCES += core/cases/explore/downsize.c
 libcore_a_SOURCES += core/cases/explore/explain.c

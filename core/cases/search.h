@@ -13,6 +13,7 @@
 #ifndef TN_CASES_SEARCH_H
 #define TN_CASES_SEARCH_H
 
+#include "cases/suspicion.h"
 #include "target/clause.h"
 
 struct tn_config;
@@ -94,8 +95,7 @@ struct tn_test {
     int branches_added;
     const char *specified_by; /* "docstring", "raise", "requirement", "property", "oracle";
                                * NULL when it records today's behaviour */
-    char *suspected_bug;      /* the reason of its xfail, or NULL */
-    char *repro;              /* of a suspected bug: a script that shows it */
+    const struct tn_suspicion *suspicion; /* of a test that is expected to fail; else NULL */
     bool is_private;
     bool raises;
 };

@@ -164,9 +164,12 @@ bool tn_trial_read(struct tn_search *search, struct tn_trial *trial, const struc
         if (!is_broken_example(trial, run))
             return false;
         const char *message = tn_json_str(run->error, "message", "");
-        trial->suspected_bug =
-            tn_format("the example raises %s: %.*s", tn_json_str(run->error, "type", ""),
-                      (int)TN_MIN(strcspn(message, "\n"), 80), message);
+        const char *type = tn_json_str(run->error, "type", "");
+        trial->suspicion =
+            tn_suspicion_new_take(trial->requirements.len ? "requirement" : "docstring-example",
+                                  "defect", "", type, "a result",
+                                  tn_format("the example raises %s: %.*s", type,
+                                            (int)TN_MIN(strcspn(message, "\n"), 80), message));
         trial->specified_by = trial->requirements.len ? "requirement" : "docstring";
         tn_trial_check(trial,
                        tn_case_last(trial->test)->binds.len

@@ -14,7 +14,9 @@ static void drop(struct tn_trial *trial)
 static void read_crash(struct tn_trial *trial, const struct tn_job *job)
 {
     trial->dropped = job->end != TN_END_CRASHED;
-    trial->suspected_bug = tn_format("Python %s", job->what ? job->what : "crashed");
+    const char *what = job->what ? job->what : "crashed";
+    trial->suspicion = tn_suspicion_new_take(
+        "no-crash", "crash", "", what, "a result or an exception", tn_format("Python %s", what));
     trial->topic = tn_strdup("does_not_crash");
     trial->specified_by = "property";
 }
@@ -79,7 +81,7 @@ static bool ends_the_same(const struct tn_trial *trial, const cJSON *record)
     if (!record || tn_json_get(record, "abandoned") || tn_json_get(record, "effect") ||
         tn_json_bool(record, "spoiled", false))
         return false;
-    if (trial->suspected_bug)
+    if (trial->suspicion)
         return error != NULL;
     return tn_equal(tn_json_str(error, "type", NULL), trial->error);
 }
@@ -120,11 +122,15 @@ static const struct tn_check *recorded_twin(const struct tn_trial *trial, const 
 static void suspect(struct tn_trial *trial, const struct tn_check *check)
 {
     const struct tn_check *twin = recorded_twin(trial, check);
-    if (trial->suspected_bug)
+    if (trial->suspicion)
         return;
-    trial->suspected_bug =
-        twin ? tn_format("the docstring shows %.60s, and it gives %.60s", check->right, twin->right)
-             : tn_format("requirement %s does not hold: %.100s", check->right, check->left);
+    trial->suspicion =
+        twin ? tn_suspicion_new_take("docstring-example", "defect", "", twin->right, check->right,
+                                     tn_format("the docstring shows %.60s, and it gives %.60s",
+                                               check->right, twin->right))
+             : tn_suspicion_new_take(
+                   "requirement", "defect", check->right, "False", check->left,
+                   tn_format("requirement %s does not hold: %.100s", check->right, check->left));
 }
 
 static bool draws_chance(const struct tn_trial *trial)
@@ -139,7 +145,7 @@ static bool draws_chance(const struct tn_trial *trial)
 
 static void apply_verdict(struct tn_trial *trial, const struct verdict *verdict)
 {
-    if (trial->suspected_bug)
+    if (trial->suspicion)
         return;
     for (size_t i = TN_MIN(trial->checks.len, TN_COUNT(verdict->failures)); i-- > 0;) {
         const struct tn_check *check = &trial->checks.items[i];
@@ -169,7 +175,7 @@ static void drop_superseded(struct tn_trial *trial)
 {
     for (size_t i = trial->checks.len; i-- > 0;) {
         const struct tn_check *check = &trial->checks.items[i];
-        bool superseded = trial->suspected_bug && !check->specified_by;
+        bool superseded = trial->suspicion && !check->specified_by;
         char *whole = tn_format("%s %s %s", check->left, check->relation, check->right);
         TN_EACH (struct tn_check, other, &trial->checks)
             superseded |= !check->specified_by && other->specified_by &&

@@ -105,11 +105,12 @@ static void add_trial(struct tn_search *search, const struct tn_callable *callab
     trial->specified_by = "oracle";
     trial->topic = place_of(probe, count_required(callable));
     tn_trial_check(trial, manner->answer, "exact", expected, trial->specified_by);
-    if (probe->ruling == TN_PROBE_WRONG && isnan(probe->got))
-        trial->suspected_bug = tn_format("the exact value is %s, and it gives no number", expected);
-    else if (probe->ruling == TN_PROBE_WRONG)
-        trial->suspected_bug =
-            tn_format("the exact value is %s, and it gives %.10g", expected, probe->got);
+    char *got = isnan(probe->got) ? tn_strdup("no number") : tn_format("%.10g", probe->got);
+    if (probe->ruling == TN_PROBE_WRONG)
+        trial->suspicion = tn_suspicion_new_take(
+            "exact-value", "defect", "mathematics", got, expected,
+            tn_format("the exact value is %s, and it gives %s", expected, got));
+    free(got);
     free(expected);
 }
 

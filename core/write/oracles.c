@@ -171,7 +171,7 @@ void tn_specify(struct tn_search *search, struct tn_trial *trial)
     if (trial->is_example && trial->requirements.len)
         trial->specified_by = "requirement";
     note_requirements(search, trial);
-    if (trial->raises || trial->suspected_bug || last->kind != TN_STATEMENT_ASSIGN)
+    if (trial->raises || trial->suspicion || last->kind != TN_STATEMENT_ASSIGN)
         return;
     if (trial->is_example && last->output)
         specify_output(trial, last);

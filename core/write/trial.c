@@ -31,7 +31,7 @@ void tn_trial_free(struct tn_trial *trial)
     free(trial->warns);
     free(trial->warning);
     free(trial->topic);
-    free(trial->suspected_bug);
+    tn_suspicion_free(trial->suspicion);
     free(trial);
 }
 

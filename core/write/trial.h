@@ -29,9 +29,9 @@ struct tn_trial {
     int raised_at; /* the line of the target that raised it, or 0 */
     char *match;
     char *warns;
-    char *warning; /* a part of the message */
-    char *topic;   /* for the test's name, when it does not come from its goals */
-    char *suspected_bug;
+    char *warning;                  /* a part of the message */
+    char *topic;                    /* for the test's name, when it does not come from its goals */
+    struct tn_suspicion *suspicion; /* of its broken check, or NULL */
     const char *specified_by;
     uint64_t changes_state; /* a bit for each row of the search's shared state */
     bool is_example;

@@ -110,7 +110,7 @@ static bool is_literal(const struct tn_node *node)
 static char *shape_of(const struct tn_trial *trial)
 {
     const struct tn_node *call = tn_case_last(trial->test)->value;
-    if (trial->suspected_bug || trial->warns || trial->checks.len > MAX_ROW_CHECKS || !call->callee)
+    if (trial->suspicion || trial->warns || trial->checks.len > MAX_ROW_CHECKS || !call->callee)
         return NULL;
     struct tn_case *blank = tn_case_copy(trial->test);
     struct tn_buf shape = {0};
@@ -212,27 +212,30 @@ static void put_marks(struct tn_buf *out, const struct tn_search *search,
         tn_put_wrapped(out, line.data, 0);
         tn_buf_clear(&line);
     }
-    if (trial->suspected_bug) {
+    if (trial->suspicion) {
         tn_buf_printf(
             &line, "@pytest.mark.xfail(%s, reason=", trial->crashes ? "run=False" : "strict=True");
-        tn_quote_python(&line, trial->suspected_bug);
+        tn_quote_python(&line, trial->suspicion->reason);
         tn_buf_putc(&line, ')');
         tn_put_wrapped(out, line.data, 0);
     }
     tn_buf_release(&line);
 }
 
-static char *repro_of(const struct tn_search *search, const struct tn_trial *trial)
+static void describe_suspicion(const struct tn_search *search, const struct tn_trial *trial)
 {
-    struct tn_buf body = {0};
-    struct tn_buf script = {0};
+    struct tn_buf text = {0};
+    TN_EACH (struct tn_statement, statement, &trial->test->statements) {
+        tn_buf_puts(&text, text.len ? "; " : "");
+        tn_statement_put(&text, statement, statement != tn_case_last(trial->test), false);
+    }
+    trial->suspicion->input = tn_buf_detach(&text);
     TN_EACH (char *, statement, &search->recipes.setup)
-        tn_put_indented(&body, *statement, 0);
-    put_body(&body, trial, &(struct columns){0}, 0);
-    tn_put_preamble(&script, search, body.data);
-    tn_buf_printf(&script, "\n\n%s", body.data);
-    tn_buf_release(&body);
-    return tn_buf_detach(&script);
+        tn_put_indented(&text, *statement, 0);
+    put_body(&text, trial, &(struct columns){0}, 0);
+    trial->suspicion->body = tn_buf_detach(&text);
+    tn_put_preamble(&text, search, trial->suspicion->body);
+    trial->suspicion->imports = tn_buf_detach(&text);
 }
 
 void tn_written_render(const struct tn_search *search, struct tn_written *written)
@@ -309,7 +312,7 @@ static void add_row(struct tn_search *search, struct tn_written *written, struct
     TN_PUSH(&written->rows, trial);
     TN_EACH (char *, requirement, &trial->requirements)
         tn_strvec_push_unique(&written->test.requirements, *requirement);
-    for (size_t i = 0; !trial->suspected_bug && i < trial->hits.len; i++) {
+    for (size_t i = 0; !trial->suspicion && i < trial->hits.len; i++) {
         const struct tn_goal *goal = &search->source->goals.items[trial->hits.items[i]];
         bool *covered = &search->progress[trial->hits.items[i]].covered;
         written->test.branches_added += !*covered && tn_goal_is_branch(goal);
@@ -354,8 +357,9 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         written->test.name = choose_name(search, written);
         written->test.callable = trial->subject;
         written->test.specified_by = trial->specified_by;
-        written->test.suspected_bug = tn_strdup(trial->suspected_bug);
-        written->test.repro = trial->suspected_bug ? repro_of(search, trial) : NULL;
+        written->test.suspicion = trial->suspicion;
+        if (trial->suspicion)
+            describe_suspicion(search, trial);
         written->test.raises = trial->raises != NULL;
         written->test.is_private = tn_case_is_private(trial->test);
         tn_written_render(search, written);
@@ -369,8 +373,6 @@ void tn_written_free(struct tn_written *written)
 {
     free(written->test.name);
     free(written->test.text);
-    free(written->test.suspected_bug);
-    free(written->test.repro);
     tn_strvec_release(&written->test.requirements);
     tn_strvec_release(&written->ids);
     tn_trials_release(&written->rows);

@@ -153,9 +153,10 @@ static void describe(const struct tn_flow *flow, const struct tn_draft *work, co
     tn_json_set_int(known, "branches", test->branches_added);
     if (test->is_private)
         tn_json_set_bool(known, "private", true);
-    if (test->suspected_bug) {
-        tn_json_set_str(known, "suspected_bug", test->suspected_bug);
-        tn_json_set_str(known, "repro", test->repro);
+    if (test->suspicion) {
+        tn_json_set_str(known, "suspected_bug", test->suspicion->reason);
+        tn_json_set_strf(known, "repro", "%s\n\n%s", test->suspicion->imports,
+                         test->suspicion->body);
     }
 }
 

@@ -1,0 +1,31 @@
+#include "cases/suspicion.h"
+
+#include "base/buf.h"
+
+struct tn_suspicion *tn_suspicion_new_take(const char *law, const char *verdict,
+                                           const char *promised_by, const char *got,
+                                           const char *expected, char *reason_take)
+{
+    struct tn_suspicion *suspicion = TN_NEW(struct tn_suspicion);
+    *suspicion = (struct tn_suspicion){law,
+                                       verdict,
+                                       tn_strdup(promised_by),
+                                       reason_take,
+                                       .got = tn_strdup(got),
+                                       .expected = tn_strdup(expected)};
+    return suspicion;
+}
+
+void tn_suspicion_free(struct tn_suspicion *suspicion)
+{
+    if (!suspicion)
+        return;
+    free(suspicion->promised_by);
+    free(suspicion->reason);
+    free(suspicion->input);
+    free(suspicion->got);
+    free(suspicion->expected);
+    free(suspicion->imports);
+    free(suspicion->body);
+    free(suspicion);
+}

@@ -1,0 +1,25 @@
+/* A broken check: what was promised, and what happened in its place. */
+#ifndef TN_CASES_SUSPICION_H
+#define TN_CASES_SUSPICION_H
+
+/* Owns its strings, but for `law` and `verdict`, which are constants. None is NULL once a test
+ * holds it. */
+struct tn_suspicion {
+    const char *law;     /* "docstring-example", "requirement", "exact-value", "no-crash", … */
+    const char *verdict; /* "defect" for a promise, "question" for a custom, or "crash" */
+    char *promised_by;   /* "stats.py:7", "R4", "mathematics"; "" for a question of custom */
+    char *reason;        /* one line, for an xfail: "the docstring shows 8, and it gives 6" */
+    char *input;         /* the statements that lead to it, joined by "; " */
+    char *got;
+    char *expected;
+    char *imports; /* Python: the imports and helpers that `body` needs */
+    char *body;    /* Python: statements that raise, or crash, while the fault is there */
+};
+
+/* Copies `promised_by`, `got` and `expected`. Free the result with tn_suspicion_free. */
+struct tn_suspicion *tn_suspicion_new_take(const char *law, const char *verdict,
+                                           const char *promised_by, const char *got,
+                                           const char *expected, char *reason_take);
+void tn_suspicion_free(struct tn_suspicion *suspicion); /* or NULL */
+
+#endif
