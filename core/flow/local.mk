@@ -14,7 +14,6 @@ libcore_a_SOURCES += core/flow/report/report.c core/flow/report/report.h
 libcore_a_SOURCES += core/flow/session/change.c
 libcore_a_SOURCES += core/flow/session/draft.c core/flow/session/draft.h
 libcore_a_SOURCES += core/flow/session/history.c core/flow/session/history.h
-libcore_a_SOURCES += core/flow/session/pieces.c core/flow/session/pieces.h
 libcore_a_SOURCES += core/flow/session/plan.c core/flow/session/plan.h
 libcore_a_SOURCES += core/flow/session/requirements.c core/flow/session/requirements.h
 libcore_a_SOURCES += core/flow/session/requirements_tidy.c

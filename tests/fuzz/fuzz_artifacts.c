@@ -1,8 +1,8 @@
 /* Any text is read as requirements, as a plan and as a block of tests, or refused with a line. */
 #include "base/text.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/session/requirements.h"
+#include "suite/text/pieces.h"
 
 static void read_requirements(const char *text)
 {

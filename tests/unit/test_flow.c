@@ -5,10 +5,10 @@
 #include "flow/report/markdown.h"
 #include "flow/report/report.h"
 #include "flow/session/draft.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/session/requirements.h"
 #include "flow/session/view.h"
+#include "suite/text/pieces.h"
 
 #define FIRST                                                                                     \
     "# why\n@mark(\n    1,\n)\ndef test_a(x):\n    s = '''\ndef test_fake():\n'''\n\n    assert " \

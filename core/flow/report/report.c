@@ -5,11 +5,11 @@
 #include "base/text.h"
 #include "flow/agent/agent.h"
 #include "flow/session/history.h"
-#include "flow/session/pieces.h"
 #include "flow/session/requirements.h"
 #include "flow/session/snapshot.h"
 #include "flow/session/view.h"
 #include "suite/run/coverage.h"
+#include "suite/text/pieces.h"
 
 struct sources {
     struct tn_session *session;

@@ -1,7 +1,7 @@
 #include "flow/session/draft.h"
 
 #include "base/text.h"
-#include "flow/session/pieces.h"
+#include "suite/text/pieces.h"
 
 tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err)
 {

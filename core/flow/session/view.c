@@ -3,11 +3,11 @@
 #include "base/text.h"
 #include "flow/session/draft.h"
 #include "flow/session/history.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/session/snapshot.h"
 #include "store/sessions.h"
 #include "suite/run/results.h"
+#include "suite/text/pieces.h"
 
 tn_rc tn_view_snapshot(struct tn_session *session, const cJSON *args, cJSON *result,
                        struct tn_err *err)

@@ -3,12 +3,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/report/report.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/session/snapshot.h"
 #include "flow/stages/flow.h"
 #include "suite/run/stability.h"
 #include "suite/text/deliver.h"
+#include "suite/text/pieces.h"
 
 enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8 };
 

@@ -1,9 +1,9 @@
 /* Stage 4: repairs what the analysis named, then writes the cases that are due. */
 #include "base/quote.h"
 #include "base/text.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "suite/text/pieces.h"
 
 bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON *plan_case)
 {

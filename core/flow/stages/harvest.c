@@ -4,9 +4,9 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "suite/text/pieces.h"
 
 /* One of the search's tests, kept under the search's name for it. */
 struct written {

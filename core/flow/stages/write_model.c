@@ -1,8 +1,8 @@
 /* Stage 4 with a model: which blocks it is asked for, and which of its repairs stand. */
 #include "base/text.h"
-#include "flow/session/pieces.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "suite/text/pieces.h"
 
 enum { NEW_BLOCKS_PER_EPOCH = 12, MAX_SEEDS = 64 };
 

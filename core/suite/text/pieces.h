@@ -1,8 +1,8 @@
 /* Python text as a row of whole statements, so that a test can be added, replaced or taken out
  * while every other byte stays. It follows brackets, strings and indentation and parses nothing;
  * whatever comes of it is judged by running it. */
-#ifndef TN_FLOW_SESSION_PIECES_H
-#define TN_FLOW_SESSION_PIECES_H
+#ifndef TN_SUITE_TEXT_PIECES_H
+#define TN_SUITE_TEXT_PIECES_H
 
 #include "base/vec.h"
 

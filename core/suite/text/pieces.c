@@ -1,4 +1,4 @@
-#include "flow/session/pieces.h"
+#include "suite/text/pieces.h"
 
 #include "base/text.h"
 
