@@ -1,6 +1,8 @@
 /* Chooses a trial's assertions from what was observed. */
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
+
 #include <ctype.h>
 
 enum { MAX_CHECKS = 8, MAX_MATCH = 60, LEAST_MATCH = 6 };

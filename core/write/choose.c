@@ -1,6 +1,12 @@
 /* Picks the cases that become tests: a greedy cover, tier by tier. */
 #include "write/trial.h"
 
+#include "cases/explore/corpus.h"
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+#include "cases/run/agenda.h"
+#include "write/writer.h"
+
 enum { MAX_TESTS_WITH_EXTRAS = 120 };
 
 struct candidate {
@@ -32,7 +38,7 @@ static bool calls_skipped(const struct tn_search *search, const struct tn_case *
     bool found = false;
     tn_case_collect(test, &nodes);
     TN_EACH (struct tn_node *, node, &nodes)
-        found |= (*node)->callee && search->subjects[(*node)->callee->index].skipped;
+        found |= (*node)->callee && search->agenda->skipped[(*node)->callee->index];
     TN_VEC_RELEASE(&nodes);
     return found;
 }
@@ -44,7 +50,7 @@ static void nominate(struct chooser *chooser, struct tn_set *seen, struct tn_ent
         !tn_set_add(seen, (uintptr_t)entry))
         return;
     const struct tn_callable *subject = subject_of(search, entry);
-    if (subject && search->subjects[subject->index].wanted && !calls_skipped(search, entry->test))
+    if (subject && search->agenda->wanted[subject->index] && !calls_skipped(search, entry->test))
         TN_PUSH(&chooser->candidates, (struct candidate){entry, subject});
 }
 
@@ -74,7 +80,8 @@ static void cover(struct chooser *chooser, enum tn_tier tier, bool extras)
         candidate->score = candidate->entry->tier == tier && !candidate->chosen
                                ? score_of(chooser, candidate->entry, extras)
                                : 0;
-    while (!extras || chooser->chosen.len + chooser->search->tests.len < MAX_TESTS_WITH_EXTRAS) {
+    while (!extras ||
+           chooser->chosen.len + chooser->search->writer->tests.len < MAX_TESTS_WITH_EXTRAS) {
         struct candidate *best = NULL;
         TN_EACH (struct candidate, candidate, &chooser->candidates)
             if (candidate->score > (best ? best->score : 0))
@@ -111,7 +118,7 @@ static bool has_test(const struct chooser *chooser, const struct tn_callable *ca
     TN_EACH (struct candidate *, candidate, &chooser->chosen)
         if ((*candidate)->subject == callable && !(*candidate)->entry->error)
             return true;
-    TN_EACH (struct tn_written *, written, &chooser->search->tests)
+    TN_EACH (struct tn_written *, written, &chooser->search->writer->tests)
         if ((*written)->test.callable == callable)
             return true;
     return false;
@@ -124,8 +131,8 @@ static void give_each_a_test(struct chooser *chooser)
         const struct tn_callable *subject = candidate->subject;
         bool open = false;
         TN_EACH (int, hit, &candidate->entry->hits)
-            open |= !chooser->search->progress[*hit].covered_elsewhere;
-        if (open && candidate->entry == chooser->search->subjects[subject->index].accepted &&
+            open |= !chooser->search->agenda->covered_elsewhere[*hit];
+        if (open && candidate->entry == chooser->search->stock->accepted[subject->index] &&
             candidate->entry->tier == TN_TIER_PASSES && !has_test(chooser, subject))
             take(chooser, candidate);
     }
@@ -178,11 +185,11 @@ void tn_choose_cases(struct tn_search *search, struct tn_trials *out)
     struct tn_set seen = {0};
     for (size_t i = 0; i < goals; i++)
         if (tn_goal_wanted(search, i)) {
-            nominate(&chooser, &seen, search->progress[i].best);
-            nominate(&chooser, &seen, search->progress[i].recent);
+            nominate(&chooser, &seen, search->corpus->progress[i].best);
+            nominate(&chooser, &seen, search->corpus->progress[i].recent);
         }
     for (size_t i = 0; i < search->facts->callables.len; i++)
-        nominate(&chooser, &seen, search->subjects[i].accepted);
+        nominate(&chooser, &seen, search->stock->accepted[i]);
     for (enum tn_tier tier = TN_TIER_PASSES; tier < TN_TIER_UNFIT; tier++)
         cover(&chooser, tier, false);
     drop_redundant(&chooser);
@@ -198,10 +205,10 @@ void tn_choose_cases(struct tn_search *search, struct tn_trials *out)
 
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out)
 {
-    TN_EACH (struct tn_example, example, &search->examples) {
+    TN_EACH (struct tn_example, example, &search->scope->examples) {
         const struct tn_callable *subject = tn_case_subject(example->test);
         subject = subject ? subject : example->callable;
-        if (example->written || !subject || !search->subjects[subject->index].wanted ||
+        if (example->written || !subject || !search->agenda->wanted[subject->index] ||
             calls_skipped(search, example->test))
             continue;
         example->written = true;
@@ -212,10 +219,10 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out)
             tn_strvec_push(&trial->requirements, example->requirement);
     }
     size_t crashes = 0;
-    TN_EACH (struct tn_written *, written, &search->tests)
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
         crashes += (*written)->rows.items[0]->crashes;
-    for (; search->crashes.len && crashes < TN_MAX_CRASHES; crashes++) {
-        struct tn_case *test = search->crashes.items[--search->crashes.len];
+    for (; search->runs->crashes.len && crashes < TN_MAX_CRASHES; crashes++) {
+        struct tn_case *test = search->runs->crashes.items[--search->runs->crashes.len];
         tn_trial_add_take(out, test, tn_case_subject(test))->crashes = true;
     }
 }

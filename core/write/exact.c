@@ -1,7 +1,10 @@
 /* Holds a function that is a known operation, such as a project's own softplus, to the referee. */
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
+#include "cases/run/agenda.h"
 #include "oracle/bridge.h"
+#include "write/writer.h"
 
 #include <math.h>
 
@@ -37,7 +40,7 @@ static struct tn_case *case_for(struct tn_search *search, const struct tn_callab
 {
     struct tn_node *call = tn_node_new(TN_NODE_CALL, NULL);
     call->callee = callable;
-    tn_node_add_take(call, tn_node_new(TN_NODE_NAME, search->subjects[callable->index].spelling));
+    tn_node_add_take(call, tn_node_new(TN_NODE_NAME, search->scope->callables[callable->index]));
     for (size_t i = 0; i < count_required(callable); i++) {
         struct tn_node *value = tn_node_float(probe->arguments[i]);
         if (manner->argument)
@@ -135,7 +138,7 @@ static tn_rc examine(struct tn_search *search, const struct tn_callable *callabl
                      struct tn_trials *out, struct tn_err *err)
 {
     struct tn_probes probes;
-    tn_bridge_probes(search->bridge, callable->name, count_required(callable), &probes);
+    tn_bridge_probes(search->writer->bridge, callable->name, count_required(callable), &probes);
     struct manner manner = {.answer = "result"};
     bool understood = false;
     tn_rc rc = probes.all.len ? call_on_probes(search, callable, &manner, &probes, &understood, err)
@@ -145,7 +148,7 @@ static tn_rc examine(struct tn_search *search, const struct tn_callable *callabl
         rc = call_on_probes(search, callable, &manner, &probes, &understood, err);
     }
     if (rc == TN_OK && understood)
-        rc = tn_bridge_rule(search->bridge, &probes, err);
+        rc = tn_bridge_rule(search->writer->bridge, &probes, err);
     if (rc == TN_OK)
         add_trials(search, callable, &manner, &probes, out);
     free(manner.argument);
@@ -157,18 +160,18 @@ static bool is_tested_elsewhere(const struct tn_search *search, const struct tn_
 {
     for (size_t i = 0; i < search->source->goals.len; i++)
         if (search->source->goals.items[i].callable == callable)
-            return search->progress[i].covered_elsewhere;
+            return search->agenda->covered_elsewhere[i];
     return false;
 }
 
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err)
 {
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
-        struct tn_subject_state *state = &search->subjects[(*each)->index];
-        if (!state->wanted || state->examined || (*each)->is_private ||
-            (*each)->kind != TN_CALLABLE_FUNCTION || is_tested_elsewhere(search, *each))
+        if (!search->agenda->wanted[(*each)->index] || search->writer->examined[(*each)->index] ||
+            (*each)->is_private || (*each)->kind != TN_CALLABLE_FUNCTION ||
+            is_tested_elsewhere(search, *each))
             continue;
-        state->examined = true;
+        search->writer->examined[(*each)->index] = true;
         TN_TRY(examine(search, *each, out, err));
     }
     return TN_OK;

@@ -1,7 +1,9 @@
 /* The top of the test file: imports, helpers, and the fixture that keeps tests apart. */
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
 #include "target/target.h"
+#include "write/writer.h"
 
 static bool is_import(const char *statement)
 {
@@ -16,14 +18,14 @@ void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const c
     struct tn_buf helpers = {0};
     tn_names_in_code(code, &used);
     for (size_t i = 0; i < used.len; i++) { /* it grows by what helpers use */
-        const char *statement = tn_map_get(&search->symbols, used.items[i]);
+        const char *statement = tn_map_get(&search->scope->symbols, used.items[i]);
         if (statement && *statement && !is_import(statement))
             tn_names_in_code(statement, &used);
     }
-    for (size_t i = 0; i < search->symbols.len; i++) {
-        const char *name = search->symbols.entries[i].key;
-        const char *statement = search->symbols.entries[i].value;
-        if (!tn_strvec_has(&used, name) || tn_equal(name, search->alias))
+    for (size_t i = 0; i < search->scope->symbols.len; i++) {
+        const char *name = search->scope->symbols.entries[i].key;
+        const char *statement = search->scope->symbols.entries[i].value;
+        if (!tn_strvec_has(&used, name) || tn_equal(name, search->scope->alias))
             continue;
         if (!*statement) {
             tn_strvec_push(&own, name);
@@ -35,7 +37,7 @@ void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const c
         }
     }
     tn_target_put_imports(out, search->spec.target, &imports, &own,
-                          tn_strvec_has(&used, search->alias) ? search->alias : NULL);
+                          tn_strvec_has(&used, search->scope->alias) ? search->scope->alias : NULL);
     tn_buf_puts(out, tn_buf_str(&helpers));
     tn_buf_release(&helpers);
     tn_strvec_release(&used);
@@ -49,8 +51,8 @@ static void put_saved_globals(struct tn_buf *out, const struct tn_search *search
     for (size_t i = 0; i < rebound->len; i++) {
         const char *name = rebound->entries[i].key;
         bool copied = tn_equal(rebound->entries[i].value, "copy");
-        char *line = tn_format("monkeypatch.setattr(%s, \"%s\", %s.%s%s)", search->alias, name,
-                               search->alias, name, copied ? ".copy()" : "");
+        char *line = tn_format("monkeypatch.setattr(%s, \"%s\", %s.%s%s)", search->scope->alias,
+                               name, search->scope->alias, name, copied ? ".copy()" : "");
         tn_put_wrapped(out, line, 1);
         free(line);
     }
@@ -61,7 +63,7 @@ static void put_restored_state(struct tn_buf *out, const struct tn_search *searc
     for (int restoring = 0; changed && restoring < 2; restoring++) {
         tn_buf_puts(out, restoring ? "    yield\n" : "");
         size_t index = 0;
-        TN_JSON_EACH (row, search->shared) {
+        TN_JSON_EACH (row, search->scope->shared) {
             const char *name = tn_json_str(row, "name", "saved");
             if (!(changed >> (index++ & 63) & 1) || !tn_json_get(row, "set"))
                 continue;
@@ -81,7 +83,7 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
     bool litters = false;
     TN_EACH (char *, library, &search->facts->libraries)
         uses_files |= tn_has_any_word(*library, "os pathlib shutil glob");
-    TN_EACH (struct tn_written *, written, &search->tests)
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
         TN_EACH (struct tn_trial *, trial, &(*written)->rows) {
             changed |= (*trial)->changes_state;
             uses_files |= (*trial)->uses_files;
@@ -111,7 +113,7 @@ void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
     struct tn_buf code = {0};
     put_fixture(&fixture, search);
     tn_buf_puts(&code, tn_buf_str(&fixture));
-    TN_EACH (struct tn_written *, written, &search->tests)
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
         tn_buf_puts(&code, (*written)->test.text);
     tn_buf_printf(out, "\"\"\"Tests for %s.\"\"\"\n\n", search->spec.target->module);
     tn_put_preamble(out, search, tn_buf_str(&code));

@@ -1,6 +1,9 @@
 /* Looks for calls that tell a surviving mutant from the real code. */
 #include "write/trial.h"
 
+#include "cases/explore/corpus.h"
+#include "cases/run/agenda.h"
+
 enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
 
 static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t *count)
@@ -26,9 +29,9 @@ static void add_candidates(struct tn_search *search, int line, bool again,
         if (goal->callable != callable || goal->line < line)
             continue;
         near = !near || (goal->line == line && !*near->text) ? goal : near;
-        add_parent(search->progress[i].best, parents, &count);
-        add_parent(search->progress[i].recent, parents, &count);
-        add_parent(search->progress[i].nearest, parents, &count);
+        add_parent(search->corpus->progress[i].best, parents, &count);
+        add_parent(search->corpus->progress[i].recent, parents, &count);
+        add_parent(search->corpus->progress[i].nearest, parents, &count);
     }
     for (size_t i = 0; count && i < MAX_CANDIDATES; i++) {
         struct tn_case *test = NULL;
@@ -80,7 +83,7 @@ struct contest {
 static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 {
     const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
-    return subject && search->subjects[subject->index].wanted && run->hits.len &&
+    return subject && search->agenda->wanted[subject->index] && run->hits.len &&
            run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
            (run->tier < TN_TIER_PRIVATE || subject->is_private);
 }
@@ -122,7 +125,7 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
     search->stats.calls += (int64_t)batch.jobs.len;
     tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
-        struct tn_entry *run = tn_entry_new(search, &batch.jobs.items[i]);
+        struct tn_entry *run = tn_entry_new_weighed(search, &batch.jobs.items[i]);
         if (is_fit(search, run))
             tn_entry_assign(&contest.real[contest.count++], run);
         tn_entry_assign(&run, NULL);

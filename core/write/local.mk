@@ -11,4 +11,4 @@ libcore_a_SOURCES += core/write/search.c
 libcore_a_SOURCES += core/write/shrink.c
 libcore_a_SOURCES += core/write/trial.c core/write/trial.h
 libcore_a_SOURCES += core/write/wrap.c
-libcore_a_SOURCES += core/write/write.c
+libcore_a_SOURCES += core/write/write.c core/write/writer.h

@@ -1,6 +1,10 @@
 /* Checks that could fail on today's code: docstrings, requirements and properties. */
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
+#include "cases/run/agenda.h"
+#include "write/writer.h"
+
 enum { MAX_SHOWN = 200 };
 
 static void specify_output(struct tn_trial *trial, const struct tn_statement *last)
@@ -63,7 +67,7 @@ static bool put_in_terms_of(struct tn_buf *out, const char *code, const struct t
 static void specify_requirements(struct tn_search *search, struct tn_trial *trial,
                                  const struct tn_statement *last)
 {
-    TN_EACH (struct tn_binding, binding, &search->requirements) {
+    TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
         struct tn_buf text = {0};
         if (binding->clause.kind == TN_CLAUSE_EXPECT &&
             tn_binding_holds_for(binding, trial->subject) &&
@@ -87,12 +91,11 @@ static void specify_properties(struct tn_search *search, struct tn_trial *trial,
                                const struct tn_statement *last)
 {
     const struct tn_node *call = last->value;
-    struct tn_subject_state *state = &search->subjects[trial->subject->index];
-    if (state->has_property || call->children.len < 2 ||
+    if (search->writer->has_property[trial->subject->index] || call->children.len < 2 ||
         call->children.items[1]->kind != TN_NODE_NAME ||
         !is_real_array(trial->test, call->children.items[1]))
         return;
-    state->has_property = true;
+    search->writer->has_property[trial->subject->index] = true;
     struct tn_node *general = tn_node_copy(call);
     tn_node_become_take(general->children.items[1], tn_node_new(TN_NODE_NAME, "v"));
     char *body = tn_node_text(general);
@@ -127,7 +130,7 @@ static void specify_round_trip(struct tn_search *search, struct tn_trial *trial,
         if (!inverse || inverse == trial->subject || inverse->is_private)
             continue;
         struct tn_node *back = tn_node_copy(call);
-        tn_set_string(&back->children.items[0]->text, search->subjects[inverse->index].spelling);
+        tn_set_string(&back->children.items[0]->text, search->scope->callables[inverse->index]);
         tn_node_become_take(back->children.items[1],
                             tn_node_new(TN_NODE_NAME, last->binds.items[0]));
         char *left = tn_node_text(back);
@@ -143,7 +146,7 @@ static void specify_round_trip(struct tn_search *search, struct tn_trial *trial,
 static void note_requirements(const struct tn_search *search, struct tn_trial *trial)
 {
     const struct tn_node *call = tn_case_last(trial->test)->value;
-    TN_EACH (struct tn_binding, binding, &search->requirements) {
+    TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
         const struct tn_clause *clause = &binding->clause;
         if (clause->kind == TN_CLAUSE_RAISES && binding->line) {
             const struct tn_goal *raise = tn_trial_raise(search->source, trial);

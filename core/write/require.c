@@ -2,24 +2,13 @@
 #include "write/trial.h"
 
 #include "base/quote.h"
+#include "cases/explore/corpus.h"
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+#include "cases/run/agenda.h"
+#include "write/writer.h"
 
 #include <math.h>
-
-bool tn_binding_holds_for(const struct tn_binding *binding, const struct tn_callable *callable)
-{
-    return callable && (binding->clause.scope ? tn_equal(binding->clause.scope, callable->name)
-                                              : !callable->is_private);
-}
-
-void tn_bindings_release(struct tn_search *search)
-{
-    TN_EACH (struct tn_binding, binding, &search->requirements) {
-        free(binding->id);
-        free(binding->text);
-        tn_clause_release(&binding->clause);
-    }
-    TN_VEC_RELEASE(&search->requirements);
-}
 
 static void put_interval(struct tn_buf *out, struct tn_interval interval, const char *measure)
 {
@@ -72,7 +61,7 @@ static void bind_parameter(struct tn_search *search, const struct tn_callable *c
 {
     struct tn_buf guard = {0};
     const struct tn_clause *required = NULL;
-    TN_EACH (struct tn_binding, binding, &search->requirements) {
+    TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
         const struct tn_clause *clause = &binding->clause;
         if (binding->mined || clause->kind != TN_CLAUSE_LIMIT ||
             (clause->scope && !tn_equal(clause->scope, callable->name)) ||
@@ -95,18 +84,18 @@ static void bind_parameter(struct tn_search *search, const struct tn_callable *c
 
 static void apply(struct tn_search *search)
 {
-    for (size_t i = 0; i < search->slots.len; i++) {
-        struct tn_slot *slot = search->slots.entries[i].value;
+    for (size_t i = 0; i < search->stock->slots.len; i++) {
+        struct tn_slot *slot = search->stock->slots.entries[i].value;
         slot->required = NULL;
         tn_set_string(&slot->guard, NULL);
     }
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
         bool skipped = false;
-        TN_EACH (struct tn_binding, binding, &search->requirements) {
+        TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
             const char *rest = tn_after_prefix((*each)->name, binding->clause.text);
             skipped |= binding->clause.kind == TN_CLAUSE_SKIP && rest && (!*rest || *rest == '.');
         }
-        search->subjects[(*each)->index].skipped = skipped;
+        search->agenda->skipped[(*each)->index] = skipped;
         TN_EACH (struct tn_parameter, parameter, &(*each)->parameters)
             bind_parameter(search, *each, parameter);
     }
@@ -115,29 +104,29 @@ static void apply(struct tn_search *search)
 static bool is_unchanged(const struct tn_search *search, const struct tn_requirement *requirements,
                          size_t count)
 {
-    for (size_t i = 0; i < count && count == search->requirements.len; i++)
-        if (!tn_equal(search->requirements.items[i].id, requirements[i].id) ||
-            !tn_equal(search->requirements.items[i].text, requirements[i].clause))
+    for (size_t i = 0; i < count && count == search->agenda->requirements.len; i++)
+        if (!tn_equal(search->agenda->requirements.items[i].id, requirements[i].id) ||
+            !tn_equal(search->agenda->requirements.items[i].text, requirements[i].clause))
             return false;
-    return count == search->requirements.len;
+    return count == search->agenda->requirements.len;
 }
 
 static void withdraw(struct tn_search *search)
 {
-    TN_EACH (struct tn_written *, written, &search->tests)
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
         tn_written_free(*written);
-    search->tests.len = 0;
-    tn_set_release(&search->bodies);
+    search->writer->tests.len = 0;
+    tn_set_release(&search->writer->bodies);
     tn_corpus_restart(search);
     for (size_t i = 0; i < search->facts->callables.len; i++)
-        search->subjects[i].examined = false;
-    for (size_t i = search->examples.len; i-- > 0;) {
-        struct tn_example *example = &search->examples.items[i];
+        search->writer->examined[i] = false;
+    for (size_t i = search->scope->examples.len; i-- > 0;) {
+        struct tn_example *example = &search->scope->examples.items[i];
         example->written = !tn_case_last(example->test)->output;
         if (example->requirement) {
             tn_case_free(example->test);
             free(example->requirement);
-            TN_REMOVE(&search->examples, i);
+            TN_REMOVE(&search->scope->examples, i);
         }
     }
 }
@@ -174,7 +163,8 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
 {
     if (is_unchanged(search, requirements, count))
         return TN_OK;
-    struct tn_search next = {0}; /* for its two lists */
+    struct tn_agenda next = {0};
+    TN_VEC(struct tn_example) examples = {0};
     struct tn_constraints mined = {0};
     tn_rc rc = TN_OK;
     tn_constraints_mine(search->facts, &mined);
@@ -185,8 +175,8 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
         rc = rc == TN_OK ? tn_clause_check(&binding.clause, search->facts, err) : rc;
         find_origin(&binding, &mined);
         if (rc == TN_OK && binding.clause.kind == TN_CLAUSE_EXAMPLE) {
-            TN_PUSH(&next.examples, (struct tn_example){0});
-            rc = read_example(search, &binding, &next.examples.items[next.examples.len - 1], err);
+            TN_PUSH(&examples, (struct tn_example){0});
+            rc = read_example(search, &binding, &examples.items[examples.len - 1], err);
         }
         if (rc != TN_OK)
             tn_err_wrap(err, "%s", binding.id);
@@ -195,20 +185,20 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
     tn_constraints_release(&mined);
     if (rc == TN_OK) {
         withdraw(search);
-        tn_bindings_release(search);
-        search->requirements = next.requirements;
+        tn_bindings_release(search->agenda);
+        search->agenda->requirements = next.requirements;
         apply(search);
     } else {
         tn_bindings_release(&next);
     }
-    TN_EACH (struct tn_example, example, &next.examples) {
+    TN_EACH (struct tn_example, example, &examples) {
         if (rc == TN_OK) {
-            TN_PUSH(&search->examples, *example);
+            TN_PUSH(&search->scope->examples, *example);
         } else {
             tn_case_free(example->test);
             free(example->requirement);
         }
     }
-    TN_VEC_RELEASE(&next.examples);
+    TN_VEC_RELEASE(&examples);
     return rc;
 }

@@ -1,6 +1,11 @@
 #include "write/trial.h"
 
+#include "cases/explore/corpus.h"
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+#include "cases/run/agenda.h"
 #include "oracle/bridge.h"
+#include "write/writer.h"
 
 #include <sched.h>
 
@@ -15,22 +20,40 @@ static size_t count_lanes(int jobs)
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
+struct tn_writer *tn_writer_new(const struct tn_search_spec *spec)
+{
+    struct tn_writer *writer = TN_NEW(struct tn_writer);
+    size_t count = spec->facts->callables.len + spec->facts->foreign.len;
+    writer->bridge = tn_bridge_new(spec->config, spec->host);
+    writer->examined = tn_alloc(count, sizeof(bool));
+    writer->has_property = tn_alloc(count, sizeof(bool));
+    return writer;
+}
+
+void tn_writer_free(struct tn_writer *writer)
+{
+    tn_bridge_free(writer->bridge);
+    TN_EACH (struct tn_written *, written, &writer->tests)
+        tn_written_free(*written);
+    TN_VEC_RELEASE(&writer->tests);
+    tn_set_release(&writer->bodies);
+    free(writer->examined);
+    free(writer->has_property);
+    free(writer);
+}
+
 tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, struct tn_err *err)
 {
     struct tn_search *search = TN_NEW(struct tn_search);
     const struct tn_facts *facts = spec->facts;
     *search = (struct tn_search){*spec, facts, facts->source, .rng = {spec->seed}};
     search->spec.recipe_files = (struct tn_strvec){0};
-    search->progress = tn_alloc(facts->source->goals.len, sizeof *search->progress);
-    search->subjects =
-        tn_alloc(facts->callables.len + facts->foreign.len, sizeof *search->subjects);
-    TN_EACH (struct tn_goal, goal, &facts->source->goals)
-        if (goal->before >= 0 && tn_goal_is_counted(goal))
-            search->progress[goal->before].leads_on = true;
-    TN_EACH (char *, library, &facts->libraries)
-        search->handles_paths |= tn_has_any_word(
-            *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
-    search->bridge = tn_bridge_new(spec->config, spec->host);
+    search->agenda = tn_agenda_new(facts);
+    search->runs = tn_runs_new(facts);
+    search->scope = tn_scope_new(facts);
+    search->stock = tn_stock_new(facts);
+    search->corpus = tn_corpus_new(facts);
+    search->writer = tn_writer_new(spec);
     search->base = tn_worker_fork(spec->worker);
     tn_case_pool_init(&search->lanes, search->base, count_lanes(spec->jobs));
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
@@ -43,74 +66,20 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     return rc;
 }
 
-static void free_case(void *test)
-{
-    tn_case_free(test);
-}
-
-static void free_pool(void *pool)
-{
-    tn_cases_release(pool);
-    free(pool);
-}
-
 void tn_search_free(struct tn_search *search)
 {
     if (!search)
         return;
     tn_case_pool_release(&search->lanes);
     tn_worker_free(search->base);
-    tn_bridge_free(search->bridge);
-    TN_EACH (struct tn_written *, written, &search->tests)
-        tn_written_free(*written);
-    TN_VEC_RELEASE(&search->tests);
-    tn_corpus_restart(search);
-    for (size_t i = 0; i < search->facts->callables.len + search->facts->foreign.len; i++) {
-        free(search->subjects[i].spelling);
-        free(search->subjects[i].last_error);
-    }
-    TN_EACH (struct tn_example, example, &search->examples) {
-        tn_case_free(example->test);
-        free(example->requirement);
-    }
-    TN_VEC_RELEASE(&search->examples);
-    tn_bindings_release(search);
-    tn_cases_release(&search->queue);
-    tn_cases_release(&search->crashes);
-    tn_map_release(&search->symbols, free);
-    tn_map_release(&search->spellings, free);
-    tn_map_release(&search->constants, free_case);
-    tn_map_release(&search->types, tn_type_free);
-    tn_map_release(&search->slots, tn_slot_free);
-    tn_map_release(&search->pools, free_pool);
-    tn_strvec_release(&search->heard);
-    tn_set_release(&search->failures);
-    tn_set_release(&search->bodies);
-    tn_constraints_release(&search->learned);
-    tn_excerpts_release(&search->abandoned);
+    tn_writer_free(search->writer);
+    tn_corpus_free(search->corpus, search->facts);
+    tn_stock_free(search->stock, search->facts);
+    tn_scope_free(search->scope, search->facts);
+    tn_runs_free(search->runs, search->facts);
+    tn_agenda_free(search->agenda);
     tn_value_recipes_release(&search->recipes);
-    cJSON_Delete(search->shared);
-    free(search->progress);
-    free(search->subjects);
-    free(search->alias);
     free(search);
-}
-
-void tn_search_cover_arc(struct tn_search *search, int from, int to)
-{
-    size_t goal = tn_goal_at(search->source, from, to);
-    if (goal == SIZE_MAX || search->progress[goal].covered)
-        return;
-    /* The parts of a condition that others' tests evaluate get no tests of their own. */
-    for (size_t i = goal;
-         i < search->source->goals.len && search->source->goals.items[i].line == from; i++)
-        if (i == goal || !tn_goal_is_counted(&search->source->goals.items[i]))
-            search->progress[i].covered = search->progress[i].covered_elsewhere = true;
-}
-
-void tn_search_cover_line(struct tn_search *search, int line)
-{
-    tn_search_cover_arc(search, line, 0);
 }
 
 tn_rc tn_search_seed(struct tn_search *search, const char *source, struct tn_err *err)
@@ -121,35 +90,8 @@ tn_rc tn_search_seed(struct tn_search *search, const char *source, struct tn_err
         tn_case_free(test);
         return tn_fail(err, TN_EINPUT, "it calls nothing that the target defines");
     }
-    TN_PUSH(&search->examples, (struct tn_example){test, .written = true});
+    TN_PUSH(&search->scope->examples, (struct tn_example){test, .written = true});
     return TN_OK;
-}
-
-static void want(struct tn_search *search, const struct tn_callable *callable)
-{
-    struct tn_subject_state *state = &search->subjects[callable->index];
-    if (state->wanted || state->skipped || !callable->in_scope)
-        return;
-    state->wanted = true;
-    TN_EACH (char *, name, &callable->callees) {
-        const struct tn_callable *callee = tn_facts_find(search->facts, *name);
-        if (callee && callee->is_private)
-            want(search, callee);
-    }
-}
-
-/* Private callables come with the public ones that use them, or once most are asked for. */
-static void choose_subjects(struct tn_search *search, const struct tn_strvec *names)
-{
-    size_t public = 0;
-    TN_EACH (struct tn_callable *, each, &search->facts->callables) {
-        search->subjects[(*each)->index].wanted = false;
-        public += !(*each)->is_private && (*each)->in_scope;
-    }
-    TN_EACH (struct tn_callable *, each, &search->facts->callables)
-        if (!names || tn_strvec_has(names, (*each)->name) ||
-            ((*each)->is_private && 4 * names->len >= 3 * public))
-            want(search, *each);
 }
 
 static struct tn_budget start_round(struct tn_search *search, const struct tn_search_round *round,
@@ -160,7 +102,7 @@ static struct tn_budget start_round(struct tn_search *search, const struct tn_se
         tn_case_pool_release(&search->lanes);
         tn_case_pool_init(&search->lanes, search->base, STEADY_LANES);
     }
-    choose_subjects(search, round->callables);
+    tn_agenda_choose(search, round->callables);
     return (struct tn_budget){tn_host_now(search->spec.host) + share * round->seconds,
                               search->timed
                                   ? 0
@@ -236,27 +178,27 @@ struct tn_search_stats tn_search_stats(const struct tn_search *search)
             continue;
         stats.branches_total++;
         stats.branches_reached +=
-            search->progress[i].covered || tn_corpus_tier(search, i) < TN_TIER_UNFIT;
+            search->agenda->covered[i] || tn_corpus_tier(search, i) < TN_TIER_UNFIT;
     }
     return stats;
 }
 
 size_t tn_search_test_count(const struct tn_search *search)
 {
-    return search->tests.len;
+    return search->writer->tests.len;
 }
 
 const struct tn_test *tn_search_test(const struct tn_search *search, size_t index)
 {
-    return &search->tests.items[index]->test;
+    return &search->writer->tests.items[index]->test;
 }
 
 /* Sets *row to SIZE_MAX when the name has no "[…]". */
 static size_t find_test(const struct tn_search *search, const char *name, size_t *row)
 {
     size_t len = strcspn(name, "[");
-    for (size_t i = 0; i < search->tests.len; i++) {
-        const struct tn_written *written = search->tests.items[i];
+    for (size_t i = 0; i < search->writer->tests.len; i++) {
+        const struct tn_written *written = search->writer->tests.items[i];
         if (!tn_span_is((struct tn_span){name, len}, written->test.name))
             continue;
         *row = SIZE_MAX;
@@ -275,10 +217,10 @@ bool tn_search_drop(struct tn_search *search, const char *test)
     size_t index = find_test(search, test, &row);
     if (index == SIZE_MAX)
         return false;
-    struct tn_written *written = search->tests.items[index];
+    struct tn_written *written = search->writer->tests.items[index];
     if (row == SIZE_MAX || written->rows.len == 1) {
         tn_written_free(written);
-        TN_REMOVE(&search->tests, index);
+        TN_REMOVE(&search->writer->tests, index);
         return true;
     }
     tn_trial_free(written->rows.items[row]);
@@ -305,7 +247,7 @@ bool tn_search_weaken(struct tn_search *search, const char *test, const char *st
     size_t index = find_test(search, test, &row);
     if (index == SIZE_MAX)
         return false;
-    struct tn_written *written = search->tests.items[index];
+    struct tn_written *written = search->writer->tests.items[index];
     struct tn_trial *trial = written->rows.items[0];
     size_t before = trial->checks.len;
     for (int pass = statement ? 0 : 1;
@@ -321,16 +263,4 @@ bool tn_search_weaken(struct tn_search *search, const char *test, const char *st
         return tn_search_drop(search, test);
     tn_written_render(search, written);
     return true;
-}
-
-void tn_search_learned(const struct tn_search *search, struct tn_constraints *out)
-{
-    TN_EACH (struct tn_constraint, learned, &search->learned)
-        TN_PUSH(out, (struct tn_constraint){tn_strdup(learned->callable), tn_strdup(learned->prose),
-                                            NULL, learned->line, learned->origin});
-}
-
-const struct tn_excerpts *tn_search_abandoned(const struct tn_search *search)
-{
-    return &search->abandoned;
 }

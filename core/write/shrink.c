@@ -1,6 +1,8 @@
 /* Cuts each chosen case down to what its goals need. */
 #include "write/trial.h"
 
+#include "cases/explore/corpus.h"
+
 enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 60, TRIES_A_ROUND = 3, WAYS = 4 };
 
 static bool remove_child(const struct tn_site *site)
@@ -130,7 +132,8 @@ tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
         size_t changed = SIZE_MAX;
         for (size_t j = 0; rc == TN_OK && j < batch.jobs.len; j++) {
             size_t i = batch.jobs.items[j].tag % trials->len;
-            struct tn_entry *run = i == changed ? NULL : tn_entry_new(search, &batch.jobs.items[j]);
+            struct tn_entry *run =
+                i == changed ? NULL : tn_entry_new_weighed(search, &batch.jobs.items[j]);
             if (serves(trials->items[i], run)) {
                 tn_case_free(trials->items[i]->test);
                 trials->items[i]->test = tn_case_copy(run->test);
@@ -182,22 +185,22 @@ static tn_rc drop_bystanders(struct tn_search *search, struct tn_case *test, str
 
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err)
 {
-    while (search->crashes.len > TN_MAX_CRASHES)
-        tn_case_free(search->crashes.items[--search->crashes.len]);
-    for (size_t i = search->crashes.len; i-- > 0;) {
-        struct tn_case *test = search->crashes.items[i];
-        struct tn_subject_state *blamed = &search->subjects[tn_case_subject(test)->index];
+    while (search->runs->crashes.len > TN_MAX_CRASHES)
+        tn_case_free(search->runs->crashes.items[--search->runs->crashes.len]);
+    for (size_t i = search->runs->crashes.len; i-- > 0;) {
+        struct tn_case *test = search->runs->crashes.items[i];
+        bool *blamed = &search->runs->crashed[tn_case_subject(test)->index];
         TN_TRY(cut_after_crash(search, test, err));
         TN_TRY(drop_bystanders(search, test, err));
-        struct tn_subject_state *guilty = &search->subjects[tn_case_subject(test)->index];
+        bool *guilty = &search->runs->crashed[tn_case_subject(test)->index];
         if (guilty == blamed)
             continue;
-        blamed->crashed = false;
-        if (guilty->crashed) {
+        *blamed = false;
+        if (*guilty) {
             tn_case_free(test);
-            TN_REMOVE(&search->crashes, i);
+            TN_REMOVE(&search->runs->crashes, i);
         }
-        guilty->crashed = true;
+        *guilty = true;
     }
     return TN_OK;
 }

@@ -1,5 +1,8 @@
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
+#include "cases/run/agenda.h"
+
 #include <ctype.h>
 
 enum { INLINE_WIDTH = 84 };
@@ -121,7 +124,7 @@ static bool may_change(const struct tn_node *node)
 
 static bool is_expected_of(const struct tn_search *search, const char *name)
 {
-    TN_EACH (struct tn_binding, binding, &search->requirements)
+    TN_EACH (struct tn_binding, binding, &search->agenda->requirements)
         if (binding->clause.kind == TN_CLAUSE_EXPECT && tn_find_word(binding->clause.text, name))
             return true;
     return false;
@@ -146,7 +149,7 @@ static void hoist_arguments(struct tn_search *search, struct tn_case *test)
 static void rename_if_free(struct tn_search *search, struct tn_case *test, const char *from,
                            const char *wanted)
 {
-    char *fresh = tn_case_fresh_name(test, wanted, &search->symbols);
+    char *fresh = tn_case_fresh_name(test, wanted, &search->scope->symbols);
     if (tn_equal(fresh, wanted))
         tn_case_rename(test, from, fresh);
     free(fresh);

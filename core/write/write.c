@@ -3,6 +3,9 @@
 
 #include "base/hash.h"
 #include "base/quote.h"
+#include "cases/generate/scope.h"
+#include "cases/run/agenda.h"
+#include "write/writer.h"
 
 enum { LEAST_ROWS = 3, MAX_ROW_CHECKS = 2 };
 
@@ -159,7 +162,7 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
         char *wanted = tn_format(
             "%s%s", slot ? slot->name : "value",
             slot && tn_has_any_word(slot->name, "request message expected") ? "_given" : "");
-        char *name = tn_case_fresh_name(general, wanted, &search->symbols);
+        char *name = tn_case_fresh_name(general, wanted, &search->scope->symbols);
         if (tn_strvec_has(&columns->names, name)) {
             free(name);
             name = tn_format("%s_%zu", wanted, i);
@@ -273,7 +276,7 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
 
 static bool name_is_taken(const struct tn_search *search, const char *name)
 {
-    TN_EACH (struct tn_written *, written, &search->tests)
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
         if (tn_equal((*written)->test.name, name))
             return true;
     return false;
@@ -314,7 +317,7 @@ static void add_row(struct tn_search *search, struct tn_written *written, struct
         tn_strvec_push_unique(&written->test.requirements, *requirement);
     for (size_t i = 0; !trial->suspicion && i < trial->hits.len; i++) {
         const struct tn_goal *goal = &search->source->goals.items[trial->hits.items[i]];
-        bool *covered = &search->progress[trial->hits.items[i]].covered;
+        bool *covered = &search->agenda->covered[trial->hits.items[i]];
         written->test.branches_added += !*covered && tn_goal_is_branch(goal);
         written->test.lines_added += !*covered && goal->kind <= TN_GOAL_EXCEPT;
         *covered = true;
@@ -325,7 +328,7 @@ static bool is_duplicate(struct tn_search *search, const struct tn_trial *trial)
 {
     struct tn_buf body = {0};
     put_body(&body, trial, &(struct columns){0}, 0);
-    bool known = !tn_set_add(&search->bodies, tn_hash_text(body.data));
+    bool known = !tn_set_add(&search->writer->bodies, tn_hash_text(body.data));
     tn_buf_release(&body);
     return known;
 }
@@ -363,7 +366,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         written->test.raises = trial->raises != NULL;
         written->test.is_private = tn_case_is_private(trial->test);
         tn_written_render(search, written);
-        TN_PUSH(&search->tests, written);
+        TN_PUSH(&search->writer->tests, written);
     }
     free((void *)shapes);
     TN_VEC_RELEASE(trials);

@@ -2,44 +2,46 @@
 #include "cases/generate/build.h"
 
 #include "base/hash.h"
+#include "cases/explore/corpus.h"
+#include "cases/generate/stock.h"
+#include "cases/run/agenda.h"
 
 #include <ctype.h>
 
-enum { POOL_SIZE = 12, MAX_POOLED_WEIGHT = 160, MAX_HEARD = 64 };
-
-void tn_cases_release(struct tn_cases *cases)
+struct tn_corpus *tn_corpus_new(const struct tn_facts *facts)
 {
-    TN_EACH (struct tn_case *, test, cases)
-        tn_case_free(*test);
-    TN_VEC_RELEASE(cases);
+    struct tn_corpus *corpus = TN_NEW(struct tn_corpus);
+    corpus->progress = tn_alloc(facts->source->goals.len, sizeof *corpus->progress);
+    corpus->effort = tn_alloc(facts->callables.len, sizeof *corpus->effort);
+    TN_EACH (struct tn_goal, goal, &facts->source->goals)
+        if (goal->before >= 0 && tn_goal_is_counted(goal))
+            corpus->progress[goal->before].leads_on = true;
+    TN_EACH (char *, library, &facts->libraries)
+        corpus->handles_paths |= tn_has_any_word(
+            *library, "os pathlib shutil glob io tempfile subprocess tensorflow torch h5py");
+    return corpus;
 }
 
-const struct tn_case *tn_pool_draw(struct tn_search *search, const char *key)
+static void forget(struct tn_progress *progress)
 {
-    const struct tn_cases *pool = tn_map_get(&search->pools, key);
-    return pool && pool->len ? TN_PICK(search, pool) : NULL;
+    tn_entry_assign(&progress->recent, NULL);
+    tn_entry_assign(&progress->nearest, NULL);
+    tn_entry_assign(&progress->best, NULL);
+    *progress = (struct tn_progress){.leads_on = progress->leads_on};
 }
 
-static void pool_add(struct tn_search *search, const char *key, const struct tn_case *test,
-                     size_t count, const struct tn_node *value)
+void tn_corpus_free(struct tn_corpus *corpus, const struct tn_facts *facts)
 {
-    struct tn_case *slice = tn_case_slice(test, count, value, false);
-    if (tn_case_weight(slice) > MAX_POOLED_WEIGHT) {
-        tn_case_free(slice);
-        return;
-    }
-    struct tn_cases *pool = tn_map_get(&search->pools, key);
-    if (!pool)
-        tn_map_put(&search->pools, key, pool = TN_NEW(struct tn_cases));
-    if (pool->len == POOL_SIZE) {
-        /* Of two, the longer one goes, so that the pool does not grow ever more elaborate. */
-        size_t a = TN_BELOW(search, POOL_SIZE);
-        size_t b = TN_BELOW(search, POOL_SIZE);
-        a = tn_case_weight(pool->items[a]) > tn_case_weight(pool->items[b]) ? a : b;
-        tn_case_free(pool->items[a]);
-        TN_REMOVE(pool, a);
-    }
-    TN_PUSH(pool, slice);
+    for (size_t i = 0; i < facts->source->goals.len; i++)
+        forget(&corpus->progress[i]);
+    tn_cases_release(&corpus->queue);
+    tn_set_release(&corpus->failures);
+    tn_set_release(&corpus->tried);
+    tn_set_release(&corpus->bulky);
+    tn_constraints_release(&corpus->learned);
+    free(corpus->progress);
+    free(corpus->effort);
+    free(corpus);
 }
 
 /* Keeps the objects that a case made, and the arguments that were accepted. */
@@ -53,8 +55,9 @@ static void fill_pools(struct tn_search *search, const struct tn_entry *entry)
             const struct tn_node *argument = statement->value->children.items[j];
             char *key = argument->slot ? tn_format("=%s", argument->slot->name) : NULL;
             if (key)
-                pool_add(search, key, test,
-                         argument->kind == TN_NODE_NAME ? i + TN_CHANCE(search, 0.5) : i, argument);
+                tn_pool_add(search, key, test,
+                            argument->kind == TN_NODE_NAME ? i + TN_CHANCE(search, 0.5) : i,
+                            argument);
             free(key);
         }
         if (!statement->type || statement->type->plain || statement->kind != TN_STATEMENT_ASSIGN)
@@ -62,13 +65,13 @@ static void fill_pools(struct tn_search *search, const struct tn_entry *entry)
         struct tn_node name = {TN_NODE_NAME, statement->binds.items[0]};
         TN_EACH (char *, type, &statement->type->names)
             if (isupper((unsigned char)(*type)[strspn(*type, "_")]) || statement->type->methods.len)
-                pool_add(search, *type, test, TN_CHANCE(search, 0.5) ? count : i + 1, &name);
+                tn_pool_add(search, *type, test, TN_CHANCE(search, 0.5) ? count : i + 1, &name);
     }
 }
 
 enum tn_tier tn_corpus_tier(const struct tn_search *search, size_t goal)
 {
-    const struct tn_entry *best = search->progress[goal].best;
+    const struct tn_entry *best = search->corpus->progress[goal].best;
     return !best ? TN_TIER_UNREACHED : best->refused ? TN_TIER_UNFIT : best->tier;
 }
 
@@ -83,16 +86,6 @@ static void credit_arms(struct tn_node *node, double win)
         credit_arms(*child, win);
 }
 
-static void hear(struct tn_search *search, const char *text)
-{
-    if (strlen(text) > 40 || strpbrk(text, "/~") || tn_strvec_has(&search->heard, text))
-        return;
-    if (search->heard.len < MAX_HEARD)
-        tn_strvec_push(&search->heard, text);
-    else
-        tn_set_string(&TN_PICK(search, &search->heard), text);
-}
-
 static void weigh_comparisons(struct tn_search *search, struct tn_entry *entry)
 {
     TN_JSON_EACH (row, tn_json_get(entry->record, "compared")) {
@@ -100,10 +93,10 @@ static void weigh_comparisons(struct tn_search *search, struct tn_entry *entry)
             (size_t)row->child->valueint >= search->source->goals.len)
             continue;
         const cJSON *left = row->child->next;
-        struct tn_progress *progress = &search->progress[row->child->valueint];
+        struct tn_progress *progress = &search->corpus->progress[row->child->valueint];
         double distance = tn_operand_distance(left, left->next);
         if (!progress->nearest && cJSON_IsString(left))
-            hear(search, left->valuestring);
+            tn_stock_hear(search, left->valuestring);
         if (!progress->nearest || distance < progress->distance) {
             tn_entry_assign(&progress->nearest, entry);
             progress->distance = distance;
@@ -117,7 +110,7 @@ static bool compete(struct tn_search *search, struct tn_entry *entry)
     bool gained = false;
     bool wander = TN_CHANCE(search, 0.15) && entry->weight < 400;
     TN_EACH (int, hit, &entry->hits) {
-        struct tn_progress *progress = &search->progress[*hit];
+        struct tn_progress *progress = &search->corpus->progress[*hit];
         enum tn_tier held = tn_corpus_tier(search, (size_t)*hit);
         if (entry->tier < held && (!progress->best || !progress->best->refused)) {
             gained = true;
@@ -143,7 +136,7 @@ static bool is_new_failure(struct tn_search *search, const struct tn_entry *entr
          count++)
         if (!isdigit((unsigned char)word.data[0]))
             hash = tn_hash_mix(hash, tn_hash_bytes(word.data, word.len));
-    return tn_set_add(&search->failures, hash);
+    return tn_set_add(&search->corpus->failures, hash);
 }
 
 static void learn_from_error(struct tn_search *search, const struct tn_entry *entry,
@@ -161,8 +154,8 @@ static void learn_from_error(struct tn_search *search, const struct tn_entry *en
             tn_slot_add(slot, TN_ARM_CONSTANT, quoted.items[i], 1);
         char *line = tn_strndup(message, TN_MIN(strcspn(message, "\n"), 160));
         char *prose = tn_replace(line, "`", "'");
-        if (search->learned.len < 200 && !subject->is_private)
-            TN_PUSH(&search->learned,
+        if (search->corpus->learned.len < 200 && !subject->is_private)
+            TN_PUSH(&search->corpus->learned,
                     (struct tn_constraint){tn_strdup(subject->name), tn_strdup(prose), NULL,
                                            subject->line, "error message"});
         free(prose);
@@ -174,38 +167,39 @@ static void learn_from_error(struct tn_search *search, const struct tn_entry *en
 
 static void follow_up(struct tn_search *search, const struct tn_entry *entry, size_t count)
 {
-    while (count-- > 0 && search->queue.len < 512) {
+    while (count-- > 0 && search->corpus->queue.len < 512) {
         struct tn_case *changed = tn_mutate(search, entry, NULL);
-        TN_PUSH(&search->queue, changed);
+        TN_PUSH(&search->corpus->queue, changed);
     }
 }
 
 static void note_subject(struct tn_search *search, struct tn_entry *entry,
                          const struct tn_callable *subject)
 {
-    struct tn_subject_state *state = &search->subjects[subject->index];
+    struct tn_entry **accepted = &search->stock->accepted[subject->index];
+    char **last_error = &search->runs->last_error[subject->index];
     if (entry->error) {
         if (!is_new_failure(search, entry, subject))
             return;
-        free(state->last_error);
+        free(*last_error);
         const char *message = tn_json_str(entry->error, "message", "");
-        state->last_error = tn_format("%s: %.*s", tn_json_str(entry->error, "type", ""),
-                                      (int)TN_MIN(strcspn(message, "\n"), 100), message);
+        *last_error = tn_format("%s: %.*s", tn_json_str(entry->error, "type", ""),
+                                (int)TN_MIN(strcspn(message, "\n"), 100), message);
         learn_from_error(search, entry, subject);
-        follow_up(search, entry, state->accepted ? 0 : 3);
+        follow_up(search, entry, *accepted ? 0 : 3);
     } else if (tn_case_last(entry->test)->value->callee == subject) {
-        state->returns = tn_case_last(entry->test)->type;
+        search->stock->returns[subject->index] = tn_case_last(entry->test)->type;
         if (!entry->hits.len) /* a generator or a coroutine that has yet to be started */
             return;
-        if (!state->accepted || entry->tier < state->accepted->tier ||
-            (entry->tier == state->accepted->tier && entry->weight < state->accepted->weight + 8))
-            tn_entry_assign(&state->accepted, entry);
+        if (!*accepted || entry->tier < (*accepted)->tier ||
+            (entry->tier == (*accepted)->tier && entry->weight < (*accepted)->weight + 8))
+            tn_entry_assign(accepted, entry);
     }
 }
 
 void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
 {
-    struct tn_entry *entry = tn_entry_new(search, job);
+    struct tn_entry *entry = tn_entry_new_weighed(search, job);
     if (!entry)
         return;
     struct tn_case *test = entry->test;
@@ -221,13 +215,13 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
     if (entry->tier != TN_TIER_UNFIT ? gained || TN_CHANCE(search, 0.03) : gained && entry->error)
         fill_pools(search, entry);
     if (gained) {
-        search->last_gain = search->stats.calls;
+        search->corpus->last_gain = search->stats.calls;
         follow_up(search, entry, 4);
     }
     if (gained && entry->error && test->statements.len > 1) {
         struct tn_case *start = tn_case_copy(test);
         tn_case_truncate(start, start->statements.len - 1);
-        TN_PUSH(&search->queue, start);
+        TN_PUSH(&search->corpus->queue, start);
     }
     tn_entry_assign(&entry, NULL);
 }
@@ -235,15 +229,20 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
 void tn_corpus_restart(struct tn_search *search)
 {
     for (size_t i = 0; i < search->source->goals.len; i++) {
-        struct tn_progress *progress = &search->progress[i];
+        struct tn_progress *progress = &search->corpus->progress[i];
         if (progress->best && progress->best->references == 1)
-            TN_PUSH(&search->queue, tn_case_copy(progress->best->test));
-        tn_entry_assign(&progress->recent, NULL);
-        tn_entry_assign(&progress->nearest, NULL);
-        tn_entry_assign(&progress->best, NULL);
-        *progress = (struct tn_progress){.leads_on = progress->leads_on};
+            TN_PUSH(&search->corpus->queue, tn_case_copy(progress->best->test));
+        forget(progress);
     }
     for (size_t i = 0; i < search->facts->callables.len; i++)
-        tn_entry_assign(&search->subjects[i].accepted, NULL);
-    tn_set_release(&search->tried);
+        tn_entry_assign(&search->stock->accepted[i], NULL);
+    tn_set_release(&search->corpus->tried);
+    tn_agenda_uncover(search);
+}
+
+void tn_search_learned(const struct tn_search *search, struct tn_constraints *out)
+{
+    TN_EACH (struct tn_constraint, learned, &search->corpus->learned)
+        TN_PUSH(out, (struct tn_constraint){tn_strdup(learned->callable), tn_strdup(learned->prose),
+                                            NULL, learned->line, learned->origin});
 }

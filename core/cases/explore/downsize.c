@@ -1,10 +1,13 @@
 /* A class whose usual sizes make it slow, such as a network of real width, is tested small. */
 #include "cases/generate/build.h"
 
+#include "cases/explore/corpus.h"
+
 enum {
     TINY = 2, /* for every size, so that those that were equal or divided each other still do */
     LARGEST_KEPT = 4,
     LEAST_LARGE = 128,
+    BULKY_WEIGHT = 200,
 };
 #define SLOW_SECONDS 0.04
 #define SHARE_KEPT_LARGE 0.02 /* for guards that only large sizes pass */
@@ -32,7 +35,7 @@ static bool has_large_size(const struct tn_node *call)
     return false;
 }
 
-bool tn_note_bulk(struct tn_search *search, const struct tn_job *job)
+static bool note_bulk(struct tn_search *search, const struct tn_job *job)
 {
     bool slow =
         job->end == TN_END_TIMEOUT || tn_json_double(job->record, "seconds", 0) > SLOW_SECONDS;
@@ -44,12 +47,22 @@ bool tn_note_bulk(struct tn_search *search, const struct tn_job *job)
     tn_case_collect(job->test, &nodes);
     TN_EACH (struct tn_node *, node, &nodes)
         if (constructs(*node) && has_large_size(*node)) {
-            search->subjects[(*node)->callee->index].bulky = true;
-            search->has_bulky_class = true;
+            tn_set_add(&search->corpus->bulky, 1 + (*node)->callee->index);
             bulky = true;
         }
     TN_VEC_RELEASE(&nodes);
     return bulky;
+}
+
+struct tn_entry *tn_entry_new_weighed(struct tn_search *search, struct tn_job *job)
+{
+    bool bulky = note_bulk(search, job);
+    struct tn_entry *entry = tn_entry_new(search, job);
+    if (entry && bulky) {
+        entry->bulky = true;
+        entry->weight += BULKY_WEIGHT;
+    }
+    return entry;
 }
 
 static void override_defaults(struct tn_search *search, struct tn_node *call)
@@ -65,14 +78,14 @@ static void override_defaults(struct tn_search *search, struct tn_node *call)
 
 void tn_case_downsize(struct tn_search *search, struct tn_case *test)
 {
-    if (!search->has_bulky_class || !search->timed || TN_CHANCE(search, SHARE_KEPT_LARGE))
+    if (!search->corpus->bulky.len || !search->timed || TN_CHANCE(search, SHARE_KEPT_LARGE))
         return;
     bool bulky = false;
     struct tn_nodes nodes = {0};
     tn_case_bind(search, test);
     tn_case_collect(test, &nodes);
     TN_EACH (struct tn_node *, node, &nodes)
-        if (constructs(*node) && search->subjects[(*node)->callee->index].bulky) {
+        if (constructs(*node) && tn_set_has(&search->corpus->bulky, 1 + (*node)->callee->index)) {
             override_defaults(search, *node);
             bulky = true;
         }

@@ -1,17 +1,7 @@
 /* Why a line or a branch has no test. */
-#include "cases/run/state.h"
+#include "cases/explore/corpus.h"
 
-size_t tn_goal_at(const struct tn_source *source, int from, int to)
-{
-    for (size_t i = 0; i < source->goals.len; i++) {
-        const struct tn_goal *goal = &source->goals.items[i];
-        if (goal->line != from || (to ? !tn_goal_is_branch(goal) : goal->kind > TN_GOAL_EXCEPT))
-            continue;
-        if (!to || goal->to == to || goal->to == 0)
-            return i;
-    }
-    return SIZE_MAX;
-}
+#include "cases/run/agenda.h"
 
 static const char *need_in(const struct tn_search *search, const char *text)
 {
@@ -79,12 +69,13 @@ static char *explain_reached(const struct tn_search *search, const struct tn_ent
 static const struct tn_goal *first_missed(const struct tn_search *search, size_t index)
 {
     const struct tn_goal *goals = search->source->goals.items, *goal = &goals[index];
-    while (goal->before >= 0 && !search->progress[goal->before].best)
+    while (goal->before >= 0 && !search->corpus->progress[goal->before].best)
         goal = &goals[goal->before];
     if (goal->before < 0 || goal->kind > TN_GOAL_RAISE)
         return goal;
     for (const struct tn_goal *way = &goals[goal->before]; way < goal; way++)
-        if (way->before == goal->before && way->to == 0 && !search->progress[way - goals].best &&
+        if (way->before == goal->before && way->to == 0 &&
+            !search->corpus->progress[way - goals].best &&
             (way->kind == TN_GOAL_FALSE || way->kind == TN_GOAL_DONE))
             return way;
     return goal;
@@ -100,14 +91,14 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
         return tn_strdup(callable && callable->kind != TN_CALLABLE_CLASS
                              ? "inside an expression that no call evaluated"
                              : "decided when the module is imported");
-    const struct tn_subject_state *state = &search->subjects[callable->index];
-    if (state->skipped || !callable->in_scope)
-        return tn_strdup(state->skipped ? "skipped by a requirement" : "outside the target");
-    if (search->progress[index].best)
-        return explain_reached(search, search->progress[index].best);
+    if (search->agenda->skipped[callable->index] || !callable->in_scope)
+        return tn_strdup(search->agenda->skipped[callable->index] ? "skipped by a requirement"
+                                                                  : "outside the target");
+    if (search->corpus->progress[index].best)
+        return explain_reached(search, search->corpus->progress[index].best);
     const struct tn_goal *goal = first_missed(search, index);
-    const char *need = goal->before < 0 && state->last_error
-                           ? need_in_message(search, state->last_error)
+    const char *need = goal->before < 0 && search->runs->last_error[callable->index]
+                           ? need_in_message(search, search->runs->last_error[callable->index])
                            : need_in(search, goal->text);
     if (need)
         return tn_strdup(need);
@@ -115,8 +106,10 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
         return callable->is_private && search->spec.no_private
                    ? tn_strdup("private, and no public call gets there")
                    : tn_format("no call got into %s%s%s", callable->name,
-                               state->last_error ? ": " : "",
-                               state->last_error ? state->last_error : "");
+                               search->runs->last_error[callable->index] ? ": " : "",
+                               search->runs->last_error[callable->index]
+                                   ? search->runs->last_error[callable->index]
+                                   : "");
     if (goal->kind == TN_GOAL_EXCEPT)
         return tn_format("nothing raised %s", goal->text);
     if (goal->kind == TN_GOAL_LOOP || goal->kind == TN_GOAL_DONE)
@@ -124,6 +117,6 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
                          goal->kind == TN_GOAL_LOOP ? "ran" : "ended");
     if (tn_goal_is_branch(goal))
         return explain_guard(goal);
-    return explain_failure(search, search->progress[goal->before].best,
+    return explain_failure(search, search->corpus->progress[goal->before].best,
                            "every call stopped earlier, with");
 }

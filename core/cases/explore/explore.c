@@ -2,6 +2,10 @@
 #include "cases/generate/build.h"
 
 #include "base/hash.h"
+#include "cases/explore/corpus.h"
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+#include "cases/run/agenda.h"
 
 enum {
     STEADY_BATCH = 32, /* when the clock may play no part */
@@ -29,18 +33,6 @@ struct explorer {
     int aim_line;
 };
 
-bool tn_budget_spent(const struct tn_search *search, struct tn_budget budget)
-{
-    return budget.last_call ? search->stats.calls >= budget.last_call
-                            : tn_host_now(search->spec.host) >= budget.deadline;
-}
-
-bool tn_goal_wanted(const struct tn_search *search, size_t goal)
-{
-    const struct tn_callable *callable = search->source->goals.items[goal].callable;
-    return callable && !search->progress[goal].covered && search->subjects[callable->index].wanted;
-}
-
 static double goal_weight(const struct explorer *explorer, size_t index)
 {
     const struct tn_search *search = explorer->search;
@@ -49,13 +41,14 @@ static double goal_weight(const struct explorer *explorer, size_t index)
     if (!tn_goal_wanted(search, index) || tier <= TN_TIER_RAISES)
         return 0;
     if (tier == TN_TIER_UNREACHED) {
-        if (goal->before < 0 || !search->progress[goal->before].best)
+        if (goal->before < 0 || !search->corpus->progress[goal->before].best)
             return 0;
         if (goal->kind == TN_GOAL_COMPARE)
             return strchr("<>", goal->text[0]) ? 0.1 : 0;
         return tn_goal_is_counted(goal) ? 1 : 0.25;
     }
-    if (!tn_goal_is_counted(goal) || (search->progress[index].leads_on && !tn_goal_is_branch(goal)))
+    if (!tn_goal_is_counted(goal) ||
+        (search->corpus->progress[index].leads_on && !tn_goal_is_branch(goal)))
         return 0;
     return tier == TN_TIER_UNFIT                              ? 1
            : tier % TN_TIER_PRIVATE == TN_TIER_LIBRARY_RAISES ? 0.2
@@ -81,7 +74,7 @@ static void list_aims(struct explorer *explorer)
         const struct tn_goal *goal = &search->source->goals.items[i];
         double boost =
             aimed && goal->callable == aimed && goal->line <= explorer->aim_line ? 50 : 1;
-        add_aim(explorer, i, boost * goal_weight(explorer, i), search->progress[i].effort);
+        add_aim(explorer, i, boost * goal_weight(explorer, i), search->corpus->progress[i].effort);
         if (tn_goal_wanted(search, i) && tn_goal_is_counted(goal) &&
             tn_corpus_tier(search, i) > TN_TIER_RAISES) {
             open[goal->callable->index]++;
@@ -89,14 +82,14 @@ static void list_aims(struct explorer *explorer)
         }
     }
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
-        const struct tn_subject_state *state = &search->subjects[(*each)->index];
         size_t left = open[(*each)->index];
         double weight = (*each)->is_private ? (left ? 0.6 : 0) : left ? 1 : 0.15;
-        if (!state->accepted && (left || !(*each)->is_private))
+        if (!search->stock->accepted[(*each)->index] && (left || !(*each)->is_private))
             weight *= 2 + (double)TN_MIN(left, 40) / 10;
-        if (state->wanted && !((*each)->is_private && search->spec.no_private))
+        if (search->agenda->wanted[(*each)->index] &&
+            !((*each)->is_private && search->spec.no_private))
             add_aim(explorer, goals + (*each)->index, weight * (*each == aimed ? 50 : 1),
-                    state->effort);
+                    search->corpus->effort[(*each)->index]);
     }
     free(open);
 }
@@ -121,18 +114,19 @@ static const struct tn_entry *choose_parent(struct tn_search *search, size_t ind
 {
     const struct tn_goal *goals = search->source->goals.items;
     size_t from = index;
-    if (goals[index].before >= 0 && (!search->progress[index].best || TN_CHANCE(search, 0.3))) {
+    if (goals[index].before >= 0 &&
+        (!search->corpus->progress[index].best || TN_CHANCE(search, 0.3))) {
         from = (size_t)goals[index].before;
         size_t near = from + 1 + TN_BELOW(search, 8);
         bool part = near < search->source->goals.len && goals[near].before == goals[index].before;
-        if (part && search->progress[near].nearest)
-            return search->progress[near].nearest;
-        from = part && search->progress[near].best ? near : from;
+        if (part && search->corpus->progress[near].nearest)
+            return search->corpus->progress[near].nearest;
+        from = part && search->corpus->progress[near].best ? near : from;
     }
-    const struct tn_progress *progress = &search->progress[from];
+    const struct tn_progress *progress = &search->corpus->progress[from];
     const struct tn_entry *parent =
         progress->recent && TN_CHANCE(search, 0.6) ? progress->recent : progress->best;
-    return parent ? parent : search->progress[index].best;
+    return parent ? parent : search->corpus->progress[index].best;
 }
 
 static struct tn_case *next_case(struct explorer *explorer, size_t *aim)
@@ -140,14 +134,14 @@ static struct tn_case *next_case(struct explorer *explorer, size_t *aim)
     struct tn_search *search = explorer->search;
     size_t goals = search->source->goals.len;
     *aim = SIZE_MAX;
-    if (search->queue.len)
-        return search->queue.items[--search->queue.len];
+    if (search->corpus->queue.len)
+        return search->corpus->queue.items[--search->corpus->queue.len];
     *aim = choose_aim(explorer);
     if (*aim >= goals) {
-        search->subjects[*aim - goals].effort++;
+        search->corpus->effort[*aim - goals]++;
         return tn_build_case(search, search->facts->callables.items[*aim - goals]);
     }
-    search->progress[*aim].effort++;
+    search->corpus->progress[*aim].effort++;
     const struct tn_goal *goal = &search->source->goals.items[*aim];
     return tn_mutate(search, choose_parent(search, *aim), goal);
 }
@@ -160,7 +154,7 @@ bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_cas
     TN_EACH (struct tn_node *, node, &nodes) {
         unfit |= tn_array_value_count(&(*node)->array) > TN_INPUT_MAX_ELEMENTS;
         /* Outside the sandbox, such a path could lead anywhere. */
-        unfit |= search->handles_paths && (*node)->kind == TN_NODE_STRING &&
+        unfit |= search->corpus->handles_paths && (*node)->kind == TN_NODE_STRING &&
                  tn_looks_like_outside_path((*node)->text);
     }
     TN_VEC_RELEASE(&nodes);
@@ -171,10 +165,10 @@ static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, s
 {
     struct tn_search *search = explorer->search;
     list_aims(explorer);
-    if (search->tried.len > MAX_REMEMBERED)
-        tn_set_release(&search->tried);
+    if (search->corpus->tried.len > MAX_REMEMBERED)
+        tn_set_release(&search->corpus->tried);
     for (size_t attempt = 0; attempt < 8 * size && batch->jobs.len < size; attempt++) {
-        if (!explorer->aims.len && !search->queue.len)
+        if (!explorer->aims.len && !search->corpus->queue.len)
             break;
         size_t aim;
         struct tn_case *test = next_case(explorer, &aim);
@@ -184,7 +178,8 @@ static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, s
             continue;
         }
         struct tn_job *job = tn_case_batch_add_take(batch, test, false, aim);
-        if (!tn_set_add(&search->tried, tn_hash_text(tn_json_str(job->request, "text", "")))) {
+        if (!tn_set_add(&search->corpus->tried,
+                        tn_hash_text(tn_json_str(job->request, "text", "")))) {
             tn_case_free(test);
             cJSON_Delete(job->request);
             batch->jobs.len--;
@@ -206,9 +201,9 @@ static void absorb_batch(struct explorer *explorer, struct tn_case_batch *batch)
         double cost = search->timed ? seconds / ORDINARY_CALL_SECONDS + lost * 100 : lost * 300;
         explorer->seconds_a_call += (TN_MIN(seconds, 0.05) - explorer->seconds_a_call) / 64;
         if (job->tag < goals)
-            search->progress[job->tag].effort += cost;
+            search->corpus->progress[job->tag].effort += cost;
         else if (job->tag != SIZE_MAX)
-            search->subjects[job->tag - goals].effort += cost;
+            search->corpus->effort[job->tag - goals] += cost;
         tn_corpus_absorb(search, job);
     }
     tn_case_batch_release(batch);
@@ -217,24 +212,24 @@ static void absorb_batch(struct explorer *explorer, struct tn_case_batch *batch)
 static bool is_exhausted(const struct explorer *explorer)
 {
     const struct tn_search *search = explorer->search;
-    int64_t stale = search->stats.calls - search->last_gain;
+    int64_t stale = search->stats.calls - search->corpus->last_gain;
     int64_t enough = explorer->open ? 4000 + 2500 * (int64_t)TN_MIN(explorer->open, 60) : 600;
-    return !search->queue.len && stale > enough;
+    return !search->corpus->queue.len && stale > enough;
 }
 
 static void queue_examples(struct tn_search *search)
 {
-    for (size_t i = search->examples.len; i-- > 0;) {
-        struct tn_example *example = &search->examples.items[i];
+    for (size_t i = search->scope->examples.len; i-- > 0;) {
+        struct tn_example *example = &search->scope->examples.items[i];
         if (example->tried ||
-            (example->callable && !search->subjects[example->callable->index].wanted))
+            (example->callable && !search->agenda->wanted[example->callable->index]))
             continue;
         example->tried = true;
         tn_case_bind(search, example->test);
         for (int copy = 0; copy < 3; copy++) { /* copies differ in how their holes are filled */
             struct tn_case *test = tn_case_copy(example->test);
             tn_build_fill(search, test);
-            TN_PUSH(&search->queue, test);
+            TN_PUSH(&search->corpus->queue, test);
         }
     }
 }
@@ -290,7 +285,7 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
     struct explorer explorer = {search, .seconds_a_call = 0.004, .aim_line = aim_line};
     size_t lane = search->lanes.count - 1;
     tn_rc rc = TN_OK;
-    search->last_gain = search->stats.calls;
+    search->corpus->last_gain = search->stats.calls;
     queue_examples(search);
     while (rc == TN_OK && lane != SIZE_MAX) {
         rc = keep_lanes_busy(&explorer, budget, err);

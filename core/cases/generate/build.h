@@ -2,7 +2,7 @@
 #ifndef TN_CASES_GENERATE_BUILD_H
 #define TN_CASES_GENERATE_BUILD_H
 
-#include "cases/run/state.h"
+#include "cases/run/entry.h"
 
 /* Where values are being made. A value may need statements of its own: they go in at `at`, which
  * moves on, so the statement that was there keeps being the one at `at`. */

@@ -1,6 +1,9 @@
 /* Calls to the target, and the objects that they need. */
 #include "cases/generate/build.h"
 
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+
 #include <ctype.h>
 
 enum { MAX_INSTANCE_DEPTH = 4 };
@@ -133,7 +136,7 @@ static struct tn_node *find_instance(struct tn_builder *builder, const char *typ
     if (instances->len && TN_CHANCE(search, 0.15)) {
         const struct tn_map_entry *entry = &instances->entries[TN_BELOW(search, instances->len)];
         const struct tn_callable *class = tn_facts_find(search->facts, entry->value);
-        const char *spelling = tn_map_get(&search->spellings, entry->key);
+        const char *spelling = tn_map_get(&search->scope->spellings, entry->key);
         if (class && spelling && tn_strvec_has(&class->bases, type))
             return tn_node_new(TN_NODE_NAME, spelling);
     }
@@ -206,7 +209,7 @@ struct tn_node *tn_build_call(struct tn_builder *builder, const struct tn_callab
     } else {
         call = tn_node_new(TN_NODE_CALL, NULL);
         tn_node_add_take(call,
-                         tn_node_new(TN_NODE_NAME, search->subjects[callable->index].spelling));
+                         tn_node_new(TN_NODE_NAME, search->scope->callables[callable->index]));
     }
     call->callee = callable;
     complete(builder, call, builder->depth > 1 ? 0.05 : TN_ONE_OF(search, chances));
@@ -225,7 +228,7 @@ void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
     if (!needs_receiver(callable))
         tn_node_become_take(
             call->children.items[0],
-            tn_node_new(TN_NODE_NAME, builder->search->subjects[callable->index].spelling));
+            tn_node_new(TN_NODE_NAME, builder->search->scope->callables[callable->index]));
     else if (old->kind != TN_NODE_METHOD ||
              TN_CHANCE(builder->search, old->callee->owner == callable->owner ? 0.1 : 0.8))
         tn_node_become_take(call->children.items[0], make_receiver(builder, callable->owner));
@@ -272,7 +275,7 @@ void tn_build_statement_take(struct tn_builder *builder, struct tn_node *value)
     }
     bool makes = value->callee && value->callee->kind == TN_CALLABLE_CLASS;
     char *wanted = makes ? variable_for(tn_callable_leaf(value->callee)) : tn_strdup("result");
-    char *name = tn_case_fresh_name(builder->test, wanted, &builder->search->symbols);
+    char *name = tn_case_fresh_name(builder->test, wanted, &builder->search->scope->symbols);
     tn_case_insert_take(builder->test, builder->at++, kind,
                         kind == TN_STATEMENT_PLAIN ? NULL : name, value);
     free(name);
@@ -332,7 +335,7 @@ static const struct tn_case *choose_relative(struct tn_search *search, const str
     const struct tn_case *chosen = NULL;
     double total = 0;
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
-        const struct tn_entry *accepted = search->subjects[(*each)->index].accepted;
+        const struct tn_entry *accepted = search->stock->accepted[(*each)->index];
         if (!accepted || *each == to)
             continue;
         double alike = (double)names_in_common(*each, to) / (1 + (double)to->parameters.len);
@@ -369,7 +372,7 @@ struct tn_case *tn_build_case(struct tn_search *search, const struct tn_callable
     tn_build_statement_take(&builder, call);
     tn_case_prune(test);
     builder.at = test->statements.len;
-    const struct tn_type *returns = search->subjects[callable->index].returns;
+    const struct tn_type *returns = search->stock->returns[callable->index];
     bool lazy = callable->is_async || callable->is_generator || tn_type_is(returns, "function");
     if (tn_case_last(test)->binds.len && TN_CHANCE(search, lazy ? 0.9 : 0.15))
         tn_build_action(&builder, tn_case_last(test)->binds.items[0], returns);
@@ -422,18 +425,4 @@ void tn_case_bind(struct tn_search *search, struct tn_case *test)
             bind_arguments(search, call);
     }
     TN_VEC_RELEASE(&sites);
-}
-
-const struct tn_callable *tn_case_subject(const struct tn_case *test)
-{
-    const struct tn_callable *found = NULL;
-    for (size_t i = test->statements.len; !found && i-- > 0;) {
-        struct tn_nodes nodes = {0};
-        tn_node_collect(test->statements.items[i].value, &nodes);
-        for (size_t j = 0; !found && j < nodes.len; j++)
-            if (nodes.items[j]->callee && nodes.items[j]->callee->line)
-                found = nodes.items[j]->callee;
-        TN_VEC_RELEASE(&nodes);
-    }
-    return found;
 }

@@ -2,6 +2,7 @@
 #include "cases/generate/build.h"
 
 #include "base/utf8.h"
+#include "cases/run/agenda.h"
 
 enum { MAX_GROWN_STATEMENTS = 9, MAX_TEXT = 300 };
 
@@ -282,7 +283,7 @@ static bool chain(struct tn_builder *builder)
     const struct tn_callable *callable = builder->near;
     if (!callable || TN_CHANCE(search, 0.5))
         callable = TN_PICK(search, &search->facts->callables);
-    if (test->statements.len >= MAX_GROWN_STATEMENTS || !search->subjects[callable->index].wanted)
+    if (test->statements.len >= MAX_GROWN_STATEMENTS || !search->agenda->wanted[callable->index])
         return false;
     const struct tn_statement *giver = &TN_PICK(search, &test->statements);
     struct tn_node *given =

@@ -1,6 +1,8 @@
 /* Numbers, strings and arrays. */
 #include "cases/generate/build.h"
 
+#include "cases/generate/stock.h"
+
 #include <math.h>
 
 /* The limits to keep to, or NULL. Mined ones are broken now and then, to reach the guards. */
@@ -82,9 +84,9 @@ static struct tn_node *make_word(struct tn_builder *builder)
         TN_CHANCE(search, 0.5) ? tn_build_literal(builder, TN_NODE_STRING) : NULL;
     if (found)
         return found;
-    bool heard = search->heard.len && TN_CHANCE(search, 0.25);
+    bool heard = search->stock->heard.len && TN_CHANCE(search, 0.25);
     return tn_node_new(TN_NODE_STRING,
-                       heard ? TN_PICK(search, &search->heard) : TN_ONE_OF(search, usual));
+                       heard ? TN_PICK(search, &search->stock->heard) : TN_ONE_OF(search, usual));
 }
 
 /* Several words, for code that takes text apart. */
@@ -127,8 +129,8 @@ static struct tn_node *make_key(struct tn_builder *builder)
     struct tn_search *search = builder->search;
     if (usage && usage->keys.len && TN_CHANCE(search, 0.8))
         return tn_build_constant(builder, TN_PICK(search, &usage->keys));
-    if (search->heard.len && TN_CHANCE(search, 0.5))
-        return tn_node_new(TN_NODE_STRING, TN_PICK(search, &search->heard));
+    if (search->stock->heard.len && TN_CHANCE(search, 0.5))
+        return tn_node_new(TN_NODE_STRING, TN_PICK(search, &search->stock->heard));
     return make_word(builder);
 }
 

@@ -1,9 +1,40 @@
 /* Decides how tests name things, prepares the worker, and has it parse and try the recipes. */
 #include "cases/generate/build.h"
 
+#include "cases/generate/scope.h"
 #include "target/target.h"
 
 enum { PREPARE_SECONDS = 180, MAX_IMPORTED_NAMES = 24, MAX_EXAMPLE_PARTS = 6 };
+
+struct tn_scope *tn_scope_new(const struct tn_facts *facts)
+{
+    struct tn_scope *scope = TN_NEW(struct tn_scope);
+    scope->callables = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(char *));
+    return scope;
+}
+
+static void free_case(void *test)
+{
+    tn_case_free(test);
+}
+
+void tn_scope_free(struct tn_scope *scope, const struct tn_facts *facts)
+{
+    for (size_t i = 0; i < facts->callables.len + facts->foreign.len; i++)
+        free(scope->callables[i]);
+    TN_EACH (struct tn_example, example, &scope->examples) {
+        tn_case_free(example->test);
+        free(example->requirement);
+    }
+    TN_VEC_RELEASE(&scope->examples);
+    tn_map_release(&scope->symbols, free);
+    tn_map_release(&scope->spellings, free);
+    tn_map_release(&scope->constants, free_case);
+    cJSON_Delete(scope->shared);
+    free(scope->callables);
+    free(scope->alias);
+    free(scope);
+}
 
 bool tn_is_builtin(const char *name)
 {
@@ -17,8 +48,8 @@ bool tn_is_builtin(const char *name)
 
 static void define(struct tn_search *search, const char *name, const char *statement)
 {
-    if (!tn_map_has(&search->symbols, name))
-        tn_map_put(&search->symbols, name, tn_strdup(statement));
+    if (!tn_map_has(&search->scope->symbols, name))
+        tn_map_put(&search->scope->symbols, name, tn_strdup(statement));
 }
 
 static void choose_alias(struct tn_search *search)
@@ -27,16 +58,16 @@ static void choose_alias(struct tn_search *search)
     const char *leaf = strrchr(module, '.') ? strrchr(module, '.') + 1 : module;
     leaf += strspn(leaf, "_");
     bool taken = !tn_is_identifier(leaf) || tn_map_has(&search->source->names, leaf) ||
-                 tn_map_has(&search->symbols, leaf) || tn_is_builtin(leaf) ||
+                 tn_map_has(&search->scope->symbols, leaf) || tn_is_builtin(leaf) ||
                  tn_starts_with(leaf, "test");
     /* Leave the word for a variable: `timer = Timer()` in the module timer. */
     TN_EACH (struct tn_callable *, callable, &search->facts->callables)
         taken |= tn_equal_fold((*callable)->name, leaf);
-    search->alias = !tn_is_identifier(leaf) || tn_starts_with(leaf, "test")
-                        ? tn_strdup("under_test")
-                    : taken ? tn_format("%s_module", leaf)
-                            : tn_strdup(leaf);
-    define(search, search->alias, "");
+    search->scope->alias = !tn_is_identifier(leaf) || tn_starts_with(leaf, "test")
+                               ? tn_strdup("under_test")
+                           : taken ? tn_format("%s_module", leaf)
+                                   : tn_strdup(leaf);
+    define(search, search->scope->alias, "");
 }
 
 /* A name is imported by itself unless that would hide another, or pytest would collect it. */
@@ -48,14 +79,14 @@ static void spell_globals(struct tn_search *search)
     for (size_t i = 0; i < search->source->names.len; i++) {
         const char *name = search->source->names.entries[i].key;
         const char *import = search->source->names.entries[i].value;
-        const char *known = tn_map_get(&search->symbols, name);
+        const char *known = tn_map_get(&search->scope->symbols, name);
         bool same = known && *import && (tn_equal(known, import) || !strchr(import, '.'));
         bool hides = (known && !same) || tn_is_builtin(name) || strncasecmp(name, "test", 4) == 0 ||
                      tn_has_any_word(name, "setup teardown setup_module teardown_module");
         bool shared = tn_map_has(&search->source->rebound, name);
         bool qualified = hides || shared || (!*import && defined > MAX_IMPORTED_NAMES);
-        tn_map_put(&search->spellings, name,
-                   qualified ? tn_format("%s.%s", search->alias, name) : tn_strdup(name));
+        tn_map_put(&search->scope->spellings, name,
+                   qualified ? tn_format("%s.%s", search->scope->alias, name) : tn_strdup(name));
         if (!qualified)
             define(search, name, import);
     }
@@ -65,7 +96,7 @@ static char *spell(const struct tn_search *search, const char *dotted)
 {
     size_t len = strcspn(dotted, ".");
     char *head = tn_strndup(dotted, len);
-    const char *known = tn_map_get(&search->spellings, head);
+    const char *known = tn_map_get(&search->scope->spellings, head);
     char *spelling = tn_format("%s%s", known ? known : head, dotted + len);
     free(head);
     return spelling;
@@ -96,9 +127,9 @@ static void spell_callables(struct tn_search *search)
                                                  ? facts->callables.items[i]
                                                  : facts->foreign.items[i - facts->callables.len];
         char *spelling = spell(search, callable->name);
-        search->subjects[i].spelling = spelling;
+        search->scope->callables[i] = spelling;
         if (callable->is_abstract) {
-            search->subjects[i].spelling = define_subclass(search, callable, spelling);
+            search->scope->callables[i] = define_subclass(search, callable, spelling);
             free(spelling);
         }
     }
@@ -108,7 +139,7 @@ const char *tn_scope_import(struct tn_search *search, const char *module, const 
 {
     if (tn_equal(module, "builtins"))
         return name;
-    const char *own = tn_map_get(&search->spellings, name);
+    const char *own = tn_map_get(&search->scope->spellings, name);
     char *statement = tn_format("from %s import %s", module, name);
     bool theirs = tn_equal(tn_map_get(&search->source->names, name), statement);
     if (own && (theirs || tn_equal(module, search->spec.target->module))) {
@@ -116,7 +147,7 @@ const char *tn_scope_import(struct tn_search *search, const char *module, const 
         return own;
     }
     define(search, name, statement);
-    bool same = tn_equal(tn_map_get(&search->symbols, name), statement);
+    bool same = tn_equal(tn_map_get(&search->scope->symbols, name), statement);
     free(statement);
     return same ? name : NULL;
 }
@@ -138,17 +169,17 @@ static char *name_saved_value(const cJSON *rows, const char *path)
 static void list_shared_state(struct tn_search *search)
 {
     const struct tn_map *attributes = &search->source->attributes;
-    search->shared = cJSON_CreateArray();
+    search->scope->shared = cJSON_CreateArray();
     TN_EACH (const struct tn_yaml *, row, &search->recipes.state)
-        cJSON_AddItemToArray(search->shared, tn_yaml_to_json(*row));
+        cJSON_AddItemToArray(search->scope->shared, tn_yaml_to_json(*row));
     for (size_t i = 0; i < attributes->len; i++) {
         const char *path = attributes->entries[i].key;
         const char *copy = tn_equal(attributes->entries[i].value, "copy") ? ".copy()" : "";
-        char *name = name_saved_value(search->shared, path);
-        cJSON *row = tn_json_push_object(search->shared);
+        char *name = name_saved_value(search->scope->shared, path);
+        cJSON *row = tn_json_push_object(search->scope->shared);
         tn_json_set_str(row, "name", name);
-        tn_json_set_strf(row, "get", "%s.%s%s", search->alias, path, copy);
-        tn_json_set_strf(row, "set", "%s.%s = $self%s", search->alias, path, copy);
+        tn_json_set_strf(row, "get", "%s.%s%s", search->scope->alias, path, copy);
+        tn_json_set_strf(row, "set", "%s.%s = $self%s", search->scope->alias, path, copy);
         free(name);
     }
 }
@@ -166,13 +197,13 @@ static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
     cJSON *request = cJSON_CreateObject();
     char *setup = tn_strvec_join(&recipes->setup, "\n");
     tn_json_set_str(request, "op", "search.cases.prepare");
-    tn_json_set_str(request, "alias", search->alias);
+    tn_json_set_str(request, "alias", search->scope->alias);
     tn_json_set_str(request, "setup", setup);
     tn_json_set_strings(request, "once", &recipes->once);
-    set_texts(request, "symbols", &search->symbols);
-    set_texts(request, "spellings", &search->spellings);
+    set_texts(request, "symbols", &search->scope->symbols);
+    set_texts(request, "spellings", &search->scope->spellings);
     set_texts(request, "globals", &search->source->rebound);
-    tn_json_set_copy(request, "state", search->shared);
+    tn_json_set_copy(request, "state", search->scope->shared);
     cJSON *views = tn_json_set_object(request, "views");
     TN_EACH (const struct tn_yaml *, view, &recipes->views)
         tn_json_set_take(views, (*view)->key, tn_yaml_to_json(*view));
@@ -189,7 +220,7 @@ static cJSON *new_parse_request(const struct tn_search *search)
     tn_json_set_array(request, "snippets");
     cJSON *defined = tn_json_set_array(request, "defined");
     TN_EACH (struct tn_callable *, callable, &search->facts->callables)
-        if (!(*callable)->owner && tn_map_has(&search->spellings, (*callable)->name))
+        if (!(*callable)->owner && tn_map_has(&search->scope->spellings, (*callable)->name))
             tn_json_push_str(defined, (*callable)->name);
     return request;
 }
@@ -222,8 +253,8 @@ static struct tn_case *read_snippet(struct tn_search *search, const cJSON *reply
             define(search, import->string, import->valuestring);
     TN_EACH (struct tn_statement, statement, &test->statements)
         TN_EACH (char *, name, &statement->binds)
-            if (tn_map_has(&search->symbols, *name)) {
-                char *fresh = tn_case_fresh_name(test, *name, &search->symbols);
+            if (tn_map_has(&search->scope->symbols, *name)) {
+                char *fresh = tn_case_fresh_name(test, *name, &search->scope->symbols);
                 tn_case_rename(test, *name, fresh);
                 free(fresh);
             }
@@ -234,7 +265,7 @@ static void note_constant(struct tn_search *search, const char *source)
 {
     struct tn_node *literal = source ? tn_node_literal(source) : NULL;
     if (source && !literal)
-        tn_map_put(&search->constants, source, NULL);
+        tn_map_put(&search->scope->constants, source, NULL);
     tn_node_free(literal);
 }
 
@@ -283,7 +314,7 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         struct tn_case *part = tn_case_slice(whole, i, statement->value, true);
         tn_case_prune(part);
         struct tn_statement *last = tn_case_last(part);
-        char *name = tn_case_fresh_name(part, "result", &search->symbols);
+        char *name = tn_case_fresh_name(part, "result", &search->scope->symbols);
         tn_set_string(&last->binds.items[0], name);
         free(name);
         bool specifies = statement->output && !has_holes(part) && shown < MAX_EXAMPLE_PARTS;
@@ -291,12 +322,13 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         last->literal = specifies ? tn_strdup(statement->literal) : NULL;
         shown += specifies && tn_case_subject(part);
         if (specifies || tn_case_subject(part))
-            TN_PUSH(&search->examples, (struct tn_example){part, callable, .written = !specifies});
+            TN_PUSH(&search->scope->examples,
+                    (struct tn_example){part, callable, .written = !specifies});
         else
             tn_case_free(part);
     }
     tn_set_string(&tn_case_last(whole)->output, NULL);
-    TN_PUSH(&search->examples, (struct tn_example){whole, callable, .written = true});
+    TN_PUSH(&search->scope->examples, (struct tn_example){whole, callable, .written = true});
 }
 
 static tn_rc check_recipe(const struct tn_search *search, const struct tn_producer *producer,
@@ -323,8 +355,8 @@ static tn_rc read_snippets(struct tn_search *search, const cJSON *reply, struct 
         search->recipes.all.items[i]->snippet = read_snippet(search, next);
         TN_TRY(check_recipe(search, search->recipes.all.items[i], next, err));
     }
-    for (size_t i = 0; next && i < search->constants.len; i++, next = next->next)
-        search->constants.entries[i].value = read_snippet(search, next);
+    for (size_t i = 0; next && i < search->scope->constants.len; i++, next = next->next)
+        search->scope->constants.entries[i].value = read_snippet(search, next);
     for (size_t i = 0; next; i++, next = next->next) {
         struct tn_case *whole = read_snippet(search, next);
         if (whole)
@@ -355,8 +387,8 @@ static tn_rc parse_everything(struct tn_search *search, struct tn_err *err)
     note_constants(search, &search->source->literals);
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         add_text(request, (*producer)->source->text, false);
-    for (size_t i = 0; i < search->constants.len; i++)
-        add_text(request, search->constants.entries[i].key, true);
+    for (size_t i = 0; i < search->scope->constants.len; i++)
+        add_text(request, search->scope->constants.entries[i].key, true);
     add_snippet(request, search->source->examples.items, search->source->examples.len, true);
     TN_EACH (struct tn_callable *, callable, &facts->callables)
         add_snippet(request, (*callable)->examples.items, (*callable)->examples.len, true);
@@ -374,14 +406,14 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
     add_text(request, (char *)source, true);
     TN_TRY(ask_parser(search, request, &reply, err));
     const cJSON *snippet = tn_json_first(tn_json_get(reply, "snippets"));
-    size_t known = search->symbols.len;
+    size_t known = search->scope->symbols.len;
     struct tn_case *test = read_snippet(search, snippet);
     tn_rc rc = test ? TN_OK
                     : tn_fail(err, TN_EINPUT, "this is not Python: %s",
                               tn_json_str(snippet, "error", "there is no statement"));
     cJSON_Delete(reply);
     tn_case_pool_reset(&search->lanes);
-    if (rc == TN_OK && search->symbols.len > known)
+    if (rc == TN_OK && search->scope->symbols.len > known)
         rc = prepare_worker(search, err);
     if (rc == TN_OK)
         *out = test;
@@ -400,7 +432,7 @@ tn_rc tn_scope_prepare(struct tn_search *search, struct tn_err *err)
     spell_callables(search);
     list_shared_state(search);
     TN_TRY(prepare_worker(search, err));
-    size_t known = search->symbols.len;
+    size_t known = search->scope->symbols.len;
     TN_TRY(parse_everything(search, err));
-    return search->symbols.len > known ? prepare_worker(search, err) : TN_OK;
+    return search->scope->symbols.len > known ? prepare_worker(search, err) : TN_OK;
 }

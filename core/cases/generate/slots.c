@@ -1,5 +1,7 @@
 #include "cases/run/state.h"
 
+#include "cases/generate/stock.h"
+
 #include <ctype.h>
 
 enum { MAX_DEPTH = 3, DOC_HEAD = 90 };
@@ -22,9 +24,9 @@ static void add_evidence(struct tn_search *search, struct tn_slot *slot, const c
 static struct tn_slot *new_slot(struct tn_search *search, const char *key, const char *name)
 {
     struct tn_slot *slot = TN_NEW(struct tn_slot);
-    char *unique = key ? tn_strdup(key) : tn_format("#%zu", search->slots.len);
+    char *unique = key ? tn_strdup(key) : tn_format("#%zu", search->stock->slots.len);
     slot->name = tn_strdup(name);
-    tn_map_put(&search->slots, unique, slot);
+    tn_map_put(&search->stock->slots, unique, slot);
     free(unique);
     return slot;
 }
@@ -239,7 +241,7 @@ struct tn_slot *tn_slot_typed(struct tn_search *search, const struct tn_slot *li
 {
     char *key =
         tn_format("%zu %s: %s", like->callable ? like->callable->index : 0, like->name, annotation);
-    struct tn_slot *slot = tn_map_get(&search->slots, key);
+    struct tn_slot *slot = tn_map_get(&search->stock->slots, key);
     if (!slot) {
         slot = new_slot(search, key, like->name);
         slot->callable = like->callable;
@@ -392,7 +394,7 @@ struct tn_slot *tn_slot_of(struct tn_search *search, const struct tn_callable *c
                            const struct tn_parameter *parameter)
 {
     char *key = tn_format("%zu %s", callable->index, parameter->name);
-    struct tn_slot *slot = tn_map_get(&search->slots, key);
+    struct tn_slot *slot = tn_map_get(&search->stock->slots, key);
     if (!slot) {
         bool rest = parameter->kind == TN_PARAMETER_REST;
         slot = new_slot(search, key, parameter->name);
@@ -419,7 +421,7 @@ struct tn_slot *tn_slot_of(struct tn_search *search, const struct tn_callable *c
 struct tn_slot *tn_slot_named(struct tn_search *search, const char *name)
 {
     char *key = tn_format("?%s", name);
-    struct tn_slot *slot = tn_map_get(&search->slots, key);
+    struct tn_slot *slot = tn_map_get(&search->stock->slots, key);
     if (!slot) {
         slot = new_slot(search, key, name);
         add_evidence(search, slot, "", 0);
@@ -431,7 +433,7 @@ struct tn_slot *tn_slot_named(struct tn_search *search, const char *name)
 struct tn_slot *tn_slot_of_kind(struct tn_search *search, const char *kind)
 {
     char *key = tn_format("$%s", kind);
-    struct tn_slot *slot = tn_map_get(&search->slots, key);
+    struct tn_slot *slot = tn_map_get(&search->stock->slots, key);
     if (!slot) {
         slot = new_slot(search, key, kind);
         tn_slot_add(slot, TN_ARM_KIND, kind, 1);

@@ -2,6 +2,8 @@
  * the environment holds, and what an earlier call left in a global. */
 #include "cases/generate/build.h"
 
+#include "cases/run/agenda.h"
+
 enum { SHORTEST_VARIABLE = 4, MAX_STATEMENTS = 12 };
 
 static bool share_argument(struct tn_builder *builder, const char *condition)
@@ -76,7 +78,7 @@ static bool call_something_first(struct tn_builder *builder, const char *conditi
     for (size_t i = 0; i < rebound->len; i++)
         global |= tn_find_word(condition, rebound->entries[i].key) != NULL;
     const struct tn_callable *callable = TN_PICK(search, &search->facts->callables);
-    if (!global || !search->subjects[callable->index].wanted)
+    if (!global || !search->agenda->wanted[callable->index])
         return false;
     builder->at = builder->test->statements.len - 1;
     tn_build_statement_take(builder, tn_build_call(builder, callable, NULL));

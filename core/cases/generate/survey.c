@@ -2,6 +2,8 @@
  * library does not have. */
 #include "cases/generate/build.h"
 
+#include "cases/generate/scope.h"
+
 static void note_attributes(const struct tn_parameter_usage *usage, struct tn_map *read)
 {
     for (; usage; usage = usage->item)

@@ -1,6 +1,9 @@
 /* Fills slots and holes. */
 #include "cases/generate/build.h"
 
+#include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
+
 enum { MAX_DEPTH = 5, MAX_STATEMENTS = 40 };
 
 static struct tn_node *none(void)
@@ -13,7 +16,7 @@ struct tn_node *tn_build_variable_take(struct tn_builder *builder, const char *n
 {
     if (value->kind == TN_NODE_NAME && tn_case_binding(builder->test, builder->at, value->text))
         return value;
-    char *fresh = tn_case_fresh_name(builder->test, name, &builder->search->symbols);
+    char *fresh = tn_case_fresh_name(builder->test, name, &builder->search->scope->symbols);
     tn_set_string(&value->keyword, NULL);
     tn_case_insert_take(builder->test, builder->at, TN_STATEMENT_ASSIGN, fresh, value);
     builder->test->statements.items[builder->at++].type = type;
@@ -55,11 +58,12 @@ struct tn_node *tn_build_snippet(struct tn_builder *builder, const struct tn_cas
         TN_EACH (char *, name, &statement->binds) {
             if (tn_case_binding(copy, i, *name))
                 continue;
-            char *fresh = tn_case_fresh_name(builder->test, *name, &builder->search->symbols);
+            char *fresh =
+                tn_case_fresh_name(builder->test, *name, &builder->search->scope->symbols);
             while (!tn_equal(fresh, *name) && tn_case_binding(copy, last + 1, fresh)) {
                 char *longer = tn_format("other_%s", fresh);
                 free(fresh);
-                fresh = tn_case_fresh_name(builder->test, longer, &builder->search->symbols);
+                fresh = tn_case_fresh_name(builder->test, longer, &builder->search->scope->symbols);
                 free(longer);
             }
             tn_case_rename(copy, *name, fresh);
@@ -83,7 +87,8 @@ struct tn_node *tn_build_snippet(struct tn_builder *builder, const struct tn_cas
 struct tn_node *tn_build_constant(struct tn_builder *builder, const char *source)
 {
     struct tn_node *literal = tn_node_literal(source);
-    const struct tn_case *parsed = literal ? NULL : tn_map_get(&builder->search->constants, source);
+    const struct tn_case *parsed =
+        literal ? NULL : tn_map_get(&builder->search->scope->constants, source);
     if (parsed)
         return tn_build_snippet(builder, parsed);
     return literal ? literal : tn_node_new(TN_NODE_CODE, source);

@@ -63,6 +63,13 @@ void tn_case_free(struct tn_case *test)
     free(test);
 }
 
+void tn_cases_release(struct tn_cases *cases)
+{
+    TN_EACH (struct tn_case *, test, cases)
+        tn_case_free(*test);
+    TN_VEC_RELEASE(cases);
+}
+
 struct tn_statement *tn_case_last(const struct tn_case *test)
 {
     TN_ASSERT(test->statements.len > 0);
@@ -282,6 +289,20 @@ bool tn_case_is_private(const struct tn_case *test)
         if (names_private(statement->value))
             return true;
     return false;
+}
+
+const struct tn_callable *tn_case_subject(const struct tn_case *test)
+{
+    const struct tn_callable *found = NULL;
+    for (size_t i = test->statements.len; !found && i-- > 0;) {
+        struct tn_nodes nodes = {0};
+        tn_node_collect(test->statements.items[i].value, &nodes);
+        for (size_t j = 0; !found && j < nodes.len; j++)
+            if (nodes.items[j]->callee && nodes.items[j]->callee->line)
+                found = nodes.items[j]->callee;
+        TN_VEC_RELEASE(&nodes);
+    }
+    return found;
 }
 
 void tn_statement_put(struct tn_buf *out, const struct tn_statement *statement, bool named,

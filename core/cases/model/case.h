@@ -33,10 +33,17 @@ struct tn_case {
     int rank;
 };
 
+struct tn_cases {
+    struct tn_case **items;
+    size_t len;
+    size_t cap;
+};
+
 struct tn_case *tn_case_new(void);
 struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *facts);
 struct tn_case *tn_case_copy(const struct tn_case *from);
 void tn_case_free(struct tn_case *test);
+void tn_cases_release(struct tn_cases *cases);
 
 struct tn_statement *tn_case_last(const struct tn_case *test);
 /* `name` may be NULL for a plain statement. */
@@ -65,6 +72,8 @@ void tn_case_prune(struct tn_case *test);
 void tn_case_collect(const struct tn_case *test, struct tn_nodes *out);
 int tn_case_weight(const struct tn_case *test);
 bool tn_case_is_private(const struct tn_case *test);
+/* The last of the target's callables that a case calls itself, or NULL. */
+const struct tn_callable *tn_case_subject(const struct tn_case *test);
 
 /* Appends one statement without a line end. An assignment leaves out its name unless `named`. */
 void tn_statement_put(struct tn_buf *out, const struct tn_statement *statement, bool named,

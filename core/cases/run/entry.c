@@ -1,9 +1,11 @@
 /* Reads the record of a case that has run. */
-#include "cases/run/state.h"
+#include "cases/run/entry.h"
+
+#include "cases/run/agenda.h"
 
 #include <math.h>
 
-enum { BULKY_WEIGHT = 200, MAX_ABANDONED = 40 };
+enum { MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -15,11 +17,11 @@ static bool is_overridden(const struct tn_type *type, const struct tn_callable *
 
 const struct tn_type *tn_type_of(struct tn_search *search, const char *description)
 {
-    struct tn_type *type = tn_map_get(&search->types, description);
+    struct tn_type *type = tn_map_get(&search->runs->types, description);
     if (type)
         return type;
     type = TN_NEW(struct tn_type);
-    tn_map_put(&search->types, description, type);
+    tn_map_put(&search->runs->types, description, type);
     tn_strvec_split(&type->names, description, " ");
     type->plain = tn_has_any_word(description, "NoneType") || tn_equal(description, "int") ||
                   tn_equal(description, "bool int") || tn_equal(description, "float") ||
@@ -40,7 +42,7 @@ bool tn_type_is(const struct tn_type *type, const char *name)
     return type && tn_strvec_has(&type->names, name);
 }
 
-void tn_type_free(void *value)
+static void free_type(void *value)
 {
     struct tn_type *type = value;
     tn_strvec_release(&type->names);
@@ -49,10 +51,35 @@ void tn_type_free(void *value)
     free(type);
 }
 
+struct tn_runs *tn_runs_new(const struct tn_facts *facts)
+{
+    struct tn_runs *runs = TN_NEW(struct tn_runs);
+    runs->last_error = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(char *));
+    runs->crashed = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(bool));
+    return runs;
+}
+
+void tn_runs_free(struct tn_runs *runs, const struct tn_facts *facts)
+{
+    for (size_t i = 0; i < facts->callables.len + facts->foreign.len; i++)
+        free(runs->last_error[i]);
+    tn_map_release(&runs->types, free_type);
+    tn_cases_release(&runs->crashes);
+    tn_excerpts_release(&runs->abandoned);
+    free(runs->last_error);
+    free(runs->crashed);
+    free(runs);
+}
+
+const struct tn_excerpts *tn_search_abandoned(const struct tn_search *search)
+{
+    return &search->runs->abandoned;
+}
+
 static bool is_documented(const struct tn_search *search, const struct tn_callable *subject,
                           const char *type)
 {
-    TN_EACH (struct tn_binding, binding, &search->requirements)
+    TN_EACH (struct tn_binding, binding, &search->agenda->requirements)
         if (!binding->mined && binding->clause.kind == TN_CLAUSE_RAISES &&
             tn_binding_holds_for(binding, subject) && tn_find_word(binding->clause.text, type))
             return true;
@@ -83,16 +110,18 @@ static enum tn_tier tier_of(const struct tn_search *search, const struct tn_entr
 static void give_up(struct tn_search *search, struct tn_job *job, const char *why)
 {
     const struct tn_callable *subject = tn_case_subject(job->test);
-    struct tn_subject_state *state = subject ? &search->subjects[subject->index] : NULL;
+    if (!subject)
+        return;
+    struct tn_runs *runs = search->runs;
     char *call = tn_node_text(tn_case_last(job->test)->value);
-    if (state && search->abandoned.len < MAX_ABANDONED && !tn_equal(state->last_error, why))
-        tn_excerpts_push(&search->abandoned, subject->line, call, why);
+    if (runs->abandoned.len < MAX_ABANDONED && !tn_equal(runs->last_error[subject->index], why))
+        tn_excerpts_push(&runs->abandoned, subject->line, call, why);
     free(call);
-    if (state)
-        tn_set_string(&state->last_error, why);
-    if (job->end == TN_END_CRASHED && state && !state->crashed && !tn_case_is_private(job->test)) {
-        state->crashed = true;
-        TN_PUSH(&search->crashes, tn_case_copy(job->test));
+    tn_set_string(&runs->last_error[subject->index], why);
+    if (job->end == TN_END_CRASHED && !runs->crashed[subject->index] &&
+        !tn_case_is_private(job->test)) {
+        runs->crashed[subject->index] = true;
+        TN_PUSH(&runs->crashes, tn_case_copy(job->test));
     }
 }
 
@@ -140,7 +169,6 @@ static void read_hits(const struct tn_source *source, struct tn_entry *entry)
 
 struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
 {
-    bool bulky = tn_note_bulk(search, job);
     if (was_given_up(search, job))
         return NULL;
     struct tn_entry *entry = TN_NEW(struct tn_entry);
@@ -164,8 +192,7 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
         statement->type = type ? tn_type_of(search, type) : NULL;
     }
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
-    entry->bulky = bulky;
-    entry->weight = tn_case_weight(test) + (bulky ? BULKY_WEIGHT : 0);
+    entry->weight = tn_case_weight(test);
     return entry;
 }
 
