@@ -126,6 +126,11 @@ static char *user_themes(void)
     return folder;
 }
 
+static bool is_yaml(const char *name)
+{
+    return tn_ends_with(name, ".yaml") || tn_ends_with(name, ".yml");
+}
+
 void tn_theme_names(struct tn_strvec *out)
 {
     struct tn_strvec files = {0};
@@ -136,7 +141,7 @@ void tn_theme_names(struct tn_strvec *out)
     tn_fs_list(folder, &files, &ignored);
     for (size_t i = 0; i < files.len; i++) {
         char *stem = tn_path_stem(files.items[i]);
-        if (tn_ends_with(files.items[i], ".yaml"))
+        if (is_yaml(files.items[i]))
             tn_strvec_push_unique(out, stem);
         free(stem);
     }
@@ -161,8 +166,12 @@ static tn_rc read_theme(const char *name, bool built_in_first, struct tn_yaml **
                         struct tn_err *err)
 {
     char *folder = user_themes();
-    bool is_path = strchr(name, '/') || tn_ends_with(name, ".yaml");
+    bool is_path = strchr(name, '/') || is_yaml(name);
     char *path = is_path ? tn_path_absolute(name) : tn_format("%s/%s.yaml", folder, name);
+    if (!is_path && !tn_fs_exists(path)) {
+        free(path);
+        path = tn_format("%s/%s.yml", folder, name);
+    }
     char *embedded = tn_format("themes/%s.yaml", name);
     tn_lower(embedded);
     tn_rc rc;

@@ -5,6 +5,7 @@
 #include "base/fs.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "base/typed.h"
 
 #include <yaml.h>
 
@@ -122,9 +123,12 @@ static tn_rc read_scalar(struct reader *reader, struct tn_yaml *node)
     if (!node->quoted && (!*text || tn_equal(text, "~") || tn_equal_fold(text, "null")))
         return TN_OK;
     node->kind = TN_YAML_SCALAR;
-    node->text = tn_strdup(text);
+    node->text = node->quoted ? tn_strdup(text) : tn_typed_bare(text);
     reader->bytes += strlen(text);
-    return TN_OK;
+    if (node->quoted || !tn_starts_with(node->text, "“") || strstr(node->text, "”"))
+        return TN_OK;
+    tn_yaml_fail(node, reader->err, "a curly quote opens this value, and none closes it");
+    return tn_err_hint(reader->err, "use straight quotes");
 }
 
 static tn_rc read_key(struct reader *reader, struct tn_yaml *child, struct tn_map *seen)
@@ -134,7 +138,7 @@ static tn_rc read_key(struct reader *reader, struct tn_yaml *child, struct tn_ma
         tn_yaml_fail(child, reader->err, "a key must be a plain word");
         return tn_err_hint(reader->err, "quote a value that starts with { or [");
     }
-    child->key = tn_strdup((const char *)reader->event.data.scalar.value);
+    child->key = tn_typed_bare((const char *)reader->event.data.scalar.value);
     const struct tn_yaml *earlier = tn_map_put(seen, child->key, child);
     if (earlier) {
         tn_yaml_fail(child, reader->err, "'%s' is already set on line %d", child->key,

@@ -27,6 +27,7 @@ static const struct tn_setting *find_secret(const struct tn_layer *layer)
 static tn_rc read_user_file(struct tn_config *config, struct tn_err *err)
 {
     struct tn_layer *layer = &config->layers[TN_CONFIG_USER];
+    TN_TRY(tn_config_check_alone(config->user_file, false, err));
     TN_TRY(tn_layer_read_file(layer, config->user_file, err));
     const struct tn_setting *secret = find_secret(layer);
     struct stat status;
@@ -41,6 +42,7 @@ static tn_rc read_user_file(struct tn_config *config, struct tn_err *err)
 static tn_rc read_project_file(struct tn_config *config, struct tn_err *err)
 {
     struct tn_layer *layer = &config->layers[TN_CONFIG_PROJECT];
+    TN_TRY(tn_config_check_alone(config->project_file, true, err));
     TN_TRY(tn_layer_read_file(layer, config->project_file, err));
     const struct tn_setting *secret = find_secret(layer);
     if (secret) {

@@ -8,7 +8,7 @@ const struct tn_key tn_keys[] = {
     {"libraries.*", TN_KEY_PROGRAM, NULL, "The interpreter for one library.", .guard = TN_KEY_GUARDED},
 
     {"project.root", TN_KEY_PATH, NULL, "The project's top folder.", .guard = TN_KEY_CONFINED},
-    {"project.test_file_template", TN_KEY_TEXT, NULL, "Where a suite goes, such as tests/test_{target_slug}.py.", .guard = TN_KEY_CONFINED},
+    {"project.test_file_template", TN_KEY_TEXT, NULL, "Where a suite goes, such as tests/test_{target_slug}.py.", .guard = TN_KEY_CONFINED, .form = TN_FORM_TEMPLATE},
     {"project.prompts", TN_KEY_PATH, NULL, "A folder of prompts that replace the built-in ones.", .guard = TN_KEY_CONFINED},
 
     {"commands.compile", TN_KEY_TEXT, NULL, "Builds the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
@@ -25,7 +25,7 @@ const struct tn_key tn_keys[] = {
     {"run.block_limit", TN_KEY_INT, "3", "The most blocks that one repair may change.", .min = 1, .max = 1000},
     {"run.mutation_seconds", TN_KEY_NUMBER, "8", "The budget for trying mutants, in seconds. 0 turns that off.", .max = 1e6},
     {"run.private", TN_KEY_BOOL, "true", "Whether tests may call a private name for what nothing public reaches."},
-    {"run.recipes", TN_KEY_LIST, NULL, "The project's own recipe files, relative to its root."},
+    {"run.recipes", TN_KEY_LIST, NULL, "The project's own recipe files, relative to its root.", .form = TN_FORM_PATH},
     {"run.stops", TN_KEY_LIST, "requirements,plan,blocks,save", "The checkpoints at which a supervised run waits."},
     {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
 
@@ -51,14 +51,14 @@ const struct tn_key tn_keys[] = {
     {"sandbox.disk_mb", TN_KEY_INT, "512", "The size of a scratch folder, in MB.", .min = 1, .max = 1e8, .guard = TN_KEY_GUARDED},
     {"sandbox.output_mb", TN_KEY_INT, "64", "Output from one test or case, in MB.", .min = 1, .max = 1e6, .guard = TN_KEY_GUARDED},
     {"sandbox.processes", TN_KEY_INT, "64", "Processes for each worker.", .min = 4, .max = 1e6, .guard = TN_KEY_GUARDED},
-    {"sandbox.read", TN_KEY_LIST, NULL, "More paths that the sandbox may read.", .guard = TN_KEY_GUARDED},
-    {"sandbox.hide", TN_KEY_LIST, NULL, "More paths to hide from the sandbox.", .guard = TN_KEY_GUARDED},
-    {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED},
+    {"sandbox.read", TN_KEY_LIST, NULL, "More paths that the sandbox may read.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
+    {"sandbox.hide", TN_KEY_LIST, NULL, "More paths to hide from the sandbox.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
+    {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED, .form = TN_FORM_VARIABLE},
     {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
 
-    {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas."},
-    {"diff.libraries", TN_KEY_LIST, NULL, "YAML files that describe more libraries to compare.", .guard = TN_KEY_GUARDED},
-    {"diff.adapters", TN_KEY_LIST, NULL, "YAML files that say how to call particular APIs."},
+    {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas.", .form = TN_FORM_PATH},
+    {"diff.libraries", TN_KEY_LIST, NULL, "YAML files that describe more libraries to compare.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
+    {"diff.adapters", TN_KEY_LIST, NULL, "YAML files that say how to call particular APIs.", .form = TN_FORM_PATH},
     {"slurm.groups_per_task", TN_KEY_INT, "20", "How many groups of a fuzzing run share one task, and its imports.", .min = 1, .max = 200},
     {"diff.timeout", TN_KEY_NUMBER, "10", "The seconds after which one call of a library is a hang.", .min = 0.01, .max = 1e6},
 

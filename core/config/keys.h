@@ -22,6 +22,9 @@ enum tn_key_guard {
     TN_KEY_SECRET,   /* never in a project's file; masked when listed */
 };
 
+/* What a text, or each item of a list, must look like. */
+enum tn_key_form { TN_FORM_ANY, TN_FORM_PATH, TN_FORM_TEMPLATE, TN_FORM_VARIABLE };
+
 struct tn_key {
     const char *name; /* "api.model"; a family ends in ".*" */
     enum tn_key_type type;
@@ -32,6 +35,7 @@ struct tn_key {
     double min;           /* for numbers; there is no upper bound when max is 0 */
     double max;
     enum tn_key_guard guard;
+    enum tn_key_form form;
 };
 
 extern const struct tn_key tn_keys[]; /* ends with a NULL name */
@@ -49,5 +53,8 @@ tn_rc tn_key_unknown(const char *name, struct tn_err *err);
  * stays as typed when that is NULL. The caller frees *out, which is set only on TN_OK. */
 tn_rc tn_key_check(const struct tn_key *key, const char *value, const char *folder, char **out,
                    struct tn_err *err);
+/* The same for the form of one value or item: curly quotes go, and a path's \ becomes /. */
+tn_rc tn_key_check_form(const struct tn_key *key, const char *value, char **out,
+                        struct tn_err *err);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/typed.h"
 #include "base/yaml.h"
 
 #include <ctype.h>
@@ -148,6 +149,7 @@ tn_rc tn_key_check(const struct tn_key *key, const char *value, const char *fold
                    struct tn_err *err)
 {
     bool truth = false;
+    char *plain;
     switch (key->type) {
     case TN_KEY_INT:
     case TN_KEY_NUMBER:
@@ -161,10 +163,14 @@ tn_rc tn_key_check(const struct tn_key *key, const char *value, const char *fold
         return TN_OK;
     case TN_KEY_PATH:
     case TN_KEY_PROGRAM:
-        *out = resolve_path(key, value, folder);
+        TN_TRY(tn_key_check_form(key, value, &plain, err));
+        *out = resolve_path(key, plain, folder);
+        free(plain);
+        return TN_OK;
+    case TN_KEY_LIST:
+        *out = tn_typed_bare(value);
         return TN_OK;
     default:
-        *out = tn_trim(tn_strdup(value));
-        return TN_OK;
+        return tn_key_check_form(key, value, out, err);
     }
 }

@@ -24,6 +24,19 @@ const struct tn_setting *tn_layer_find(const struct tn_layer *layer, const char 
     return NULL;
 }
 
+/* Of the setting that was added last. */
+static tn_rc check_items(struct tn_layer *layer, struct tn_err *err)
+{
+    struct tn_setting *setting = &layer->settings.items[layer->settings.len - 1];
+    TN_EACH (char *, item, &setting->items) {
+        char *plain;
+        TN_TRY(tn_key_check_form(setting->key, *item, &plain, err));
+        free(*item);
+        *item = plain;
+    }
+    return TN_OK;
+}
+
 static tn_rc add(struct tn_layer *layer, const char *name, const char *value, const char *folder,
                  struct tn_err *err)
 {
@@ -36,9 +49,9 @@ static tn_rc add(struct tn_layer *layer, const char *name, const char *value, co
     TN_TRY(tn_key_check(key, value, folder, &setting.text, err));
     setting.name = tn_key_spell(key, name);
     if (key->type == TN_KEY_LIST)
-        tn_strvec_split(&setting.items, value, ",");
+        tn_strvec_split(&setting.items, setting.text, ",\n");
     TN_PUSH(&layer->settings, setting);
-    return TN_OK;
+    return check_items(layer, err);
 }
 
 static tn_rc add_list(struct tn_layer *layer, const struct tn_key *key, const char *name,
@@ -52,7 +65,7 @@ static tn_rc add_list(struct tn_layer *layer, const struct tn_key *key, const ch
         tn_strvec_push(&setting.items, item->text);
     setting.text = tn_strvec_join(&setting.items, ",");
     TN_PUSH(&layer->settings, setting);
-    return TN_OK;
+    return check_items(layer, err);
 }
 
 static tn_rc add_node(struct tn_layer *layer, const char *name, const struct tn_yaml *node,

@@ -12,6 +12,7 @@ libcore_a_SOURCES += core/engine/commands_diff.c
 libcore_a_SOURCES += core/engine/commands_findings.c
 libcore_a_SOURCES += core/engine/batch/batch.h
 libcore_a_SOURCES += core/engine/batch/cluster.c
+libcore_a_SOURCES += core/engine/batch/list.c core/engine/batch/list.h
 libcore_a_SOURCES += core/engine/batch/local.c
 libcore_a_SOURCES += core/engine/batch/open.c
 libcore_a_SOURCES += core/engine/batch/rows.c

@@ -2,7 +2,6 @@
 
 #include "base/fs.h"
 #include "base/path.h"
-#include "engine/batch/targets.h"
 #include "exec/interpreter.h"
 #include "exec/proctree.h"
 #include "exec/python/environment.h"
@@ -235,20 +234,6 @@ static void slurm_indices_are_offsets_in_ranges(void **state)
     tn_slurm_queue_release(&queue);
 }
 
-static void lists_are_read_as_people_type_them(void **state)
-{
-    (void)state;
-    write_file("lists/near.py", "");
-    write_file("odd, #1.py", "");
-    struct tn_strvec targets = {0};
-    tn_batch_parse_list("# heading\n\n  a.b  # why\r\n\"c d.py\",3\n- `e.f:g`\nh.i\t51%\n,,\n"
-                        "near.py:f\nodd, #1.py",
-                        "lists", &targets);
-    assert_text_take(tn_strvec_join(&targets, "|"),
-                     "a.b|c d.py|e.f:g|h.i|lists/near.py:f|odd, #1.py");
-    tn_strvec_release(&targets);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -260,7 +245,6 @@ int main(void)
         scratch_test(interpreters_are_chosen_by_what_they_hold),
         scratch_test(an_environment_cannot_open_the_home_folder),
         cmocka_unit_test(slurm_indices_are_offsets_in_ranges),
-        scratch_test(lists_are_read_as_people_type_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

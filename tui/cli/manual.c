@@ -34,7 +34,8 @@ static const char *const VARIABLES[][2] = {
 };
 
 static const char *const SETTINGS_PROSE[] = {
-    "A flag wins over the environment, that over `tenon.yaml` in the project's root, and that over "
+    "Either file's name may end with `.yml`. A flag wins over the environment, that over "
+    "`tenon.yaml` in the project's root, and that over "
     "your own file, `$XDG_CONFIG_HOME/tenon/config.yaml`. `tenon config list` shows each value and "
     "where it came from; `tenon config set` changes one and keeps the file's comments.",
     "The project's root is `--project-root`, else the nearest folder above the target that holds "

@@ -83,4 +83,9 @@ bool tn_solve_comparison(struct tn_builder *builder, const struct tn_entry *pare
 bool tn_solve_surroundings(struct tn_builder *builder, const struct tn_goal *goal);
 bool tn_solve_error(struct tn_builder *builder, const cJSON *error);
 
+/* own_recipes.c. Fails, with the line, on code in the project's recipes that can never run. */
+tn_rc tn_own_recipes_check(struct tn_search *search, struct tn_err *err);
+/* Says that some code of theirs raised `error`, or with NULL did not end. Not for built-in code. */
+void tn_own_recipes_warn(struct tn_search *search, const struct tn_yaml *code, const cJSON *error);
+
 #endif

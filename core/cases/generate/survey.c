@@ -46,7 +46,7 @@ tn_rc tn_survey_recipes(struct tn_search *search, struct tn_err *err)
     enum { ATTEMPTS = 3 }; /* a hole may have been filled with what does not fit */
     struct tn_value_recipes *recipes = &search->recipes;
     struct tn_map read = {0};
-    tn_rc rc = TN_OK;
+    tn_rc rc = tn_own_recipes_check(search, err);
     TN_EACH (struct tn_callable *, callable, &search->facts->callables)
         TN_EACH (struct tn_parameter, parameter, &(*callable)->parameters)
             note_attributes(&parameter->usage, &read);
@@ -56,8 +56,12 @@ tn_rc tn_survey_recipes(struct tn_search *search, struct tn_err *err)
             if (!recipes->all.items[i]->subject && !recipes->all.items[i]->type)
                 add_job(search, &batch, i);
         rc = tn_case_pool_run(&search->lanes, &batch, err);
-        TN_EACH (struct tn_job, job, &batch.jobs)
+        TN_EACH (struct tn_job, job, &batch.jobs) {
+            const struct tn_producer *producer = recipes->all.items[job->tag];
             learn(search, job, &read);
+            if (rc == TN_OK && attempt == ATTEMPTS - 1 && !producer->type)
+                tn_own_recipes_warn(search, producer->source, tn_json_get(job->record, "error"));
+        }
         tn_case_batch_release(&batch);
     }
     for (size_t i = 0; i < recipes->kinds.len; i++)

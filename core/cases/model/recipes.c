@@ -47,19 +47,77 @@ static tn_rc read_producers(struct loader *loader, const struct tn_yaml *list, c
     return TN_OK;
 }
 
+/* Commas and spaces part names as | does. Python's \d and (?:, and a shell's *, mean what they do
+ * there. */
+static void put_pattern(struct tn_buf *out, const char *typed)
+{
+    int depth = 0; /* of the brackets and braces in which a comma is a comma */
+    for (const char *at = typed; *at; at++) {
+        char last = out->data[out->len - 1];
+        depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
+        if (depth <= 0 && strchr(",;| \t\n", *at)) {
+            tn_buf_puts(out, last == '|' || last == '(' ? "" : "|");
+        } else if (tn_starts_with(at, "\\d") || tn_starts_with(at, "\\w")) {
+            tn_buf_printf(out, depth > 0 ? "%s" : "[%s]", *++at == 'd' ? "0-9" : "a-z0-9_");
+        } else if (tn_starts_with(at, "(?:")) {
+            tn_buf_putc(out, '(');
+            at += 2;
+        } else {
+            tn_buf_printf(out, "%s%c", *at == '*' && strchr("(|_", last) ? "." : "", *at);
+        }
+    }
+    if (out->data[out->len - 1] == '|')
+        tn_buf_truncate(out, out->len - 1);
+}
+
 static tn_rc read_pattern(const struct tn_yaml *names, struct tn_kind *kind, struct tn_err *err)
 {
+    if (names->kind == TN_YAML_LIST) {
+        TN_YAML_EACH (item, names)
+            TN_TRY(read_pattern(item, kind, err));
+        return TN_OK;
+    }
     TN_TRY(tn_yaml_expect(names, TN_YAML_SCALAR, err));
-    char *anchored = tn_format("^_*(%s)[0-9_]*$", names->text);
+    struct tn_buf anchored = {0};
+    tn_buf_puts(&anchored, "^_*(");
+    put_pattern(&anchored, names->text);
+    tn_buf_puts(&anchored, ")[0-9_]*$");
     regex_t *pattern = TN_NEW(regex_t);
-    int failure = regcomp(pattern, anchored, REG_EXTENDED | REG_ICASE | REG_NOSUB);
-    free(anchored);
+    int failure = strpbrk(names->text, "/\"'") ||
+                  regcomp(pattern, anchored.data, REG_EXTENDED | REG_ICASE | REG_NOSUB);
+    tn_buf_release(&anchored);
     if (failure) {
         free(pattern);
-        return tn_yaml_fail(names, err, "\"%s\" is not a regular expression", names->text);
+        return tn_yaml_fail(names, err, "\"%s\" is not a regular expression for names",
+                            names->text);
     }
     TN_PUSH(&kind->patterns, pattern);
     return TN_OK;
+}
+
+/* A class is known by the last part of its name. */
+static const char *leaf_of(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+static tn_rc read_types(const struct tn_yaml *entry, struct tn_kind *kind, struct tn_err *err)
+{
+    struct tn_strvec typed = {0}, names = {0};
+    tn_rc rc =
+        tn_yaml_strings(entry, "types", tn_recipe_is_own(entry) ? &typed : &kind->types, err);
+    TN_EACH (char *, text, &typed)
+        tn_strvec_split(&names, *text, ",;| ");
+    TN_EACH (char *, name, &names) {
+        tn_strvec_push(&kind->types, leaf_of(*name));
+        if (!tn_is_identifier(leaf_of(*name)))
+            rc = tn_yaml_fail(tn_yaml_get(entry, "types"), err, "\"%s\" is not the name of a class",
+                              *name);
+    }
+    tn_strvec_release(&names);
+    tn_strvec_release(&typed);
+    return rc;
 }
 
 static tn_rc read_kind(struct loader *loader, const struct tn_yaml *entry, bool is_array)
@@ -77,7 +135,7 @@ static tn_rc read_kind(struct loader *loader, const struct tn_yaml *entry, bool 
         kind->maker = entry;
         recipes->array = recipes->array ? recipes->array : kind;
     }
-    TN_TRY(tn_yaml_strings(entry, "types", &kind->types, loader->err));
+    TN_TRY(read_types(entry, kind, loader->err));
     if (tn_yaml_get(entry, "names"))
         TN_TRY(read_pattern(tn_yaml_get(entry, "names"), kind, loader->err));
     return read_producers(loader, tn_yaml_get(entry, "values"), NULL, &kind->values);
@@ -161,13 +219,15 @@ static tn_rc read_file_take(struct loader *loader, struct tn_yaml *root)
         TN_TRY(read_kind(loader, entry, false));
     TN_TRY(section(root, "actions", TN_YAML_MAP, &entries, err));
     TN_YAML_EACH (entry, entries)
-        TN_TRY(read_producers(loader, entry, entry->key, &recipes->actions));
+        TN_TRY(read_producers(loader, entry, leaf_of(entry->key), &recipes->actions));
     TN_TRY(read_producers(loader, tn_yaml_get(root, "modes"), "", &recipes->modes));
     TN_TRY(read_oracles(recipes, root, err));
     TN_TRY(section(root, "uses", TN_YAML_LIST, &entries, err));
     TN_YAML_EACH (entry, entries) {
         TN_TRY(tn_yaml_expect(entry, TN_YAML_SCALAR, err));
         TN_TRY(load_library(loader, entry->text));
+        if (!tn_strvec_has(&loader->loaded, entry->text))
+            return tn_yaml_fail(entry, err, "there is no built-in recipe \"%s\"", entry->text);
     }
     return TN_OK;
 }
@@ -187,6 +247,37 @@ static tn_rc load_library(struct loader *loader, const char *library)
     return read_file_take(loader, root);
 }
 
+bool tn_recipe_is_own(const struct tn_yaml *node)
+{
+    return !tn_embedded_find(node->file);
+}
+
+static bool has_hole_for(const struct tn_value_recipes *recipes, const char *name)
+{
+    char *hole = tn_format("$%s", name);
+    bool found = false;
+    TN_EACH (struct tn_producer *, producer, &recipes->all)
+        found |= strstr((*producer)->source->text, hole) != NULL;
+    free(hole);
+    return found;
+}
+
+static tn_rc check_kinds(const struct tn_value_recipes *recipes, const struct tn_yaml *root,
+                         struct tn_err *err)
+{
+    TN_YAML_EACH (entry, tn_yaml_get(root, "kinds")) {
+        const struct tn_kind *kind = tn_map_get(&recipes->kinds, entry->key);
+        if (!kind->types.len && !kind->patterns.len && !has_hole_for(recipes, kind->name)) {
+            tn_yaml_fail(entry, err, "no parameter would get a value of the kind \"%s\"",
+                         kind->name);
+            return tn_err_hint(err, "give it types or names");
+        }
+        if (!kind->values.len && !kind->maker && !tn_yaml_get(root, "uses"))
+            return tn_yaml_fail(entry, err, "the kind \"%s\" has no values", kind->name);
+    }
+    return TN_OK;
+}
+
 tn_rc tn_value_recipes_load(const struct tn_strvec *libraries, const struct tn_strvec *paths,
                             struct tn_value_recipes *out, struct tn_err *err)
 {
@@ -204,6 +295,9 @@ tn_rc tn_value_recipes_load(const struct tn_strvec *libraries, const struct tn_s
         if (rc == TN_OK)
             rc = read_file_take(&loader, root);
     }
+    TN_EACH (struct tn_yaml *, root, &out->files)
+        if (rc == TN_OK && tn_recipe_is_own(*root))
+            rc = check_kinds(out, *root, err);
     tn_strvec_release(&loader.loaded);
     return rc;
 }

@@ -55,6 +55,7 @@ tn_rc tn_value_recipes_load(const struct tn_strvec *libraries, const struct tn_s
                             struct tn_value_recipes *out, struct tn_err *err);
 void tn_value_recipes_release(struct tn_value_recipes *recipes);
 
+bool tn_recipe_is_own(const struct tn_yaml *node); /* it is the project's, not built in */
 bool tn_kind_suits_name(const struct tn_kind *kind, const char *name);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "engine/batch/list.h"
 #include "exec/interpreter.h"
 #include "exec/process.h"
 #include "exec/python/environment.h"
@@ -11,96 +12,12 @@
 
 static const double GIT_SECONDS = 120;
 
-/* Takes off what editors, spreadsheets and Markdown put round a name. */
-static char *bare_entry(struct tn_span line)
-{
-    char *whole = tn_trim(tn_strndup(line.data, line.len));
-    char *entry = whole;
-    if (tn_starts_with(entry, "- ") || tn_starts_with(entry, "* "))
-        entry = tn_trim(entry + 2);
-    char *closing = *entry && strchr("\"'`", *entry) ? strchr(entry + 1, *entry) : NULL;
-    if (closing) {
-        *closing = '\0';
-        entry++;
-    } else if (!tn_fs_exists(entry)) {
-        char *comment = *entry == '#' ? entry : strstr(entry, " #");
-        if (comment)
-            *comment = '\0';
-        entry[strcspn(entry, "\t,;")] = '\0';
-    }
-    char *bare = tn_strdup(tn_trim(entry));
-    free(whole);
-    return bare;
-}
-
-static bool leads_somewhere(const char *spec)
-{
-    char *path = tn_target_path_of(spec);
-    bool leads = !path || tn_fs_exists(path);
-    free(path);
-    return leads;
-}
-
-/* Moves past a quoted or plain cell of a table, and its separator. False if it is the last. */
-static bool skip_cell(struct tn_span *row)
-{
-    bool quoted = false;
-    for (; row->len; row->data++, row->len--) {
-        quoted ^= *row->data == '"';
-        if (!quoted && strchr("\t,;", *row->data)) {
-            *row = (struct tn_span){row->data + 1, row->len - 1};
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The column headed "target" or "module", in a row of several; moves *text past that row. */
-static size_t find_column(const char **text)
-{
-    enum { ROWS_SEARCHED = 5 };
-    struct tn_span row;
-    const char *cursor = *text;
-    for (int i = 0; i < ROWS_SEARCHED && tn_next_line(&cursor, &row); i++) {
-        bool more = true;
-        for (size_t column = 0; more; column++) {
-            char *cell = bare_entry(row);
-            bool heads = tn_equal_fold(cell, "target") || tn_equal_fold(cell, "module");
-            free(cell);
-            more = skip_cell(&row);
-            if (heads && (more || column)) {
-                *text = cursor;
-                return column;
-            }
-        }
-    }
-    return 0;
-}
-
-void tn_batch_parse_list(const char *text, const char *folder, struct tn_strvec *targets)
-{
-    struct tn_span line;
-    size_t column = find_column(&text);
-    for (const char *cursor = text; tn_next_line(&cursor, &line);) {
-        for (size_t i = 0; i < column; i++)
-            skip_cell(&line);
-        char *entry = bare_entry(line);
-        char *beside =
-            folder && *entry && !leads_somewhere(entry) ? tn_path_join(folder, entry) : NULL;
-        if (*entry)
-            tn_strvec_push(targets, beside && leads_somewhere(beside) ? beside : entry);
-        free(beside);
-        free(entry);
-    }
-}
-
-static tn_rc read_list_file(const char *path, struct tn_strvec *targets, struct tn_err *err)
+static tn_rc read_list_file(const char *path, struct tn_host *host, struct tn_strvec *targets,
+                            struct tn_err *err)
 {
     char *text;
     TN_TRY(tn_fs_read_text(path, TN_BATCH_MAX_LIST_BYTES, &text, err));
-    char *folder = tn_path_parent(path);
-    tn_batch_parse_list(text, folder, targets);
-    free(folder);
+    tn_batch_parse_list(text, path, host, targets);
     free(text);
     return TN_OK;
 }
@@ -170,7 +87,7 @@ static bool looks_like_a_list(const char *source)
     return tn_fs_exists(source) && !tn_ends_with(source, ".py") && !tn_ends_with(source, ".pyw");
 }
 
-static tn_rc push_source(const struct tn_config *config, const char *source,
+static tn_rc push_source(const struct tn_config *config, const char *source, struct tn_host *host,
                          struct tn_strvec *targets, struct tn_err *err)
 {
     if (tn_fs_is_dir(source)) {
@@ -178,8 +95,8 @@ static tn_rc push_source(const struct tn_config *config, const char *source,
         return TN_OK;
     }
     if (looks_like_a_list(source))
-        return read_list_file(source, targets, err);
-    if (!leads_somewhere(source)) {
+        return read_list_file(source, host, targets, err);
+    if (!tn_batch_leads_somewhere(source)) {
         tn_fail(err, TN_EINPUT, "there is no file or folder %s", source);
         return tn_err_hint(err, "give a list of targets, a folder, a package or targets");
     }
@@ -248,12 +165,12 @@ static char *source_file_of(const struct tn_config *config, const char *spec)
 }
 
 static tn_rc push_all_sources(const struct tn_config *config, const cJSON *args,
-                              struct tn_strvec *all, struct tn_err *err)
+                              struct tn_host *host, struct tn_strvec *all, struct tn_err *err)
 {
     const cJSON *sources = tn_json_get(args, "sources");
     char *list = tn_strdup(tn_json_str(args, "list", NULL));
     if (list) {
-        tn_batch_parse_list(tn_normalize_lines(list), NULL, all);
+        tn_batch_parse_list(tn_normalize_lines(list), NULL, host, all);
     } else if (!tn_json_first(sources)) {
         char *here = tn_path_absolute(".");
         const char *root = tn_config_project_root(config);
@@ -263,7 +180,7 @@ static tn_rc push_all_sources(const struct tn_config *config, const cJSON *args,
     free(list);
     TN_JSON_EACH (source, sources)
         if (cJSON_IsString(source))
-            TN_TRY(push_source(config, source->valuestring, all, err));
+            TN_TRY(push_source(config, source->valuestring, host, all, err));
     if (all->len > TN_BATCH_MAX_TARGETS)
         return tn_fail(err, TN_ELIMIT, "a batch has at most %d targets, and this has %zu",
                        TN_BATCH_MAX_TARGETS, all->len);
@@ -277,7 +194,7 @@ tn_rc tn_batch_gather(const struct tn_config *config, const cJSON *args, struct 
     struct tn_strvec all = {0};
     struct tn_map changed = {0};
     struct tn_map seen = {0};
-    tn_rc rc = push_all_sources(config, args, &all, err);
+    tn_rc rc = push_all_sources(config, args, host, &all, err);
     if (rc == TN_OK && revision)
         rc = list_changes(tn_config_project_root(config), revision, host, &changed, err);
     for (size_t i = 0; rc == TN_OK && i < all.len; i++) {

@@ -12,8 +12,4 @@ enum { TN_BATCH_MAX_TARGETS = 100000, TN_BATCH_MAX_LIST_BYTES = 16 << 20 };
 tn_rc tn_batch_gather(const struct tn_config *config, const cJSON *args, struct tn_host *host,
                       struct tn_strvec *targets, struct tn_err *err);
 
-/* Pushes the targets in a list's text. A relative path that leads nowhere from the working folder
- * is tried from `folder`, unless that is NULL. */
-void tn_batch_parse_list(const char *text, const char *folder, struct tn_strvec *targets);
-
 #endif
