@@ -10,6 +10,7 @@ libcore_a_SOURCES += core/base/json_print.c
 libcore_a_SOURCES += core/base/lines.c core/base/lines.h
 libcore_a_SOURCES += core/base/map.c core/base/map.h
 libcore_a_SOURCES += core/base/mem.c core/base/mem.h
+libcore_a_SOURCES += core/base/output.c core/base/output.h
 libcore_a_SOURCES += core/base/path.c core/base/path.h
 libcore_a_SOURCES += core/base/quote.c core/base/quote.h
 libcore_a_SOURCES += core/base/rng.c core/base/rng.h

@@ -64,7 +64,7 @@ def test_the_calculator_gets_a_passing_suite_that_covers_it_whole(tenon, project
     assert all(entry["reason"] for entry in history)
     assert tenon("run", "-f", "calculator.py", "--resume", "--json").json["session"] == folder.name
 
-    assert "removed 1 session" in tenon("sessions", "clear").stdout
+    assert "removed 1 session" in tenon("sessions", "clear", "--all").stdout
     assert not folder.exists()
     assert (project / "tests" / "test_calculator.py").exists()
 

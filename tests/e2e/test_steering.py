@@ -165,7 +165,7 @@ def test_declining_to_save_writes_nothing(engine, delivered):
 def test_a_second_tenon_may_look_but_not_touch(engine, tenon):
     assert tenon("sessions", "list", "--json").json["sessions"][0]["status"] == "running"
     assert "another tenon" in tenon("resume", expect=2).stderr
-    assert "removed 0" in tenon("sessions", "clear").stdout
+    assert "removed 0" in tenon("sessions", "clear", "--all").stdout
     tenon("run", "shapes.py:area", "--max-calls", 100, "--out", "other_test.py")
     assert engine.finish()["status"] == "passed"
 

@@ -1,5 +1,7 @@
 /* `tenon batch`, and the task that it gives to Slurm. */
 #include "base/fs.h"
+#include "base/output.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/batch_table.h"
 #include "cli/call.h"
@@ -68,7 +70,7 @@ static int show_result(const struct tn_cli *cli, const cJSON *result, int code)
     if (report) {
         char *text = render(result, format_of_file(report));
         struct tn_err err;
-        if (tn_fs_write_text(report, text, &err) != TN_OK)
+        if (tn_output_write(report, text, strlen(text), &err) != TN_OK)
             code = tn_print_error(&err);
         free(text);
     }
@@ -114,6 +116,20 @@ static tn_rc take_sources(struct tn_cli *cli, struct tn_err *err)
     return TN_OK;
 }
 
+/* An earlier report can serve as a list. */
+static bool is_a_source(const struct tn_cli *cli, const char *path)
+{
+    char *real = tn_path_real(path);
+    bool found = false;
+    TN_EACH (char *const, operand, &cli->operands) {
+        char *source = tn_path_real(*operand);
+        found |= tn_equal(source, real);
+        free(source);
+    }
+    free(real);
+    return found;
+}
+
 static int batch(struct tn_cli *cli)
 {
     const char *report = tn_json_str(cli->args, "report", NULL);
@@ -129,8 +145,10 @@ static int batch(struct tn_cli *cli)
         return tn_print_usage_error("a batch does not wait at checkpoints; leave out --mode");
     if (report && !format_of_file(report))
         return tn_print_usage_error("--report takes a file that ends with .csv, .json or .html");
+    if (report && is_a_source(cli, report))
+        return tn_print_usage_error("--report would replace the list; name another file");
     struct tn_err err;
-    if (take_sources(cli, &err) != TN_OK)
+    if (tn_output_check(report, &err) != TN_OK || take_sources(cli, &err) != TN_OK)
         return tn_print_error(&err);
 
     /* A list may lie anywhere; a folder or a module says where the project is. */

@@ -1,10 +1,13 @@
 /* tenon sessions, tenon report. */
 #include "base/clock.h"
-#include "base/fs.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "cli/call.h"
 #include "cli/cmd_run.h"
 #include "cli/print.h"
+
+#include <stdio.h>
+#include <unistd.h>
 
 static void name_session(struct tn_cli *cli)
 {
@@ -106,11 +109,35 @@ static void show_removed(const cJSON *result)
     tn_print("removed %lld session%s\n", (long long)count, tn_plural((size_t)count));
 }
 
+static int ask_to_clear_all(struct tn_cli *cli)
+{
+    cJSON *listed = NULL;
+    int code = tn_cli_call(cli, "sessions.list", NULL, NULL, &listed);
+    size_t count = (size_t)cJSON_GetArraySize(tn_json_get(listed, "sessions"));
+    cJSON_Delete(listed);
+    if (code != TN_EXIT_DONE || count == 0)
+        return code;
+    char answer[8] = "";
+    if (!cli->json && isatty(STDIN_FILENO) && isatty(STDERR_FILENO)) {
+        fprintf(stderr, "Remove %zu session%s, and any edits in there? [y/N] ", count,
+                tn_plural(count));
+        if (fgets(answer, sizeof answer, stdin) && (*answer == 'y' || *answer == 'Y'))
+            return TN_EXIT_DONE;
+    }
+    return tn_print_usage_error("nothing was removed: give a session's ID, or --all for all %zu",
+                                count);
+}
+
 static int clear(struct tn_cli *cli)
 {
+    bool all = tn_json_bool(cli->args, "all", false);
+    if (all && cli->operands.len)
+        return tn_print_usage_error("give a session's ID or --all, not both");
+    int code = all || cli->operands.len ? TN_EXIT_DONE : ask_to_clear_all(cli);
+    if (code != TN_EXIT_DONE)
+        return code;
     name_session(cli);
-    if (!cli->operands.len)
-        tn_json_set_bool(cli->args, "all", true);
+    tn_json_set_bool(cli->args, "all", !cli->operands.len);
     return tn_cli_call_and_show(cli, "sessions.clear", show_removed);
 }
 
@@ -126,14 +153,19 @@ static int report(struct tn_cli *cli)
                                                                 : "md");
     int code = tn_cli_call(cli, "session.report", NULL, NULL, &result);
     struct tn_err err;
+    const char *text = tn_json_str(result, "text", "");
     if (code == TN_EXIT_DONE && tn_equal(out, "-"))
-        tn_print_file(tn_json_str(result, "text", ""));
-    else if (code == TN_EXIT_DONE &&
-             tn_fs_write_text(out, tn_json_str(result, "text", ""), &err) != TN_OK)
+        tn_print_file(text);
+    else if (code == TN_EXIT_DONE && tn_output_write(out, text, strlen(text), &err) != TN_OK)
         code = tn_print_error(&err);
     cJSON_Delete(result);
     return code;
 }
+
+static const struct tn_option CLEAR_OPTIONS[] = {
+    {"all", TN_OPTION_FLAG, NULL, "remove every run that is not running, and the edits in it"},
+    {NULL},
+};
 
 static const struct tn_option REPORT_OPTIONS[] = {
     {"format", TN_OPTION_CHOICE, "md|html|json|junit|cobertura",
@@ -155,7 +187,9 @@ const struct tn_cli_command tn_sessions_cli[] = {
      .operands = "[ID]",
      .max_operands = 1,
      .summary = "remove one run, or all that are not running",
-     .description = "Delivered test files stay.",
+     .description = "With no ID and no --all, it asks first on a terminal, and removes nothing "
+                    "elsewhere. Delivered test files stay.",
+     .options = {CLEAR_OPTIONS},
      .run = clear},
     {.name = "report",
      .operands = "[ID]",

@@ -1,12 +1,12 @@
 /* An export as a ustar archive with no times or owners. Declared in export.h. */
 #include "differential/findings/export.h"
 
-#include "base/fs.h"
+#include "base/output.h"
 #include "base/text.h"
 
 #include <stdio.h>
 
-enum { BLOCK = 512, NAME_BYTES = 100, MAX_PREFIX = 100, MAX_STORED = 0xffff, MAX_OLD = 1 << 30 };
+enum { BLOCK = 512, NAME_BYTES = 100, MAX_PREFIX = 100, MAX_STORED = 0xffff };
 
 /* The owner's name in each header, by which tenon knows its own archives. */
 static const char OWNER[] = "tenon-findings";
@@ -58,17 +58,6 @@ static void put_gzip(struct tn_buf *out, const struct tn_buf *data)
     put_little_endian(out, (uint32_t)data->len, 4);
 }
 
-static bool may_replace(const char *path)
-{
-    struct tn_buf old = {0};
-    struct tn_err ignored;
-    bool ours = !tn_fs_exists(path) ||
-                (tn_fs_read(path, MAX_OLD, &old, &ignored) == TN_OK &&
-                 (old.len == 0 || memmem(old.data, TN_MIN(old.len, BLOCK), OWNER, sizeof(OWNER))));
-    tn_buf_release(&old);
-    return ours;
-}
-
 tn_rc tn_export_pack(const struct tn_export *export, const char *prefix, const char *path,
                      struct tn_err *err)
 {
@@ -81,10 +70,6 @@ tn_rc tn_export_pack(const struct tn_export *export, const char *prefix, const c
         if (strlen(file->path) > NAME_BYTES)
             return tn_fail(err, TN_ELIMIT, "the name %s is too long for an archive", file->path);
     }
-    if (!may_replace(path)) {
-        tn_fail(err, TN_EINPUT, "%s is there already, and tenon did not write it", path);
-        return tn_err_hint(err, "give --out another name");
-    }
     struct tn_buf tar = {0};
     struct tn_buf gzip = {0};
     TN_EACH (const struct tn_export_file, file, &export->files)
@@ -93,7 +78,7 @@ tn_rc tn_export_pack(const struct tn_export *export, const char *prefix, const c
     if (tn_ends_with(path, ".gz") || tn_ends_with(path, ".tgz"))
         put_gzip(&gzip, &tar);
     const struct tn_buf *archive = gzip.len ? &gzip : &tar;
-    tn_rc rc = tn_fs_write_atomic(path, archive->data, archive->len, 0666, err);
+    tn_rc rc = tn_output_write(path, archive->data, archive->len, err);
     tn_buf_release(&gzip);
     tn_buf_release(&tar);
     return rc;

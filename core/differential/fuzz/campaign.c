@@ -2,32 +2,18 @@
 
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "store/groups.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 
-static const char JSONL_START[] = "{\"key\":";
-
-/* The file is replaced, so it must be new, empty, or an earlier run's. */
 static tn_rc check_jsonl(const char *path, struct tn_err *err)
 {
-    if (!path || tn_equal(path, "-"))
-        return path ? tn_fail(err, TN_EINPUT, "--jsonl needs a file; --json prints the summary")
-                    : TN_OK;
-    if (!tn_fs_exists(path))
-        return tn_fs_write_text(path, "", err);
-    char start[sizeof JSONL_START] = "";
-    int fd = tn_fs_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    ssize_t got = fd < 0 ? -1 : read(fd, start, sizeof start - 1);
-    if (fd >= 0)
-        close(fd);
-    if (got == 0 || (got > 0 && tn_equal(start, JSONL_START)))
-        return TN_OK;
-    tn_fail(err, TN_EINPUT, "%s is not the output of an earlier run, so it was left alone", path);
-    return tn_err_hint(err, "give --jsonl another path");
+    if (tn_equal(path, "-"))
+        return tn_fail(err, TN_EINPUT, "--jsonl needs a file; --json prints the summary");
+    return path && !tn_fs_exists(path) ? tn_output_write(path, "", 0, err)
+                                       : tn_output_check(path, err);
 }
 
 tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_diff_context *diff,
@@ -256,7 +242,7 @@ static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, struct t
         cJSON_Delete(result);
     }
     if (rc == TN_OK && path)
-        rc = tn_fs_write_text(path, tn_buf_str(&lines), err);
+        rc = tn_output_write(path, tn_buf_str(&lines), lines.len, err);
     tn_buf_release(&lines);
     return rc;
 }

@@ -15,6 +15,7 @@ tn_session_command tn_steer_options, tn_steer_cover, tn_steer_rerun;
 /* edit.c */
 tn_session_command tn_steer_edit, tn_steer_case;
 bool tn_artifact_is_editable(const char *name);
+bool tn_steer_has_edited_files(struct tn_session *session);
 /* Takes in the editable artifacts whose plain files were changed by hand. */
 tn_rc tn_steer_take_edited_files(struct tn_session *session, struct tn_err *err);
 

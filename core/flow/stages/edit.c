@@ -378,6 +378,20 @@ static tn_rc read_if_edited(struct tn_session *session, const char *name, const 
     return rc;
 }
 
+bool tn_steer_has_edited_files(struct tn_session *session)
+{
+    bool edited = false;
+    for (size_t i = 0; i < TN_COUNT(editors) && !edited; i++) {
+        char *path = tn_session_path(session, editors[i].name), *text = NULL;
+        struct tn_err unreadable; /* taking it in will say why */
+        edited =
+            read_if_edited(session, editors[i].name, path, &text, &unreadable) != TN_OK || text;
+        free(text);
+        free(path);
+    }
+    return edited;
+}
+
 tn_rc tn_steer_take_edited_files(struct tn_session *session, struct tn_err *err)
 {
     char *paths[TN_COUNT(editors)], *texts[TN_COUNT(editors)] = {0};

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/hash.h"
+#include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/session/steer.h"
@@ -117,6 +118,10 @@ static tn_rc settle_options(struct tn_flow *flow, cJSON *options, struct tn_err 
         if (paths[i][1])
             tn_json_set_str(options, paths[i][0], paths[i][1]);
     }
+    TN_TRY(tn_output_check(tn_json_str(options, "junit", NULL), err));
+    TN_TRY(tn_output_check(tn_json_str(options, "cobertura", NULL), err));
+    if (given->junit && tn_equal(given->junit, given->cobertura))
+        return tn_fail(err, TN_EINPUT, "--junit and --cobertura name the same file");
     tn_json_set_str(options, "mode", given->interactive ? "interactive" : "full-auto");
     tn_json_set_int(options, "epochs", tn_config_int(flow->config, "run.epoch"));
     if (!tn_json_get(options, "stops") || tn_json_get(given->settings, "run.stops"))

@@ -1,6 +1,6 @@
 /* Drives a session from its head to the end. */
 #include "base/clock.h"
-#include "base/fs.h"
+#include "base/output.h"
 #include "base/text.h"
 #include "flow/report/report.h"
 #include "flow/session/snapshot.h"
@@ -123,7 +123,8 @@ static tn_rc run_session(struct tn_flow *flow, struct tn_err *err)
     session->context = &flow->host;
     tn_session_set_turn(session, "tenon");
     tn_session_announce(session);
-    tn_rc rc = has_work(session) ? tn_flow_take_up(flow, err) : TN_OK;
+    bool goes_on = has_work(session) || tn_steer_has_edited_files(session);
+    tn_rc rc = goes_on ? tn_flow_take_up(flow, err) : TN_OK;
     if (rc == TN_OK && options->publish)
         options->publish(options->context, session);
     if (rc == TN_OK)
@@ -149,7 +150,7 @@ static tn_rc export(struct tn_session *session, const char *format, struct tn_er
     if (!path)
         return TN_OK;
     TN_TRY(tn_report_render(session, format, &text, err));
-    tn_rc rc = tn_fs_write_text(path, text, err);
+    tn_rc rc = tn_output_write(path, text, strlen(text), err);
     free(text);
     return rc;
 }
