@@ -3,13 +3,13 @@
 
 static const double CHECK_SECONDS = 120;
 
-struct pieces {
+struct recipe_code {
     TN_VEC(const struct tn_yaml *) nodes;
     cJSON *list;
 };
 
 /* Adds the scalars at or below a node. `defines`: each must bind the name that is its key. */
-static void add_code(struct pieces *pieces, const struct tn_yaml *node, bool defines)
+static void add_code(struct recipe_code *pieces, const struct tn_yaml *node, bool defines)
 {
     TN_YAML_EACH (item, node)
         add_code(pieces, item, defines);
@@ -21,7 +21,7 @@ static void add_code(struct pieces *pieces, const struct tn_yaml *node, bool def
     TN_PUSH(&pieces->nodes, node);
 }
 
-static void add_file(struct pieces *pieces, const struct tn_yaml *root)
+static void add_file(struct recipe_code *pieces, const struct tn_yaml *root)
 {
     static const char *const sections[] = {"setup", "once", "actions", "modes", "views"};
     static const char *const columns[][2] = {{"kinds", "values"},     {"arrays", "values"},
@@ -39,7 +39,7 @@ static void add_file(struct pieces *pieces, const struct tn_yaml *root)
 tn_rc tn_own_recipes_check(struct tn_search *search, struct tn_err *err)
 {
     cJSON *request = cJSON_CreateObject(), *reply = NULL;
-    struct pieces pieces = {.list = tn_json_set_array(request, "pieces")};
+    struct recipe_code pieces = {.list = tn_json_set_array(request, "pieces")};
     tn_json_set_str(request, "op", "search.own_recipes.check");
     TN_EACH (struct tn_yaml *, root, &search->recipes.files)
         if (tn_recipe_is_own(*root))

@@ -6,7 +6,7 @@
 #include "target/target.h"
 #include "target/words.h"
 
-struct reader {
+struct list_reader {
     const char *file;
     char *folder;
     struct tn_host *host;
@@ -24,7 +24,7 @@ bool tn_batch_leads_somewhere(const char *spec)
 }
 
 /* As typed if that leads somewhere, else with / for \, else beside the list. The caller frees. */
-static char *locate(const struct reader *reader, const char *entry)
+static char *locate(const struct list_reader *reader, const char *entry)
 {
     if (tn_fs_exists(entry))
         return tn_strdup(entry);
@@ -36,7 +36,7 @@ static char *locate(const struct reader *reader, const char *entry)
     return spec;
 }
 
-static bool is_file_here(const struct reader *reader, const char *entry)
+static bool is_file_here(const struct list_reader *reader, const char *entry)
 {
     char *spec = locate(reader, entry);
     char *path = tn_target_path_of(spec);
@@ -88,7 +88,7 @@ static bool is_python_file(const char *text)
 }
 
 /* Whether a word after a line's first is a target too, and no remark, owner or test file. */
-static bool is_another_target(const struct reader *reader, const char *word, const char *first)
+static bool is_another_target(const struct list_reader *reader, const char *word, const char *first)
 {
     const char *space = strchr(word, ' ');
     bool has_remark = space && !memmem(word, (size_t)(space - word), ".py", 3);
@@ -104,7 +104,7 @@ static bool is_another_target(const struct reader *reader, const char *word, con
     return found;
 }
 
-static void push_target(struct reader *reader, const char *entry)
+static void push_target(struct list_reader *reader, const char *entry)
 {
     struct tn_strvec words = {0};
     if (!is_file_here(reader, entry))
@@ -118,7 +118,7 @@ static void push_target(struct reader *reader, const char *entry)
 }
 
 /* A row under no heading. What a program exported has other things in its further columns. */
-static void read_row(struct reader *reader, const struct tn_strvec *cells, bool exported)
+static void read_row(struct list_reader *reader, const struct tn_strvec *cells, bool exported)
 {
     const char *first = NULL;
     TN_EACH (char *, cell, cells) {
@@ -135,7 +135,7 @@ static void read_row(struct reader *reader, const struct tn_strvec *cells, bool 
 }
 
 /* The column that this row heads as that of the targets, or SIZE_MAX. */
-static size_t headed_column(const struct reader *reader, const struct tn_strvec *cells)
+static size_t headed_column(const struct list_reader *reader, const struct tn_strvec *cells)
 {
     static const char *const headings[] = {"target", "targets", "module", "modules",
                                            "file",   "files",   "path"};
@@ -146,7 +146,8 @@ static size_t headed_column(const struct reader *reader, const struct tn_strvec 
     return SIZE_MAX;
 }
 
-static void read_cells(const struct reader *reader, struct tn_span span, struct tn_strvec *cells)
+static void read_cells(const struct list_reader *reader, struct tn_span span,
+                       struct tn_strvec *cells)
 {
     char *line = tn_strndup(span.data, span.len);
     const char *listed = tn_typed_after_bullet(line);
@@ -161,7 +162,7 @@ static void read_cells(const struct reader *reader, struct tn_span span, struct 
 }
 
 /* Moves *text past a row of headings near the top, and gives the targets' column or SIZE_MAX. */
-static size_t find_column(struct reader *reader, const char **text)
+static size_t find_column(struct list_reader *reader, const char **text)
 {
     enum { ROWS_SEARCHED = 8 };
     struct tn_span span;
@@ -187,7 +188,7 @@ static size_t find_column(struct reader *reader, const char **text)
 void tn_batch_parse_list(const char *text, const char *file, struct tn_host *host,
                          struct tn_strvec *targets)
 {
-    struct reader reader = {file, tn_path_parent(file ? file : "list"), host, targets};
+    struct list_reader reader = {file, tn_path_parent(file ? file : "list"), host, targets};
     const char *ending = file ? strrchr(file, '.') : NULL;
     reader.is_table = tn_equal_fold(ending, ".csv") || tn_equal_fold(ending, ".tsv");
     size_t column = find_column(&reader, &text);
