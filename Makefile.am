@@ -38,6 +38,7 @@ include core/llm/local.mk
 include core/target/local.mk
 include core/suite/local.mk
 include core/oracle/local.mk
+include core/findings/local.mk
 include core/cases/local.mk
 include core/write/local.mk
 include core/flow/local.mk

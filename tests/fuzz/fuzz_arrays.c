@@ -1,9 +1,9 @@
 /* An array that is accepted survives JSON bit for bit, agrees with itself in every dtype's
  * company, and can be part of a finding that is checked and scripted. */
 #include "base/text.h"
-#include "differential/findings/export.h"
-#include "differential/findings/report.h"
-#include "differential/findings/repro.h"
+#include "findings/export.h"
+#include "findings/report.h"
+#include "findings/script_numeric.h"
 #include "oracle/compare.h"
 
 static void exercise(const struct tn_array *array)

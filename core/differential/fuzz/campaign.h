@@ -2,7 +2,7 @@
 #ifndef TN_DIFFERENTIAL_FUZZ_CAMPAIGN_H
 #define TN_DIFFERENTIAL_FUZZ_CAMPAIGN_H
 
-#include "differential/findings/baseline.h"
+#include "findings/baseline.h"
 #include "differential/fuzz/fuzz.h"
 
 /* It borrows the context, the arguments and the groups. */

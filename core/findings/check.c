@@ -1,8 +1,8 @@
 /* Whether a finding is whole, and says what its own numbers say. Declared in export.h. */
-#include "differential/findings/export.h"
+#include "findings/export.h"
 
 #include "base/text.h"
-#include "differential/findings/repro.h"
+#include "findings/script_numeric.h"
 #include "differential/judge/judge.h"
 #include "oracle/array.h"
 

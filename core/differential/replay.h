@@ -1,6 +1,6 @@
 /* Runs findings' scripts, each alone in a fresh, contained process. */
-#ifndef TN_DIFFERENTIAL_FINDINGS_REPLAY_H
-#define TN_DIFFERENTIAL_FINDINGS_REPLAY_H
+#ifndef TN_DIFFERENTIAL_REPLAY_H
+#define TN_DIFFERENTIAL_REPLAY_H
 
 #include "base/host.h"
 #include "differential/library.h"

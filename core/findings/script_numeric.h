@@ -1,6 +1,6 @@
 /* The Python that shows a finding. Each is made from the finding's JSON alone. */
-#ifndef TN_DIFFERENTIAL_FINDINGS_REPRO_H
-#define TN_DIFFERENTIAL_FINDINGS_REPRO_H
+#ifndef TN_FINDINGS_SCRIPT_NUMERIC_H
+#define TN_FINDINGS_SCRIPT_NUMERIC_H
 
 #include "base/json.h"
 

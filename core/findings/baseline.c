@@ -1,4 +1,4 @@
-#include "differential/findings/baseline.h"
+#include "findings/baseline.h"
 
 #include "base/fs.h"
 #include "base/quote.h"

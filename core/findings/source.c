@@ -1,10 +1,10 @@
-#include "differential/findings/finding_source.h"
+#include "findings/source.h"
 
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "differential/findings/export.h"
-#include "differential/findings/repro.h"
+#include "findings/export.h"
+#include "findings/script_numeric.h"
 #include "differential/judge/judge.h"
 
 /* Where a bug's script is, under a workspace or an export; NULL for no bug. The caller frees. */

@@ -1,7 +1,7 @@
 /* A folder of findings to hand over (docs/formats.md). Its content depends on the findings alone.
  */
-#ifndef TN_DIFFERENTIAL_FINDINGS_EXPORT_H
-#define TN_DIFFERENTIAL_FINDINGS_EXPORT_H
+#ifndef TN_FINDINGS_EXPORT_H
+#define TN_FINDINGS_EXPORT_H
 
 #include "base/json.h"
 

@@ -1,9 +1,9 @@
-#include "differential/findings/replay.h"
+#include "differential/replay.h"
 
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "differential/findings/repro.h"
+#include "findings/script_numeric.h"
 #include "differential/library_worker.h"
 
 enum { MAX_SCRIPT_BYTES = 16 << 20 };

@@ -1,4 +1,4 @@
-#include "differential/findings/repro.h"
+#include "findings/script_numeric.h"
 
 #include "base/quote.h"
 #include "base/text.h"

@@ -1,7 +1,7 @@
 /* Findings to read, whether they are a workspace's or an export's. Marks are always kept in the
  * workspace, so that an export is never changed. The caller frees every cJSON result. */
-#ifndef TN_DIFFERENTIAL_FINDINGS_FINDING_SOURCE_H
-#define TN_DIFFERENTIAL_FINDINGS_FINDING_SOURCE_H
+#ifndef TN_FINDINGS_SOURCE_H
+#define TN_FINDINGS_SOURCE_H
 
 #include "store/findings.h"
 

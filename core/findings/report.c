@@ -1,7 +1,7 @@
-#include "differential/findings/report.h"
+#include "findings/report.h"
 
 #include "base/text.h"
-#include "differential/findings/repro.h"
+#include "findings/script_numeric.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* A file of accepted findings, so that CI fails only on new ones: an id at the start of each
  * line, and anything after it. `#` starts a comment. The lines of `tenon diff list --json` do too.
  */
-#ifndef TN_DIFFERENTIAL_FINDINGS_BASELINE_H
-#define TN_DIFFERENTIAL_FINDINGS_BASELINE_H
+#ifndef TN_FINDINGS_BASELINE_H
+#define TN_FINDINGS_BASELINE_H
 
 #include "base/json.h"
 #include "base/map.h"

@@ -1,6 +1,6 @@
 /* Findings as Markdown. */
-#ifndef TN_DIFFERENTIAL_FINDINGS_REPORT_H
-#define TN_DIFFERENTIAL_FINDINGS_REPORT_H
+#ifndef TN_FINDINGS_REPORT_H
+#define TN_FINDINGS_REPORT_H
 
 #include "base/json.h"
 

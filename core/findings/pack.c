@@ -1,5 +1,5 @@
 /* An export as a ustar archive with no times or owners. Declared in export.h. */
-#include "differential/findings/export.h"
+#include "findings/export.h"
 
 #include "base/output.h"
 #include "base/text.h"

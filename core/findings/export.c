@@ -1,11 +1,11 @@
-#include "differential/findings/export.h"
+#include "findings/export.h"
 
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "differential/findings/report.h"
-#include "differential/findings/repro.h"
+#include "findings/report.h"
+#include "findings/script_numeric.h"
 
 #include <unistd.h>
 
