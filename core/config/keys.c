@@ -27,6 +27,7 @@ const struct tn_key tn_keys[] = {
     {"run.private", TN_KEY_BOOL, "true", "Whether tests may call a private name for what nothing public reaches."},
     {"run.recipes", TN_KEY_LIST, NULL, "The project's own recipe files, relative to its root.", .form = TN_FORM_PATH},
     {"run.stops", TN_KEY_LIST, "requirements,plan,blocks,save", "The checkpoints at which a supervised run waits."},
+    {"run.baseline", TN_KEY_PATH, NULL, "A file of accepted findings. A run exits with 1 on a defect or a crash that it lacks.", .guard = TN_KEY_CONFINED},
     {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
 
     {"api.provider", TN_KEY_CHOICE, "openai", "The model service. openai also stands for any that copies its protocol.", .choices = "openai|anthropic|deepseek|azure|openrouter|ollama|llama.cpp|vllm", .guard = TN_KEY_GUARDED},

@@ -2,14 +2,14 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "differential/replay.h"
+#include "engine/request.h"
 #include "findings/baseline.h"
 #include "findings/export.h"
-#include "findings/source.h"
-#include "differential/replay.h"
+#include "findings/replay.h"
 #include "findings/report.h"
-#include "findings/script_numeric.h"
-#include "differential/judge/judge.h"
-#include "engine/request.h"
+#include "findings/script.h"
+#include "findings/source.h"
 
 typedef tn_rc source_fn(struct tn_request *request, const struct tn_finding_source *source,
                         cJSON *result, struct tn_err *err);
@@ -33,8 +33,9 @@ static struct tn_finding_filter filter_of(const cJSON *args)
 {
     bool all = tn_json_bool(args, "all", false);
     return (struct tn_finding_filter){
+        .kind = tn_json_str(args, "kind", NULL),
         .library = tn_json_str(args, "library", NULL),
-        .verdict = tn_json_str(args, "verdict", all ? NULL : "bug"),
+        .verdict = tn_json_str(args, "verdict", all ? NULL : "reported"),
         .severity = tn_json_str(args, "severity", NULL),
         .text = tn_json_str(args, "matching", NULL),
         .strict = tn_json_bool(args, "strict", false),
@@ -76,14 +77,28 @@ static void set_text(cJSON *object, const char *key, void (*put)(struct tn_buf *
     tn_buf_release(&text);
 }
 
+/* The finding that the request names, if it is of the kind that the request is limited to. */
+static tn_rc named(const struct tn_request *request, const struct tn_finding_source *source,
+                   cJSON **finding, struct tn_err *err)
+{
+    const char *name = tn_json_str(request->args, "id", "");
+    const char *kind = tn_json_str(request->args, "kind", NULL);
+    TN_TRY(tn_finding_source_get(source, name, finding, err));
+    if (!kind || tn_equal(kind, tn_finding_kind(*finding)))
+        return TN_OK;
+    tn_fail(err, TN_EINPUT, "'%s' is a finding of the kind %s, not %s", name,
+            tn_finding_kind(*finding), kind);
+    cJSON_Delete(*finding);
+    return tn_err_hint(err, "the commands of `tenon findings` take every kind");
+}
+
 static tn_rc get(struct tn_request *request, const struct tn_finding_source *source, cJSON *result,
                  struct tn_err *err)
 {
     cJSON *finding = NULL;
-    TN_TRY(tn_finding_source_get(source, tn_json_str(request->args, "id", ""), &finding, err));
-    set_text(finding, "claim", tn_repro_put_claim, finding);
-    set_text(result, "script",
-             tn_repro_possible(finding) ? tn_repro_put_script : tn_repro_put_snippet, finding);
+    TN_TRY(named(request, source, &finding, err));
+    set_text(finding, "claim", tn_finding_put_claim, finding);
+    set_text(result, "script", tn_script_put, finding);
     set_text(result, "report", tn_report_put_bug, finding);
     tn_json_set_take(result, "finding", finding);
     return TN_OK;
@@ -99,7 +114,7 @@ static tn_rc mark(struct tn_request *request, const struct tn_finding_source *so
         return tn_fail(err, TN_EINPUT, "a mark is confirmed, known, dismissed or none, not '%s'",
                        word);
     cJSON *finding = NULL;
-    TN_TRY(tn_finding_source_get(source, tn_json_str(request->args, "id", ""), &finding, err));
+    TN_TRY(named(request, source, &finding, err));
     tn_json_set_copy(result, "id", tn_json_get(finding, "id"));
     tn_json_set_str(result, "mark", none ? NULL : word);
     tn_json_set_str(result, "note",
@@ -129,10 +144,16 @@ static tn_rc select_bugs(const struct tn_request *request, const struct tn_findi
                          cJSON **findings, struct tn_err *err)
 {
     struct tn_finding_filter filter = filter_of(request->args);
-    if (!tn_equal(filter.verdict, "defect") && !tn_equal(filter.verdict, "crash"))
-        filter.verdict = "bug";
-    return tn_finding_source_select(source, tn_json_str(request->args, "id", NULL), &filter,
-                                    findings, err);
+    if (tn_json_str(request->args, "id", NULL)) {
+        cJSON *finding = NULL;
+        TN_TRY(named(request, source, &finding, err));
+        *findings = cJSON_CreateArray();
+        cJSON_AddItemToArray(*findings, finding);
+        return TN_OK;
+    }
+    if (!tn_equal(filter.verdict, "bug") && !tn_finding_is_reported(request->args))
+        filter.verdict = "reported";
+    return tn_finding_source_select(source, &filter, findings, err);
 }
 
 static tn_rc replay_one(struct tn_request *request, const struct tn_finding_source *source,
@@ -140,10 +161,13 @@ static tn_rc replay_one(struct tn_request *request, const struct tn_finding_sour
                         struct tn_err *err)
 {
     const char *id = tn_json_str(finding, "id", "");
-    if (!tn_repro_possible(finding))
+    if (!tn_script_possible(finding))
         return tn_fail(err, TN_EINPUT, "%s has no value to compare with, so it has no script", id);
     cJSON *outcome = tn_json_push_object(tn_json_get(result, "replays"));
-    TN_TRY(tn_replay(request->config, known, finding, request->host, outcome, err));
+    if (tn_finding_is_differential(finding))
+        TN_TRY(tn_replay_in_library(request->config, known, finding, request->host, outcome, err));
+    else
+        TN_TRY(tn_replay(request->config, finding, request->host, outcome, err));
     const char *status = tn_json_str(outcome, "status", "error");
     tn_json_set_int(result, status, tn_json_int(result, status, 0) + 1);
     if (source->db)
@@ -179,7 +203,7 @@ static tn_rc build_export(const struct tn_request *request, const struct tn_find
 {
     cJSON *bugs = NULL;
     TN_TRY(select_bugs(request, source, &bugs, err));
-    bool any = bugs->child && tn_finding_is_bug(bugs->child);
+    bool any = bugs->child && tn_finding_is_reported(bugs->child);
     if (any)
         tn_export_build(export, bugs);
     tn_json_set_int(result, "count", cJSON_GetArraySize(bugs));
@@ -187,7 +211,8 @@ static tn_rc build_export(const struct tn_request *request, const struct tn_find
     if (any)
         return TN_OK;
     tn_fail(err, TN_EINPUT, "there are no defects or crashes to export");
-    return tn_err_hint(err, "`tenon diff fuzz` finds them, and `tenon diff list` shows them");
+    return tn_err_hint(
+        err, "`tenon run` and `tenon diff fuzz` find them, and `tenon findings list` shows them");
 }
 
 static tn_rc export_to_folder(struct tn_request *request, const struct tn_finding_source *source,
@@ -204,12 +229,12 @@ static tn_rc export_to_folder(struct tn_request *request, const struct tn_findin
     return rc;
 }
 
-static tn_rc check_workspace(const struct tn_finding_source *source, size_t *count,
-                             struct tn_strvec *problems, struct tn_err *err)
+static tn_rc check_workspace(const struct tn_finding_source *source, const char *kind,
+                             size_t *count, struct tn_strvec *problems, struct tn_err *err)
 {
     cJSON *bugs = NULL;
-    TN_TRY(tn_finding_source_select(source, NULL, &(struct tn_finding_filter){.verdict = "bug"},
-                                    &bugs, err));
+    TN_TRY(tn_finding_source_select(
+        source, &(struct tn_finding_filter){.kind = kind, .verdict = "reported"}, &bugs, err));
     TN_JSON_EACH (bug, bugs) {
         tn_finding_check(bug, problems);
         if (!tn_fs_is_file(tn_json_str(bug, "repro", "")))
@@ -223,11 +248,11 @@ static tn_rc check_workspace(const struct tn_finding_source *source, size_t *cou
 static tn_rc check(struct tn_request *request, const struct tn_finding_source *source,
                    cJSON *result, struct tn_err *err)
 {
-    (void)request;
+    const char *kind = tn_json_str(request->args, "kind", NULL);
     struct tn_strvec problems = {0};
     size_t count = 0;
     tn_rc rc = source->folder ? tn_export_check(source->folder, &count, &problems, err)
-                              : check_workspace(source, &count, &problems, err);
+                              : check_workspace(source, kind, &count, &problems, err);
     tn_json_set_bool(result, "ok", rc == TN_OK && problems.len == 0);
     tn_json_set_int(result, "count", (int64_t)count);
     tn_json_set_strings(result, "problems", &problems);
@@ -244,7 +269,8 @@ static tn_rc pack(struct tn_request *request, const struct tn_finding_source *so
         const cJSON *problem = tn_json_first(tn_json_get(result, "problems"));
         if (problem) {
             tn_fail(err, TN_EINPUT, "the export fails its check: %s", problem->valuestring);
-            return tn_err_hint(err, "`tenon diff check` lists all; --skip-check packs it as it is");
+            return tn_err_hint(err,
+                               "`tenon findings check` lists all; --skip-check packs it as it is");
         }
     }
     struct tn_export export = {0};

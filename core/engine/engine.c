@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "engine/channel.h"
 #include "exec/python/worker.h"
+#include "flow/session/bugs.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -319,6 +320,7 @@ tn_rc tn_request_db(struct tn_request *request, struct tn_db **out, struct tn_er
     if (!db) {
         TN_TRY(tn_db_open(workspace, &db, err));
         tn_map_put(&request->engine->databases, workspace, db);
+        TN_TRY(tn_sessions_adopt_bugs(db, tn_config_project_root(request->config), err));
     }
     *out = db;
     return TN_OK;

@@ -3,7 +3,7 @@
 #include "base/fs.h"
 #include "base/quote.h"
 #include "base/text.h"
-#include "differential/judge/judge.h"
+#include "findings/finding.h"
 
 enum { MAX_BYTES = 256 << 20 };
 
@@ -36,7 +36,7 @@ tn_rc tn_baseline_load(struct tn_baseline *baseline, const char *path, struct tn
         } else if (*line && *line != '#') {
             tn_fail(err, TN_EINPUT, "%s:%zu: the line does not start with a finding's id", path,
                     number);
-            rc = tn_err_hint(err, "`tenon diff baseline > FILE` writes a baseline");
+            rc = tn_err_hint(err, "`tenon findings baseline > FILE` writes a baseline");
         }
         free(id);
         free(line);
@@ -50,10 +50,14 @@ void tn_baseline_release(struct tn_baseline *baseline)
     tn_map_release(&baseline->ids, NULL);
 }
 
+bool tn_baseline_accepts(const struct tn_baseline *baseline, const cJSON *finding)
+{
+    return tn_map_has(&baseline->ids, tn_json_str(finding, "id", ""));
+}
+
 bool tn_baseline_is_new(const struct tn_baseline *baseline, const cJSON *finding)
 {
-    return tn_finding_is_bug(finding) &&
-           !tn_map_has(&baseline->ids, tn_json_str(finding, "id", ""));
+    return tn_finding_is_bug(finding) && !tn_baseline_accepts(baseline, finding);
 }
 
 static int by_description(const void *a, const void *b)
@@ -65,16 +69,18 @@ void tn_baseline_put(struct tn_buf *out, const cJSON *findings)
 {
     struct tn_strvec lines = {0};
     TN_JSON_EACH (finding, findings) {
-        if (tn_finding_is_bug(finding))
-            tn_strvec_pushf(&lines, "%s  %s %s %s", tn_json_str(finding, "id", ""),
-                            tn_json_str(finding, "api", ""), tn_json_str(finding, "mode", ""),
-                            tn_json_str(finding, "cause", ""));
+        if (!tn_finding_is_reported(finding))
+            continue;
+        char *line = tn_format("%s  %s %s %s", tn_json_str(finding, "id", ""),
+                               tn_json_str(finding, "api", ""),
+                               tn_json_str(finding, "law", tn_json_str(finding, "mode", "")),
+                               tn_json_str(finding, "cause", ""));
+        tn_strvec_push_take(&lines, line);
     }
     TN_SORT(&lines, by_description);
-    tn_buf_puts(out,
-                "# Accepted findings, for `tenon diff fuzz --baseline`. Only the ids count.\n");
+    tn_buf_puts(out, "# Accepted findings, for --baseline. Only the ids count.\n");
     TN_EACH (char *, line, &lines) {
-        tn_quote_comment(out, *line);
+        tn_quote_comment(out, tn_trim(*line));
         tn_buf_putc(out, '\n');
     }
     tn_strvec_release(&lines);

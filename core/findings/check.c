@@ -2,8 +2,8 @@
 #include "findings/export.h"
 
 #include "base/text.h"
-#include "findings/script_numeric.h"
-#include "differential/judge/judge.h"
+#include "findings/finding.h"
+#include "findings/script.h"
 #include "oracle/array.h"
 
 #include <math.h>
@@ -35,20 +35,24 @@ static const char *check_values(const cJSON *finding)
 
 void tn_finding_check(const cJSON *finding, struct tn_strvec *problems)
 {
-    static const char *const required[] = {"library", "api", "dtype", "mode", "cause", "package"};
+    static const char *const of_differential[] = {"library", "api",     "dtype", "mode",
+                                                  "cause",   "package", NULL};
+    static const char *const of_others[] = {"api", "law", "claim", NULL};
+    bool differential = tn_finding_is_differential(finding);
     const char *id = tn_json_str(finding, "id", "");
-    for (size_t i = 0; i < TN_COUNT(required); i++) {
-        if (!*tn_json_str(finding, required[i], ""))
-            tn_strvec_pushf(problems, "%s has no %s", id, required[i]);
+    for (const char *const *key = differential ? of_differential : of_others; *key; key++) {
+        if (!*tn_json_str(finding, *key, ""))
+            tn_strvec_pushf(problems, "%s has no %s", id, *key);
     }
-    char *own = tn_finding_id(tn_json_str(finding, "library", ""), tn_json_str(finding, "api", ""),
-                              tn_json_str(finding, "mode", ""), tn_json_str(finding, "verdict", ""),
-                              tn_json_str(finding, "cause", ""));
+    char *own = tn_finding_id(finding);
     if (!tn_equal(own, id))
-        tn_strvec_pushf(problems, "%s is not the id of its library, API, mode and cause", id);
+        tn_strvec_pushf(problems, "%s is not the id of its %s and cause", id,
+                        differential ? "library, API, mode" : "kind, API, law");
     free(own);
-    if (!tn_finding_is_bug(finding) || !tn_repro_possible(finding))
+    if (!tn_finding_is_reported(finding) || !tn_script_possible(finding))
         tn_strvec_pushf(problems, "%s is no bug that a script can show", id);
+    if (!differential)
+        return;
     TN_JSON_EACH (argument, tn_json_get(finding, "arguments")) {
         struct tn_array array = {0};
         struct tn_err err;

@@ -4,12 +4,14 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "findings/finding.h"
 #include "findings/report.h"
-#include "findings/script_numeric.h"
+#include "findings/script.h"
 
 #include <unistd.h>
 
-enum { FORMAT = 1, MAX_FILE_BYTES = 256 << 20 };
+/* An export with only differential findings is of format 1. */
+enum { FORMAT = 2, MAX_FILE_BYTES = 256 << 20 };
 
 static void add_file(struct tn_export *export, char *path, struct tn_buf *text)
 {
@@ -24,14 +26,9 @@ static int by_path(const void *left, const void *right)
     return first ? first : strcmp(a, b);
 }
 
-/* A finding, less what belongs to one machine, with the peer's fields beside its own. */
-static cJSON *make_record(const cJSON *finding, const char *name)
+/* The fields that Xamt++ has in its records. */
+static void add_peer_fields(cJSON *record, const cJSON *finding)
 {
-    cJSON *record = cJSON_Duplicate(finding, true);
-    cJSON_DeleteItemFromObjectCaseSensitive(record, "repro");
-    cJSON_DeleteItemFromObjectCaseSensitive(record, "replay");
-    tn_json_set_str(record, "name", name);
-    tn_json_set_strf(record, "file", "repros/%s.py", name);
     tn_json_set_copy(record, "original_id", tn_json_get(finding, "id"));
     tn_json_set_copy(record, "key_text", tn_json_get(finding, "key"));
     struct tn_strvec parts = {0};
@@ -53,7 +50,13 @@ static cJSON *make_record(const cJSON *finding, const char *name)
             tn_json_set_copy(stored, library, tn_json_get(it, "result"));
         }
     }
-    return record;
+}
+
+static void drop_local_fields(cJSON *record)
+{
+    static const char *const local[] = {"repro", "replay", "project", "session"};
+    for (size_t i = 0; i < TN_COUNT(local); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(record, local[i]);
 }
 
 void tn_export_restore_record(cJSON *record)
@@ -65,19 +68,30 @@ void tn_export_restore_record(cJSON *record)
         tn_json_set_copy(record, "key", tn_json_get(record, "key_text"));
     for (size_t i = 0; i < TN_COUNT(added); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(record, added[i]);
+    drop_local_fields(record);
+    if (!tn_json_get(record, "kind"))
+        tn_json_set_str(record, "kind", tn_finding_kind(record));
 }
 
 void tn_export_build(struct tn_export *export, const cJSON *bugs)
 {
     struct tn_buf text = {0};
     cJSON *metadata = cJSON_CreateObject();
-    tn_json_set_int(metadata, "tenon_export", FORMAT);
+    tn_json_set_int(metadata, "tenon_export", 1);
     tn_json_set_int(metadata, "count", cJSON_GetArraySize(bugs));
     cJSON *records = tn_json_set_array(metadata, "records");
     TN_JSON_EACH (bug, bugs) {
-        char *name = tn_repro_name(bug);
-        cJSON_AddItemToArray(records, make_record(bug, name));
-        tn_repro_put_script(&text, bug);
+        char *name = tn_finding_name(bug);
+        cJSON *record = cJSON_Duplicate(bug, true);
+        drop_local_fields(record);
+        tn_script_put(&text, record);
+        tn_json_set_str(record, "name", name);
+        tn_json_set_strf(record, "file", "repros/%s.py", name);
+        if (tn_finding_is_differential(bug))
+            add_peer_fields(record, bug);
+        else
+            tn_json_set_int(metadata, "tenon_export", FORMAT);
+        cJSON_AddItemToArray(records, record);
         add_file(export, tn_format("repros/%s.py", name), &text);
         tn_report_put_bug(&text, bug);
         add_file(export, tn_format("reports/%s.md", name), &text);
@@ -85,7 +99,7 @@ void tn_export_build(struct tn_export *export, const cJSON *bugs)
     }
     tn_report_put_index(&text, bugs);
     add_file(export, tn_strdup("README.md"), &text);
-    tn_repro_put_tests(&text, bugs);
+    tn_script_put_tests(&text, bugs);
     add_file(export, tn_strdup("test_regressions.py"), &text);
     TN_SORT(&export->files, by_path);
     cJSON *digests = tn_json_set_object(metadata, "files");
@@ -134,7 +148,7 @@ static tn_rc check_metadata(const char *folder, const cJSON *metadata, struct tn
     int64_t format = tn_json_int(metadata, "tenon_export", 0);
     if (format > FORMAT)
         return tn_fail(err, TN_EINPUT, "a newer tenon wrote it");
-    bool sound = format == FORMAT && cJSON_IsArray(tn_json_get(metadata, "records")) &&
+    bool sound = format >= 1 && cJSON_IsArray(tn_json_get(metadata, "records")) &&
                  cJSON_IsObject(tn_json_get(metadata, "files"));
     TN_JSON_EACH (record, tn_json_get(metadata, "records"))
         sound &= *tn_json_str(record, "id", "") && tn_json_int(record, "number", 0) > 0;
@@ -160,7 +174,7 @@ tn_rc tn_export_read_metadata(const char *folder, cJSON **metadata, struct tn_er
     if (rc != TN_OK) {
         cJSON_Delete(parsed);
         tn_err_wrap(err, "cannot read %s as an export", folder);
-        return tn_err_hint(err, "`tenon diff export DIR` writes one");
+        return tn_err_hint(err, "`tenon findings export DIR` writes one");
     }
     *metadata = parsed;
     return TN_OK;

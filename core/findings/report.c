@@ -1,6 +1,7 @@
 #include "findings/report.h"
 
 #include "base/text.h"
+#include "findings/finding.h"
 #include "findings/script_numeric.h"
 
 #include <math.h>
@@ -80,20 +81,44 @@ static void put_table(struct tn_buf *out, const char *heading, const cJSON *rows
     }
 }
 
-void tn_report_put_bug(struct tn_buf *out, const cJSON *finding)
+static void put_listing(struct tn_buf *out, const char *python)
 {
-    struct tn_buf text = {0};
-    tn_repro_put_claim(&text, finding);
-    tn_buf_puts(out, "# ");
-    put_prose(out, text.data);
-    tn_buf_puts(out, "\n\nSeen in ");
+    char fence[32] = "````";
+    for (size_t n = strlen(fence); n + 1 < sizeof(fence) && strstr(python, fence); n++)
+        fence[n] = '`';
+    tn_buf_printf(out, "\n## To reproduce\n\n%spython\n%s%s%s\n\n", fence, python,
+                  tn_ends_with(python, "\n") ? "" : "\n", fence);
+}
+
+static void put_law(struct tn_buf *out, const cJSON *finding)
+{
+    static const char *const rows[][2] = {
+        {"Verdict", "verdict"}, {"Law", "law"},    {"Promised by", "promised_by"},
+        {"Input", "input"},     {"Result", "got"}, {"Expected", "expected"}};
+    tn_buf_putc(out, '\n');
+    for (size_t i = 0; i < TN_COUNT(rows); i++) {
+        if (!*field(finding, rows[i][1]))
+            continue;
+        tn_buf_printf(out, "- %s: ", rows[i][0]);
+        put_code(out, field(finding, rows[i][1]));
+        tn_buf_putc(out, '\n');
+    }
+    put_listing(out, field(finding, "code"));
+    put_table(out, "## More inputs\n\n| Input | Result | Expected |\n|---|---|---|\n",
+              tn_json_get(finding, "examples"), (const char *[]){"input", "got", "expected", NULL});
+}
+
+static void put_differential(struct tn_buf *out, const cJSON *finding)
+{
+    struct tn_buf snippet = {0};
+    tn_buf_puts(out, "\nSeen in ");
     put_prose(out, field(finding, "library"));
     tn_buf_putc(out, ' ');
     put_prose(out, field(finding, "version"));
-    tn_buf_clear(&text);
-    tn_repro_put_snippet(&text, finding);
-    tn_buf_printf(out, ".\n\n## To reproduce\n\n````python\n%s````\n\n", text.data);
-    tn_buf_release(&text);
+    tn_buf_puts(out, ".\n");
+    tn_numeric_put_snippet(&snippet, finding);
+    put_listing(out, snippet.data);
+    tn_buf_release(&snippet);
     tn_buf_puts(out, "| Result | Right value |\n|---|---|\n");
     put_cells(out, finding, (const char *[]){"got", "expected", NULL});
     tn_buf_puts(out, "|\n");
@@ -105,6 +130,20 @@ void tn_report_put_bug(struct tn_buf *out, const cJSON *finding)
     put_table(out, "\n## Other libraries\n\n| API | Mode | Result | Ruling |\n|---|---|---|---|\n",
               tn_json_get(finding, "outputs"),
               (const char *[]){"api", "mode", "got", "ruling", NULL});
+}
+
+void tn_report_put_bug(struct tn_buf *out, const cJSON *finding)
+{
+    struct tn_buf title = {0};
+    bool differential = tn_finding_is_differential(finding);
+    if (!differential)
+        tn_buf_printf(&title, "%s: ", field(finding, "api"));
+    tn_finding_put_claim(&title, finding);
+    tn_buf_puts(out, "# ");
+    put_prose(out, tn_buf_str(&title));
+    tn_buf_putc(out, '\n');
+    tn_buf_release(&title);
+    (differential ? put_differential : put_law)(out, finding);
     if (*field(finding, "note")) {
         tn_buf_puts(out, "\n## Note\n\n");
         put_prose(out, field(finding, "note"));
@@ -115,10 +154,23 @@ void tn_report_put_bug(struct tn_buf *out, const cJSON *finding)
     tn_buf_puts(out, ".\n");
 }
 
+static void put_index_table(struct tn_buf *out, const cJSON *findings, bool differential,
+                            const char *heading, const char *const *keys)
+{
+    TN_JSON_EACH (finding, findings) {
+        if (tn_finding_is_differential(finding) != differential)
+            continue;
+        char *name = tn_finding_name(finding);
+        tn_buf_puts(out, heading);
+        heading = "";
+        put_cells(out, finding, keys);
+        tn_buf_printf(out, "| [script](repros/%s.py), [report](reports/%s.md) |\n", name, name);
+        free(name);
+    }
+}
+
 void tn_report_put_index(struct tn_buf *out, const cJSON *findings)
 {
-    static const char *const keys[] = {"api", "version",  "mode",     "dtype", "input",
-                                       "got", "expected", "severity", NULL};
     size_t count = (size_t)cJSON_GetArraySize(findings);
     tn_buf_printf(
         out,
@@ -126,14 +178,18 @@ void tn_report_put_index(struct tn_buf *out, const cJSON *findings)
         "Found by tenon, the most serious first. Each script in `repros/` needs only the "
         "library at fault. It exits\nwith 1 while the bug is live, 0 once it is not, and "
         "77 without the library. `test_regressions.py` holds the\nsame checks for pytest, "
-        "and `reports/` a bug report for each.\n\n"
-        "| API | Version | Mode | Dtype | Input | Result | Right value | Severity | Files |\n"
-        "|---|---|---|---|---|---|---|---|---|\n",
+        "and `reports/` a bug report for each.\n",
         count, tn_plural(count));
-    TN_JSON_EACH (finding, findings) {
-        char *name = tn_repro_name(finding);
-        put_cells(out, finding, keys);
-        tn_buf_printf(out, "| [script](repros/%s.py), [report](reports/%s.md) |\n", name, name);
-        free(name);
-    }
+    put_index_table(out, findings, false,
+                    "\nThese need their project: run a script inside it, or give it the project's "
+                    "folder as an argument.\n\n"
+                    "| API | Law | Verdict | Input | Result | Expected | Files |\n"
+                    "|---|---|---|---|---|---|---|\n",
+                    (const char *[]){"api", "law", "verdict", "input", "got", "expected", NULL});
+    put_index_table(
+        out, findings, true,
+        "\n| API | Version | Mode | Dtype | Input | Result | Right value | Severity | Files |\n"
+        "|---|---|---|---|---|---|---|---|---|\n",
+        (const char *[]){"api", "version", "mode", "dtype", "input", "got", "expected", "severity",
+                         NULL});
 }

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-/* An issue that is ready to file with the library. */
+/* An issue that is ready to file. */
 void tn_report_put_bug(struct tn_buf *out, const cJSON *finding);
 /* An export's front page, with a table of its bugs. */
 void tn_report_put_index(struct tn_buf *out, const cJSON *findings);

@@ -2,9 +2,8 @@
 
 #include "base/quote.h"
 #include "base/text.h"
+#include "findings/finding.h"
 #include "oracle/array.h"
-
-#include <ctype.h>
 
 enum { MAX_LENGTH = 1 << 16, HANG_SECONDS = 60 };
 
@@ -24,40 +23,7 @@ static bool is_crash(const cJSON *finding)
     return tn_equal(field(finding, "cause"), "crash") || tn_equal(field(finding, "cause"), "hang");
 }
 
-char *tn_repro_name(const cJSON *finding)
-{
-    int64_t number = tn_json_int(finding, "number", 0);
-    if (number <= 0)
-        return NULL;
-    char *name = tn_format("bug_%03lld_%.60s", (long long)number, field(finding, "operation"));
-    for (char *c = name; *c; c++)
-        *c = isalnum((unsigned char)*c) ? *c : '_';
-    return name;
-}
-
-void tn_repro_put_claim(struct tn_buf *out, const cJSON *finding)
-{
-    const char *mode = field(finding, "mode");
-    if (tn_starts_with(mode, "grad"))
-        tn_buf_printf(out, "The %s of ",
-                      tn_equal(mode, "grad") ? "derivative" : "second derivative");
-    tn_buf_printf(out, "%s(%s)", field(finding, "api"), field(finding, "input"));
-    if (tn_starts_with(mode, "grad") && cJSON_GetArraySize(tn_json_get(finding, "arguments")) > 1)
-        tn_buf_printf(out, " by %s", field(finding, "wrt"));
-    tn_buf_printf(out, " in %s%s", field(finding, "dtype"),
-                  tn_equal(mode, "compiled") ? ", compiled," : "");
-    if (is_crash(finding)) {
-        tn_buf_printf(out, " %s", tn_equal(field(finding, "cause"), "hang") ? "hangs" : "crashes");
-        return;
-    }
-    tn_buf_printf(out, " gives %s", tn_json_str(finding, "got", "another shape"));
-    if (cJSON_GetArraySize(tn_json_get(tn_json_get(finding, "exact"), "value")) > 1)
-        tn_buf_printf(out, " at index %lld", (long long)tn_json_int(finding, "element", 0));
-    if (*field(finding, "expected"))
-        tn_buf_printf(out, ", not %s", field(finding, "expected"));
-}
-
-bool tn_repro_possible(const cJSON *finding)
+bool tn_numeric_script_possible(const cJSON *finding)
 {
     return *field(finding, "program") && (is_crash(finding) || *field(finding, "expected_python"));
 }
@@ -75,7 +41,7 @@ static void put_indented(struct tn_buf *out, const char *indent, const char *tex
 static void put_claim_comment(struct tn_buf *out, const char *indent, const cJSON *finding)
 {
     struct tn_buf claim = {0};
-    tn_repro_put_claim(&claim, finding);
+    tn_finding_put_claim(&claim, finding);
     tn_buf_printf(out, "%s# ", indent);
     tn_quote_comment(out, claim.data);
     tn_buf_puts(out, ".\n");
@@ -141,7 +107,7 @@ static void put_expected(struct tn_buf *out, const char *indent, const cJSON *fi
                   field(finding, "expected_python"), indent, tn_json_double(finding, "allowed", 0));
 }
 
-void tn_repro_put_snippet(struct tn_buf *out, const cJSON *finding)
+void tn_numeric_put_snippet(struct tn_buf *out, const cJSON *finding)
 {
     tn_buf_printf(out, "%s\n\nprint(", field(finding, "program"));
     put_call(out, finding);
@@ -191,7 +157,7 @@ static void put_crash_check(struct tn_buf *out, const char *indent, const cJSON 
 {
     struct tn_buf snippet = {0};
     struct tn_buf check = {0};
-    tn_repro_put_snippet(&snippet, finding);
+    tn_numeric_put_snippet(&snippet, finding);
     tn_buf_puts(&check, "code = (\n");
     struct tn_span line;
     for (const char *cursor = snippet.data; tn_next_line(&cursor, &line);) {
@@ -218,7 +184,7 @@ static void put_crash_check(struct tn_buf *out, const char *indent, const cJSON 
     tn_buf_release(&snippet);
 }
 
-void tn_repro_put_script(struct tn_buf *out, const cJSON *finding)
+void tn_numeric_put_script(struct tn_buf *out, const cJSON *finding)
 {
     put_opening(out, finding);
     if (is_crash(finding)) {
@@ -244,17 +210,19 @@ void tn_repro_put_script(struct tn_buf *out, const cJSON *finding)
                      "sys.exit(1 if live else 0)\n");
 }
 
-static void put_test(struct tn_buf *out, const cJSON *finding)
+void tn_numeric_put_test(struct tn_buf *out, struct tn_strvec *imports, const cJSON *finding)
 {
     static const char indent[] = "    ";
-    char *name = tn_repro_name(finding);
-    tn_buf_printf(out, "\n\ndef test_%s():\n", name);
+    if (tn_json_first(tn_json_get(finding, "variables")))
+        tn_strvec_push_unique(imports, "os");
     put_claim_comment(out, indent, finding);
     put_variables(out, indent, finding);
     tn_buf_puts(out, "    pytest.importorskip(");
     tn_quote_python(out, field(finding, "package"));
     tn_buf_puts(out, ")\n");
     if (is_crash(finding)) {
+        tn_strvec_push_unique(imports, "subprocess");
+        tn_strvec_push_unique(imports, "sys");
         put_crash_check(out, indent, finding);
         tn_buf_puts(out, "    assert outcome is None\n");
     } else {
@@ -266,23 +234,4 @@ static void put_test(struct tn_buf *out, const cJSON *finding)
         put_expected(out, indent, finding);
         tn_buf_puts(out, "    assert abs(got - expected) <= allowed\n");
     }
-    free(name);
-}
-
-void tn_repro_put_tests(struct tn_buf *out, const cJSON *findings)
-{
-    bool crashes = false;
-    bool variables = false;
-    TN_JSON_EACH (finding, findings) {
-        crashes |= is_crash(finding);
-        variables |= tn_json_first(tn_json_get(finding, "variables")) != NULL;
-    }
-    tn_buf_printf(
-        out,
-        "\"\"\"Regression tests, written by tenon. Each fails while its bug is live.\"\"\"\n\n"
-        "%s%s%simport pytest\n",
-        variables ? "import os\n" : "", crashes ? "import subprocess\nimport sys\n" : "",
-        variables || crashes ? "\n" : "");
-    TN_JSON_EACH (finding, findings)
-        put_test(out, finding);
 }

@@ -4,13 +4,12 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "findings/export.h"
-#include "findings/script_numeric.h"
-#include "differential/judge/judge.h"
+#include "findings/script.h"
 
-/* Where a bug's script is, under a workspace or an export; NULL for no bug. The caller frees. */
+/* Where its script is, under a workspace or an export; NULL if it has none. The caller frees. */
 static char *script_path(const char *folder, const cJSON *finding)
 {
-    char *name = tn_repro_name(finding);
+    char *name = tn_finding_name(finding);
     char *path = name ? tn_format("%s/repros/%s.py", folder, name) : NULL;
     free(name);
     return path;
@@ -19,14 +18,14 @@ static char *script_path(const char *folder, const cJSON *finding)
 static tn_rc save_one(struct tn_db *db, const cJSON *finding, struct tn_err *err)
 {
     int64_t number = 0;
-    TN_TRY(tn_store_finding_put(db, finding, tn_finding_is_bug(finding), &number, err));
+    TN_TRY(tn_store_finding_put(db, finding, tn_finding_is_reported(finding), &number, err));
     if (number == 0)
         return TN_OK;
     cJSON *numbered = cJSON_Duplicate(finding, true);
     tn_json_set_int(numbered, "number", number);
     char *path = script_path(tn_db_workspace(db), numbered);
     struct tn_buf script = {0};
-    tn_repro_put_script(&script, numbered);
+    tn_script_put(&script, numbered);
     tn_rc rc = tn_fs_write_text(path, script.data, err);
     tn_buf_release(&script);
     free(path);
@@ -41,6 +40,20 @@ tn_rc tn_findings_save(struct tn_db *db, const cJSON *findings, struct tn_err *e
     for (const cJSON *it = tn_json_first(findings); it && rc == TN_OK; it = it->next)
         rc = save_one(db, it, err);
     return tn_db_end(db, rc, err);
+}
+
+tn_rc tn_findings_add(struct tn_db *db, const struct tn_finding *finding,
+                      const struct tn_target *target, cJSON **stored, struct tn_err *err)
+{
+    cJSON *record = tn_finding_record(finding, target);
+    tn_rc rc = tn_db_begin(db, err);
+    if (rc == TN_OK)
+        rc = tn_db_end(db, save_one(db, record, err), err);
+    if (rc == TN_OK && stored)
+        rc = tn_finding_source_get(&(struct tn_finding_source){db}, tn_json_str(record, "id", ""),
+                                   stored, err);
+    cJSON_Delete(record);
+    return rc;
 }
 
 tn_rc tn_finding_source_open(struct tn_finding_source *source, struct tn_db *db, const char *folder,
@@ -80,14 +93,17 @@ static bool has(const cJSON *finding, const char *key, const char *value)
 
 static bool passes(const cJSON *finding, const struct tn_finding_filter *filter)
 {
-    static const char *const searched[] = {"id", "api", "key", "dtype", "mode", "verdict", "cause"};
+    static const char *const searched[] = {"id",   "api",     "key",   "dtype",
+                                           "mode", "verdict", "cause", "law"};
     bool found = tn_is_empty(filter->text);
     for (size_t i = 0; !found && i < TN_COUNT(searched); i++)
         found = strcasestr(tn_json_str(finding, searched[i], ""), filter->text) != NULL;
-    return found && has(finding, "library", filter->library) &&
-           has(finding, "severity", filter->severity) &&
-           (tn_equal(filter->verdict, "bug") ? tn_finding_is_bug(finding)
-                                             : has(finding, "verdict", filter->verdict)) &&
+    bool verdict = tn_equal(filter->verdict, "bug") ? tn_finding_is_bug(finding)
+                   : tn_equal(filter->verdict, "reported")
+                       ? tn_finding_is_reported(finding)
+                       : has(finding, "verdict", filter->verdict);
+    return found && verdict && has(finding, "kind", filter->kind) &&
+           has(finding, "library", filter->library) && has(finding, "severity", filter->severity) &&
            tn_json_bool(finding, "strict", false) >= filter->strict &&
            !(filter->undismissed && has(finding, "mark", "dismissed"));
 }
@@ -96,9 +112,10 @@ static cJSON *list_export(const struct tn_finding_source *source,
                           const struct tn_finding_filter *filter, int64_t *total)
 {
     static const char *const keys[] = {
-        "id",    "number", "key",      "operation",       "library",  "version", "api",
-        "dtype", "mode",   "verdict",  "cause",           "severity", "rank",    "strict",
-        "input", "got",    "expected", "expected_source", "mark",     "note",    "replay"};
+        "id",   "number", "key",    "operation", "library",  "version",
+        "api",  "dtype",  "mode",   "verdict",   "cause",    "severity",
+        "rank", "strict", "input",  "got",       "expected", "expected_source",
+        "mark", "note",   "replay", "kind",      "law",      "promised_by"};
     cJSON *summaries = cJSON_CreateArray();
     size_t count = 0;
     TN_JSON_EACH (record, tn_json_get(source->metadata, "records")) {
@@ -113,6 +130,17 @@ static cJSON *list_export(const struct tn_finding_source *source,
     return summaries;
 }
 
+static void drop_other_kinds_fields(cJSON *summary)
+{
+    static const char *const of_differential[] = {"key",     "operation",       "library",
+                                                  "version", "dtype",           "mode",
+                                                  "strict",  "expected_source", NULL};
+    static const char *const of_others[] = {"law", "promised_by", NULL};
+    const char *const *key = tn_finding_is_differential(summary) ? of_others : of_differential;
+    for (; *key; key++)
+        cJSON_DeleteItemFromObjectCaseSensitive(summary, *key);
+}
+
 tn_rc tn_finding_source_list(const struct tn_finding_source *source,
                              const struct tn_finding_filter *filter, cJSON **summaries,
                              int64_t *total, struct tn_err *err)
@@ -121,8 +149,10 @@ tn_rc tn_finding_source_list(const struct tn_finding_source *source,
         *summaries = list_export(source, filter, total);
     else
         TN_TRY(tn_store_findings_list(source->db, filter, summaries, total, err));
-    TN_JSON_EACH (summary, *summaries)
+    TN_JSON_EACH (summary, *summaries) {
+        drop_other_kinds_fields(summary);
         add_repro(source, summary);
+    }
     return TN_OK;
 }
 
@@ -131,8 +161,10 @@ tn_rc tn_finding_source_libraries(const struct tn_finding_source *source, struct
 {
     if (!source->folder && source->db)
         return tn_store_findings_libraries(source->db, names, err);
-    TN_JSON_EACH (record, tn_json_get(source->metadata, "records"))
-        tn_strvec_push_unique(names, tn_json_str(record, "library", ""));
+    TN_JSON_EACH (record, tn_json_get(source->metadata, "records")) {
+        if (tn_finding_is_differential(record))
+            tn_strvec_push_unique(names, tn_json_str(record, "library", ""));
+    }
     tn_strvec_sort(names);
     return TN_OK;
 }
@@ -165,7 +197,7 @@ tn_rc tn_finding_source_get(const struct tn_finding_source *source, const char *
     if (count != 1) {
         tn_fail(err, TN_EINPUT,
                 count ? "several findings start with '%s'" : "there is no finding '%s'", name);
-        rc = tn_err_hint(err, "`tenon diff list --all` shows their ids");
+        rc = tn_err_hint(err, "`tenon findings list --all` shows their ids");
     } else if (source->db) {
         rc = tn_store_finding_add_marks(source->db, found->child, err);
     }
@@ -177,17 +209,12 @@ tn_rc tn_finding_source_get(const struct tn_finding_source *source, const char *
     return rc;
 }
 
-tn_rc tn_finding_source_select(const struct tn_finding_source *source, const char *name,
+tn_rc tn_finding_source_select(const struct tn_finding_source *source,
                                const struct tn_finding_filter *filter, cJSON **findings,
                                struct tn_err *err)
 {
     cJSON *summaries = NULL;
-    if (name) {
-        summaries = cJSON_CreateArray();
-        tn_json_set_str(tn_json_push_object(summaries), "id", name);
-    } else {
-        TN_TRY(tn_finding_source_list(source, filter, &summaries, &(int64_t){0}, err));
-    }
+    TN_TRY(tn_finding_source_list(source, filter, &summaries, &(int64_t){0}, err));
     cJSON *all = cJSON_CreateArray();
     tn_rc rc = TN_OK;
     for (const cJSON *it = tn_json_first(summaries); it && rc == TN_OK; it = it->next) {

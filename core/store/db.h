@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 
-enum { TN_DB_FORMAT = 1 };
+enum { TN_DB_FORMAT = 2 };
 
 struct tn_db;
 

@@ -1,4 +1,4 @@
-/* The findings of differential testing, and the user's marks on them. The caller frees every
+/* Findings, and the user's marks on them. The caller frees every
  * cJSON result. A *summary* is the part of a finding that lists show. */
 #ifndef TN_STORE_FINDINGS_H
 #define TN_STORE_FINDINGS_H
@@ -7,20 +7,23 @@
 
 /* NULL and false keep all. Strings are borrowed. */
 struct tn_finding_filter {
+    const char *kind;
     const char *library;
-    const char *verdict; /* or "bug", for defects and crashes */
+    const char *verdict; /* or "bug" or "reported" (findings/finding.h) */
     const char *severity;
-    const char *text; /* a part of the id, API, key, dtype, mode, verdict or cause, in any case */
+    const char *text; /* a part of the id, API, law, key, dtype, mode, verdict or cause */
     bool strict;
     bool undismissed;
     size_t offset;
     size_t limit; /* 0 for none */
 };
 
-/* Keeps the one that is there if it is of the same version and no less serious. *number is that
- * of a bug that was stored, which never changes, and otherwise 0. */
-tn_rc tn_store_finding_put(struct tn_db *db, const cJSON *finding, bool is_bug, int64_t *number,
+/* Replaces the one that is there, unless that is of the same version of a library and no less
+ * serious. *number is that of a `numbered` one that was stored, which never changes, and otherwise
+ * 0. */
+tn_rc tn_store_finding_put(struct tn_db *db, const cJSON *finding, bool numbered, int64_t *number,
                            struct tn_err *err);
+tn_rc tn_store_finding_exists(struct tn_db *db, const char *id, bool *exists, struct tn_err *err);
 
 /* Summaries with their marks, the most serious first. *total ignores offset and limit. */
 tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *filter,
@@ -37,5 +40,9 @@ tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const char *ou
                                 struct tn_err *err);
 /* Sets mark, note and replay in a finding, where the database has them. */
 tn_rc tn_store_finding_add_marks(struct tn_db *db, cJSON *finding, struct tn_err *err);
+
+/* Sessions of format 1 whose suspected bugs are not findings yet, the oldest first. */
+tn_rc tn_store_unread_sessions(struct tn_db *db, struct tn_strvec *ids, struct tn_err *err);
+tn_rc tn_store_session_was_read(struct tn_db *db, const char *id, struct tn_err *err);
 
 #endif

@@ -216,6 +216,9 @@ static void put_marks(struct tn_buf *out, const struct tn_search *search,
         tn_buf_clear(&line);
     }
     if (trial->suspicion) {
+        /* A later run reads this back (flow/session/bugs.c). */
+        tn_buf_printf(out, "# %s: %s breaks the law %s\n", trial->suspicion->verdict,
+                      trial->subject->name, trial->suspicion->law);
         tn_buf_printf(
             &line, "@pytest.mark.xfail(%s, reason=", trial->crashes ? "run=False" : "strict=True");
         tn_quote_python(&line, trial->suspicion->reason);

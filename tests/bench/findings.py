@@ -38,6 +38,7 @@ def fill(tenon, count):
             level = rng.randrange(len(VERDICTS))
             finding = {
                 **record,
+                "kind": "differential",
                 "id": f"{rng.getrandbits(16):04x}{number:06x}",
                 "number": number,
                 "key": record["key_text"],
@@ -47,7 +48,7 @@ def fill(tenon, count):
                 "rank": 1000 * (7 - level) + rng.randrange(800),
             }
             marks = ", ".join("?" * len(columns))
-            db.execute(f"INSERT INTO findings VALUES ({marks})", [finding[c] for c in columns])
+            db.execute(f"INSERT INTO findings VALUES ({marks})", [finding.get(c) for c in columns])
             db.execute(
                 "INSERT INTO finding_records VALUES (?, ?)", (finding["id"], json.dumps(finding))
             )

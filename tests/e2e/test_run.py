@@ -20,6 +20,7 @@ SIGN = """
 SUMMARY_FIELDS = {
     *("session", "target", "source_file", "test_file", "status", "passed", "failed", "errors"),
     *("skipped", "suspected_bugs", "epochs", "seconds", "lines", "branches", "mutants", "tokens"),
+    "findings",
 }
 
 

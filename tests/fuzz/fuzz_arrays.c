@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "findings/export.h"
 #include "findings/report.h"
-#include "findings/script_numeric.h"
+#include "findings/script.h"
 #include "oracle/compare.h"
 
 static void exercise(const struct tn_array *array)
@@ -45,7 +45,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct tn_strvec problems = {0};
     struct tn_buf text = {0};
     tn_finding_check(json, &problems);
-    tn_repro_put_script(&text, json);
+    tn_script_put(&text, json);
     tn_report_put_bug(&text, json);
     tn_buf_release(&text);
     tn_strvec_release(&problems);

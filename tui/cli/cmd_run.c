@@ -20,6 +20,7 @@ const struct tn_option tn_run_options[] = {
     {"seed", TN_OPTION_INT, "N", "the seed of the search", "run.seed"},
     {"project-root", TN_OPTION_PATH, "DIR", "the project's top folder", "project.root"},
     {"fail-under", TN_OPTION_NUMBER, "PCT", "exit with 1 below this coverage of lines plus branches", "run.fail_under"},
+    {"baseline", TN_OPTION_PATH, "FILE", "exit with 1 on a defect or a crash that this file does not accept", "run.baseline"},
     {"extend", TN_OPTION_FLAG, NULL, "add only what the project's own tests miss"},
     {"no-private", TN_OPTION_FLAG, NULL, "never call a private name", "run.private", "false"},
     {"model", TN_OPTION_TEXT, "NAME", "the model to use", "api.model"},
@@ -96,6 +97,23 @@ static void put_ratio(struct tn_buf *out, const cJSON *result, const char *key, 
     free(percent);
 }
 
+static void put_findings(struct tn_buf *out, const cJSON *findings)
+{
+    size_t accepted = 0;
+    TN_JSON_EACH (finding, findings) {
+        if (tn_json_bool(finding, "accepted", false))
+            accepted++;
+        else
+            tn_buf_printf(out, "%-9s %s  %s: %s\n", tn_json_str(finding, "verdict", ""),
+                          tn_json_str(finding, "id", ""), tn_json_str(finding, "api", ""),
+                          tn_json_str(finding, "claim", ""));
+    }
+    if (accepted)
+        tn_buf_printf(out, "accepted  %zu finding%s\n", accepted, tn_plural(accepted));
+    if (accepted < (size_t)cJSON_GetArraySize(findings))
+        tn_buf_puts(out, "          `tenon findings show ID` explains one, and names its script\n");
+}
+
 static char *describe(const cJSON *result)
 {
     static const char *const counts[][2] = {{"failed", "failed"},
@@ -124,6 +142,7 @@ static char *describe(const cJSON *result)
         tn_buf_printf(&out, "suite     %s\n", tn_path_relative(file, here));
     tn_buf_printf(&out, "report    %s\n",
                   tn_path_relative(tn_json_str(result, "report", ""), here));
+    put_findings(&out, tn_json_get(result, "findings"));
     free(status);
     free(here);
     return tn_buf_detach(&out);

@@ -135,12 +135,17 @@ static void put_error(struct tn_styled *out, const cJSON *finding)
     }
 }
 
+static void put_lines(struct tn_styled *out, const char *label, tn_style style, const char *text)
+{
+    for (struct tn_span line; tn_next_line(&text, &line); label = "") {
+        put_label(out, label);
+        tn_styled_printf(out, style, "%.*s", TN_SPAN(line));
+    }
+}
+
 static void put_if_set(struct tn_styled *out, const cJSON *finding, const char *key)
 {
-    if (!*field(finding, key))
-        return;
-    put_label(out, key);
-    tn_styled_puts(out, TN_ROLE_TEXT, field(finding, key));
+    put_lines(out, key, TN_ROLE_TEXT, field(finding, key));
 }
 
 static void put_repro_path(struct tn_styled *out, const char *path)
@@ -153,7 +158,35 @@ static void put_repro_path(struct tn_styled *out, const char *path)
     free(here);
 }
 
-void tn_put_finding(struct tn_styled *out, const cJSON *finding)
+static void put_marks(struct tn_styled *out, const cJSON *finding)
+{
+    put_if_set(out, finding, "mark");
+    put_if_set(out, finding, "note");
+    put_if_set(out, finding, "replay");
+}
+
+static void put_law(struct tn_styled *out, const cJSON *finding)
+{
+    put_lines(out, "claim", TN_ROLE_TEXT, field(finding, "claim"));
+    put_lines(out, "input", TN_ROLE_STRONG, field(finding, "input"));
+    put_lines(out, "got", TN_ROLE_BAD, field(finding, "got"));
+    put_lines(out, "expected", TN_ROLE_GOOD, field(finding, "expected"));
+    put_lines(out, "verdict",
+              tn_field_is(finding, "verdict", "question") ? TN_ROLE_WARNING : TN_ROLE_BAD,
+              field(finding, "verdict"));
+    put_marks(out, finding);
+    put_if_set(out, finding, "law");
+    if (*field(finding, "promised_by"))
+        tn_styled_printf(out, TN_ROLE_TEXT, ", promised by %s", field(finding, "promised_by"));
+    TN_JSON_EACH (example, tn_json_get(finding, "examples")) {
+        put_lines(out, "also", TN_ROLE_TEXT, field(example, "input"));
+        put_lines(out, "", TN_ROLE_DIM, field(example, "claim"));
+    }
+    put_if_set(out, finding, "api");
+    put_if_set(out, finding, "session");
+}
+
+static void put_differential(struct tn_styled *out, const cJSON *finding)
 {
     bool bug = !tn_field_is(finding, "severity", "none");
     put_label(out, "input");
@@ -169,9 +202,7 @@ void tn_put_finding(struct tn_styled *out, const cJSON *finding)
     tn_styled_printf(out, TN_ROLE_TEXT, "%s. %s",
                      tn_json_bool(finding, "strict", false) ? ", strict" : "",
                      field(finding, "reason"));
-    put_if_set(out, finding, "mark");
-    put_if_set(out, finding, "note");
-    put_if_set(out, finding, "replay");
+    put_marks(out, finding);
     put_error(out, finding);
     put_outputs(out, finding);
     const char *label = "also";
@@ -188,6 +219,11 @@ void tn_put_finding(struct tn_styled *out, const cJSON *finding)
     put_label(out, "library");
     tn_styled_printf(out, TN_ROLE_TEXT, "%s %s", field(finding, "library"),
                      field(finding, "version"));
+}
+
+void tn_put_finding(struct tn_styled *out, const cJSON *finding)
+{
+    (tn_field_is(finding, "kind", "differential") ? put_differential : put_law)(out, finding);
     put_if_set(out, finding, "id");
     put_repro_path(out, field(finding, "repro"));
     tn_styled_end_line(out);

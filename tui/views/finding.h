@@ -1,4 +1,4 @@
-/* One finding, described in the same way by the browser and by `tenon diff show`. */
+/* One finding, described in the same way by the browser and by `tenon findings show`. */
 #ifndef TN_VIEWS_FINDING_H
 #define TN_VIEWS_FINDING_H
 

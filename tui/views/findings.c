@@ -1,4 +1,4 @@
-/* The repro browser: the findings of the workspace, or of an export. */
+/* The browser of the findings of the workspace, or of an export. */
 #include "screen.h"
 
 #include "base/path.h"
@@ -9,19 +9,6 @@
 
 /* The most serious rows are held; a filter is put to the engine, and so reaches the others. */
 enum { HELD_ROWS = 2000, PLOT_COLUMNS = 56 };
-enum {
-    COLUMN_API,
-    COLUMN_MODE,
-    COLUMN_DTYPE,
-    COLUMN_VERDICT,
-    COLUMN_SEVERITY,
-    COLUMN_STRICT,
-    COLUMN_INPUT,
-    COLUMN_GOT,
-    COLUMN_EXPECTED,
-    COLUMN_LIBRARY,
-    COLUMN_MARK
-};
 enum view { VIEW_DETAIL, VIEW_PLOT, VIEW_SCRIPT };
 
 struct browser {
@@ -41,21 +28,32 @@ struct browser {
     char *marked; /* that mark's finding */
 };
 
-static const struct {
-    struct tn_table_column column;
-    const char *key;
-} columns[] = {
-    [COLUMN_API] = {{"api", 26, .grow = 3}, "api"},
-    [COLUMN_MODE] = {{"mode", 8}, "mode"},
-    [COLUMN_DTYPE] = {{"dtype", 9, .optional = 2}, "dtype"},
-    [COLUMN_VERDICT] = {{"verdict", 10}, "verdict"},
-    [COLUMN_SEVERITY] = {{"severity", 8, .optional = 1}, "severity"},
-    [COLUMN_STRICT] = {{"strict", 6, .optional = 3}, "strict"},
-    [COLUMN_INPUT] = {{"input", 14, .grow = 2, .optional = 4}, "input"},
-    [COLUMN_GOT] = {{"got", 13, .grow = 1, .optional = 5}, "got"},
-    [COLUMN_EXPECTED] = {{"expected", 13, .grow = 1, .optional = 6}, "expected"},
-    [COLUMN_LIBRARY] = {{"library", 10, .optional = 7}, "library"},
-    [COLUMN_MARK] = {{"mark", 9}, "mark"},
+/* A column's title is its key in a finding. */
+static const struct tn_table_column DIFFERENTIAL_COLUMNS[] = {
+    {"api", 26, .grow = 3},
+    {"mode", 8},
+    {"dtype", 9, .optional = 2},
+    {"verdict", 10},
+    {"severity", 8, .optional = 1},
+    {"strict", 6, .optional = 3},
+    {"input", 14, .grow = 2, .optional = 4},
+    {"got", 13, .grow = 1, .optional = 5},
+    {"expected", 13, .grow = 1, .optional = 6},
+    {"library", 10, .optional = 7},
+    {"mark", 9},
+    {NULL},
+};
+
+static const struct tn_table_column ANY_KIND_COLUMNS[] = {
+    {"api", 24, .grow = 3},
+    {"law", 17, .grow = 1},
+    {"verdict", 9},
+    {"input", 12, .grow = 3, .optional = 1},
+    {"got", 13, .grow = 1, .optional = 2},
+    {"expected", 13, .grow = 1, .optional = 3},
+    {"severity", 8, .optional = 4},
+    {"mark", 9},
+    {NULL},
 };
 
 static const cJSON *selected(const struct browser *browser)
@@ -70,31 +68,39 @@ static const cJSON *shown_finding(const struct browser *browser)
 
 static void cell(void *context, size_t row, size_t column, struct tn_styled *out)
 {
-    const cJSON *finding = tn_rows_get(&((struct browser *)context)->rows, row);
-    const char *text = tn_json_str(finding, columns[column].key, "");
+    const struct browser *browser = context;
+    const cJSON *finding = tn_rows_get(&browser->rows, row);
+    const char *key = browser->table.columns[column].title;
+    const char *text = tn_json_str(finding, key, "");
     enum tn_role role = TN_ROLE_TEXT;
-    if (column == COLUMN_STRICT)
+    if (tn_equal(key, "strict"))
         text = tn_json_bool(finding, "strict", false) ? "strict" : "";
-    else if (column == COLUMN_MARK && !*text)
+    else if (tn_equal(key, "law") && !*text)
+        text = tn_json_str(finding, "kind", "");
+    else if (tn_equal(key, "mark") && !*text)
         text = tn_json_str(finding, "replay", "");
-    else if (column == COLUMN_SEVERITY && tn_equal(text, "none"))
+    else if (tn_equal(key, "severity") && tn_equal(text, "none"))
         text = "";
-    if (column == COLUMN_VERDICT && !tn_field_is(finding, "severity", "none"))
-        role = TN_ROLE_BAD;
-    else if (column == COLUMN_SEVERITY && tn_equal(text, "high"))
+    if (tn_equal(key, "verdict") && tn_equal(text, "question"))
         role = TN_ROLE_WARNING;
-    else if (column == COLUMN_MARK)
+    else if (tn_equal(key, "verdict") && !tn_field_is(finding, "severity", "none"))
+        role = TN_ROLE_BAD;
+    else if (tn_equal(key, "severity") && tn_equal(text, "high"))
+        role = TN_ROLE_WARNING;
+    else if (tn_equal(key, "mark"))
         role = TN_ROLE_ACCENT;
     tn_styled_puts(out, tn_field_is(finding, "mark", "dismissed") ? TN_ROLE_DIM : role, text);
 }
 
 static bool sort_value(void *context, size_t row, size_t column, double *out)
 {
-    const cJSON *finding = tn_rows_get(&((struct browser *)context)->rows, row);
+    const struct browser *browser = context;
+    const cJSON *finding = tn_rows_get(&browser->rows, row);
+    const char *key = browser->table.columns[column].title;
     *out = -tn_json_double(finding, "rank", 0);
-    if (column == COLUMN_STRICT)
+    if (tn_equal(key, "strict"))
         *out = !tn_json_bool(finding, "strict", false);
-    return column == COLUMN_SEVERITY || column == COLUMN_STRICT;
+    return tn_equal(key, "severity") || tn_equal(key, "strict");
 }
 
 static cJSON *naming(const struct browser *browser, const char *id)
@@ -130,6 +136,18 @@ static void on_finding(void *context, struct tn_engine_reply *reply)
     show_take(browser, cJSON_Duplicate(reply->result, true));
 }
 
+static void choose_columns(struct browser *browser)
+{
+    const struct tn_table_column *columns = DIFFERENTIAL_COLUMNS;
+    for (size_t row = 0; row < browser->rows.at.len; row++) {
+        if (tn_json_get(tn_rows_get(&browser->rows, row), "law"))
+            columns = ANY_KIND_COLUMNS;
+    }
+    if (columns != browser->table.columns)
+        browser->table.sorted_by = 0;
+    browser->table.columns = columns;
+}
+
 static void on_list(void *context, struct tn_engine_reply *reply)
 {
     struct browser *browser = context;
@@ -137,11 +155,11 @@ static void on_list(void *context, struct tn_engine_reply *reply)
     browser->total = tn_json_int(reply->result, "total", 0);
     browser->partial |= browser->total > HELD_ROWS;
     tn_rows_take(&browser->rows, reply->result, "findings");
+    choose_columns(browser);
     tn_table_set_rows(&browser->table, browser->rows.at.len);
     if (!tn_table_select(&browser->table, tn_rows_find(&browser->rows, "id", id)))
         tn_table_move(&browser->table, -HELD_ROWS);
-    browser->table.empty =
-        "No findings here. `tenon diff fuzz` finds some; `tenon diff browse DIR` opens an export.";
+    browser->table.empty = "No findings here. `tenon run` and `tenon diff fuzz` find some.";
     tn_set_string(&browser->wanted, NULL);
     free(id);
 }
@@ -155,11 +173,8 @@ static void reload(void *self)
 
 static void *browser_open(struct tn_screen *screen, const cJSON *args)
 {
-    static const char *const filters[] = {"from",     "library", "verdict",
-                                          "severity", "strict",  "matching"};
-    static struct tn_table_column layout[TN_COUNT(columns) + 1];
-    for (size_t i = 0; i < TN_COUNT(columns); i++)
-        layout[i] = columns[i].column;
+    static const char *const filters[] = {"from",     "kind",   "library", "verdict",
+                                          "severity", "strict", "matching"};
     struct browser *browser = TN_NEW(struct browser);
     browser->screen = screen;
     browser->query = cJSON_CreateObject();
@@ -167,7 +182,7 @@ static void *browser_open(struct tn_screen *screen, const cJSON *args)
         tn_json_set_copy(browser->query, filters[i], tn_json_get(args, filters[i]));
     tn_json_set_bool(browser->query, "all", true);
     tn_json_set_int(browser->query, "limit", HELD_ROWS);
-    browser->table = (struct tn_table){layout, browser, cell, sort_value};
+    browser->table = (struct tn_table){DIFFERENTIAL_COLUMNS, browser, cell, sort_value};
     browser->detail.wrap = true;
     browser->detail.gutter = TN_FINDING_LABEL_WIDTH;
     reload(browser);
@@ -245,7 +260,7 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
     if (browser->rows.at.len && browser->view == VIEW_PLOT) {
         draw_plot(browser, canvas, area);
     } else if (browser->rows.at.len) {
-        if (area.width >= TN_WIDE_COLUMNS)
+        if (area.width >= TN_WIDE_COLUMNS && !tn_json_get(selected(browser), "law"))
             draw_plot(browser, canvas, tn_cut_right(&area, TN_MIN(PLOT_COLUMNS, area.width / 3)));
         tn_screen_draw_pager(browser->screen, lower_pager(browser), area,
                              browser->view == VIEW_SCRIPT
@@ -257,7 +272,7 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
 
 static void browser_title(void *self, struct tn_styled *left, struct tn_styled *right)
 {
-    static const char *const filters[] = {"library", "verdict", "severity"};
+    static const char *const filters[] = {"kind", "library", "verdict", "severity"};
     const struct browser *browser = self;
     const char *from = tn_json_str(browser->query, "from", NULL);
     tn_styled_puts(left, TN_ROLE_STRONG, "findings");
@@ -288,7 +303,8 @@ static void pick_filter(struct browser *browser, const char *key, const char *wo
     tn_strvec_split(&values, words, ",");
     tn_choices_add(&choices, "any", NULL, NULL);
     TN_EACH (char *, value, &values)
-        tn_choices_add(&choices, *value, NULL, tn_equal(*value, "bug") ? "defect or crash" : NULL);
+        tn_choices_add(&choices, *value, NULL,
+                       tn_equal(*value, "bug") ? "defect, crash or change" : NULL);
     char *title = tn_format("Show this %s", key);
     browser->pending = key;
     tn_screen_pick_take(browser->screen, title, &choices, set_filter, browser);
@@ -335,10 +351,11 @@ static void on_replayed(void *context, struct tn_engine_reply *reply)
         return;
     struct tn_styled text = {0};
     tn_styled_puts(&text, TN_ROLE_TEXT, tn_json_str(outcome, "output", ""));
-    const char *title = tn_field_is(outcome, "status", "live")      ? "The bug is live"
-                        : tn_field_is(outcome, "status", "fixed")   ? "The bug is gone"
-                        : tn_field_is(outcome, "status", "missing") ? "The library is missing"
-                                                                    : "The script failed";
+    const char *title = tn_field_is(outcome, "status", "live")    ? "The bug is live"
+                        : tn_field_is(outcome, "status", "fixed") ? "The bug is gone"
+                        : tn_field_is(outcome, "status", "missing")
+                            ? "Something that it needs is missing"
+                            : "The script failed";
     tn_screen_show(browser->screen, title, &text);
     tn_styled_release(&text);
     reload(browser);
@@ -368,8 +385,7 @@ static void begin_export(struct browser *browser, bool all)
     tn_set_string(&browser->marked, all ? NULL : tn_json_str(selected(browser), "id", NULL));
     char *folder = tn_format("finding%s%s", all ? "s" : "-", all ? "" : browser->marked);
     tn_screen_prompt(browser->screen,
-                     all ? "Export the bugs of this library, severity and strictness to"
-                         : "Export this bug to",
+                     all ? "Export the bugs that pass the filters to" : "Export this bug to",
                      folder, send_export, browser);
     free(folder);
 }
@@ -381,7 +397,10 @@ static bool change_filter(struct browser *browser, enum tn_action action)
                             on_libraries, browser);
     } else if (action == TN_ACT_FINDINGS_VERDICT) {
         pick_filter(browser, "verdict",
-                    "bug,defect,crash,undecided,convention,ill-conditioned,undefined,tolerance");
+                    "bug,defect,crash,question,changed,removed,undecided,convention,ill-"
+                    "conditioned,undefined,tolerance");
+    } else if (action == TN_ACT_FINDINGS_KIND) {
+        pick_filter(browser, "kind", "law,change,differential");
     } else if (action == TN_ACT_FINDINGS_SEVERITY) {
         pick_filter(browser, "severity", "high,medium,low");
     } else if (action == TN_ACT_FINDINGS_STRICT) {
@@ -440,7 +459,7 @@ static const char *browser_why_not(void *self, enum tn_action action)
     if (on_one && !selected(browser))
         return "There is no finding here.";
     if (action == TN_ACT_FINDINGS_EXPORT && tn_field_is(selected(browser), "severity", "none"))
-        return "Only defects and crashes are exported.";
+        return "A difference that is no bug is not exported.";
     if (job && tn_screen_job(browser->screen))
         return "Something is running already. Let it finish, or cancel it.";
     return NULL;

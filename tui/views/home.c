@@ -133,8 +133,9 @@ static void write_guide(void *context, struct tn_engine_reply *reply)
     put_step(&text, home, TN_ACT_NEW_RUN,
              "Write a pytest suite for a file, a module or a function. You approve the "
              "requirements, the plan and the tests before anything is saved.");
-    put_step(&text, home, TN_ACT_OPEN_FINDINGS,
-             "Browse wrong results in numerical libraries. `tenon diff fuzz` finds them.");
+    put_step(
+        &text, home, TN_ACT_OPEN_FINDINGS,
+        "Browse the bugs that runs have found in your code, and `tenon diff fuzz` in libraries.");
     put_step(&text, home, TN_ACT_CHECK_SETUP, "Check the interpreter, the sandbox and the model.");
     tn_styled_puts(&text, TN_ROLE_TEXT, "\n");
     tn_styled_field(&text, "Python", LABEL_WIDTH, TN_ROLE_TEXT, python);
@@ -263,9 +264,9 @@ static void home_status(void *self, struct tn_styled *out)
     if (tn_screen_job(home->screen) && !tn_screen_busy(home->screen))
         tn_styled_puts(out, TN_ROLE_WARNING, "◆ The running session is waiting for you.");
     else if (home->bugs > 0)
-        tn_styled_printf(
-            out, TN_ROLE_TEXT, "Differential testing has found %zu wrong result%s: %s shows them.",
-            home->bugs, tn_plural(home->bugs), tn_screen_key(home->screen, TN_ACT_OPEN_FINDINGS));
+        tn_styled_printf(out, TN_ROLE_TEXT, "The workspace has %zu finding%s: %s shows them.",
+                         home->bugs, tn_plural(home->bugs),
+                         tn_screen_key(home->screen, TN_ACT_OPEN_FINDINGS));
 }
 
 static void start_run(void *context, const char *target)

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/output.h"
 #include "base/text.h"
+#include "findings/source.h"
 #include "store/groups.h"
 
 #include <inttypes.h>

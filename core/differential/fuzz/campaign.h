@@ -2,8 +2,8 @@
 #ifndef TN_DIFFERENTIAL_FUZZ_CAMPAIGN_H
 #define TN_DIFFERENTIAL_FUZZ_CAMPAIGN_H
 
-#include "findings/baseline.h"
 #include "differential/fuzz/fuzz.h"
+#include "findings/baseline.h"
 
 /* It borrows the context, the arguments and the groups. */
 struct tn_campaign {

@@ -182,9 +182,3 @@ tn_rc tn_judge_conclude(struct tn_judge *judge, double seconds, cJSON *findings,
     clear(judge);
     return rc;
 }
-
-bool tn_finding_is_bug(const cJSON *finding)
-{
-    const char *verdict = tn_json_str(finding, "verdict", NULL);
-    return tn_equal(verdict, "defect") || tn_equal(verdict, "crash");
-}

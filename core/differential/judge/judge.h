@@ -40,16 +40,4 @@ double tn_judge_share(const struct tn_group *group);
 tn_rc tn_judge_conclude(struct tn_judge *judge, double seconds, cJSON *findings,
                         struct tn_err *err);
 
-/* Stores findings, and writes each bug's script under the workspace's repros/. One that is already
- * there keeps its number and the user's mark. */
-tn_rc tn_findings_save(struct tn_db *db, const cJSON *findings, struct tn_err *err);
-
-enum { TN_FINDING_ID_LENGTH = 10 };
-/* Ids are kept in baselines, so how they are made never changes. The caller frees. */
-char *tn_finding_id(const char *library, const char *api, const char *mode, const char *verdict,
-                    const char *cause);
-
-/* Whether its verdict is `defect` or `crash`. */
-bool tn_finding_is_bug(const cJSON *finding);
-
 #endif

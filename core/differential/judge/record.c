@@ -1,8 +1,7 @@
 #include "differential/judge/record.h"
 
-#include "base/hash.h"
 #include "base/text.h"
-#include "differential/judge/judge.h"
+#include "findings/finding.h"
 
 #include <math.h>
 
@@ -29,23 +28,13 @@ static char *cause_of(const struct tn_witness *witness)
                      witness->ruling.cause);
 }
 
-char *tn_finding_id(const char *library, const char *api, const char *mode, const char *verdict,
-                    const char *cause)
-{
-    char *text = tn_format("%s %s %s %s %s", library, api, mode, verdict, cause);
-    char digest[TN_SHA256_HEX];
-    tn_sha256_hex(text, strlen(text), digest);
-    free(text);
-    return tn_strndup(digest, TN_FINDING_ID_LENGTH);
-}
-
 static char *id_of(const struct tn_witness *witness)
 {
     const struct tn_api_call *call = &witness->standard.call;
     char *cause = cause_of(witness);
-    char *id =
-        tn_finding_id(call->adapter->library->name, call->adapter->api, tn_mode_name(call->mode),
-                      tn_verdict_name(witness->ruling.verdict), cause);
+    char *id = tn_differential_id(call->adapter->library->name, call->adapter->api,
+                                  tn_mode_name(call->mode),
+                                  tn_verdict_name(witness->ruling.verdict), cause);
     free(cause);
     return id;
 }
@@ -211,6 +200,7 @@ cJSON *tn_record_new(const struct tn_witness *witness)
     char *cause = cause_of(witness);
     cJSON *finding = cJSON_CreateObject();
     tn_json_set_str(finding, "id", id);
+    tn_json_set_str(finding, "kind", "differential");
     tn_json_set_str(finding, "key", judging->group->key);
     tn_json_set_str(finding, "operation", judging->group->name);
     tn_json_set_str(finding, "library", call->adapter->library->name);

@@ -7,6 +7,7 @@
 #define TN_FLOW_STAGES_FLOW_H
 
 #include "cases/search.h"
+#include "findings/baseline.h"
 #include "flow/agent/agent.h"
 #include "flow/session/draft.h"
 #include "flow/session/requirements.h"
@@ -37,6 +38,7 @@ struct tn_flow {
     struct tn_map written;            /* the search's tests that are in the suite (harvest.c) */
     struct tn_mutants mutants;
     bool mutants_tried;
+    struct tn_baseline baseline;
 
     char *model_off; /* why the model is no longer asked; or NULL */
     char *note;      /* behind the last brief */
@@ -121,6 +123,15 @@ tn_rc tn_flow_write_by_model(struct tn_flow *flow, struct tn_writing *writing, s
 tn_rc tn_flow_repair_by_model(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                               const cJSON *failures, struct tn_err *err);
 bool tn_flow_search_budget_left(const struct tn_flow *flow);
+
+/* findings.c */
+
+tn_rc tn_flow_load_baseline(struct tn_flow *flow, struct tn_err *err);
+/* After the report stage: stores the head's suspected bugs, and replays those that have gone. */
+tn_rc tn_flow_store_findings(struct tn_flow *flow, struct tn_err *err);
+/* Sets `findings` in a summary, and counts the bugs that a baseline, if there is one, lacks. */
+tn_rc tn_flow_list_findings(struct tn_flow *flow, cJSON *result, size_t *unaccepted,
+                            struct tn_err *err);
 
 /* execute.c */
 

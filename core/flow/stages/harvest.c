@@ -157,6 +157,11 @@ static void describe(const struct tn_flow *flow, const struct tn_draft *work, co
         tn_json_set_str(known, "suspected_bug", test->suspicion->reason);
         tn_json_set_strf(known, "repro", "%s\n\n%s", test->suspicion->imports,
                          test->suspicion->body);
+        cJSON *finding = tn_json_set_object(known, "finding");
+        tn_json_set_str(finding, "promised_by", test->suspicion->promised_by);
+        tn_json_set_str(finding, "input", test->suspicion->input);
+        tn_json_set_str(finding, "got", test->suspicion->got);
+        tn_json_set_str(finding, "expected", test->suspicion->expected);
     }
 }
 

@@ -124,6 +124,7 @@ static tn_rc settle_options(struct tn_flow *flow, cJSON *options, struct tn_err 
         return tn_fail(err, TN_EINPUT, "--junit and --cobertura name the same file");
     tn_json_set_str(options, "mode", given->interactive ? "interactive" : "full-auto");
     tn_json_set_int(options, "epochs", tn_config_int(flow->config, "run.epoch"));
+    TN_TRY(tn_flow_load_baseline(flow, err));
     if (!tn_json_get(options, "stops") || tn_json_get(given->settings, "run.stops"))
         return choose_stops(flow->config, options, err);
     return TN_OK;
@@ -143,9 +144,11 @@ static tn_rc inherit_settings(struct tn_flow *flow, const cJSON *earlier, cJSON 
     if (earlier && (rc = tn_config_load(flags, NULL, &flow->own_config, err)) == TN_OK)
         flow->config = flow->own_config;
 
-    const char *const absolute[][2] = {{"project.root", tn_config_project_root(flow->config)},
-                                       {"workspace", tn_config_workspace(flow->config)},
-                                       {"python", tn_config_str(flow->config, "python")}};
+    const char *const absolute[][2] = {
+        {"project.root", tn_config_project_root(flow->config)},
+        {"workspace", tn_config_workspace(flow->config)},
+        {"run.baseline", tn_config_str(flow->config, "run.baseline")},
+        {"python", tn_config_str(flow->config, "python")}};
     for (size_t i = 0; i < TN_COUNT(absolute); i++) {
         if (tn_json_get(flags, absolute[i][0]))
             tn_json_set_str(flags, absolute[i][0], absolute[i][1]);

@@ -56,6 +56,8 @@ static tn_rc take_step(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK && !session->disturbed) {
         tn_json_set_str(tn_change_state(&flow->step), "model_off", flow->model_off);
         rc = tn_session_commit(session, &flow->step, err);
+        if (rc == TN_OK && stage == TN_STAGE_REPORT)
+            rc = tn_flow_store_findings(flow, err);
     }
     tn_change_release(&flow->step);
     return rc;
@@ -161,12 +163,18 @@ static tn_rc conclude(struct tn_flow *flow, cJSON *result, struct tn_err *err)
     bool failed = tn_equal(tn_json_str(session->state, "status", NULL), "failed");
     double reached = tn_figures_percent(tn_json_get(session->state, "figures"));
     double wanted = tn_config_double(flow->config, "run.fail_under");
+    size_t bugs = 0;
+    TN_TRY(tn_flow_list_findings(flow, result, &bugs, err));
     if (failed)
         tn_json_set_str(result, "unmet", tn_json_str(session->state, "obstacle", "no test passes"));
     else if (reached < wanted)
         tn_json_set_strf(result, "unmet", "coverage is %.2f%%, under the %g%% asked for", reached,
                          wanted);
-    tn_json_set_int(result, "exit_code", failed || reached < wanted ? TN_EXIT_UNMET : TN_EXIT_DONE);
+    else if (bugs)
+        tn_json_set_strf(result, "unmet", "%zu finding%s not in the baseline", bugs,
+                         bugs == 1 ? " is" : "s are");
+    tn_json_set_int(result, "exit_code",
+                    tn_json_get(result, "unmet") ? TN_EXIT_UNMET : TN_EXIT_DONE);
     tn_json_set_strf(result, "report", "%s/%s", session->folder, TN_ARTIFACT_REPORT);
     if (!failed && tn_equal(tn_json_str(session->options, "out", NULL), "-")) {
         const char *suite = NULL;
@@ -195,6 +203,7 @@ tn_rc tn_flow_run(const struct tn_config *config, struct tn_db *db, struct tn_ho
         !tn_state_finished(flow.session->state))
         tn_err_hint(err, "nothing is lost: `tenon resume %s` goes on from here", flow.session->id);
     tn_flow_release_tools(&flow);
+    tn_baseline_release(&flow.baseline);
     tn_session_free(flow.session);
     if (flow.own_config)
         tn_config_free(flow.own_config);

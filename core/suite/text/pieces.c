@@ -182,6 +182,13 @@ static char *splice(const char *text, const char *from, const char *to, const ch
     return tn_format("%.*s%s%s", (int)(from - text), text, middle, to);
 }
 
+char *tn_pieces_text(const char *text, const char *test)
+{
+    struct piece found, owner;
+    bool present = find_test(text, test, &found, &owner);
+    return present ? tn_strndup(found.start, (size_t)(found.end - found.start)) : NULL;
+}
+
 char *tn_pieces_replace(const char *text, const char *test, const char *replacement)
 {
     struct piece found, owner;

@@ -12,6 +12,7 @@ bool tn_pieces_has_test(const char *text, const char *test);
 char *tn_test_function_name(const char *test); /* without its "[row]"; the caller frees */
 
 /* Each returns a new text, which the caller frees, or NULL if there is no such test. */
+char *tn_pieces_text(const char *text, const char *test); /* with its decorators and comments */
 char *tn_pieces_replace(const char *text, const char *test, const char *replacement);
 char *tn_pieces_remove(const char *text, const char *test); /* and its class, if that is the last */
 char *tn_pieces_decorate(const char *text, const char *test, const char *decorator);

@@ -1,0 +1,102 @@
+#include "findings/replay.h"
+
+#include "base/fs.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "exec/python/environment.h"
+#include "findings/script.h"
+
+enum { MAX_SCRIPT_BYTES = 16 << 20 };
+#define TIMEOUT_SECONDS 300.0
+
+static const char *status_of(const struct tn_exit_status *status, const char *output)
+{
+    if (status->code == TN_SCRIPT_MISSING)
+        return "missing";
+    /* A script that fails to start exits with 1 too. */
+    if (status->code == TN_SCRIPT_LIVE && strstr(output, "status: DIFF"))
+        return "live";
+    return status->code == TN_SCRIPT_GONE && strstr(output, "status: PASS") ? "fixed" : "error";
+}
+
+static tn_rc run_script(struct tn_sandbox_spec *spec, const char *path, const char *project,
+                        struct tn_host *host, cJSON *result, struct tn_err *err)
+{
+    char *import_paths = tn_strvec_join(&spec->import_paths, ":");
+    tn_strvec_pushf(&spec->env, "PYTHONPATH=%s", import_paths);
+    free(import_paths);
+    tn_strvec_push(&spec->read_paths, path);
+    struct tn_buf output = {0};
+    struct tn_exit_status status = {0};
+    char *const argv[] = {spec->python, (char *)path, (char *)project, NULL};
+    struct tn_program program = {argv, .timeout = TIMEOUT_SECONDS, .stdout_to = &output};
+    tn_rc rc = tn_sandbox_run(spec, &program, host, &status, err);
+    const char *outcome = rc == TN_OK ? status_of(&status, tn_buf_str(&output)) : "error";
+    if (tn_equal(outcome, "error"))
+        tn_buf_puts(&output, rc == TN_OK ? tn_buf_str(&status.output) : err->text);
+    tn_json_set_str(result, "status", outcome);
+    tn_json_set_str(result, "output", tn_buf_str(&output));
+    tn_exit_status_release(&status);
+    tn_buf_release(&output);
+    return rc == TN_ECANCEL ? rc : TN_OK;
+}
+
+static void name_result(const cJSON *finding, cJSON *result)
+{
+    tn_json_set_copy(result, "id", tn_json_get(finding, "id"));
+    tn_json_set_copy(result, "api", tn_json_get(finding, "api"));
+}
+
+void tn_replay_set_missing(const cJSON *finding, const struct tn_err *why, cJSON *result)
+{
+    name_result(finding, result);
+    tn_json_set_str(result, "status", "missing");
+    tn_json_set_strf(result, "output", "%s\n%s\n", why->text, why->hint);
+}
+
+/* A copy is run, so that the sandbox need see neither the workspace nor the export. */
+tn_rc tn_replay_contained(struct tn_sandbox_spec *spec, const cJSON *finding, const char *project,
+                          struct tn_host *host, cJSON *result, struct tn_err *err)
+{
+    name_result(finding, result);
+    char *folder = NULL;
+    TN_TRY(tn_fs_make_temp_dir(NULL, "tenon-replay-", &folder, err));
+    char *path = tn_path_join(folder, "repro.py");
+    const char *saved = tn_json_str(finding, "repro", "");
+    struct tn_buf script = {0};
+    tn_rc rc = TN_OK;
+    if (tn_fs_is_file(saved))
+        rc = tn_fs_read(saved, MAX_SCRIPT_BYTES, &script, err);
+    else
+        tn_script_put(&script, finding);
+    if (rc == TN_OK)
+        rc = tn_fs_write_text(path, tn_buf_str(&script), err);
+    if (rc == TN_OK)
+        rc = run_script(spec, path, project, host, result, err);
+    tn_fs_remove_tree(folder, &(struct tn_err){0});
+    tn_buf_release(&script);
+    free(path);
+    free(folder);
+    return rc;
+}
+
+tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_host *host,
+                cJSON *result, struct tn_err *err)
+{
+    struct tn_strvec imports = {0};
+    char *python = NULL;
+    tn_json_strings(tn_json_get(finding, "imports"), &imports);
+    tn_rc rc = tn_env_choose(config, &imports, &python, err);
+    tn_strvec_release(&imports);
+    if (rc != TN_OK) {
+        tn_replay_set_missing(finding, err, result);
+        return TN_OK;
+    }
+    struct tn_sandbox_spec spec;
+    rc = tn_sandbox_spec_init(&spec, config, python, err);
+    if (rc == TN_OK)
+        rc = tn_replay_contained(&spec, finding, tn_config_project_root(config), host, result, err);
+    tn_sandbox_spec_release(&spec);
+    free(python);
+    return rc;
+}
