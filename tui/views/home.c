@@ -133,9 +133,8 @@ static void write_guide(void *context, struct tn_engine_reply *reply)
     put_step(&text, home, TN_ACT_NEW_RUN,
              "Write a pytest suite for a file, a module or a function. You approve the "
              "requirements, the plan and the tests before anything is saved.");
-    put_step(
-        &text, home, TN_ACT_OPEN_FINDINGS,
-        "Browse the bugs that runs have found in your code, and `tenon diff fuzz` in libraries.");
+    put_step(&text, home, TN_ACT_OPEN_FINDINGS,
+             "Browse the bugs found in your code, and by `tenon diff` in libraries.");
     put_step(&text, home, TN_ACT_CHECK_SETUP, "Check the interpreter, the sandbox and the model.");
     tn_styled_puts(&text, TN_ROLE_TEXT, "\n");
     tn_styled_field(&text, "Python", LABEL_WIDTH, TN_ROLE_TEXT, python);
