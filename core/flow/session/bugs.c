@@ -27,7 +27,7 @@ static const struct reason {
     {"", "expected-failure", "question"},
 };
 
-struct run {
+struct suite_view {
     struct tn_session *session;
     const struct tn_target *target;
     char *module;
@@ -49,11 +49,11 @@ static char *module_of(const struct tn_session *session, const struct tn_target 
 }
 
 /* The function that the test is named after, else the last that it calls; or NULL. */
-static const char *guess_callable(const struct run *run, const char *name, const char *text)
+static const char *guess_callable(const struct suite_view *view, const char *name, const char *text)
 {
     const char *best = NULL;
     size_t best_score = 0;
-    TN_JSON_EACH (function, tn_json_get(run->codemap, "functions")) {
+    TN_JSON_EACH (function, tn_json_get(view->codemap, "functions")) {
         const char *full = tn_json_str(function, "name", "");
         const char *own = strrchr(full, '.') ? strrchr(full, '.') + 1 : full;
         char *call = tn_format("%s(", own);
@@ -113,7 +113,7 @@ static char *statements_of(const char *text)
 }
 
 /* What the test's text and its reason tell. The caller frees. */
-static cJSON *read_test(const struct run *run, const char *name, const char *text,
+static cJSON *read_test(const struct suite_view *view, const char *name, const char *text,
                         const char *reason)
 {
     static const char GIVES[] = ", and it gives ";
@@ -122,7 +122,7 @@ static cJSON *read_test(const struct run *run, const char *name, const char *tex
         kind++;
     cJSON *facts = cJSON_CreateObject();
     if (!read_label(facts, text)) {
-        tn_json_set_str(facts, "callable", guess_callable(run, name, text));
+        tn_json_set_str(facts, "callable", guess_callable(view, name, text));
         tn_json_set_str(facts, "law", kind->law);
         tn_json_set_str(facts, "verdict", kind->verdict);
     }
@@ -151,30 +151,30 @@ static const char *cause_of(const char *law, const char *name, const char *reaso
 }
 
 /* Where the source has those words, or else the callable whose docstring made the promise. */
-static void locate_promise(const struct run *run, const char *words, cJSON *facts)
+static void locate_promise(const struct suite_view *view, const char *words, cJSON *facts)
 {
     char *first = tn_strndup(words, strcspn(words, "\n"));
-    const char *at = run->source && *first ? strstr(run->source, first) : NULL;
+    const char *at = view->source && *first ? strstr(view->source, first) : NULL;
     int64_t line = at != NULL;
-    for (const char *c = run->source; at && c < at; c++)
+    for (const char *c = view->source; at && c < at; c++)
         line += *c == '\n';
     bool by_docstring = tn_equal(tn_json_str(facts, "law", NULL), "docstring-example");
-    TN_JSON_EACH (function, !at && by_docstring ? tn_json_get(run->codemap, "functions") : NULL) {
+    TN_JSON_EACH (function, !at && by_docstring ? tn_json_get(view->codemap, "functions") : NULL) {
         if (tn_equal(tn_json_str(function, "name", ""), tn_json_str(facts, "callable", NULL)))
             line = tn_json_int(function, "first_line", 0);
     }
     if (line)
         tn_json_set_strf(facts, "promised_by", "%s:%lld",
-                         tn_path_name(tn_json_str(run->session->options, "source_file", "")),
+                         tn_path_name(tn_json_str(view->session->options, "source_file", "")),
                          (long long)line);
     free(first);
 }
 
 /* The suite with no other test. The caller frees. */
-static char *module_with_only(const struct run *run, const char *test)
+static char *module_with_only(const struct suite_view *view, const char *test)
 {
     struct tn_buf out = {0};
-    TN_EACH (const struct tn_block, block, &run->draft.blocks) {
+    TN_EACH (const struct tn_block, block, &view->draft.blocks) {
         struct tn_strvec names = {0};
         char *body = tn_strdup(block->body);
         tn_pieces_tests(body, &names);
@@ -193,7 +193,7 @@ static char *module_with_only(const struct run *run, const char *test)
 }
 
 /* Adds what the session noted when the test was written. */
-static void add_known(const struct run *run, const cJSON *known, cJSON *facts)
+static void add_known(const struct suite_view *view, const cJSON *known, cJSON *facts)
 {
     TN_JSON_EACH (field, tn_json_get(known, "finding")) {
         if (!tn_is_empty(cJSON_GetStringValue(field)))
@@ -206,31 +206,31 @@ static void add_known(const struct run *run, const cJSON *known, cJSON *facts)
         tn_json_set_str(facts, "expected", evidence);
     char *example = tn_format(">>> %s", tn_json_str(facts, "input", ""));
     if (!tn_json_str(facts, "promised_by", NULL))
-        locate_promise(run, evidence ? evidence : example, facts);
+        locate_promise(view, evidence ? evidence : example, facts);
     free(example);
 }
 
 /* NULL when the suite has no such test. *described is whether the session wrote it. */
-static cJSON *record_of(const struct run *run, const cJSON *result, bool *described)
+static cJSON *record_of(const struct suite_view *view, const cJSON *result, bool *described)
 {
     char *name = tn_test_function_name(tn_json_str(result, "name", ""));
-    const char *block = tn_work_block_of(&run->draft, name);
-    char *text = block ? tn_pieces_text(tn_work_body(&run->draft, block), name) : NULL;
+    const char *block = tn_work_block_of(&view->draft, name);
+    char *text = block ? tn_pieces_text(tn_work_body(&view->draft, block), name) : NULL;
     if (!text) {
         free(name);
         return NULL;
     }
-    const cJSON *known = tn_work_test(&run->draft, block, name);
+    const cJSON *known = tn_work_test(&view->draft, block, name);
     const char *message = tn_json_str(result, "message", "");
     const char *unrun = tn_after_prefix(message, "[NOTRUN] ");
     const char *reason = tn_json_str(known, "suspected_bug", unrun ? unrun : message);
     const char *bare = tn_after_prefix(reason, BY_MODEL);
     const char *repro = tn_json_str(known, "repro", NULL);
-    cJSON *facts = read_test(run, name, text, reason);
-    add_known(run, known, facts);
+    cJSON *facts = read_test(view, name, text, reason);
+    add_known(view, known, facts);
     const char *callable = tn_json_str(facts, "callable", NULL);
-    char *api = tn_format("%s%s%s", run->module, callable ? "." : "", callable ? callable : "");
-    char *code = repro ? tn_strdup(repro) : module_with_only(run, name);
+    char *api = tn_format("%s%s%s", view->module, callable ? "." : "", callable ? callable : "");
+    char *code = repro ? tn_strdup(repro) : module_with_only(view, name);
     struct tn_finding finding = {
         .kind = "law",
         .api = api,
@@ -247,8 +247,8 @@ static cJSON *record_of(const struct run *run, const cJSON *result, bool *descri
         .code = code,
         .test = repro ? NULL : name,
     };
-    cJSON *record = tn_finding_record(&finding, run->target);
-    tn_json_set_str(record, "session", run->session->id);
+    cJSON *record = tn_finding_record(&finding, view->target);
+    tn_json_set_str(record, "session", view->session->id);
     *described = tn_json_get(known, "suspected_bug") != NULL;
     cJSON_Delete(facts);
     free(code);
@@ -271,24 +271,24 @@ static void add_example(cJSON *first, const cJSON *other)
         tn_json_set_copy(example, keys[i], tn_json_get(other, keys[i]));
 }
 
-static tn_rc collect(const struct run *run, const cJSON *results, bool fresh, cJSON *to_store,
-                     struct tn_strvec *ids, struct tn_err *err)
+static tn_rc collect(const struct suite_view *view, const cJSON *results, bool fresh,
+                     cJSON *to_store, struct tn_strvec *ids, struct tn_err *err)
 {
     tn_rc rc = TN_OK;
     TN_JSON_EACH (result, tn_json_get(results, "records")) {
         bool described = false, stored = false;
         cJSON *record = rc == TN_OK && tn_equal(tn_json_str(result, "outcome", NULL), "xfailed")
-                            ? record_of(run, result, &described)
+                            ? record_of(view, result, &described)
                             : NULL;
         const char *id = tn_json_str(record, "id", NULL);
         if (id && !(fresh && described))
-            rc = tn_store_finding_exists(run->session->db, id, &stored, err);
+            rc = tn_store_finding_exists(view->session->db, id, &stored, err);
         if (id && tn_strvec_push_unique(ids, id) && !stored)
             tn_json_set_copy(to_store, id, record);
         else if (id && tn_json_get(to_store, id))
             add_example(tn_json_get(to_store, id), record);
         if (id && fresh && rc == TN_OK)
-            rc = tn_store_finding_replayed(run->session->db, id, NULL, err);
+            rc = tn_store_finding_replayed(view->session->db, id, NULL, err);
         cJSON_Delete(record);
     }
     return rc;
@@ -299,25 +299,25 @@ tn_rc tn_session_store_bugs(struct tn_session *session, const struct tn_target *
 {
     if (!tn_json_int(tn_json_get(session->state, "figures"), "suspected_bugs", 0))
         return TN_OK;
-    struct run run = {session, target, module_of(session, target)};
+    struct suite_view view = {session, target, module_of(session, target)};
     cJSON *results = NULL;
     cJSON *to_store = cJSON_CreateObject();
-    tn_rc rc = tn_work_load(session, &run.draft, err);
+    tn_rc rc = tn_work_load(session, &view.draft, err);
     if (rc == TN_OK)
         rc = tn_session_json(session, TN_ARTIFACT_RESULTS, &results, err);
     if (rc == TN_OK)
-        rc = tn_session_json(session, TN_ARTIFACT_CODEMAP, &run.codemap, err);
+        rc = tn_session_json(session, TN_ARTIFACT_CODEMAP, &view.codemap, err);
     if (rc == TN_OK)
-        rc = tn_session_text(session, TN_ARTIFACT_SOURCE, &run.source, err);
+        rc = tn_session_text(session, TN_ARTIFACT_SOURCE, &view.source, err);
     if (rc == TN_OK)
-        rc = collect(&run, results, fresh, to_store, ids, err);
+        rc = collect(&view, results, fresh, to_store, ids, err);
     if (rc == TN_OK && to_store->child)
         rc = tn_findings_save(session->db, to_store, err);
     cJSON_Delete(to_store);
     cJSON_Delete(results);
-    cJSON_Delete(run.codemap);
-    tn_work_release(&run.draft);
-    free(run.module);
+    cJSON_Delete(view.codemap);
+    tn_work_release(&view.draft);
+    free(view.module);
     return rc;
 }
 
