@@ -25,3 +25,5 @@ libcore_a_SOURCES += core/cases/run/agenda.c core/cases/run/agenda.h
 libcore_a_SOURCES += core/cases/run/case_pool.c core/cases/run/case_pool.h
 libcore_a_SOURCES += core/cases/run/entry.c core/cases/run/entry.h
 libcore_a_SOURCES += core/cases/run/state.h
+libcore_a_SOURCES += core/cases/shrink/shrink.c core/cases/shrink/shrink.h
+libcore_a_SOURCES += core/cases/shrink/steps.c

@@ -3,6 +3,7 @@
 
 #include "cases/explore/corpus.h"
 #include "cases/run/agenda.h"
+#include "cases/shrink/shrink.h"
 
 enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
 
@@ -109,6 +110,7 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
     if (!contest->trials[best])
         contest->trials[best] =
             tn_trial_add_take(out, tn_case_copy(real->test), tn_case_subject(real->test));
+    TN_PUSH(&contest->trials[best]->kills, mutated->mutant);
     tn_strvec_push_unique(&contest->trials[best]->vital,
                           difference(real, mutated->jobs.items[best].record));
     return true;
@@ -183,5 +185,84 @@ tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, siz
     }
     *killed = count - left.len;
     TN_VEC_RELEASE(&left);
+    return rc;
+}
+
+struct killers {
+    struct tn_search *search;
+    const struct tn_trials *trials;
+};
+
+static void add_observed(void *context, size_t index, const struct tn_case *test,
+                         struct tn_case_batch *batch)
+{
+    const struct killers *killers = context;
+    struct tn_case *polished = tn_case_copy(test);
+    tn_case_polish(killers->search, polished);
+    tn_observe_later(batch, polished, index);
+    tn_case_free(polished);
+}
+
+/* `mutated` has a batch for each of the trial's mutants, and each batch has the same attempts. */
+static void keep_first_killer(struct tn_trial *trial, struct tn_shrink_attempt *attempts,
+                              const struct tn_case_batch *mutated)
+{
+    bool found = false;
+    for (size_t j = 0; j < mutated->jobs.len; j++) {
+        struct tn_shrink_attempt *attempt = &attempts[mutated->jobs.items[j].tag];
+        struct tn_strvec vital = {0};
+        attempt->holds = !found;
+        for (size_t i = 0; attempt->holds && i < trial->kills.len; i++) {
+            const char *shown = difference(attempt->run, mutated[i].jobs.items[j].record);
+            attempt->holds = shown != NULL;
+            tn_strvec_push_unique(&vital, shown ? shown : "");
+        }
+        found |= attempt->holds;
+        tn_strvec_release(attempt->holds ? &trial->vital : &vital);
+        if (attempt->holds)
+            trial->vital = vital;
+    }
+}
+
+static tn_rc same_kills(void *context, struct tn_shrink_attempt *attempts, size_t count,
+                        struct tn_err *err)
+{
+    const struct killers *killers = context;
+    struct tn_search *search = killers->search;
+    TN_VEC(struct tn_case_batch) mutated = {0};
+    size_t *first = tn_alloc(killers->trials->len, sizeof *first); /* of each trial's batches */
+    for (size_t i = 0; i < killers->trials->len; i++) {
+        first[i] = mutated.len;
+        TN_EACH (const cJSON *, mutant, &killers->trials->items[i]->kills)
+            TN_PUSH(&mutated, (struct tn_case_batch){.mutant = *mutant});
+    }
+    for (size_t i = 0; i < count; i++) {
+        const struct tn_trial *trial = killers->trials->items[attempts[i].index];
+        attempts[i].holds &= is_fit(search, attempts[i].run) &&
+                             tn_case_subject(attempts[i].run->test) == trial->subject;
+        for (size_t j = 0; attempts[i].holds && j < trial->kills.len; j++, search->stats.calls++)
+            tn_observe_later(&mutated.items[first[attempts[i].index] + j], attempts[i].run->test,
+                             i);
+    }
+    tn_rc rc = tn_case_pool_run_each(&search->lanes, mutated.items, mutated.len, false, err);
+    for (size_t i = 0; rc == TN_OK && i < killers->trials->len; i++)
+        keep_first_killer(killers->trials->items[i], attempts, &mutated.items[first[i]]);
+    TN_EACH (struct tn_case_batch, batch, &mutated)
+        tn_case_batch_release(batch);
+    TN_VEC_RELEASE(&mutated);
+    free(first);
+    return rc;
+}
+
+tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials,
+                        struct tn_budget budget, struct tn_err *err)
+{
+    struct killers killers = {search, trials};
+    struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
+    for (size_t i = 0; i < trials->len; i++)
+        cases[i] = trials->items[i]->test;
+    struct tn_shrink_predicate predicate = {&killers, TN_SHRINK_TIDY, add_observed, same_kills};
+    tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
+    free(cases);
     return rc;
 }

@@ -137,7 +137,7 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     rc = tn_choose_exact(search, &trials, err);
     tn_write_tests(search, &trials);
     TN_TRY(rc);
-    TN_TRY(tn_shrink_crashes(search, err));
+    TN_TRY(tn_shrink_crashes(search, whole, err));
     tn_choose_examples(search, &trials);
     TN_TRY(confirm_and_write(search, &trials, &dropped, err));
     whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);
@@ -161,8 +161,10 @@ tn_rc tn_search_kill(struct tn_search *search, const struct tn_survivor *survivo
     struct tn_trials trials = {0};
     size_t dropped = 0;
     *killed = 0;
-    tn_rc rc =
-        tn_kill(search, survivors, count, start_round(search, round, 1), &trials, killed, err);
+    struct tn_budget whole = start_round(search, round, 1);
+    struct tn_budget looking = start_round(search, round, EXPLORING_SHARE);
+    tn_rc rc = tn_kill(search, survivors, count, looking, &trials, killed, err);
+    rc = rc == TN_OK ? tn_shrink_killers(search, &trials, whole, err) : rc;
     search->stats.seconds += tn_host_now(search->spec.host) - start;
     rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
     tn_trials_release(&trials);

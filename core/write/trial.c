@@ -25,6 +25,7 @@ void tn_trial_free(struct tn_trial *trial)
     tn_entry_assign(&trial->origin, NULL);
     TN_VEC_RELEASE(&trial->goals);
     TN_VEC_RELEASE(&trial->hits);
+    TN_VEC_RELEASE(&trial->kills);
     TN_VEC_RELEASE(&trial->checks);
     tn_strvec_release(&trial->vital);
     tn_strvec_release(&trial->requirements);

@@ -19,9 +19,10 @@ struct tn_trial {
     struct tn_case *test;
     struct tn_entry *origin; /* in the corpus, or NULL */
     const struct tn_callable *subject;
-    TN_VEC(int) goals;      /* what it is for, and must keep reaching */
-    TN_VEC(int) hits;       /* all that it reached when it was observed */
-    struct tn_strvec vital; /* expressions that it must assert on */
+    TN_VEC(int) goals;           /* what it is for, and must keep reaching */
+    TN_VEC(int) hits;            /* all that it reached when it was observed */
+    TN_VEC(const cJSON *) kills; /* the requests of the mutants that it must tell apart; borrowed */
+    struct tn_strvec vital;      /* expressions that it must assert on */
     TN_VEC(struct tn_check) checks;
     struct tn_strvec requirements;
     char *raises;  /* the class, as the test names it; or NULL */
@@ -79,10 +80,10 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
 /* exact.c: finished trials for the wanted functions that are known operations. */
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
-/* shrink.c. A case that crashed keeps the statement that did it, and what that needs. */
-tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_err *err);
-tn_rc tn_shrink_trials(struct tn_search *search, const struct tn_trials *trials,
-                       struct tn_budget budget, struct tn_err *err);
+/* predicates.c. A case that crashed keeps the statement that did it, and what that needs. */
+tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struct tn_err *err);
+tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
+                       struct tn_err *err);
 /* checks.c: reads an observed run into the trial; false if no test can be made of it. */
 bool tn_trial_read(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run);
 /* confirm.c: observes each trial, runs it again with its checks in other orders, and drops those
@@ -94,6 +95,9 @@ void tn_specify(struct tn_search *search, struct tn_trial *trial);
 /* kill.c */
 tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, size_t count,
               struct tn_budget budget, struct tn_trials *out, size_t *killed, struct tn_err *err);
+/* Shrinks the trials that tn_kill made. Each still tells all its mutants apart. */
+tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials,
+                        struct tn_budget budget, struct tn_err *err);
 
 /* write.c: takes the trials that were not dropped, and leaves the list empty. */
 void tn_write_tests(struct tn_search *search, struct tn_trials *trials);

@@ -1,5 +1,5 @@
-"""Checks that includes point one way (docs/architecture.md), and that no struct tag has two
-meanings."""
+"""Checks that includes point one way (docs/architecture.md), and that no struct tag or function
+has two meanings."""
 
 import graphlib
 import posixpath
@@ -58,7 +58,7 @@ def circles(uses):
 
 
 def violations(source):
-    found, uses, tags = [], defaultdict(set), defaultdict(list)
+    found, uses, tags = [], defaultdict(set), defaultdict(set)
     for file in sorted([*source.glob("core/**/*.[ch]"), *source.glob("tui/**/*.[ch]")]):
         path = file.relative_to(source).as_posix()
         for number, line in enumerate(file.read_text().splitlines(), 1):
@@ -69,11 +69,15 @@ def violations(source):
                 own = posixpath.dirname(path)
                 uses[own] |= {posixpath.dirname(f"core/{include[2]}")} - {own}
             if tag := re.match(r"struct (\w+) \{", line):
-                tags[tag[1]].append(path)
+                tags[f"struct {tag[1]}"].add(path)
+            # The linker takes the first that it finds in an archive, and says nothing.
+            function = re.match(r"(?!static|typedef)[a-z][\w *]*\b(tn_\w+)\([^;]*$", line)
+            if function and file.suffix == ".c":
+                tags[function[1]].add(path)
             code = re.sub(r'"(\\.|[^"\\])*"|/\*.*|^\s*\*.*', "", line)
             if path.startswith("core/") and path not in MAY_PRINT and PRINTING.search(code):
                 found.append(f"{path}:{number}: core/ does not print")
     for tag, paths in tags.items():
         if len(paths) > 1:
-            found.append(f"struct {tag} is defined in {' and '.join(paths)}")
+            found.append(f"{tag} is defined in {' and '.join(sorted(paths))}")
     return found + circles(uses)

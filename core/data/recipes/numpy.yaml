@@ -13,8 +13,8 @@ arrays:
     types: [ndarray, array, Array, array_like, ArrayLike, NDArray, arrays, matrix]
     names: "[abxyuvw]|arr|ary|array|.*_array|data|values|matrix|mat|m|points|samples?|weights?|image|img|signal|input"
     literal: np.array({values}{dtype})
-    signed: np.random.randn({sizes}).astype({name})
-    unit: np.random.rand({sizes}).astype({name})
+    signed: np.random.randn({sizes}).astype("{name}")
+    unit: np.random.rand({sizes}).astype("{name}")
     integers: np.random.randint(0, 2, {shape}{dtype})
     ones: np.ones({shape}{dtype})
     zeros: np.zeros({shape}{dtype})
