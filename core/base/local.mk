@@ -13,6 +13,7 @@ libcore_a_SOURCES += core/base/mem.c core/base/mem.h
 libcore_a_SOURCES += core/base/output.c core/base/output.h
 libcore_a_SOURCES += core/base/path.c core/base/path.h
 libcore_a_SOURCES += core/base/quote.c core/base/quote.h
+libcore_a_SOURCES += core/base/relocation.c core/base/relocation.h
 libcore_a_SOURCES += core/base/rng.c core/base/rng.h
 libcore_a_SOURCES += core/base/text.c core/base/text.h
 libcore_a_SOURCES += core/base/typed.c core/base/typed.h

@@ -85,6 +85,8 @@ static tn_rc fuzz(struct tn_diff_context *diff, const struct tn_request *request
         tn_json_set_copy(result, kept[i], tn_json_get(matched, kept[i]));
     cJSON_Delete(matched);
     if (rc == TN_OK)
+        rc = tn_campaign_require_libraries(&campaign, err);
+    if (rc == TN_OK)
         rc = tn_campaign_begin(&campaign, &groups, err);
     if (rc == TN_OK && tn_equal(tn_json_str(args, "on", NULL), "slurm"))
         rc = tn_campaign_run_on_slurm(&campaign, request->settings, err);

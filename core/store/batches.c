@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 
-#define SELECT_TARGETS                                                             \
-    "SELECT position, target, test_file, state, session, summary AS summary_json " \
+#define SELECT_TARGETS                                                                         \
+    "SELECT position, target, test_file, state, on_cluster, session, summary AS summary_json " \
     "FROM batch_targets WHERE batch = ? "
 
 tn_rc tn_store_batch_add(struct tn_db *db, const char *targets_key, const cJSON *options,
@@ -109,6 +109,25 @@ tn_rc tn_store_batch_settle(struct tn_db *db, int64_t id, int64_t position, cons
                      "WHERE batch = ? AND position = ?",
                      "sjii", tn_json_str(summary, "error", NULL) ? "error" : "done", summary, id,
                      position);
+}
+
+tn_rc tn_store_batch_requeue(struct tn_db *db, int64_t id, int64_t position, struct tn_err *err)
+{
+    return tn_db_run(db, err,
+                     "UPDATE batch_targets SET state = 'waiting', session = NULL, summary = NULL "
+                     "WHERE batch = ? AND position = ?",
+                     "ii", id, position);
+}
+
+tn_rc tn_store_batch_target_move(struct tn_db *db, int64_t id, const cJSON *target,
+                                 struct tn_err *err)
+{
+    return tn_db_run(db, err,
+                     "UPDATE batch_targets SET target = ?, test_file = ?, on_cluster = 0, "
+                     "summary = nullif(?, 'null') WHERE batch = ? AND position = ?",
+                     "ssjii", tn_json_str(target, "target", ""),
+                     tn_json_str(target, "test_file", NULL), tn_json_get(target, "summary"), id,
+                     tn_json_int(target, "position", 0));
 }
 
 tn_rc tn_store_batch_send_to_cluster(struct tn_db *db, int64_t id, cJSON **rows, struct tn_err *err)

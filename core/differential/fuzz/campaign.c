@@ -45,6 +45,24 @@ void tn_campaign_release(struct tn_campaign *campaign)
     free(campaign->done);
 }
 
+/* A gate that passes without a library that the user named has not looked at it. */
+tn_rc tn_campaign_require_libraries(const struct tn_campaign *campaign, struct tn_err *err)
+{
+    TN_JSON_EACH (missing,
+                  tn_json_get(campaign->args, "baseline") ? campaign->diff->missing : NULL) {
+        char *key = tn_format("libraries.%s", missing->string);
+        bool named =
+            tn_json_get(campaign->args, "libs") || tn_config_str(campaign->diff->config, key);
+        free(key);
+        if (named) {
+            tn_fail(err, TN_EENV, "%s cannot be held to the baseline: %s", missing->string,
+                    missing->valuestring);
+            return tn_err_hint(err, "install it, or leave it out of --libs");
+        }
+    }
+    return TN_OK;
+}
+
 static void take_shard(struct tn_campaign *campaign, const struct tn_groups *groups)
 {
     const cJSON *args = campaign->args;
@@ -52,6 +70,7 @@ static void take_shard(struct tn_campaign *campaign, const struct tn_groups *gro
     TN_EACH (struct tn_group *const, group, &groups->all) {
         if (!tn_group_can_be_fuzzed(*group) || ++number < tn_json_int(args, "start_group", 1))
             continue;
+        campaign->eligible++;
         if ((number - 1) % tn_json_int(args, "shard_count", 1) ==
                 tn_json_int(args, "shard_index", 0) &&
             (most <= 0 || (int64_t)campaign->groups.len < most))
@@ -224,7 +243,16 @@ static void add_to_summary(const struct tn_campaign *campaign, const cJSON *resu
     }
 }
 
-static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, struct tn_err *err)
+/* A case that only one library answers is SKIP, and goes to the referee if there is one. */
+static bool was_checked(const struct tn_group *group, const cJSON *result)
+{
+    return tn_json_int(result, "values", 0) > 0 || tn_json_first(tn_json_get(result, "findings")) ||
+           (tn_operation_has_referee(group->operation) &&
+            tn_json_int(tn_json_get(result, "counts"), "SKIP", 0) > 0);
+}
+
+static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, bool *looked,
+                    struct tn_err *err)
 {
     const char *path = tn_json_str(campaign->args, "jsonl", NULL);
     struct tn_buf lines = {0};
@@ -236,6 +264,7 @@ static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, struct t
                                  &result, err);
         if (result)
             add_to_summary(campaign, result, summary);
+        *looked |= was_checked(campaign->groups.items[i], result);
         if (result && path) {
             tn_json_put(&lines, result);
             tn_buf_putc(&lines, '\n');
@@ -251,16 +280,24 @@ static tn_rc report(const struct tn_campaign *campaign, cJSON *summary, struct t
 tn_rc tn_campaign_end(struct tn_campaign *campaign, tn_rc outcome, cJSON *summary,
                       struct tn_err *err)
 {
+    bool looked = false;
     if (outcome == TN_OK) {
-        TN_TRY(report(campaign, summary, err));
+        TN_TRY(report(campaign, summary, &looked, err));
         tn_json_set_int(summary, "exit_code",
                         tn_json_first(tn_json_get(summary, "new_bugs")) ? TN_EXIT_UNMET
                                                                         : TN_EXIT_DONE);
-        return tn_store_campaign_finish(campaign->diff->db, campaign->id, err);
+        TN_TRY(tn_store_campaign_finish(campaign->diff->db, campaign->id, err));
+        /* One shard of several may be empty. */
+        if (!tn_json_get(campaign->args, "baseline") || looked ||
+            (campaign->groups.len == 0 && campaign->eligible > 0))
+            return TN_OK;
+        tn_json_set_int(summary, "exit_code", TN_EXIT_ENVIRONMENT);
+        tn_fail(err, TN_EENV, "nothing was compared, so nothing was held to the baseline");
+        return tn_err_hint(err, "`tenon diff groups` says why a group did not run");
     }
     struct tn_err lesser;
     if (campaign->id != 0)
-        report(campaign, summary, &lesser);
+        report(campaign, summary, &looked, &lesser);
     if (outcome == TN_ECANCEL)
         tn_err_hint(err, "the same command continues from here");
     return outcome;

@@ -14,12 +14,15 @@ struct tn_campaign {
     TN_VEC(const struct tn_group *) groups;
     bool *done; /* for each group */
     size_t done_count;
+    size_t eligible; /* the groups of all shards */
     int64_t id;
 };
 
 /* Reads and checks the arguments, before anything slow. Release it whatever this returns. */
 tn_rc tn_campaign_init(struct tn_campaign *campaign, struct tn_diff_context *diff,
                        const cJSON *args, struct tn_err *err);
+/* With a baseline, fails if a library that the user named could not be started. */
+tn_rc tn_campaign_require_libraries(const struct tn_campaign *campaign, struct tn_err *err);
 void tn_campaign_release(struct tn_campaign *campaign);
 
 /* Takes its shard of the groups, and continues an interrupted run on the same ones if there is one.

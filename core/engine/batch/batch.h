@@ -6,6 +6,7 @@
 #ifndef TN_ENGINE_BATCH_BATCH_H
 #define TN_ENGINE_BATCH_BATCH_H
 
+#include "base/relocation.h"
 #include "engine/request.h"
 #include "exec/lock.h"
 
@@ -15,9 +16,10 @@ struct tn_batch_job {
     struct tn_request *request;
     struct tn_db *db;
     int64_t id;
-    cJSON *options;           /* {folder, settings, extend, junit, cobertura} */
+    cJSON *options;           /* {folder, workspace, settings, extend, junit, cobertura} */
     struct tn_config *config; /* from those settings */
     int lock;
+    bool resumed;
     size_t total;
     size_t settled;
     char *watched; /* the session whose events are passed on, or NULL */
@@ -30,6 +32,18 @@ void tn_batch_close(struct tn_batch_job *job);
 /* Held, shared, by every process that works on the batch. */
 tn_rc tn_batch_lock(const struct tn_db *db, int64_t id, enum tn_lock_kind kind, double seconds,
                     struct tn_host *host, int *fd, struct tn_err *err);
+
+/* refresh.c. What a target's result depends on: its sources, its suite and --fail-under. NULL if a
+ * source was written after the wall time `begun`. The caller frees. */
+char *tn_batch_fingerprint(const struct tn_config *config, const cJSON *stored,
+                           const cJSON *summary, double begun);
+/* Makes each settled target whose fingerprint has changed wait again. */
+tn_rc tn_batch_requeue_stale(struct tn_batch_job *job, struct tn_err *err);
+/* Where the project of an earlier batch has gone. Release *move. */
+tn_rc tn_batch_find_move(const struct tn_batch_job *job, const cJSON *earlier,
+                         struct tn_relocation *move, struct tn_err *err);
+tn_rc tn_batch_move_targets(struct tn_batch_job *job, const struct tn_relocation *move,
+                            struct tn_err *err);
 
 /* local.c and cluster.c. Each settles every waiting target, with `settings` as the flags. */
 tn_rc tn_batch_run_locally(struct tn_batch_job *job, const cJSON *settings, size_t jobs,

@@ -59,6 +59,7 @@ static void write_task(const struct cluster *cluster, size_t first, const cJSON 
 {
     cJSON *plan = cJSON_Duplicate(cluster->job->options, true);
     cJSON_DeleteItemFromObjectCaseSensitive(plan, "settings");
+    cJSON_DeleteItemFromObjectCaseSensitive(plan, "workspace");
     cJSON *targets = tn_json_set_array(plan, "targets");
     cJSON *test_files = tn_json_set_array(plan, "test_files");
     for (size_t i = first; i < first + cluster->per_task && i < cluster->targets.len; i++) {

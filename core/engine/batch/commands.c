@@ -62,6 +62,13 @@ static tn_rc settle_all(struct tn_batch_job *job, struct tn_err *err)
     return rc;
 }
 
+static tn_rc finish(struct tn_batch_job *job, struct tn_err *err)
+{
+    if (job->settled < job->total)
+        TN_TRY(settle_all(job, err));
+    return tn_store_batch_finish(job->db, job->id, err);
+}
+
 static tn_rc run_open_batch(struct tn_batch_job *job, cJSON *result, struct tn_err *err)
 {
     double began = tn_now();
@@ -70,10 +77,13 @@ static tn_rc run_open_batch(struct tn_batch_job *job, cJSON *result, struct tn_e
     tn_json_set_int(event, "batch", job->id);
     tn_host_emit_take(job->request->host, "batch", event);
 
-    tn_rc rc = job->settled < job->total ? settle_all(job, err) : TN_OK;
-    if (rc == TN_OK)
-        rc = tn_store_batch_finish(job->db, job->id, err);
-    else if (rc == TN_ECANCEL && !*err->hint)
+    tn_rc rc = finish(job, err);
+    /* Results that came while nobody was attached may be of sources that have changed since. */
+    if (rc == TN_OK && job->resumed &&
+        tn_equal(tn_json_str(job->request->args, "on", NULL), "slurm") &&
+        (rc = tn_batch_requeue_stale(job, err)) == TN_OK)
+        rc = finish(job, err);
+    if (rc == TN_ECANCEL && !*err->hint)
         tn_err_hint(err, "nothing is lost: `tenon batch --resume` goes on from here");
     struct tn_err later;
     tn_rc described = tn_batch_describe(job->db, job->id, result, rc == TN_OK ? err : &later);

@@ -46,6 +46,7 @@ static cJSON *options_of(const struct tn_request *request, const cJSON *earlier)
                         tn_config_project_root(request->config));
         free(here);
     }
+    tn_json_set_str(options, "workspace", tn_config_workspace(request->config));
     for (size_t i = 0; i < TN_COUNT(kept); i++)
         if (tn_json_get(request->args, kept[i]))
             tn_json_set_copy(options, kept[i], tn_json_get(request->args, kept[i]));
@@ -114,42 +115,61 @@ static tn_rc create(struct tn_batch_job *job, const char *key, const struct tn_s
                          &job->lock, err);
 }
 
-static tn_rc take_up(struct tn_batch_job *job, const cJSON *earlier, struct tn_err *err)
+/* The batch by that id or key, with its paths where the project is now. */
+static tn_rc find_earlier(struct tn_batch_job *job, int64_t id, const char *key, cJSON **earlier,
+                          struct tn_relocation *move, struct tn_err *err)
+{
+    TN_TRY(tn_store_batch(job->db, id, key, earlier, err));
+    if (*earlier)
+        TN_TRY(tn_batch_find_move(job, *earlier, move, err));
+    tn_relocation_apply(move, *earlier);
+    return TN_OK;
+}
+
+static tn_rc take_up(struct tn_batch_job *job, const cJSON *earlier,
+                     const struct tn_relocation *move, struct tn_err *err)
 {
     struct tn_host *host = job->request->host;
     job->id = tn_json_int(earlier, "id", 0);
     job->options = options_of(job->request, tn_json_get(earlier, "options"));
+    job->resumed = true;
     TN_TRY(tn_batch_lock(job->db, job->id, TN_LOCK_EXCLUSIVE, LOCK_SECONDS, host, &job->lock, err));
-    TN_TRY(tn_store_batch_reopen(job->db, job->id, job->options, err));
+    TN_TRY(tn_db_begin(job->db, err));
+    tn_rc rc = tn_batch_move_targets(job, move, err);
+    if (rc == TN_OK)
+        rc = tn_store_batch_reopen(job->db, job->id, job->options, err);
+    TN_TRY(tn_db_end(job->db, rc, err));
     tn_lock_share(job->lock);
-    tn_host_inform(host, "going on with batch %jd; --restart would begin it anew",
-                   (intmax_t)job->id);
+    tn_host_inform(host, "going on with batch %jd%s%s; --restart would begin it anew",
+                   (intmax_t)job->id, move->to ? " in " : "", move->to ? move->to : "");
     return TN_OK;
 }
 
+/* Paths count from the working folder, so that a project that has moved keeps its key. */
 static void hash_targets(const struct tn_strvec *targets, const char *template,
                          char key[TN_SHA256_HEX])
 {
     struct tn_buf text = {0};
     char *here = tn_path_absolute(".");
-    tn_buf_printf(&text, "%s\n%s\n", here, template ? template : "");
+    tn_buf_printf(&text, "%s\n", template ? tn_path_relative(template, here) : "");
     TN_EACH (char *const, target, targets)
-        tn_buf_add(&text, *target, strlen(*target) + 1);
+        tn_buf_printf(&text, "%s%c", tn_path_relative(*target, here), '\0');
     tn_sha256_hex(text.data, text.len, key);
     tn_buf_release(&text);
     free(here);
 }
 
-/* The same command again goes on with its batch, if that was cut short. */
+/* The same command again, in the same folder, goes on with its batch, if that was cut short. */
 static bool should_go_on(const struct tn_request *request, const cJSON *earlier)
 {
     if (!earlier || tn_json_bool(request->args, "restart", false))
         return false;
-    if (tn_json_bool(request->args, "resume", false))
-        return true;
-    cJSON *options = options_of(request, NULL);
-    bool is_same = cJSON_Compare(options, tn_json_get(earlier, "options"), true);
+    cJSON *options = options_of(request, NULL), *former = tn_json_get(earlier, "options");
+    bool is_same = cJSON_Compare(options, former, true);
+    bool is_here = tn_equal(tn_json_str(options, "folder", ""), tn_json_str(former, "folder", ""));
     cJSON_Delete(options);
+    if (tn_json_bool(request->args, "resume", false))
+        return is_here;
     return is_same && !tn_json_bool(earlier, "finished", false);
 }
 
@@ -159,6 +179,7 @@ static tn_rc open_named(struct tn_batch_job *job, struct tn_err *err)
     struct tn_strvec targets = {0};
     char *template = NULL;
     cJSON *earlier = NULL;
+    struct tn_relocation move = {0};
     char key[TN_SHA256_HEX];
     tn_rc rc = test_file_template(request, &template, err);
     if (tn_json_get(request->args, "targets"))
@@ -169,11 +190,12 @@ static tn_rc open_named(struct tn_batch_job *job, struct tn_err *err)
     if (rc == TN_OK)
         rc = tn_request_db(request, &job->db, err);
     if (rc == TN_OK)
-        rc = tn_store_batch(job->db, 0, key, &earlier, err);
+        rc = find_earlier(job, 0, key, &earlier, &move, err);
     if (rc == TN_OK)
-        rc = should_go_on(request, earlier) ? take_up(job, earlier, err)
+        rc = should_go_on(request, earlier) ? take_up(job, earlier, &move, err)
                                             : create(job, key, &targets, template, err);
     cJSON_Delete(earlier);
+    tn_relocation_release(&move);
     free(template);
     tn_strvec_release(&targets);
     return rc;
@@ -182,16 +204,20 @@ static tn_rc open_named(struct tn_batch_job *job, struct tn_err *err)
 static tn_rc open_latest(struct tn_batch_job *job, struct tn_err *err)
 {
     cJSON *earlier = NULL;
+    struct tn_relocation move = {0};
+    tn_rc rc = TN_OK;
     if (tn_db_exists(tn_config_workspace(job->request->config))) {
         TN_TRY(tn_request_db(job->request, &job->db, err));
-        TN_TRY(tn_store_batch(job->db, tn_json_int(job->request->args, "batch", 0), NULL, &earlier,
-                              err));
+        rc = find_earlier(job, tn_json_int(job->request->args, "batch", 0), NULL, &earlier, &move,
+                          err);
     }
-    if (!earlier) {
+    if (rc == TN_OK && !earlier) {
         tn_fail(err, TN_EINPUT, "this workspace has no batch to resume");
         return tn_err_hint(err, "give a list of targets, a folder or a package");
     }
-    tn_rc rc = take_up(job, earlier, err);
+    if (rc == TN_OK)
+        rc = take_up(job, earlier, &move, err);
+    tn_relocation_release(&move);
     cJSON_Delete(earlier);
     return rc;
 }
@@ -225,7 +251,7 @@ tn_rc tn_batch_open(struct tn_batch_job *job, struct tn_request *request, struct
     TN_TRY(tn_store_batch_count(job->db, job->id, "waiting", &waiting, err));
     job->total = (size_t)total;
     job->settled = (size_t)(total - waiting);
-    return TN_OK;
+    return job->resumed ? tn_batch_requeue_stale(job, err) : TN_OK;
 }
 
 void tn_batch_close(struct tn_batch_job *job)

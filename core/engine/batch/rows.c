@@ -39,8 +39,8 @@ static void add_figures(cJSON *to, const cJSON *from)
 
 void tn_batch_row_from_stored(const cJSON *stored, cJSON *row)
 {
-    static const char *const copied[] = {"source_file", "test_file", "exit_code", "unmet",
-                                         "error",       "hint",      "findings"};
+    static const char *const copied[] = {"source_file", "test_file", "exit_code",   "unmet",
+                                         "error",       "hint",      "fingerprint", "findings"};
     const cJSON *summary = tn_json_get(stored, "summary");
     tn_json_set_int(row, "position", tn_json_int(stored, "position", 0));
     tn_json_set_str(row, "session", tn_json_str(stored, "session", NULL));

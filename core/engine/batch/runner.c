@@ -1,4 +1,5 @@
 /* A runner: takes a batch's targets one after another, with one pool of warm workers. */
+#include "base/clock.h"
 #include "base/path.h"
 #include "engine/batch/batch.h"
 #include "exec/python/worker.h"
@@ -82,11 +83,15 @@ static tn_rc settle_target(struct runner *runner, const cJSON *row, struct tn_er
     runner->position = tn_json_int(row, "position", 0);
     tell(runner, "target_begun", tn_json_str(row, "target", ""));
     cJSON *summary = cJSON_CreateObject();
+    double begun = tn_wall_time();
     tn_rc rc = run_target(runner, row, summary, err);
     if (rc != TN_OK && rc != TN_ECANCEL) {
         tn_batch_set_error(summary, err);
         tn_json_set_str(summary, "test_file", NULL);
     }
+    char *fingerprint = tn_batch_fingerprint(runner->request->config, row, summary, begun);
+    tn_json_set_str(summary, "fingerprint", fingerprint);
+    free(fingerprint);
     if (rc != TN_ECANCEL)
         rc = tn_store_batch_settle(runner->db, runner->batch, runner->position, summary, err);
     if (rc == TN_OK)

@@ -4,6 +4,7 @@
 #include "base/fs.h"
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/relocation.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "flow/session/history.h"
@@ -147,30 +148,15 @@ static tn_rc load_revision(struct tn_session *session, int64_t number, struct tn
     return TN_OK;
 }
 
-static void move_paths(cJSON *json, const char *from, const char *to)
+void tn_session_follow_project(struct tn_session *session, const char *project_root)
 {
-    const char *rest = cJSON_IsString(json) ? tn_after_prefix(json->valuestring, from) : NULL;
-    if (rest && (!*rest || *rest == '/')) {
-        char *moved = tn_format("%s%s", to, rest);
-        cJSON_SetValuestring(json, moved);
-        free(moved);
-    }
-    TN_JSON_EACH (member, json)
-        move_paths(member, from, to);
-}
-
-/* A workspace that was moved or copied with its project belongs to the project where it is now. */
-static void follow_project(struct tn_session *session)
-{
-    char *was = tn_strdup(tn_json_str(session->options, "project_root", ""));
-    const char *inside = tn_after_prefix(tn_json_str(session->options, "workspace", ""), was);
-    const char *workspace = tn_db_workspace(session->db);
-    if (inside && *inside == '/' && tn_ends_with(workspace, inside)) {
-        char *is = tn_strndup(workspace, strlen(workspace) - strlen(inside));
-        move_paths(session->options, was, is);
-        free(is);
-    }
-    free(was);
+    struct tn_former_place former = {tn_json_str(session->options, "project_root", NULL),
+                                     tn_json_str(session->options, "workspace", NULL),
+                                     tn_json_str(session->options, "source_file", NULL)};
+    struct tn_relocation move =
+        tn_relocation_find(&former, tn_db_workspace(session->db), project_root);
+    tn_relocation_apply(&move, session->options);
+    tn_relocation_release(&move);
 }
 
 static tn_rc load(struct tn_session *session, struct tn_err *err)
@@ -185,7 +171,7 @@ static tn_rc load(struct tn_session *session, struct tn_err *err)
     tn_set_string(&session->target_key, tn_json_str(row, "target_key", ""));
     cJSON_Delete(session->options);
     session->options = cJSON_DetachItemFromObjectCaseSensitive(row, "options");
-    follow_project(session);
+    tn_session_follow_project(session, NULL);
     int64_t head = tn_json_int(row, "head", 0);
     cJSON_Delete(row);
     return load_revision(session, head, err);

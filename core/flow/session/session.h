@@ -69,6 +69,8 @@ tn_rc tn_session_lock(struct tn_session *session, struct tn_err *err);
 bool tn_session_is_locked(const struct tn_db *db, const char *id);
 /* Removes a locked session from the store, and its folder. */
 tn_rc tn_session_remove(struct tn_session *session, struct tn_err *err);
+/* Points its paths to where its project is now. Loading does so for a workspace that came along. */
+void tn_session_follow_project(struct tn_session *session, const char *project_root);
 void tn_session_free(struct tn_session *session);
 
 /* These need the lock. Each is all or nothing in the store. */

@@ -1,5 +1,6 @@
 #include "flow/session/snapshot.h"
 
+#include "base/path.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -44,17 +45,32 @@ double tn_figures_percent(const cJSON *figures)
     return total > 0 ? 100 * covered / total : 0;
 }
 
+/* A revision keeps the path that it delivered to, which a move of the project leaves behind. */
+static char *test_file_of(const struct tn_session *session)
+{
+    const char *planned = tn_json_str(session->options, "test_file", NULL);
+    const char *delivered = tn_json_str(session->state, "test_file", planned);
+    const char *root = tn_json_str(session->options, "project_root", "/");
+    if (!planned || *delivered != '/' || !tn_path_inside(planned, root) ||
+        tn_path_inside(delivered, root))
+        return tn_strdup(delivered);
+    char *folder = tn_path_parent(planned);
+    char *path = tn_path_join(folder, tn_path_name(delivered));
+    free(folder);
+    return path;
+}
+
 void tn_session_summary(const struct tn_session *session, cJSON *out)
 {
     static const char *const counts[] = {"passed", "failed", "errors", "skipped", "suspected_bugs"};
     const cJSON *figures = tn_json_get(session->state, "figures");
-    const char *planned = tn_json_str(session->options, "test_file", NULL);
     tn_json_set_str(out, "session", session->id);
     tn_json_set_str(out, "target", session->target);
     tn_json_set_str(out, "source_file", tn_json_str(session->options, "source_file", NULL));
     bool withheld = tn_state_finished(session->state) && !tn_json_get(session->state, "offer");
-    tn_json_set_str(out, "test_file",
-                    withheld ? NULL : tn_json_str(session->state, "test_file", planned));
+    char *test_file = withheld ? NULL : test_file_of(session);
+    tn_json_set_str(out, "test_file", test_file);
+    free(test_file);
     tn_json_set_str(out, "status", tn_json_str(session->state, "status", "interrupted"));
     for (size_t i = 0; i < TN_COUNT(counts); i++)
         tn_json_set_int(out, counts[i], tn_json_int(figures, counts[i], 0));

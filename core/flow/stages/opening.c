@@ -164,6 +164,7 @@ static tn_rc copy_replayed(struct tn_flow *flow, struct tn_db *db, cJSON *option
 {
     struct tn_session *replayed = NULL;
     TN_TRY(tn_session_open(db, flow->options->replay, &replayed, err));
+    tn_session_follow_project(replayed, tn_config_project_root(flow->config));
     tn_json_set_str(options, "replay", tn_json_str(replayed->options, "replay", replayed->id));
     tn_json_set_copy(options, "generator", tn_json_get(replayed->options, "generator"));
     tn_rc rc = inherit_settings(flow, tn_json_get(replayed->options, "settings"), options, err);
@@ -240,6 +241,7 @@ static tn_rc continue_session(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_session *session = flow->session;
     TN_TRY(tn_session_lock(session, err));
+    tn_session_follow_project(session, tn_config_project_root(flow->config));
     cJSON *options = session->options;
     TN_TRY(inherit_settings(flow, tn_json_get(options, "settings"), options, err));
     TN_TRY(settle_options(flow, options, err));
