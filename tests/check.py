@@ -17,7 +17,7 @@ from support import layers
 SOURCE = Path(__file__).resolve().parents[1]
 BUILD = SOURCE / "build"
 CORES = len(os.sched_getaffinity(0))
-ENVIRONMENTS = ("python", "torch", "jax")
+ENVIRONMENTS = ("python", "torch", "jax", "docstrings")
 FUZZ_RUNS = 5000
 LOG_TAIL = 20_000
 

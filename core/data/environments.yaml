@@ -8,7 +8,9 @@
 #   pip      what stands in for them where there is no conda
 #   extra    packages that come from pip either way
 #
-# Every environment also gets pytest and coverage.
+#   tool     it serves tenon itself: it is made with pip, when it is first needed
+#
+# Every environment but a tool also gets pytest and coverage.
 
 python:
   about: NumPy, SciPy, and mpmath for the referee
@@ -92,3 +94,9 @@ chainer:
   conda: [numpy=1.23.5, scipy<1.11, mpmath, setuptools<66, wheel]
   pip: [numpy==1.23.5, scipy<1.11, mpmath, setuptools<66, wheel]
   extra: [--no-build-isolation, chainer==7.8.1]
+
+docstrings:
+  about: the parser that reads docstrings
+  tool: true
+  serves: [docstring_parser]
+  pip: [docstring-parser==0.18.*]

@@ -47,29 +47,16 @@ bool tn_clause_intended(const char *text)
            !tn_span_is((struct tn_span){text, len}, "lambda");
 }
 
-/* Splits at a separator that is outside brackets and strings. */
-static void split_outside(const char *text, char separator, struct tn_strvec *out)
-{
-    int depth = 0;
-    for (const char *start = text, *at = text;;) {
-        if (*at == '\0' || (*at == separator && depth <= 0)) {
-            tn_strvec_push_take(out, tn_trim(tn_strndup(start, (size_t)(at - start))));
-            if (*at == '\0')
-                return;
-            start = at + 1;
-        }
-        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-        at = *at == '"' || *at == '\'' ? tn_skip_string(at) : at + 1;
-    }
-}
-
 static tn_rc parse_interval(const char *name, const char *text, double most,
                             struct tn_interval *out, struct tn_err *err)
 {
     const char *dots = strstr(text, "..");
     char *low = tn_trim(dots ? tn_strndup(text, (size_t)(dots - text)) : tn_strdup(text));
     const char *high = dots ? tn_skip_space(dots + 2) : text;
-    *out = (struct tn_interval){true, -INFINITY, INFINITY};
+    *out = (struct tn_interval){true, -INFINITY, INFINITY, dots && tn_ends_with(low, "<"),
+                                dots && *high == '<'};
+    low[strlen(low) - out->low_open] = '\0';
+    high += out->high_open;
     bool valid = (*low || *high) && (!*low || tn_parse_double(low, &out->low)) &&
                  (!*high || tn_parse_double(high, &out->high));
     free(low);
@@ -77,7 +64,7 @@ static tn_rc parse_interval(const char *name, const char *text, double most,
         tn_fail(err, TN_EINPUT, "\"%s\" is not a %s", text, name);
         return tn_err_hint(err, "write %s 2, %s 2..5 or %s 1..", name, name, name);
     }
-    if (out->low > out->high) {
+    if (out->low > out->high || (out->low == out->high && (out->low_open || out->high_open))) {
         tn_fail(err, TN_EINPUT, "%s %s is empty", name, text);
         return tn_err_hint(err, "put the lower end first");
     }
@@ -86,24 +73,57 @@ static tn_rc parse_interval(const char *name, const char *text, double most,
     return TN_OK;
 }
 
-static tn_rc parse_shape(const char *text, struct tn_clause *clause, struct tn_err *err)
+void tn_shape_axes(const char *shape, struct tn_strvec *out)
 {
-    struct tn_strvec sizes = {0};
-    tn_rc rc = TN_OK;
-    split_outside(text, 'x', &sizes);
-    clause->shape.len = 0;
-    for (size_t i = 0; i < sizes.len && rc == TN_OK; i++) {
-        int64_t size = -1;
-        bool valid = tn_equal(sizes.items[i], "*") ||
-                     (tn_parse_int(sizes.items[i], &size) && size >= 0 && size <= MAX_SIZE);
-        if (!valid || i >= MAX_RANK) {
-            tn_fail(err, TN_EINPUT, "\"%s\" is not a shape", text);
-            rc = tn_err_hint(err, "write up to %d sizes, as in 2x3 or *x3", MAX_RANK);
-        }
-        TN_PUSH(&clause->shape, size);
+    char *inside = tn_strndup(shape + 1, strlen(shape) - 2);
+    tn_strvec_split(out, inside, ", \t");
+    free(inside);
+}
+
+static bool is_axis(const char *axis, bool bracketed)
+{
+    int64_t size;
+    if (tn_parse_int(axis, &size))
+        return size >= 0 && size <= MAX_SIZE;
+    return tn_equal(axis, "*") || (bracketed && (tn_equal(axis, "...") || tn_is_identifier(axis)));
+}
+
+/* Gives "2x3" and "( 2,3 )" as "(2, 3)"; NULL for what is no shape. */
+static char *read_shape(const char *text)
+{
+    struct tn_strvec axes = {0};
+    bool bracketed = text[0] == '(' && tn_ends_with(text, ")");
+    if (bracketed)
+        tn_shape_axes(text, &axes);
+    else
+        tn_split_code(text, 'x', &axes);
+    bool valid = axes.len <= MAX_RANK;
+    size_t open = 0;
+    TN_EACH (char *, axis, &axes) {
+        open += tn_equal(*axis, "...");
+        valid &= is_axis(*axis, bracketed) && open <= 1;
     }
-    tn_strvec_release(&sizes);
-    return rc;
+    char *joined = tn_strvec_join(&axes, ", ");
+    char *shape = valid ? tn_format("(%s%s)", joined, axes.len == 1 ? "," : "") : NULL;
+    free(joined);
+    tn_strvec_release(&axes);
+    return shape;
+}
+
+static tn_rc parse_shapes(const char *text, struct tn_strvec *out, struct tn_err *err)
+{
+    tn_strvec_release(out);
+    tn_split_code(text, '|', out);
+    TN_EACH (char *, item, out) {
+        char *shape = read_shape(*item);
+        if (!shape) {
+            tn_fail(err, TN_EINPUT, "\"%s\" is not a shape", text);
+            return tn_err_hint(err, "write up to %d sizes, as in 2x3, *x3 or (N, 3)", MAX_RANK);
+        }
+        free(*item);
+        *item = shape;
+    }
+    return TN_OK;
 }
 
 static tn_rc fail_unknown(const char *what, const char *typed, const char *const *names,
@@ -128,7 +148,7 @@ static tn_rc parse_list(const char *name, const char *text, struct tn_strvec *ou
                         struct tn_err *err)
 {
     tn_strvec_release(out);
-    split_outside(text, '|', out);
+    tn_split_code(text, '|', out);
     TN_EACH (char *, item, out) {
         if (!**item || ((**item == '"' || **item == '\'') &&
                         !tn_ends_with(*item + 1, **item == '"' ? "\"" : "'"))) {
@@ -157,7 +177,7 @@ static tn_rc parse_limit(char *text, struct tn_clause *clause, struct tn_err *er
     if (tn_equal(text, "length"))
         return parse_interval(text, value, MAX_SIZE, &clause->length, err);
     if (tn_equal(text, "shape"))
-        return parse_shape(value, clause, err);
+        return parse_shapes(value, &clause->shapes, err);
     if (tn_equal(text, "dtype"))
         return parse_list(text, value, &clause->dtypes, err);
     if (tn_equal(text, "choices"))
@@ -184,7 +204,7 @@ static tn_rc parse_body(const char *body, struct tn_clause *clause, struct tn_er
     }
     struct tn_strvec limits = {0};
     tn_rc rc = TN_OK;
-    split_outside(body, ',', &limits);
+    tn_split_code(body, ',', &limits);
     for (size_t i = 0; i < limits.len && rc == TN_OK; i++)
         rc = parse_limit(limits.items[i], clause, err);
     tn_strvec_release(&limits);
@@ -234,7 +254,7 @@ static void put_interval(struct tn_buf *out, const char *name, struct tn_interva
     start_limit(out, name);
     put_number(out, interval.low);
     if (interval.low != interval.high) {
-        tn_buf_puts(out, "..");
+        tn_buf_printf(out, "%s..%s", interval.low_open ? "<" : "", interval.high_open ? "<" : "");
         put_number(out, interval.high);
     }
 }
@@ -244,7 +264,7 @@ static void put_list(struct tn_buf *out, const char *name, const struct tn_strve
     if (items->len)
         start_limit(out, name);
     for (size_t i = 0; i < items->len; i++)
-        tn_buf_printf(out, "%s%s", i ? "|" : "", items->items[i]);
+        tn_buf_printf(out, "%s%s", !i ? "" : tn_equal(name, "type") ? " | " : "|", items->items[i]);
 }
 
 void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause)
@@ -258,25 +278,41 @@ void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause)
     tn_buf_printf(out, "%s:", clause->text);
     put_list(out, "type", &clause->types);
     put_interval(out, "rank", clause->rank);
-    if (clause->shape.len)
-        start_limit(out, "shape");
-    for (size_t i = 0; i < clause->shape.len; i++) {
-        tn_buf_puts(out, i ? "x" : "");
-        if (clause->shape.items[i] < 0)
-            tn_buf_putc(out, '*');
-        else
-            put_number(out, (double)clause->shape.items[i]);
-    }
+    put_list(out, "shape", &clause->shapes);
     put_list(out, "dtype", &clause->dtypes);
     put_interval(out, "range", clause->range);
     put_interval(out, "length", clause->length);
     put_list(out, "choices", &clause->choices);
 }
 
-bool tn_clause_limits_anything(const struct tn_clause *clause)
+static void narrow(struct tn_interval *interval, struct tn_interval other)
 {
-    return clause->rank.given || clause->range.given || clause->length.given || clause->shape.len ||
-           clause->dtypes.len || clause->choices.len || clause->types.len;
+    if (!interval->given) {
+        *interval = other;
+    } else if (other.given && other.low < interval->high && other.high > interval->low) {
+        interval->low_open = other.low > interval->low ? other.low_open : interval->low_open;
+        interval->high_open = other.high < interval->high ? other.high_open : interval->high_open;
+        interval->low = fmax(interval->low, other.low);
+        interval->high = fmin(interval->high, other.high);
+    }
+}
+
+static void adopt_list(struct tn_strvec *list, const struct tn_strvec *other)
+{
+    for (size_t i = list->len ? other->len : 0; i < other->len; i++)
+        tn_strvec_push(list, other->items[i]);
+}
+
+void tn_clause_adopt(struct tn_clause *limits, const struct tn_clause *other)
+{
+    if (!limits->rank.given)
+        adopt_list(&limits->shapes, &other->shapes);
+    narrow(&limits->rank, other->rank);
+    narrow(&limits->range, other->range);
+    narrow(&limits->length, other->length);
+    adopt_list(&limits->dtypes, &other->dtypes);
+    adopt_list(&limits->choices, &other->choices);
+    adopt_list(&limits->types, &other->types);
 }
 
 static tn_rc check_name(const char *what, const char *typed, const struct tn_strvec *names,
@@ -314,7 +350,7 @@ void tn_clause_release(struct tn_clause *clause)
 {
     free(clause->scope);
     free(clause->text);
-    TN_VEC_RELEASE(&clause->shape);
+    tn_strvec_release(&clause->shapes);
     tn_strvec_release(&clause->dtypes);
     tn_strvec_release(&clause->choices);
     tn_strvec_release(&clause->types);

@@ -3,6 +3,7 @@
  *     module.weight: rank 2..5, dtype float32|float64      limits on an argument
  *     eps: range 0.0..1.0      n: range 1..      mode: choices "sum"|"mean"
  *     x: shape 2x3             key: length 16    bias: type Tensor|None
+ *     x: shape (B, *, 3)|(..., 4)                rate: range 0<..<1
  *     example: spectral_norm(nn.Linear(2, 3))              a call that must be tested
  *     expect: result is module                             must hold after every call
  *     raises: ValueError                                   is raised on purpose
@@ -24,11 +25,13 @@ enum tn_clause_kind {
     TN_CLAUSE_SKIP,
 };
 
-/* Both ends are included; an open end is infinite. */
+/* An end that is not given is infinite. */
 struct tn_interval {
     bool given;
     double low;
     double high;
+    bool low_open; /* that end itself is left out */
+    bool high_open;
 };
 
 struct tn_clause {
@@ -38,7 +41,9 @@ struct tn_clause {
     struct tn_interval rank;
     struct tn_interval range;
     struct tn_interval length;
-    TN_VEC(int64_t) shape; /* -1 for any size */
+    /* Any of them. An axis is a size, a name that stands for the same size throughout a call, "*"
+     * for any size, or "..." for any number of axes. */
+    struct tn_strvec shapes;
     struct tn_strvec dtypes;
     struct tn_strvec choices; /* Python literals */
     struct tn_strvec types;
@@ -53,7 +58,19 @@ void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause);
 /* Fails with TN_EINPUT and a suggestion if the clause names what the target does not have. */
 tn_rc tn_clause_check(const struct tn_clause *clause, const struct tn_facts *facts,
                       struct tn_err *err);
+/* Copies into `limits` each limit of `other` that it has none of, and narrows those that it has. */
+void tn_clause_adopt(struct tn_clause *limits, const struct tn_clause *other);
 void tn_clause_release(struct tn_clause *clause);
+/* Pushes the axes of one of a clause's shapes. */
+void tn_shape_axes(const char *shape, struct tn_strvec *out);
+
+/* What one source says of a parameter. Its domain is all that they say. */
+struct tn_domain_part {
+    struct tn_clause limits;
+    char *origin; /* "annotation", "docstring", "guard", "default", "call site in FILE" or "use" */
+    int line;
+    bool firm; /* a value outside is invalid; otherwise it is only unusual */
+};
 
 /* A requirement that was mined from the source or learned from running it. */
 struct tn_constraint {
@@ -61,7 +78,7 @@ struct tn_constraint {
     char *prose;        /* one sentence, without backticks */
     char *clause;       /* with its scope; NULL when there is only prose */
     int line;           /* in the target's source */
-    const char *origin; /* "annotation", "docstring", "guard", "call site", "error message" */
+    const char *origin; /* a domain part's, or "error message"; borrowed */
 };
 struct tn_constraints {
     struct tn_constraint *items;
@@ -69,10 +86,6 @@ struct tn_constraints {
     size_t cap;
 };
 
-/* What its guards, annotation and documentation ask of a parameter. Release it afterwards. */
-struct tn_clause tn_limits_mine(const struct tn_callable *callable,
-                                const struct tn_parameter *parameter);
-bool tn_clause_limits_anything(const struct tn_clause *clause);
 /* Pushes those of the public callables in scope, grouped by callable in the source's order. */
 void tn_constraints_mine(const struct tn_facts *facts, struct tn_constraints *out);
 void tn_constraints_release(struct tn_constraints *constraints);

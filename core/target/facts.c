@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "exec/python/worker.h"
+#include "target/clause.h"
+#include "target/docstrings.h"
 #include "target/target.h"
 
 enum { GATHER_SECONDS = 180 };
@@ -103,7 +105,7 @@ static void release_usage(struct tn_parameter_usage *usage)
     free(usage->item);
 }
 
-static struct tn_parameter read_parameter(const cJSON *json, const cJSON *demands)
+static struct tn_parameter read_parameter(const cJSON *json, const char *callable)
 {
     const char *fallback = tn_json_str(json, "fallback", "");
     struct tn_parameter parameter = {
@@ -111,17 +113,21 @@ static struct tn_parameter read_parameter(const cJSON *json, const cJSON *demand
         .kind = index_of(parameter_kinds, TN_COUNT(parameter_kinds), tn_json_str(json, "kind", "")),
         .annotation = copy_field(json, "annotation"),
         .fallback = *fallback ? tn_strdup(fallback) : NULL,
-        .fallback_type = copy_field(json, "fallback_type"),
         .doc = copy_field(json, "doc"),
     };
     read_usage(tn_json_get(json, "usage"), &parameter.usage);
-    TN_JSON_EACH (row, demands) {
-        if (!tn_equal(text_at(row, 1), parameter.name))
-            continue;
-        struct tn_demand demand = {number_at(row, 0), tn_strdup(text_at(row, 2)),
-                                   tn_strdup(text_at(row, 3))};
-        tn_json_strings(cJSON_GetArrayItem(row, 4), &demand.values);
-        TN_PUSH(&parameter.demands, demand);
+    TN_JSON_EACH (row, tn_json_get(json, "domain")) {
+        struct tn_domain_part part = {.line = (int)tn_json_int(row, "line", 0),
+                                      .firm = tn_json_bool(row, "firm", false)};
+        struct tn_err ignored;
+        char *text = tn_format("x: %s", tn_json_str(row, "limits", ""));
+        if (tn_clause_parse(text, &part.limits, &ignored) == TN_OK) {
+            tn_set_string(&part.limits.scope, callable);
+            tn_set_string(&part.limits.text, parameter.name);
+            part.origin = copy_field(row, "origin");
+            TN_PUSH(&parameter.domain, part);
+        }
+        free(text);
     }
     return parameter;
 }
@@ -131,15 +137,13 @@ static void release_parameter(struct tn_parameter *parameter)
     free(parameter->name);
     free(parameter->annotation);
     free(parameter->fallback);
-    free(parameter->fallback_type);
     free(parameter->doc);
     release_usage(&parameter->usage);
-    TN_EACH (struct tn_demand, demand, &parameter->demands) {
-        free(demand->measure);
-        free(demand->relation);
-        tn_strvec_release(&demand->values);
+    TN_EACH (struct tn_domain_part, part, &parameter->domain) {
+        tn_clause_release(&part->limits);
+        free(part->origin);
     }
-    TN_VEC_RELEASE(&parameter->demands);
+    TN_VEC_RELEASE(&parameter->domain);
 }
 
 static char *signature_of(const struct tn_callable *callable)
@@ -189,7 +193,7 @@ static struct tn_callable *read_callable(const cJSON *json, const struct tn_fact
     tn_json_strings(tn_json_get(json, "literals"), &callable->literals);
     callable->is_abstract = callable->abstract.len > 0;
     TN_JSON_EACH (parameter, tn_json_get(json, "parameters"))
-        TN_PUSH(&callable->parameters, read_parameter(parameter, tn_json_get(json, "demands")));
+        TN_PUSH(&callable->parameters, read_parameter(parameter, callable->name));
     callable->signature = signature_of(callable);
     read_excerpts(json, "examples", &callable->examples);
     read_excerpts(json, "guards", &callable->guards);
@@ -287,7 +291,7 @@ static void read_source(const cJSON *reply, struct tn_facts *facts)
     }
     read_names(reply, "names", &source->names);
     read_names(reply, "instances", &source->instances);
-    read_names(reply, "type_aliases", &source->type_aliases);
+    read_names(reply, "classes", &source->classes);
     read_names(reply, "rebound", &source->rebound);
     read_names(reply, "attributes", &source->attributes);
     tn_json_strings(tn_json_get(reply, "literals"), &source->literals);
@@ -316,14 +320,31 @@ struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus)
     return facts;
 }
 
+static tn_rc add_docstring_entries(cJSON *request, struct tn_worker *fork,
+                                   const struct tn_config *config, struct tn_host *host,
+                                   struct tn_err *err)
+{
+    cJSON *reply;
+    cJSON *entries;
+    tn_json_set_str(request, "op", "search.facts.docstrings");
+    TN_TRY(tn_worker_ask(fork, request, GATHER_SECONDS, &reply, err));
+    tn_rc rc = tn_docstrings_parse(tn_json_get(reply, "docs"), config, host, &entries, err);
+    tn_json_set_take(request, "entries", entries);
+    cJSON_Delete(reply);
+    return rc;
+}
+
 tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
-                      struct tn_facts **out, struct tn_err *err)
+                      const struct tn_config *config, struct tn_host *host, struct tn_facts **out,
+                      struct tn_err *err)
 {
     cJSON *request = cJSON_CreateObject();
     cJSON *reply = NULL;
     struct tn_worker *fork = tn_worker_fork(worker);
+    tn_rc rc = add_docstring_entries(request, fork, config, host, err);
     tn_json_set_str(request, "op", "search.facts.gather");
-    tn_rc rc = tn_worker_ask(fork, request, GATHER_SECONDS, &reply, err);
+    tn_json_set_str(request, "project", target->installed ? NULL : target->project_root);
+    rc = rc == TN_OK ? tn_worker_ask(fork, request, GATHER_SECONDS, &reply, err) : rc;
     if (rc == TN_OK)
         *out = tn_facts_read(reply, target->focus);
     else
@@ -350,7 +371,7 @@ void tn_facts_free(struct tn_facts *facts)
     TN_VEC_RELEASE(&source->goals);
     tn_map_release(&source->names, free);
     tn_map_release(&source->instances, free);
-    tn_map_release(&source->type_aliases, free);
+    tn_map_release(&source->classes, free);
     tn_map_release(&source->rebound, free);
     tn_map_release(&source->attributes, free);
     tn_strvec_release(&source->literals);

@@ -6,6 +6,8 @@
 #include "base/host.h"
 #include "base/map.h"
 
+struct tn_config;
+struct tn_domain_part;
 struct tn_target;
 struct tn_worker;
 
@@ -39,23 +41,14 @@ enum tn_parameter_kind {
     TN_PARAMETER_OPTIONS, /* **kwargs */
 };
 
-/* What a guard that raises, or an assert, asks of a parameter: "rank" ">=" ["2"]. */
-struct tn_demand {
-    int line;
-    char *measure; /* "value", "rank", "length" or "dtype" */
-    char *relation;
-    struct tn_strvec values;
-};
-
 struct tn_parameter {
     char *name;
     enum tn_parameter_kind kind;
     char *annotation;
-    char *fallback;      /* the default's source text; NULL when the parameter is required */
-    char *fallback_type; /* the name of the default's type */
-    char *doc;           /* its entry in the docstring, with the type given there */
+    char *fallback; /* the default's source text; NULL when the parameter is required */
+    char *doc;      /* its entry in the docstring, with the type given there */
     struct tn_parameter_usage usage;
-    TN_VEC(struct tn_demand) demands;
+    TN_VEC(struct tn_domain_part) domain; /* target/clause.h */
 };
 
 /* A line of the source, or of a docstring. */
@@ -96,13 +89,14 @@ struct tn_callable {
     char *doc;
     char *returns;                   /* the annotation */
     const struct tn_callable *owner; /* the class of a method, or NULL */
-    struct tn_strvec bases;          /* of a class: the names in its method resolution order */
-    struct tn_strvec members;        /* of a class: the attributes that its instances have */
-    struct tn_strvec abstract;       /* of a class: the methods that a subclass must define */
-    struct tn_strvec values;         /* of an enumeration: its members, as source text */
-    struct tn_strvec callees;        /* the target's callables that it calls */
-    struct tn_strvec literals;       /* source text of the numbers and strings that it uses */
-    char *module;                    /* of a foreign class or function: where to import it from */
+    struct tn_strvec
+        bases; /* of a class: the names in its MRO, then the protocols that it follows */
+    struct tn_strvec members;  /* of a class: the attributes that its instances have */
+    struct tn_strvec abstract; /* of a class: what a subclass must define, as source text */
+    struct tn_strvec values;   /* of an enumeration: its members, as source text */
+    struct tn_strvec callees;  /* the target's callables that it calls */
+    struct tn_strvec literals; /* source text of the numbers and strings that it uses */
+    char *module;              /* of a foreign class or function: where to import it from */
     TN_VEC(struct tn_parameter) parameters;
     struct tn_excerpts examples; /* text: the statement; detail: the output shown for it */
     struct tn_excerpts guards;   /* text: the condition */
@@ -121,7 +115,8 @@ struct tn_facts {
 
 /* Asks a fork of `worker`, which has imported the target. Sets *out only on TN_OK. */
 tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
-                      struct tn_facts **out, struct tn_err *err);
+                      const struct tn_config *config, struct tn_host *host, struct tn_facts **out,
+                      struct tn_err *err);
 /* The same from the worker's reply. */
 struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus);
 void tn_facts_free(struct tn_facts *facts);

@@ -67,6 +67,21 @@ const char *tn_skip_string(const char *quote)
     return *at ? at + width : at;
 }
 
+void tn_split_code(const char *text, char separator, struct tn_strvec *out)
+{
+    int depth = 0;
+    for (const char *start = text, *at = text;;) {
+        if (*at == '\0' || (*at == separator && depth <= 0)) {
+            tn_strvec_push_take(out, tn_trim(tn_strndup(start, (size_t)(at - start))));
+            if (*at == '\0')
+                return;
+            start = at + 1;
+        }
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        at = *at == '"' || *at == '\'' ? tn_skip_string(at) : at + 1;
+    }
+}
+
 void tn_names_in_code(const char *code, struct tn_strvec *out)
 {
     const char *at = code;

@@ -17,6 +17,8 @@ bool tn_has_any_word(const char *text, const char *words);
 
 /* Just past the Python string literal that starts at `quote`; the end of the text if it is open. */
 const char *tn_skip_string(const char *quote);
+/* Pushes the trimmed pieces between the separators that are outside brackets and strings. */
+void tn_split_code(const char *text, char separator, struct tn_strvec *out);
 /* Pushes, once each, the names that code looks up: not attributes, keywords of calls or text. */
 void tn_names_in_code(const char *code, struct tn_strvec *out);
 

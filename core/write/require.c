@@ -1,94 +1,14 @@
 /* Binds the search to the requirements' clauses. */
 #include "write/trial.h"
 
-#include "base/quote.h"
 #include "cases/explore/corpus.h"
+#include "cases/generate/domains.h"
 #include "cases/generate/scope.h"
-#include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
 #include "write/writer.h"
 
-#include <math.h>
-
-static void put_interval(struct tn_buf *out, struct tn_interval interval, const char *measure)
+static void mark_skipped(struct tn_search *search)
 {
-    for (int high = 0; interval.given && high < 2; high++) {
-        double end = high ? interval.high : interval.low;
-        if (!isfinite(end))
-            continue;
-        tn_buf_printf(out, " and %s %s ",
-                      tn_equal(measure, "value") ? (high ? "high(v)" : "low(v)") : measure,
-                      high ? "<=" : ">=");
-        tn_put_double(out, end);
-    }
-}
-
-static void put_any_of(struct tn_buf *out, const struct tn_strvec *items, const char *test,
-                       bool quoted)
-{
-    for (size_t i = 0; i < items->len; i++) {
-        const char *leaf = strrchr(items->items[i], '.');
-        tn_buf_printf(out, i ? " or %s" : " and (%s", test);
-        if (quoted)
-            tn_quote_python(out, leaf ? leaf + 1 : items->items[i]);
-        else
-            tn_buf_puts(out, items->items[i]);
-        tn_buf_puts(out, i + 1 < items->len ? ")" : "))");
-    }
-}
-
-/* Appends " and …" for each limit, in terms of the measures in search/limits.py. */
-static void put_limits(struct tn_buf *out, const struct tn_clause *clause)
-{
-    const char *path = clause->text + strcspn(clause->text, ".");
-    tn_buf_puts(out, " and (lambda v: True");
-    put_interval(out, clause->rank, "len(shape(v))");
-    put_interval(out, clause->range, "value");
-    put_interval(out, clause->length, "len(v)");
-    if (clause->shape.len)
-        tn_buf_printf(out, " and len(shape(v)) == %zu", clause->shape.len);
-    for (size_t i = 0; i < clause->shape.len; i++)
-        if (clause->shape.items[i] >= 0)
-            tn_buf_printf(out, " and shape(v)[%zu] == %d", i, (int)clause->shape.items[i]);
-    put_any_of(out, &clause->dtypes, "has_dtype(v, ", true);
-    put_any_of(out, &clause->types, "has_type(v, ", true);
-    put_any_of(out, &clause->choices, "same(v, ", false);
-    tn_buf_printf(out, ")(value%s)", path);
-}
-
-static void bind_parameter(struct tn_search *search, const struct tn_callable *callable,
-                           const struct tn_parameter *parameter)
-{
-    struct tn_buf guard = {0};
-    const struct tn_clause *required = NULL;
-    TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
-        const struct tn_clause *clause = &binding->clause;
-        if (binding->mined || clause->kind != TN_CLAUSE_LIMIT ||
-            (clause->scope && !tn_equal(clause->scope, callable->name)) ||
-            tn_find_word(clause->text, parameter->name) != clause->text)
-            continue;
-        required = clause;
-        put_limits(&guard, clause);
-    }
-    if (!required)
-        return;
-    struct tn_slot *slot = tn_slot_of(search, callable, parameter);
-    struct tn_buf quoted = {0};
-    char *test = tn_format("True%s", guard.data);
-    tn_quote_python(&quoted, test);
-    slot->required = required;
-    slot->guard = tn_buf_detach(&quoted);
-    free(test);
-    tn_buf_release(&guard);
-}
-
-static void apply(struct tn_search *search)
-{
-    for (size_t i = 0; i < search->stock->slots.len; i++) {
-        struct tn_slot *slot = search->stock->slots.entries[i].value;
-        slot->required = NULL;
-        tn_set_string(&slot->guard, NULL);
-    }
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
         bool skipped = false;
         TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
@@ -96,8 +16,6 @@ static void apply(struct tn_search *search)
             skipped |= binding->clause.kind == TN_CLAUSE_SKIP && rest && (!*rest || *rest == '.');
         }
         search->agenda->skipped[(*each)->index] = skipped;
-        TN_EACH (struct tn_parameter, parameter, &(*each)->parameters)
-            bind_parameter(search, *each, parameter);
     }
 }
 
@@ -108,7 +26,7 @@ static bool is_unchanged(const struct tn_search *search, const struct tn_require
         if (!tn_equal(search->agenda->requirements.items[i].id, requirements[i].id) ||
             !tn_equal(search->agenda->requirements.items[i].text, requirements[i].clause))
             return false;
-    return count == search->agenda->requirements.len;
+    return search->agenda->has_requirements && count == search->agenda->requirements.len;
 }
 
 static void withdraw(struct tn_search *search)
@@ -182,12 +100,18 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
             tn_err_wrap(err, "%s", binding.id);
         TN_PUSH(&next.requirements, binding);
     }
+    struct tn_strvec deleted = {0};
+    TN_EACH (struct tn_constraint, constraint, &mined)
+        if (constraint->clause && constraint->line)
+            tn_strvec_push(&deleted, constraint->clause);
     tn_constraints_release(&mined);
     if (rc == TN_OK) {
         withdraw(search);
         tn_bindings_release(search->agenda);
         search->agenda->requirements = next.requirements;
-        apply(search);
+        search->agenda->has_requirements = true;
+        mark_skipped(search);
+        rc = tn_domains_apply(search, &deleted, err);
     } else {
         tn_bindings_release(&next);
     }
@@ -200,5 +124,6 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
         }
     }
     TN_VEC_RELEASE(&examples);
+    tn_strvec_release(&deleted);
     return rc;
 }

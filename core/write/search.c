@@ -1,6 +1,7 @@
 #include "write/trial.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/generate/domains.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
@@ -59,6 +60,7 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
     rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
     rc = rc == TN_OK ? tn_survey_recipes(search, err) : rc;
+    rc = rc == TN_OK ? tn_domains_apply(search, NULL, err) : rc;
     if (rc == TN_OK)
         *out = search;
     else

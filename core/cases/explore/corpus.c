@@ -75,15 +75,15 @@ enum tn_tier tn_corpus_tier(const struct tn_search *search, size_t goal)
     return !best ? TN_TIER_UNREACHED : best->refused ? TN_TIER_UNFIT : best->tier;
 }
 
-static void credit_arms(struct tn_node *node, double win)
+static void credit_arms(struct tn_node *node, const cJSON *record, double win)
 {
     if (node->arm && node->slot && node->arm <= node->slot->arms.len) {
         node->slot->arms.items[node->arm - 1].tries++;
         node->slot->arms.items[node->arm - 1].wins += win;
     }
     node->arm = 0;
-    TN_EACH (struct tn_node *, child, &node->children)
-        credit_arms(*child, win);
+    for (size_t i = 0; i < node->children.len; i++)
+        credit_arms(node->children.items[i], record, tn_argument_strays(node, i, record) ? 0 : win);
 }
 
 static void weigh_comparisons(struct tn_search *search, struct tn_entry *entry)
@@ -104,7 +104,7 @@ static void weigh_comparisons(struct tn_search *search, struct tn_entry *entry)
     }
 }
 
-/* True if it is the first of its tier for some goal. */
+/* True if it is the first of its tier for some goal, or keeps to the domains better. */
 static bool compete(struct tn_search *search, struct tn_entry *entry)
 {
     bool gained = false;
@@ -112,7 +112,11 @@ static bool compete(struct tn_search *search, struct tn_entry *entry)
     TN_EACH (int, hit, &entry->hits) {
         struct tn_progress *progress = &search->corpus->progress[*hit];
         enum tn_tier held = tn_corpus_tier(search, (size_t)*hit);
-        if (entry->tier < held && (!progress->best || !progress->best->refused)) {
+        bool sounder = entry->tier == held &&
+                       !tn_grading_is_no_worse(progress->best->grading, entry->grading) &&
+                       tn_json_get(progress->best->record, "strays") &&
+                       entry->weight < progress->best->weight;
+        if ((entry->tier < held || sounder) && (!progress->best || !progress->best->refused)) {
             gained = true;
             progress->effort = 0;
         }
@@ -204,7 +208,8 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
         return;
     struct tn_case *test = entry->test;
     TN_EACH (struct tn_statement, statement, &test->statements)
-        credit_arms(statement->value, !entry->error || statement != tn_case_last(test));
+        credit_arms(statement->value, entry->record,
+                    !entry->error || statement != tn_case_last(test));
     weigh_comparisons(search, entry);
     bool gained = compete(search, entry);
     if (gained)
@@ -212,11 +217,12 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
     const struct tn_callable *subject = tn_case_subject(test);
     if (subject)
         note_subject(search, entry, subject);
-    if (entry->tier != TN_TIER_UNFIT ? gained || TN_CHANCE(search, 0.03) : gained && entry->error)
+    if (!tn_json_get(entry->record, "strays") &&
+        (entry->tier != TN_TIER_UNFIT ? gained || TN_CHANCE(search, 0.03) : gained && entry->error))
         fill_pools(search, entry);
     if (gained) {
         search->corpus->last_gain = search->stats.calls;
-        follow_up(search, entry, 4);
+        follow_up(search, entry, tn_json_get(entry->record, "strays") ? 12 : 4);
     }
     if (gained && entry->error && test->statements.len > 1) {
         struct tn_case *start = tn_case_copy(test);

@@ -52,12 +52,24 @@ static char *explain_failure(const struct tn_search *search, const struct tn_ent
     return tn_strdup("the statement in front of it never went on");
 }
 
+static char *explain_invalid(const struct tn_entry *entry)
+{
+    const char *key = ":";
+    TN_JSON_EACH (stray, tn_json_get(entry->record, "strays"))
+        key = tn_json_bool(stray, "firm", false) ? tn_json_str(stray, "key", key) : key;
+    int len = (int)strcspn(key, ":");
+    return tn_format("reached only by invalid calls: %s is outside its domain in %.*s",
+                     key + len + (key[len] != '\0'), len, key);
+}
+
 static char *explain_reached(const struct tn_search *search, const struct tn_entry *best)
 {
     if (search->spec.no_private && tn_case_is_private(best->test))
         return tn_strdup("reached only through a private name");
     if (tn_json_bool(best->record, "spoiled", false))
         return tn_strdup("reached only by calls that change global state for good");
+    if (best->tier == TN_TIER_UNFIT && best->grading.grade == TN_GRADE_INVALID)
+        return explain_invalid(best);
     if (best->tier == TN_TIER_UNFIT)
         return explain_failure(search, best, "reached only by calls that fail by accident, with");
     return tn_strdup(

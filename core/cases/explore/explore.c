@@ -38,8 +38,10 @@ static double goal_weight(const struct explorer *explorer, size_t index)
     const struct tn_search *search = explorer->search;
     const struct tn_goal *goal = &search->source->goals.items[index];
     enum tn_tier tier = tn_corpus_tier(search, index);
-    if (!tn_goal_wanted(search, index) || tier <= TN_TIER_RAISES)
+    if (!tn_goal_wanted(search, index))
         return 0;
+    if (tier <= TN_TIER_RAISES)
+        return tn_json_get(search->corpus->progress[index].best->record, "strays") ? 0.05 : 0;
     if (tier == TN_TIER_UNREACHED) {
         if (goal->before < 0 || !search->corpus->progress[goal->before].best)
             return 0;

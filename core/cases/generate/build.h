@@ -30,6 +30,7 @@ void tn_build_fill(struct tn_search *search, struct tn_case *test);
 
 /* scalars.c. NULL for a kind that a recipe must make. */
 struct tn_node *tn_build_scalar(struct tn_builder *builder, const char *kind);
+/* With no maker, it is nested lists. */
 struct tn_node *tn_build_array(struct tn_builder *builder, const struct tn_yaml *maker);
 /* One of the literals of that kind in the code nearby, or NULL. */
 struct tn_node *tn_build_literal(struct tn_builder *builder, enum tn_node_kind kind);

@@ -77,7 +77,7 @@ static void complete(struct tn_builder *builder, struct tn_node *call, double ch
         if (tn_call_argument(call, parameter))
             continue;
         struct tn_slot *slot = tn_slot_of(search, call->callee, parameter);
-        size_t count = is_required(parameter) || slot->guard || TN_CHANCE(search, chance);
+        size_t count = is_required(parameter) || slot->required || TN_CHANCE(search, chance);
         if (parameter->kind == TN_PARAMETER_OPTIONS) {
             if (count && parameter->usage.keys.len)
                 tn_call_add_option(builder, call, parameter);
@@ -115,8 +115,10 @@ static const struct tn_callable *choose_class(struct tn_search *search, const ch
             i < own ? search->facts->callables.items[i] : search->facts->foreign.items[i - own];
         if (callable->kind != TN_CALLABLE_CLASS || (type && !tn_strvec_has(&callable->bases, type)))
             continue;
-        double weight = (callable->is_private ? 0.2 : 1) * (callable->is_abstract ? 0.3 : 1) *
-                        (tn_equal(tn_callable_leaf(callable), type) ? 3 : 1);
+        double weight =
+            (callable->is_private ? 0.2 : 1) * (callable->is_abstract                        ? 0.3
+                                                : tn_equal(tn_callable_leaf(callable), type) ? 3
+                                                                                             : 1);
         total += weight;
         if (TN_CHANCE(search, weight / total))
             chosen = callable;

@@ -61,7 +61,8 @@ static bool is_plain_value(const struct tn_site *site)
 static bool is_optional(const struct tn_site *site)
 {
     const struct tn_parameter *parameter = site->node->slot ? site->node->slot->parameter : NULL;
-    if (!site->parent || !tn_node_is_call(site->parent) || (parameter && site->node->slot->guard))
+    if (!site->parent || !tn_node_is_call(site->parent) ||
+        (parameter && site->node->slot->required))
         return false;
     return parameter ? (parameter->fallback && site->node->keyword) ||
                            parameter->kind == TN_PARAMETER_REST
@@ -371,14 +372,44 @@ static void change_at_random(struct tn_builder *builder)
     }
 }
 
+/* Draws anew one of the arguments that the parent's run found outside their domains. */
+static bool mend_strays(struct tn_builder *builder, const cJSON *record)
+{
+    struct tn_sites sites = {0};
+    struct tn_site chosen = {0};
+    size_t seen = 0, index = 0;
+    tn_sites_collect(builder->test, &sites);
+    TN_EACH (struct tn_site, site, &sites)
+        for (size_t i = 1; i < site->node->children.len; i++)
+            if (tn_argument_strays(site->node, i, record) &&
+                TN_BELOW(builder->search, ++seen) == 0) {
+                chosen = *site;
+                index = i;
+            }
+    TN_VEC_RELEASE(&sites);
+    if (!seen)
+        return false;
+    struct tn_node *call = chosen.node, *argument = call->children.items[index];
+    struct tn_slot *slot =
+        tn_slot_of(builder->search, call->callee, tn_call_parameter(call, index));
+    builder->at = chosen.statement;
+    if (argument->keyword && slot->parameter->fallback && !slot->required &&
+        TN_CHANCE(builder->search, 0.3))
+        tn_node_remove(call, index);
+    else
+        tn_node_become_take(argument, tn_build_value(builder, slot));
+    return true;
+}
+
 struct tn_case *tn_mutate(struct tn_search *search, const struct tn_entry *parent,
                           const struct tn_goal *goal)
 {
     struct tn_case *test = tn_case_copy(parent->test);
     struct tn_builder builder = {search, test,
                                  .near = goal ? goal->callable : tn_case_subject(test)};
-    bool solved = false;
-    if (parent->error && TN_CHANCE(search, goal && *goal->text ? 0.3 : 0.6))
+    bool solved = tn_json_get(parent->record, "strays") && TN_CHANCE(search, 0.5) &&
+                  mend_strays(&builder, parent->record);
+    if (!solved && parent->error && TN_CHANCE(search, goal && *goal->text ? 0.3 : 0.6))
         solved = tn_solve_error(&builder, parent->error);
     if (!solved && goal && goal->callable && TN_CHANCE(search, 0.25))
         solved = tn_solve_surroundings(&builder, goal);

@@ -5,23 +5,26 @@
 
 #include <math.h>
 
+enum { MAX_LISTED_NUMBERS = 256 };
+
 /* The limits to keep to, or NULL. Mined ones are broken now and then, to reach the guards. */
 static const struct tn_clause *limits_of(struct tn_builder *builder)
 {
     const struct tn_slot *slot = builder->slot;
-    if (slot && slot->required && !strchr(slot->required->text, '.'))
-        return slot->required;
-    return slot && TN_CHANCE(builder->search, 0.9) ? &slot->limits : NULL;
+    return slot && (slot->required || TN_CHANCE(builder->search, 0.9)) ? &slot->limits : NULL;
 }
 
 static double within(struct tn_search *search, struct tn_interval interval, double value,
                      bool whole)
 {
-    if (!interval.given || (value >= interval.low && value <= interval.high))
+    bool above = interval.low_open ? value > interval.low : value >= interval.low;
+    bool below = interval.high_open ? value < interval.high : value <= interval.high;
+    if (!interval.given || (above && below))
         return value;
     double low = isfinite(interval.low) ? interval.low : interval.high - 4;
     double high = isfinite(interval.high) ? interval.high : low + 4;
-    value = low + (high - low) * (double)TN_BELOW(search, 5) / 4;
+    size_t step = interval.low_open + TN_BELOW(search, 5 - interval.low_open - interval.high_open);
+    value = low + (high - low) * (double)step / 4;
     return whole ? fmax(-1e15, fmin(1e15, fmax(ceil(low), floor(value)))) : value;
 }
 
@@ -212,20 +215,54 @@ static int choose_dtype(struct tn_builder *builder, const struct tn_yaml *maker,
                                   : (int)TN_BELOW(search, TN_INPUT_DTYPES);
 }
 
+/* Every named axis gets the case's size, so that arguments agree. */
+static void set_shape(struct tn_builder *builder, struct tn_array_value *array, const char *shape)
+{
+    struct tn_strvec axes = {0};
+    tn_shape_axes(shape, &axes);
+    int spare = TN_MIN(array->rank, TN_INPUT_MAX_RANK) - (int)axes.len + 1;
+    array->rank = 0;
+    TN_EACH (char *, axis, &axes) {
+        int64_t size;
+        if (!tn_parse_int(*axis, &size))
+            size = builder->test->size;
+        for (int count = tn_equal(*axis, "...") ? spare : 1; count > 0; count--)
+            array->shape[array->rank++] = (int)size;
+    }
+    tn_strvec_release(&axes);
+}
+
+static struct tn_node *make_nested_list(struct tn_builder *builder,
+                                        const struct tn_array_value *array, int axis)
+{
+    if (axis == array->rank)
+        return make_float(builder);
+    struct tn_node *list = tn_node_new(TN_NODE_LIST, NULL);
+    for (int i = 0; i < array->shape[axis]; i++)
+        tn_node_add_take(list, make_nested_list(builder, array, axis + 1));
+    return list;
+}
+
 struct tn_node *tn_build_array(struct tn_builder *builder, const struct tn_yaml *maker)
 {
     struct tn_search *search = builder->search;
     const struct tn_clause *limits = limits_of(builder);
-    struct tn_node *node = tn_node_new(TN_NODE_ARRAY, NULL);
-    struct tn_array_value *array = &node->array;
+    struct tn_array_value value = {maker};
     double rank = TN_CHANCE(search, 0.7) ? builder->test->rank : (int)TN_BELOW(search, 4);
     rank = limits ? within(search, limits->rank, rank, true) : rank;
-    array->maker = maker;
-    tn_array_value_set_rank(array, limits && limits->shape.len ? (int)limits->shape.len : (int)rank,
-                            builder->test->size);
-    for (size_t axis = 0; limits && axis < limits->shape.len; axis++)
-        if (limits->shape.items[axis] >= 0)
-            array->shape[axis] = (int)limits->shape.items[axis];
+    tn_array_value_set_rank(&value, (int)rank, builder->test->size);
+    if (limits && limits->length.given && value.rank)
+        value.shape[0] = (int)within(search, limits->length, value.shape[0], true);
+    if (limits && limits->shapes.len)
+        set_shape(builder, &value, TN_PICK(search, &limits->shapes));
+    if (!maker)
+        return limits && (limits->shapes.len || limits->rank.given) &&
+                       tn_array_value_count(&value) <= MAX_LISTED_NUMBERS
+                   ? make_nested_list(builder, &value, 0)
+                   : make_shape(builder);
+    struct tn_node *node = tn_node_new(TN_NODE_ARRAY, NULL);
+    struct tn_array_value *array = &node->array;
+    *array = value;
     array->dtype = choose_dtype(builder, maker, limits);
     bool whole = strstr(tn_input_dtypes[array->dtype], "int") != NULL;
     array->fill = TN_CHANCE(search, 0.65) ? (whole ? TN_FILL_UNIT : TN_FILL_SIGNED)

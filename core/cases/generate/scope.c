@@ -110,10 +110,11 @@ static char *define_subclass(struct tn_search *search, const struct tn_callable 
     const char *leaf = tn_callable_leaf(class);
     char *name = tn_format("Minimal%s", leaf + strspn(leaf, "_"));
     tn_buf_printf(&text, "class %s(%s):", name, base);
-    TN_EACH (char *, method, &class->abstract)
-        tn_buf_printf(&text, "%s    def %s(self, *args, **kwargs):\n        return %s",
-                      method == class->abstract.items ? "\n" : "\n\n", *method,
-                      tn_equal(*method, "__init__") ? "None" : "args[0] if args else None");
+    TN_EACH (char *, member, &class->abstract) {
+        tn_buf_putc(&text, '\n');
+        tn_put_indented(&text, *member, 1);
+    }
+    tn_buf_truncate(&text, text.len - 1);
     define(search, name, text.data);
     tn_buf_release(&text);
     return name;
@@ -286,8 +287,8 @@ static void note_callable(struct tn_search *search, const struct tn_callable *ca
             note_constants(search, &usage->constants);
             note_constants(search, &usage->keys);
         }
-        TN_EACH (struct tn_demand, demand, &parameter->demands)
-            note_constants(search, &demand->values);
+        TN_EACH (struct tn_domain_part, part, &parameter->domain)
+            note_constants(search, &part->limits.choices);
     }
 }
 

@@ -38,7 +38,6 @@ void tn_slot_free(void *value)
         free(arm->text);
     TN_VEC_RELEASE(&slot->arms);
     tn_clause_release(&slot->limits);
-    free(slot->guard);
     free(slot->name);
     free(slot);
 }
@@ -76,6 +75,7 @@ static struct tn_slot *part_of(struct tn_search *search, const struct tn_slot *w
     part->callable = whole->callable;
     part->usage = whole->usage ? whole->usage->item : NULL;
     part->limits.rank = whole->limits.rank;
+    part->limits.range = whole->limits.range;
     TN_EACH (char *, dtype, &whole->limits.dtypes)
         tn_strvec_push(&part->limits.dtypes, *dtype);
     if (annotation)
@@ -87,15 +87,17 @@ static struct tn_slot *part_of(struct tn_search *search, const struct tn_slot *w
 static void add_container(struct tn_search *search, struct tn_slot *slot, enum tn_arm_kind kind,
                           const struct tn_strvec *items, const char *doc, double prior, int depth)
 {
-    struct tn_slot *parts[4] = {0};
+    struct tn_slot *parts[8] = {0};
     if (depth >= MAX_DEPTH)
         return;
     TN_EACH (struct tn_arm, arm, &slot->arms)
-        if (arm->kind == kind && !items->len) {
+        if (arm->kind == kind && !arm->text && !items->len) {
             arm->prior += prior;
             return;
         }
-    size_t count = kind == TN_ARM_DICT ? 2 : kind == TN_ARM_TUPLE ? TN_MIN(items->len, 4) : 1;
+    size_t count = kind == TN_ARM_DICT    ? 2
+                   : kind == TN_ARM_TUPLE ? TN_MIN(items->len, TN_COUNT(parts))
+                                          : 1;
     for (size_t i = 0; i < count; i++)
         parts[i] = kind == TN_ARM_DICT && i == 0 && !items->len
                        ? tn_slot_named(search, "key")
@@ -132,7 +134,7 @@ static bool is_made(const struct tn_search *search, const char *name)
         if (tn_type_is((*producer)->type, name))
             return true;
     TN_EACH (struct tn_callable *, callable, &search->facts->foreign)
-        if (tn_equal(tn_callable_leaf(*callable), name))
+        if (tn_strvec_has(&(*callable)->bases, name))
             return true;
     return false;
 }
@@ -158,25 +160,45 @@ static bool add_named_type(struct tn_search *search, struct tn_slot *slot, const
     return found;
 }
 
-static void split_brackets(const char *text, size_t len, char separator, struct tn_strvec *out)
+/* The items in the brackets at `open`, which reach to the end of the text. */
+static void split_items(const char *open, struct tn_strvec *out)
 {
-    int depth = 0;
-    size_t start = 0;
-    for (size_t i = 0; i <= len; i++) {
-        if (i == len || (text[i] == separator && depth == 0)) {
-            if (i > start)
-                tn_strvec_push_take(out, tn_trim(tn_strndup(text + start, i - start)));
-            start = i + 1;
-        } else {
-            depth += (text[i] == '[') - (text[i] == ']');
-        }
+    char *inside = tn_strndup(open + 1, TN_MAX(strlen(open), 2) - 2);
+    if (*inside)
+        tn_split_code(inside, ',', out);
+    free(inside);
+}
+
+/* The containers that a test writes as a call around a list or a dict. */
+static void add_converted(struct tn_search *search, struct tn_slot *slot, const char *name,
+                          const struct tn_strvec *items, double prior, int depth)
+{
+    static const struct {
+        const char *names;
+        enum tn_arm_kind kind;
+        const char *form;
+    } converted[] = {
+        {"Iterator", TN_ARM_LIST, "iter(" TN_MARK ")"},
+        {"Generator", TN_ARM_LIST, "yielding(" TN_MARK ")"},
+        {"frozenset FrozenSet", TN_ARM_LIST, "frozenset(" TN_MARK ")"},
+        {"deque Deque", TN_ARM_LIST, "collections.deque(" TN_MARK ")"},
+        {"Counter", TN_ARM_LIST, "collections.Counter(" TN_MARK ")"},
+        {"OrderedDict", TN_ARM_DICT, "collections.OrderedDict(" TN_MARK ")"},
+        {"defaultdict DefaultDict", TN_ARM_DICT, "collections.defaultdict(None, " TN_MARK ")"},
+    };
+    for (size_t i = 0; i < TN_COUNT(converted); i++) {
+        size_t before = slot->arms.len;
+        if (!tn_find_word(converted[i].names, name))
+            continue;
+        add_container(search, slot, converted[i].kind, items, "", prior, depth);
+        if (slot->arms.len > before)
+            slot->arms.items[before].text = tn_strdup(converted[i].form);
     }
 }
 
 static void add_generic(struct tn_search *search, struct tn_slot *slot, const char *name,
                         struct tn_strvec *items, double prior, int depth)
 {
-    const char *alias = tn_map_get(&search->source->type_aliases, name);
     if (tn_has_any_word(name, "Optional Union Annotated Final")) {
         TN_EACH (char *, item, items)
             add_annotation(search, slot, *item, prior, depth);
@@ -189,12 +211,13 @@ static void add_generic(struct tn_search *search, struct tn_slot *slot, const ch
             tn_slot_add(slot, TN_ARM_CONSTANT, *item, prior / (double)items->len);
         if (name[0] != 'L')
             add_named_type(search, slot, "type", prior);
-    } else if (tn_has_any_word(name, "List list Sequence Iterable Collection MutableSequence")) {
+    } else if (tn_has_any_word(name, "List list Sequence Iterable Collection MutableSequence "
+                                     "Sized Container Reversible")) {
         add_container(search, slot, TN_ARM_LIST, items, "", prior, depth);
     } else if (tn_has_any_word(name, "Tuple tuple")) {
-        bool open = items->len < 2 || tn_equal(items->items[1], "...");
+        bool open = !items->len || tn_equal(items->items[items->len - 1], "...");
         add_container(search, slot, open ? TN_ARM_SEQUENCE : TN_ARM_TUPLE, items, "", prior, depth);
-    } else if (tn_has_any_word(name, "Set set FrozenSet frozenset AbstractSet")) {
+    } else if (tn_has_any_word(name, "Set set MutableSet AbstractSet")) {
         add_container(search, slot, TN_ARM_SET, items, "", prior, depth);
     } else if (tn_has_any_word(name, "Dict dict Mapping MutableMapping")) {
         add_container(search, slot, TN_ARM_DICT, items, "", prior, depth);
@@ -202,16 +225,18 @@ static void add_generic(struct tn_search *search, struct tn_slot *slot, const ch
         struct tn_strvec given = {0};
         bool listed = items->len == 2 && items->items[0][0] == '[';
         if (listed)
-            split_brackets(items->items[0] + 1, strlen(items->items[0]) - 2, ',', &given);
+            split_items(items->items[0], &given);
         add_function(search, slot,
                      listed        ? (int)given.len
                      : slot->usage ? slot->usage->arity
                                    : -1,
                      items->len == 2 ? items->items[1] : NULL, prior, depth);
         tn_strvec_release(&given);
-    } else if (alias && depth < MAX_DEPTH && !tn_find_word(alias, name)) {
-        add_annotation(search, slot, alias, prior, depth + 1);
+    } else if (tn_equal(name, "ArrayLike")) {
+        add_named_type(search, slot, name, prior);
+        add_annotation(search, slot, "list[float] | float", prior / 4, depth);
     } else {
+        add_converted(search, slot, name, items, prior, depth);
         add_named_type(search, slot, name, prior);
     }
 }
@@ -220,17 +245,17 @@ static void add_annotation(struct tn_search *search, struct tn_slot *slot, const
                            double prior, int depth)
 {
     struct tn_strvec options = {0};
-    size_t quoted = text[0] == '\'' && text[1] && tn_ends_with(text, "'");
-    split_brackets(text + quoted, strlen(text) - 2 * quoted, '|', &options);
+    tn_split_code(text, '|', &options);
     TN_EACH (char *, option, &options) {
         struct tn_strvec items = {0};
         char *open = strchr(*option, '[');
-        if (open && open[1])
-            split_brackets(open + 1, strlen(open) - 2, ',', &items);
-        if (open)
+        if (open) {
+            split_items(open, &items);
             *open = '\0';
+        }
         const char *dot = strrchr(*option, '.');
-        add_generic(search, slot, dot ? dot + 1 : *option, &items, prior, depth);
+        if (**option)
+            add_generic(search, slot, dot ? dot + 1 : *option, &items, prior, depth);
         tn_strvec_release(&items);
     }
     tn_strvec_release(&options);
@@ -390,6 +415,24 @@ static void add_evidence(struct tn_search *search, struct tn_slot *slot, const c
     tn_slot_add(slot, TN_ARM_VARIABLE, NULL, 2 * guess);
 }
 
+static void add_domain(struct tn_search *search, struct tn_slot *slot)
+{
+    TN_EACH (struct tn_domain_part, part, &slot->parameter->domain)
+        tn_clause_adopt(&slot->limits, &part->limits);
+    TN_EACH (struct tn_domain_part, part, &slot->parameter->domain) {
+        const struct tn_clause *limits = &part->limits;
+        double prior = part->firm ? BY_ANNOTATION : BY_DEFAULT;
+        TN_EACH (char *, type, &limits->types)
+            add_annotation(search, slot, *type, prior, 0);
+        TN_EACH (char *, choice, &limits->choices)
+            tn_slot_add(slot, TN_ARM_CONSTANT, *choice, 20.0 / (double)limits->choices.len);
+        if (limits->shapes.len)
+            tn_slot_add(slot, TN_ARM_KIND, "array", prior);
+        if (limits->length.given && !slot->limits.types.len)
+            add_annotation(search, slot, "list", prior, 0);
+    }
+}
+
 struct tn_slot *tn_slot_of(struct tn_search *search, const struct tn_callable *callable,
                            const struct tn_parameter *parameter)
 {
@@ -401,14 +444,9 @@ struct tn_slot *tn_slot_of(struct tn_search *search, const struct tn_callable *c
         slot->callable = callable;
         slot->parameter = parameter;
         slot->usage = rest ? parameter->usage.item : &parameter->usage;
-        slot->limits = tn_limits_mine(callable, parameter);
-        add_annotation(search, slot, parameter->annotation, BY_ANNOTATION, 0);
-        if (parameter->fallback && !tn_equal(parameter->fallback, "None")) {
+        add_domain(search, slot);
+        if (parameter->fallback && !tn_equal(parameter->fallback, "None"))
             tn_slot_add(slot, TN_ARM_CONSTANT, parameter->fallback, 0.3);
-            add_annotation(search, slot, parameter->fallback_type, BY_DEFAULT, 0);
-        }
-        TN_EACH (char *, choice, &slot->limits.choices)
-            tn_slot_add(slot, TN_ARM_CONSTANT, *choice, 20.0 / (double)slot->limits.choices.len);
         /* The other side of an operator is most often of the same class. */
         if (callable->owner && tn_has_any_word(parameter->name, "other rhs"))
             tn_slot_add(slot, TN_ARM_INSTANCE, tn_callable_leaf(callable->owner), BY_NAME);

@@ -125,7 +125,7 @@ static struct tn_node *make_special_array(struct tn_builder *builder, const char
 {
     struct tn_search *search = builder->search;
     if (!search->recipes.array)
-        return tn_build_scalar(builder, "shape");
+        return tn_build_array(builder, NULL);
     struct tn_node *node = tn_build_array(builder, search->recipes.array->maker);
     bool documented = builder->slot && builder->slot->limits.dtypes.len;
     if (tn_equal(name, "mask")) {
@@ -164,7 +164,10 @@ struct tn_node *tn_build_kind(struct tn_builder *builder, const char *name)
 static size_t choose_length(struct tn_builder *builder, const struct tn_slot *slot)
 {
     static const size_t usual[] = {2, 2, 2, 1, 1, 3, 3, 0, 4};
-    struct tn_interval length = slot->required ? slot->required->length : slot->limits.length;
+    struct tn_interval length = slot->limits.length;
+    double first = slot->limits.shapes.len ? strtod(slot->limits.shapes.items[0] + 1, NULL) : 0;
+    if (!length.given && first > 0)
+        length = (struct tn_interval){true, first, first};
     size_t count = TN_ONE_OF(builder->search, usual);
     if (length.given && (slot->required || TN_CHANCE(builder->search, 0.8)))
         count = (size_t)TN_MAX(length.low, TN_MIN(length.high, (double)count));
@@ -250,6 +253,11 @@ static struct tn_node *make_function(struct tn_builder *builder, const struct tn
     return tn_node_add_take(node, tn_build_value(builder, arm->parts[0]));
 }
 
+static struct tn_node *converted_take(const char *form, struct tn_node *container)
+{
+    return form ? tn_node_add_take(tn_node_new(TN_NODE_FORM, form), container) : container;
+}
+
 static struct tn_node *make_donated(struct tn_builder *builder, const struct tn_slot *slot)
 {
     char *key = tn_format("=%s", slot->name);
@@ -280,7 +288,7 @@ static struct tn_node *pull(struct tn_builder *builder, struct tn_slot *slot, st
     case TN_ARM_INSTANCE:
         return tn_build_instance(builder, arm.text);
     case TN_ARM_DICT:
-        return make_dict(builder, slot, &arm);
+        return converted_take(arm.text, make_dict(builder, slot, &arm));
     case TN_ARM_FUNCTION:
         return make_function(builder, &arm);
     case TN_ARM_NAMESPACE:
@@ -290,7 +298,7 @@ static struct tn_node *pull(struct tn_builder *builder, struct tn_slot *slot, st
     case TN_ARM_VARIABLE:
         return make_reference(builder);
     default:
-        return make_sequence(builder, slot, &arm);
+        return converted_take(arm.text, make_sequence(builder, slot, &arm));
     }
 }
 
@@ -304,9 +312,12 @@ static struct tn_node *make_required(struct tn_builder *builder, const struct tn
     struct tn_slot *typed = required->types.len ? tn_slot_typed(search, builder->slot,
                                                                 TN_PICK(search, &required->types))
                                                 : NULL;
-    if (typed)
+    if (typed && typed->arms.len) {
+        tn_clause_release(&typed->limits);
+        tn_clause_adopt(&typed->limits, &builder->slot->limits);
         return tn_build_value(builder, typed);
-    if (required->rank.given || required->shape.len || required->dtypes.len)
+    }
+    if (required->rank.given || required->shapes.len || required->dtypes.len)
         return tn_build_kind(builder, "array");
     return NULL;
 }

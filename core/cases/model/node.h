@@ -69,7 +69,7 @@ int tn_node_weight(const struct tn_node *node);
 bool tn_node_uses(const struct tn_node *node, const char *name);
 void tn_node_rename(struct tn_node *node, const char *from, const char *to);
 
-/* With `guarded`, an argument that a requirement limits is checked as the case runs. */
+/* With `guarded`, each argument of a known callee is held to its domain as the case runs. */
 void tn_node_put(struct tn_buf *out, const struct tn_node *node, bool guarded);
 char *tn_node_text(const struct tn_node *node); /* the caller frees */
 

@@ -1,5 +1,5 @@
 /* The one printer of nodes (cases/model/node.h). */
-#include "cases/model/slots.h"
+#include "cases/model/grade.h"
 
 #include "base/quote.h"
 #include "base/text.h"
@@ -19,13 +19,25 @@ static const char *const special_forms[][2] = {
     {"__setitem__", "@[@] = @"}, {"__delitem__", "del @[@]"}, {"__setattr__", "setattr(@, @, @)"},
 };
 
+static void put_child(struct tn_buf *out, const struct tn_node *node, size_t index, bool guarded)
+{
+    bool checked = guarded && node->callee && index > 0;
+    if (checked) {
+        char *key = tn_domain_key(node->callee, tn_call_parameter(node, index));
+        tn_buf_printf(out, "_tenon_in(\"%s\", ", key);
+        free(key);
+    }
+    tn_node_put(out, node->children.items[index], guarded);
+    tn_buf_puts(out, checked ? ")" : "");
+}
+
 static void put_filled(struct tn_buf *out, const char *form, char mark, const struct tn_node *node,
                        bool guarded)
 {
     size_t next = 0;
     for (const char *at = form; *at; at++) {
         if (*at == mark && next < node->children.len)
-            tn_node_put(out, node->children.items[next++], guarded);
+            put_child(out, node, next++, guarded);
         else
             tn_buf_putc(out, *at);
     }
@@ -57,7 +69,7 @@ static void put_arguments(struct tn_buf *out, const struct tn_node *node, bool g
             tn_buf_puts(out, separator);
             if (keyword)
                 tn_buf_printf(out, keyword[0] == '*' ? "%s" : "%s=", keyword);
-            tn_node_put(out, node->children.items[i], guarded);
+            put_child(out, node, i, guarded);
             separator = ", ";
         }
     }
@@ -84,13 +96,13 @@ static void put_method(struct tn_buf *out, const struct tn_node *node, bool guar
     if (form) {
         put_filled(out, form, '@', node, guarded);
     } else if (tn_equal(node->text, "__contains__") && node->children.len == 2) {
-        tn_node_put(out, children[1], guarded);
+        put_child(out, node, 1, guarded);
         tn_buf_puts(out, " in ");
         tn_node_put(out, children[0], guarded);
     } else if (kind == TN_CALLABLE_SETTER && node->children.len == 2) {
         tn_node_put(out, children[0], guarded);
         tn_buf_printf(out, ".%.*s = ", (int)strlen(node->text) - 1, node->text);
-        tn_node_put(out, children[1], guarded);
+        put_child(out, node, 1, guarded);
     } else {
         tn_node_put(out, children[0], guarded);
         if (!tn_equal(node->text, "__call__"))
@@ -102,9 +114,6 @@ static void put_method(struct tn_buf *out, const struct tn_node *node, bool guar
 
 void tn_node_put(struct tn_buf *out, const struct tn_node *node, bool guarded)
 {
-    const char *guard = guarded && node->slot ? node->slot->guard : NULL;
-    if (guard)
-        tn_buf_printf(out, "_tenon_limit(%s, ", guard);
     switch (node->kind) {
     case TN_NODE_STRING:
         tn_quote_python(out, node->text);
@@ -138,8 +147,6 @@ void tn_node_put(struct tn_buf *out, const struct tn_node *node, bool guarded)
     default:
         tn_buf_puts(out, node->text);
     }
-    if (guard)
-        tn_buf_putc(out, ')');
 }
 
 char *tn_node_text(const struct tn_node *node)

@@ -13,7 +13,7 @@ enum tn_arm_kind {
     TN_ARM_PRODUCER, /* one value of a recipe */
     TN_ARM_CONSTANT, /* `text` is its source */
     TN_ARM_INSTANCE, /* of the class `text` */
-    TN_ARM_LIST,     /* of parts[0], as are the next two */
+    TN_ARM_LIST,     /* of parts[0], as are the next two; `text` is NULL or a form around it */
     TN_ARM_SEQUENCE, /* a tuple of any length */
     TN_ARM_SET,
     TN_ARM_TUPLE,     /* one item of each part */
@@ -28,7 +28,7 @@ struct tn_arm {
     enum tn_arm_kind kind;
     char *text;
     const struct tn_producer *producer;
-    struct tn_slot *parts[4];
+    struct tn_slot *parts[8];
     double prior;
     double tries;
     double wins;
@@ -39,9 +39,8 @@ struct tn_slot {
     const struct tn_callable *callable;     /* or NULL */
     const struct tn_parameter *parameter;   /* NULL for an item */
     const struct tn_parameter_usage *usage; /* or NULL */
-    struct tn_clause limits;                /* mined: they guide */
-    const struct tn_clause *required;       /* a requirement's: they bind; or NULL */
-    char *guard;                            /* those as a Python function of the value; or NULL */
+    struct tn_clause limits;                /* all the parts of its domain together */
+    const struct tn_clause *required; /* one that the user wrote: the argument is always given */
     TN_VEC(struct tn_arm) arms;
 };
 

@@ -14,6 +14,7 @@ struct tn_binding {
 
 struct tn_agenda {
     TN_VEC(struct tn_binding) requirements;
+    bool has_requirements;   /* they have been given, though there may be none */
     bool *wanted;            /* for each callable, by its index: in this round */
     bool *skipped;           /* by a requirement */
     bool *covered;           /* for each goal: by a test */

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MAX_ABANDONED = 40 };
+enum { STRAY_WEIGHT = 120, MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -93,6 +93,9 @@ static enum tn_tier tier_of(const struct tn_search *search, const struct tn_entr
     bool is_private = tn_case_is_private(entry->test);
     enum tn_tier tier = TN_TIER_PASSES;
     if (tn_json_bool(entry->record, "spoiled", false) || (is_private && search->spec.no_private))
+        return TN_TIER_UNFIT;
+    /* An invalid case may test a deliberate `raise`, and nothing else. */
+    if (entry->grading.grade == TN_GRADE_INVALID && (!entry->error || entry->grading.early))
         return TN_TIER_UNFIT;
     if (!entry->error)
         return is_private ? TN_TIER_PRIVATE : tier;
@@ -191,8 +194,10 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
             statement->binds.len ? tn_json_str(types, statement->binds.items[0], NULL) : NULL;
         statement->type = type ? tn_type_of(search, type) : NULL;
     }
+    entry->grading = tn_case_grade(test, entry->record);
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
-    entry->weight = tn_case_weight(test);
+    entry->weight =
+        tn_case_weight(test) + STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
     return entry;
 }
 

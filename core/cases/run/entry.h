@@ -2,6 +2,7 @@
 #ifndef TN_CASES_RUN_ENTRY_H
 #define TN_CASES_RUN_ENTRY_H
 
+#include "cases/model/grade.h"
 #include "cases/run/state.h"
 
 /* How good a test a case would make; less is better. */
@@ -21,6 +22,7 @@ struct tn_entry {
     cJSON *record;
     TN_VEC(int) hits;
     const cJSON *error; /* in the record, or NULL */
+    struct tn_grading grading;
     enum tn_tier tier;
     int weight;
     bool bulky;   /* slow, with large sizes */

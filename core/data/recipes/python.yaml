@@ -39,6 +39,9 @@ helpers:
   failing: |
     def failing(*args, **kwargs):
         raise ValueError("it failed")
+  yielding: |
+    def yielding(items):
+        yield from items
   add_numbers: |
     def add_numbers(a: int, b: int = 1) -> int:
         """Add two numbers."""

@@ -300,7 +300,7 @@ void tn_env_libraries(struct tn_strvec *out)
 {
     struct tn_yaml *recipes = tn_recipes_load();
     TN_YAML_EACH (recipe, recipes)
-        TN_YAML_EACH (library, tn_yaml_get(recipe, "serves"))
+        TN_YAML_EACH (library, tn_yaml_get(recipe, "tool") ? NULL : tn_yaml_get(recipe, "serves"))
             tn_strvec_push_unique(out, library->text);
     tn_yaml_free(recipes);
 }

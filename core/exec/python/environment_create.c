@@ -61,13 +61,22 @@ static void push_packages(const struct making *making, const char *key, struct t
         tn_strvec_push(argv, package->text);
 }
 
+static bool is_tool(const struct making *making)
+{
+    return tn_yaml_get(making->recipe, "tool") != NULL;
+}
+
 static tn_rc install_with_pip(struct making *making, const char *key, struct tn_err *err)
 {
     if (!tn_yaml_get(making->recipe, key))
         return TN_OK;
     struct tn_strvec argv = {0};
     tn_strvec_push_all(&argv, making->python, "-m", "pip", "install", "--no-input",
-                       "--disable-pip-version-check", "pytest", "coverage", NULL);
+                       "--disable-pip-version-check", NULL);
+    if (is_tool(making)) /* nobody asked for it, so a missing network must not hold up a run */
+        tn_strvec_push_all(&argv, "--retries=1", "--timeout=8", NULL);
+    else
+        tn_strvec_push_all(&argv, "pytest", "coverage", NULL);
     push_packages(making, key, &argv);
     return run_step(making, "installing packages with pip", &argv, err);
 }
@@ -142,14 +151,16 @@ static tn_rc check_imports(struct making *making, struct tn_err *err)
 {
     struct tn_strvec argv = {0};
     tn_strvec_push_all(&argv, making->python, "-c",
-                       "import sys; list(map(__import__, sys.argv[1:]))", "pytest", "coverage",
-                       NULL);
+                       "import sys; list(map(__import__, sys.argv[1:]))", NULL);
+    if (!is_tool(making))
+        tn_strvec_push_all(&argv, "pytest", "coverage", NULL);
     push_packages(making, "serves", &argv);
     return run_step(making, "checking that it imports", &argv, err);
 }
 
 static tn_rc fill(struct making *making, const char *installer, struct tn_err *err)
 {
+    installer = is_tool(making) ? "pip" : installer;
     char *conda = tn_equal(installer, "pip") ? NULL : find_conda();
     bool by_conda = conda || tn_equal(installer, "conda");
     tn_rc rc = by_conda ? make_with_conda(making, conda, err) : TN_OK;

@@ -84,7 +84,8 @@ tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err)
 {
     if (flow->facts)
         return TN_OK;
-    return tn_facts_gather(flow->target, tn_subject_worker(flow->subject), &flow->facts, err);
+    return tn_facts_gather(flow->target, tn_subject_worker(flow->subject), flow->config,
+                           &flow->host, &flow->facts, err);
 }
 
 void tn_flow_release_tools(struct tn_flow *flow)

@@ -16,11 +16,11 @@ import tempfile
 import time
 import types
 import warnings
-from collections.abc import Iterator
 from typing import Any, Callable
 
 from .. import Emit, Message, effects, mutants, sources, subject
-from . import folders, limits, observe, probes, scope
+from ..domains import grade
+from . import folders, observe, probes, scope
 
 CASE = "<case>"
 MANY_MODULES = 50  # a count, since the clock must not change the suite
@@ -39,7 +39,7 @@ _originals: dict[str, Any] = {}
 
 
 class Abandoned(BaseException):
-    """The case ran too long, or an argument broke a requirement's limit."""
+    """The case ran too long."""
 
 
 def _alarm(number: int, frame: types.FrameType | None) -> None:
@@ -48,13 +48,6 @@ def _alarm(number: int, frame: types.FrameType | None) -> None:
             return  # half an import would spoil every later case; the timer repeats
         frame = frame.f_back
     raise Abandoned("slow")
-
-
-def _limit(test: str, value: Any) -> Any:
-    with contextlib.suppress(Exception):
-        if scope.evaluate(test, {**limits.MEASURES, "value": value}):
-            return value
-    raise Abandoned("limit")
 
 
 def _type_of(value: Any) -> str:
@@ -142,7 +135,7 @@ class Watcher:
 
     def snapshot(self) -> None:
         """Called in front of the last statement."""
-        with _uncounted():
+        with probes.uncounted():
             self.before = self.describe()
         self.warned.clear()
 
@@ -194,19 +187,13 @@ class Watcher:
         return {"facts": facts, "steady": self.before, "failed": failed, "volatile": self.volatile}
 
 
-@contextlib.contextmanager
-def _uncounted() -> Iterator[None]:
-    hits = set(probes.hits)
-    yield
-    probes.hits.intersection_update(hits)
-
-
 def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     output = _Output()
     watcher = Watcher(case, names, output) if case.get("careful") else None
     code = scope.compiled(case["text"], filename=CASE)
     sources.register(CASE, case["text"])
-    names.update(scope.values, _tenon_limit=_limit, _tenon_before=watcher and watcher.snapshot)
+    names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
+    grade.begin(case)
     streams = sys.stdout, sys.stderr
     sys.stdout, sys.stderr = output, _Output()
     try:
@@ -226,7 +213,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
                 [goal, _operand(left), _operand(right)]
                 for goal, (left, right) in probes.operands.items()
             ][:32]
-    except Abandoned:
+    except (Abandoned, grade.Refused):
         raise
     except BaseException as error:
         record["error"] = _failure(error)
@@ -236,6 +223,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
             record["error"]["line"] -= 1
     finally:
         sys.stdout, sys.stderr = streams
+    record.update(grade.report())
     record["types"] = {name: _type_of(names[name]) for name in case["binds"] if name in names}
     if "members" in case and "error" not in record:
         record["members"] = [name for name in dir(names[case["members"]]) if name[:2] != "__"]
@@ -327,7 +315,7 @@ def run(request: Message, emit: Emit) -> Message:
                 finally:
                     signal.setitimer(signal.ITIMER_PROF, 0)
                     signal.setitimer(signal.ITIMER_REAL, 0)
-            except Abandoned as reason:
+            except (Abandoned, grade.Refused) as reason:
                 record["abandoned"] = str(reason)
             except Exception as error:
                 record["abandoned"] = f"unusable: {error!r}"

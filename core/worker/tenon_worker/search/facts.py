@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import functools
 import inspect
 import re
 import sys
@@ -12,25 +13,34 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import Emit, Message, subject
+from ..domains.mine import Miner
+from ..domains.project import Project
 from . import probes, shared, texts
-from .usage import Function, Reader, Usage, demands
+from .callables import FUNCTIONS, Entry, text_of
+from .foreign import Foreign
+from .usage import Function, Reader, Usage
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-KINDS = ("positional", "ordinary", "rest", "keyword", "options")  # in the order of inspect's
 MISSING = object()
-
-
-def _text(node: ast.AST | None) -> str:
-    return ast.unparse(node) if node else ""
+ENTRY = r"(?m)^[^.\n]*\b{}\b[^.\n]*:|^\s*(Param\w+|Arg\w+)\n\s*---"
 
 
 def _definitions(body: list[ast.stmt]) -> Iterator[Function | ast.ClassDef]:
     for node in body:
         if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
-            if not any(_text(d).endswith(("overload", "deleter")) for d in node.decorator_list):
+            if not any(text_of(d).endswith(("overload", "deleter")) for d in node.decorator_list):
                 yield node
         elif isinstance(node, (ast.If, ast.Try, ast.With)):
             yield from _definitions(node.body + getattr(node, "orelse", []))
+
+
+def _overloads(body: list[ast.stmt], name: str) -> list[Function]:
+    return [
+        node
+        for node in body
+        if isinstance(node, FUNCTIONS)
+        and node.name == name
+        and any(text_of(mark).endswith("overload") for mark in node.decorator_list)
+    ]
 
 
 def _registered(tree: ast.Module, name: str) -> Iterator[tuple[Function, str]]:
@@ -39,39 +49,8 @@ def _registered(tree: ast.Module, name: str) -> Iterator[tuple[Function, str]]:
         if not isinstance(node, FUNCTIONS) or not node.args.args:
             continue
         for mark in node.decorator_list:
-            if _text(getattr(mark, "func", mark)) == f"{name}.register":
-                yield node, _text([*getattr(mark, "args", ()), node.args.args[0].annotation][0])
-
-
-def _declared(node: Function, bound: bool) -> list[Message]:
-    spec = node.args
-    ordered = spec.posonlyargs + spec.args
-    defaults: list[Any] = [None] * (len(ordered) - len(spec.defaults)) + spec.defaults
-    rows = [(a, int(a in spec.args), d) for a, d in zip(ordered, defaults)][bound:]
-    rows += [(spec.vararg, 2, None)] if spec.vararg else []
-    rows += [(a, 3, d) for a, d in zip(spec.kwonlyargs, spec.kw_defaults)]
-    rows += [(spec.kwarg, 4, None)] if spec.kwarg else []
-    return [
-        {"name": a.arg, "kind": KINDS[k], "annotation": _text(a.annotation), "fallback": _text(d)}
-        for a, k, d in rows
-    ]
-
-
-def _inspected(thing: Any) -> list[Message]:
-    try:
-        found = inspect.signature(thing).parameters.values()
-    except Exception:
-        return []
-    return [
-        {
-            "name": p.name,
-            "kind": KINDS[p.kind],
-            "annotation": "" if p.annotation is p.empty else inspect.formatannotation(p.annotation),
-            "fallback": "" if p.default is p.empty else repr(p.default)[:80],
-        }
-        for p in found
-        if p.name != "self"
-    ]
+            if text_of(getattr(mark, "func", mark)) == f"{name}.register":
+                yield node, text_of([*getattr(mark, "args", ()), node.args.args[0].annotation][0])
 
 
 def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
@@ -81,47 +60,6 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
             yield from _own_nodes(child)
         elif isinstance(child, ast.expr):
             yield from ast.walk(child)
-
-
-class Entry:
-    """One callable. A class stands for its constructor."""
-
-    def __init__(self, name: str, kind: str, node: Any, live: Any, owner: Entry | None) -> None:
-        self.name, self.kind, self.node, self.live, self.owner = name, kind, node, live, owner
-        self.fields: dict[str, Usage] = owner.fields if owner else {}
-        self.code: Function | None = node if kind != "class" else None
-        if kind == "class" and node:
-            own = {child.name: child for child in node.body if isinstance(child, FUNCTIONS)}
-            self.code = own.get("__init__") or own.get("__new__") or own.get("__post_init__")
-        self.doc = (ast.get_docstring(node) if node else inspect.getdoc(live)) or ""
-        if self.code and self.code is not node:
-            self.doc = f"{self.doc}\n\n{ast.get_docstring(self.code) or ''}".strip()
-        if self.code and self.code.name != "__post_init__":
-            static = "staticmethod" in map(_text, self.code.decorator_list)
-            self.parameters = _declared(self.code, kind != "function" and not static)
-        else:
-            self.parameters = _inspected(live)
-        if kind == "class" and self.parameters and self.parameters[-1]["kind"] == "options":
-            self.inherit()
-        self.usages = {p["name"]: Usage(p["name"]) for p in self.parameters}
-        docs = texts.parameter_docs(self.doc or getattr(live, "__doc__", None) or "")
-        for name, usage in self.usages.items():
-            usage.doc = docs.get(name, "")
-        self.callers: list[list[Any]] = []
-        self.callees: dict[str, None] = {}
-
-    def inherit(self) -> None:
-        """A constructor's `**options` usually go to its base class."""
-        for base in self.live.__mro__[1:-1]:
-            found = _inspected(vars(base)["__init__"]) if "__init__" in vars(base) else []
-            names = {p["name"] for p in self.parameters}
-            if names <= {"args", "kwargs"} and found:
-                self.parameters = found
-                continue
-            extra = [p for p in found if p["name"] not in names and p["fallback"]]
-            self.parameters[-1:-1] = [{**p, "kind": "keyword"} for p in extra]
-            if found and found[-1]["kind"] != "options":
-                break
 
 
 class Survey:
@@ -137,12 +75,14 @@ class Survey:
                 self.add_class(node.name, node, live)
             elif not isinstance(node, ast.ClassDef):
                 self.entries[node.name] = Entry(node.name, "function", node, live, None)
+                self.entries[node.name].overload(_overloads(tree.body, node.name))
 
     def add_class(self, name: str, node: ast.ClassDef, live: Any) -> None:
         owner = self.entries[name] = Entry(name, "class", node, live, None)
+        owner.overload(_overloads(node.body, "__init__"))
         for child in _definitions(node.body):
             member, full = vars(live).get(child.name), f"{name}.{child.name}"
-            marks = " ".join(map(_text, child.decorator_list))
+            marks = " ".join(map(text_of, child.decorator_list))
             if isinstance(child, ast.ClassDef):
                 if inspect.isclass(member):
                     self.add_class(full, child, member)
@@ -151,6 +91,7 @@ class Survey:
                 kind = "property" if "property" in marks else kind
                 kind, full = ("setter", full + "=") if ".setter" in marks else (kind, full)
                 self.entries[full] = Entry(full, kind, child, member, owner)
+                self.entries[full].overload(_overloads(node.body, child.name))
 
     def value(self, node: ast.AST) -> Any:
         """What a dotted name means at module level."""
@@ -173,23 +114,23 @@ class Survey:
             return []
         if spread or type(value) in (int, float, str, bytes):
             return texts.literals(value)
-        return [_text(node)]
+        return [text_of(node)]
 
     def resolve(self, entry: Entry, node: ast.expr) -> Entry | None:
-        head, _, name = _text(node).rpartition(".")
+        head, _, name = text_of(node).rpartition(".")
         owner = entry.owner or entry
         if head in ("self", "cls") or head.startswith("super("):
             for base in getattr(owner.live, "__mro__", ())[head.startswith("super(") :]:
                 found = self.entries.get(f"{base.__name__}.{name}".removesuffix(".__init__"))
                 if found:
                     return found
-        return self.entries.get(_text(node))
+        return self.entries.get(text_of(node))
 
     def callee(self, entry: Entry, node: ast.expr) -> list[Usage]:
         found = self.resolve(entry, node)
         if found:
             if found.name not in entry.callees and len(found.callers) < 8:
-                found.callers.append([node.lineno, _text(node) + "(…)", entry.name])
+                found.callers.append([node.lineno, text_of(node) + "(…)", entry.name])
             entry.callees[found.name] = None
             return list(found.usages.values())
         code = getattr(self.value(node), "__code__", None)
@@ -230,27 +171,22 @@ class Survey:
         return list(dict.fromkeys(found))
 
     def conditions(self, entry: Entry) -> Message:
-        guards, raises, limits, fronts = [], [], [], {}
+        guards, raises, fronts = [], [], {}
         for node in _own_nodes(entry.code) if entry.code else ():
             if isinstance(node, (ast.If, ast.While)):
-                guards.append([node.lineno, _text(node.test), ""])
+                guards.append([node.lineno, text_of(node.test), ""])
                 fronts[node.body[-1]] = node.test
-                if isinstance(node.body[-1], ast.Raise) and entry.code and node in entry.code.body:
-                    limits += [[node.lineno, *found] for found in demands(node.test, False)]
             elif isinstance(node, ast.Raise) and node.exc:
-                raises.append([node.lineno, _text(node), _text(fronts.get(node))])
+                raises.append([node.lineno, text_of(node), text_of(fronts.get(node))])
             elif isinstance(node, ast.Assert):
-                raises.append([node.lineno, "raise AssertionError", f"not ({_text(node.test)})"])
-                limits += [[node.lineno, *found] for found in demands(node.test, True)]
-        return {"guards": guards, "raises": raises, "demands": limits}
+                raises.append([node.lineno, "raise AssertionError", f"not ({text_of(node.test)})"])
+        return {"guards": guards, "raises": raises}
 
-    def describe(self, entry: Entry) -> Message:
+    def describe(self, entry: Entry, foreign: Foreign) -> Message:
         node, code = entry.node, entry.code
         for parameter in entry.parameters:
             usage = entry.usages[parameter["name"]]
             parameter.update(doc=usage.doc, usage=usage.report())
-            with contextlib.suppress(Exception):
-                parameter["fallback_type"] = type(ast.literal_eval(parameter["fallback"])).__name__
         found = {
             "name": entry.name,
             "kind": entry.kind,
@@ -268,32 +204,23 @@ class Survey:
         if code:
             yields = any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in _own_nodes(code))
             found.update(is_async=isinstance(code, ast.AsyncFunctionDef), is_generator=yields)
-            found["returns"] = _text(code.returns)
+            found["returns"] = text_of(code.returns)
         if entry.kind == "class":
-            found["bases"] = [base.__name__ for base in entry.live.__mro__[:-1]]
-            found["members"] = [n for n in [*dir(entry.live), *entry.fields] if n[:2] != "__"]
-            found["abstract"] = sorted(getattr(entry.live, "__abstractmethods__", ()))
+            found["bases"] = [base.__name__ for base in entry.bases()] + foreign.protocols(entry)
+            found["members"] = [name for name in entry.members() if name[:2] != "__"]
+            found["abstract"] = entry.stubs()
             found["values"] = texts.members(entry.name, entry.live)
         return found
 
-    def foreign(self) -> Iterator[Entry]:
-        """The classes from elsewhere that annotations and isinstance checks name."""
-        wanted: dict[str, None] = {}
-        for entry in self.entries.values():
-            for parameter in entry.parameters:
-                wanted.update(
-                    dict.fromkeys(re.findall(r"[A-Za-z_][\w.]*", parameter["annotation"]))
-                )
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.Call) and _text(node.func) == "isinstance" and node.args:
-                wanted.update(dict.fromkeys(re.findall(r"[A-Za-z_][\w.]*", _text(node.args[-1]))))
-        for name in wanted:
-            with contextlib.suppress(Exception):
-                live = self.value(ast.parse(name, mode="eval").body)
-                home = live.__module__.partition(".")[0]
-                plain = home in ("builtins", "typing", "collections", "abc", "numbers", "types")
-                if inspect.isclass(live) and name not in self.entries and not plain:
-                    yield Entry(name, "class", None, live, None)
+    def checked_classes(self) -> list[type]:
+        """Those that isinstance checks name."""
+        found = [
+            self.value(name)
+            for node in ast.walk(self.tree)
+            if isinstance(node, ast.Call) and text_of(node.func) == "isinstance" and node.args
+            for name in getattr(node.args[-1], "elts", node.args[-1:])
+        ]
+        return [kind for kind in found if inspect.isclass(kind)]
 
     def import_of(self, name: str, value: Any) -> str:
         """The statement that gives a test this global; "" to take it from the target."""
@@ -327,38 +254,62 @@ class Survey:
         return found
 
 
-def gather(request: Message, emit: Emit) -> Message:
+@functools.cache
+def _survey() -> Survey:
     target = subject.current()
-    tree = ast.parse(target.source)
-    survey = Survey(target.module, tree)
+    return Survey(target.module, ast.parse(target.source))
+
+
+def docstrings(request: Message, emit: Emit) -> Message:
+    """Those that may describe a parameter. Their entries come back with the request to gather."""
+    found = [
+        entry.whole_doc()
+        for entry in _survey().entries.values()
+        if any(re.search(ENTRY.format(name), entry.whole_doc()) for name in entry.usages)
+    ]
+    return {"docs": list(dict.fromkeys(found))}
+
+
+def _document(entry: Entry, entries: Message, miner: Miner) -> None:
+    for name, (kind, text) in entries.get(entry.whole_doc(), {}).items():
+        if name in entry.usages:
+            entry.usages[name].doc = (f"({kind}) {text}" if kind else text)[:600]
+            entry.documented.add(name)
+            miner.prose[entry.usages[name].doc] = [kind, text[:2000]]
+
+
+def gather(request: Message, emit: Emit) -> Message:
+    target, survey = subject.current(), _survey()
+    tree = survey.tree
+    miner = Miner(survey.entries, Project(request.get("project"), target.module))
     entries = sorted(survey.entries.values(), key=lambda entry: entry.node.lineno)
     for entry in entries:
+        _document(entry, request.get("entries") or {}, miner)
         survey.read(entry)
     for _ in range(3):
         for entry in entries:
             for usage in [*entry.usages.values(), *(() if entry.owner else entry.fields.values())]:
                 usage.spread()
+    for entry in entries:
+        miner.describe(entry)
+    foreign = Foreign(miner)
+    foreign.gather(survey.checked_classes())
     nodes = list(ast.walk(tree))
     imported = [a.name for n in nodes if isinstance(n, ast.Import) for a in n.names]
     imported += [n.module or "" for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     imported += ["asyncio" for n in nodes if isinstance(n, ast.AsyncFunctionDef)]
     packages = (name.partition(".")[0] for name in [target.module.__name__, *imported])
-    aliases = {
-        name: repr(value)[:300]
-        for name, value in survey.scope.items()
-        if type(value).__module__ in ("typing", "types") and hasattr(value, "__args__")
-    }
     return {
         "doc": ast.get_docstring(tree) or "",
         "examples": texts.examples(ast.get_docstring(tree) or ""),
-        "callables": [survey.describe(entry) for entry in entries],
-        "foreign": [survey.describe(entry) for entry in survey.foreign()],
+        "callables": [survey.describe(entry, foreign) for entry in entries],
+        "foreign": [survey.describe(entry, foreign) for entry in foreign.entries],
         "libraries": [name for name in dict.fromkeys(packages) if name in sys.modules],
         "unusable": survey.unusable,
         "goals": probes.instrument(target.source)[1],
-        "names": survey.names(),
+        "names": {**survey.names(), **foreign.imports},
         "instances": survey.instances(),
-        "type_aliases": aliases,
+        "classes": miner.classes.homes(),
         "rebound": shared.changed_globals(tree, survey.scope),
         "attributes": shared.changed_attributes(tree, survey.scope),
         "literals": survey.literals(tree)[:400],

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import contextlib
 import gc
 import types
 from collections.abc import Iterator
@@ -20,6 +21,14 @@ OPERATORS = {
     ast.In: "in", ast.NotIn: "not in",
 }  # fmt: skip
 MATCHERS = ("startswith", "endswith", "get", "pop")
+
+
+@contextlib.contextmanager
+def uncounted() -> Iterator[None]:
+    """What the target's code does meanwhile is not the case's doing."""
+    before = set(hits)
+    yield
+    hits.intersection_update(before)
 
 
 def _left(goal: int, value: Any) -> Any:

@@ -12,29 +12,9 @@ import sys
 import textwrap
 from typing import Any
 
-ENTRY = re.compile(
-    r"^(\s*)(?::(?:param|type) (?:\S+ )?|[-*] )?[*`\\]*(\w+)[*`]*\s*(\(.*?\))?\s*:(.*)"
-)
 FENCED = re.compile(r"```(?:python|py)?\n(.*?)```", re.DOTALL)
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{1,40})"|'([^'\n]{1,40})')""")
 CLASSES = {"DIGIT": "1", "SPACE": " ", "WORD": "a", "NOT_DIGIT": "a", "NOT_WORD": "-"}
-
-
-def parameter_docs(doc: str) -> dict[str, str]:
-    """The entries of a Google, NumPy or Sphinx docstring."""
-    entries: dict[str, str] = {}
-    name, indent = "", 0
-    for line in doc.splitlines():
-        depth = len(line) - len(line.lstrip())
-        match = ENTRY.match(line)
-        if name and depth > indent:
-            entries[name] += " " + line.strip()
-        elif match and not match[2][0].isupper() or match and (match[3] or match[4].strip()):
-            name, indent = match[2], depth
-            entries[name] = f"{entries.get(name, '')} {match[3] or ''} {match[4].strip()}".strip()
-        elif line.strip():
-            name = ""
-    return {name: text[:600] for name, text in entries.items()}
 
 
 def examples(doc: str) -> list[list[Any]]:

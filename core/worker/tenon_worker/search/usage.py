@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from typing import Any, Callable, Union
 
 from .. import Message
-from .probes import OPERATORS
 
 Function = Union[ast.FunctionDef, ast.AsyncFunctionDef]
 LISTS = ("flags", "types", "attributes", "constants", "keys", "aliases")
 ITERATING = {"len", "list", "tuple", "set", "sorted", "iter", "enumerate", "zip", "sum", "reversed"}
-MEASURES = {"dim": "rank", "ndim": "rank", "ndims": "rank", "rank": "rank", "ndimension": "rank"}
-OPPOSITES = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "==", "in": "not in"}
-OPPOSITES["not in"] = "in"
-MIRRORS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
 class Usage:
@@ -24,7 +18,7 @@ class Usage:
         self.seen: dict[str, dict[str, None]] = {field: {} for field in LISTS}
         self.inner: Usage | None = None
         self.handed_to: list[Usage] = []
-        self.doc = self.annotation = ""
+        self.doc = ""
 
     def add(self, field: str, *texts: str) -> None:
         for text in texts:
@@ -213,32 +207,3 @@ class Reader(ast.NodeVisitor):
         for keyword in node.keywords:
             if not keyword.arg:
                 self.note(keyword.value, "keys", *(repr(name) for name in by_name))
-
-
-def _measured(node: ast.expr) -> tuple[str, str]:
-    """The parameter that an expression measures, and how."""
-    text = ast.unparse(node)
-    if text.startswith("len("):
-        inner = text[4:-1]
-        return (inner[:-6], "rank") if inner.endswith(".shape") else (inner, "length")
-    name, _, rest = text.partition(".")
-    last = rest.rpartition(".")[2].removesuffix("()")
-    return name, MEASURES.get(last, "dtype" if last == "dtype" else "") if rest else "value"
-
-
-def demands(test: ast.expr, holds: bool) -> Iterator[list[Any]]:
-    """What follows for single parameters, as [name, measure, operator, values], if test is so."""
-    if isinstance(test, ast.UnaryOp) and isinstance(test.op, ast.Not):
-        yield from demands(test.operand, not holds)
-    elif isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) == holds:
-        for value in test.values:
-            yield from demands(value, holds)
-    elif isinstance(test, ast.Compare) and (holds or len(test.ops) == 1):
-        for left, node, right in zip([test.left, *test.comparators], test.ops, test.comparators):
-            operator = OPERATORS.get(type(node), "")
-            if isinstance(left, ast.Constant):
-                left, right, operator = right, left, MIRRORS.get(operator, "")
-            name, measure = _measured(left)
-            values = [ast.unparse(value) for value in getattr(right, "elts", [right])]
-            if operator and measure and (hasattr(right, "elts") or "in" not in operator):
-                yield [name, measure, operator if holds else OPPOSITES[operator], values]
