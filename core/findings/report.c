@@ -1,5 +1,6 @@
 #include "findings/report.h"
 
+#include "base/markdown.h"
 #include "base/text.h"
 #include "findings/finding.h"
 #include "findings/script_numeric.h"
@@ -11,22 +12,13 @@ static const char *field(const cJSON *finding, const char *key)
     return tn_json_str(finding, key, "");
 }
 
-static void put_prose(struct tn_buf *out, const char *text)
-{
-    for (; *text; text++)
-        tn_buf_printf(out, strchr("\\`*_[]<>|&", *text) ? "\\%c" : "%c",
-                      (unsigned char)*text < ' ' ? ' ' : *text);
-}
-
 /* Code that is safe in a table's cell. */
 static void put_code(struct tn_buf *out, const char *text)
 {
-    tn_buf_puts(out, *text ? "`" : "");
-    for (const char *c = text; *c; c++) {
-        tn_buf_puts(out, *c == '|' ? "\\" : "");
-        tn_buf_putc(out, *c == '`' ? '\'' : (unsigned char)*c < ' ' ? ' ' : *c);
-    }
-    tn_buf_puts(out, *text ? "`" : "");
+    char *escaped = tn_replace(text, "|", "\\|");
+    if (*text)
+        tn_markdown_code(out, escaped);
+    free(escaped);
 }
 
 /* The cells of a table's row, from those keys of an object; the caller ends the row. */
@@ -42,7 +34,7 @@ static void put_cells(struct tn_buf *out, const cJSON *object, const char *const
 static void put_evidence(struct tn_buf *out, const cJSON *finding)
 {
     tn_buf_puts(out, "\n## Why it is wrong\n\n");
-    put_prose(out, field(finding, "reason"));
+    tn_markdown_line(out, field(finding, "reason"));
     tn_buf_putc(out, '\n');
     if (*field(finding, "formula")) {
         tn_buf_puts(out, "\n- The right value comes from ");
@@ -83,11 +75,9 @@ static void put_table(struct tn_buf *out, const char *heading, const cJSON *rows
 
 static void put_listing(struct tn_buf *out, const char *python)
 {
-    char fence[32] = "````";
-    for (size_t n = strlen(fence); n + 1 < sizeof(fence) && strstr(python, fence); n++)
-        fence[n] = '`';
-    tn_buf_printf(out, "\n## To reproduce\n\n%spython\n%s%s%s\n\n", fence, python,
-                  tn_ends_with(python, "\n") ? "" : "\n", fence);
+    tn_buf_puts(out, "\n## To reproduce\n\n");
+    tn_markdown_fenced(out, "python", python);
+    tn_buf_putc(out, '\n');
 }
 
 static void put_law(struct tn_buf *out, const cJSON *finding)
@@ -112,9 +102,9 @@ static void put_differential(struct tn_buf *out, const cJSON *finding)
 {
     struct tn_buf snippet = {0};
     tn_buf_puts(out, "\nSeen in ");
-    put_prose(out, field(finding, "library"));
+    tn_markdown_line(out, field(finding, "library"));
     tn_buf_putc(out, ' ');
-    put_prose(out, field(finding, "version"));
+    tn_markdown_line(out, field(finding, "version"));
     tn_buf_puts(out, ".\n");
     tn_numeric_put_snippet(&snippet, finding);
     put_listing(out, snippet.data);
@@ -140,13 +130,13 @@ void tn_report_put_bug(struct tn_buf *out, const cJSON *finding)
         tn_buf_printf(&title, "%s: ", field(finding, "api"));
     tn_finding_put_claim(&title, finding);
     tn_buf_puts(out, "# ");
-    put_prose(out, tn_buf_str(&title));
+    tn_markdown_line(out, tn_buf_str(&title));
     tn_buf_putc(out, '\n');
     tn_buf_release(&title);
     (differential ? put_differential : put_law)(out, finding);
     if (*field(finding, "note")) {
         tn_buf_puts(out, "\n## Note\n\n");
-        put_prose(out, field(finding, "note"));
+        tn_markdown_line(out, field(finding, "note"));
         tn_buf_putc(out, '\n');
     }
     tn_buf_puts(out, "\nFound by tenon as ");

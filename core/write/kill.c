@@ -1,6 +1,7 @@
 /* Looks for calls that tell a surviving mutant from the real code. */
 #include "write/trial.h"
 
+#include "base/sample.h"
 #include "cases/explore/corpus.h"
 #include "cases/run/agenda.h"
 #include "cases/shrink/shrink.h"
@@ -155,16 +156,29 @@ static tn_rc go_through(struct tn_search *search, struct tn_survivor *survivors,
                         bool again, struct tn_budget budget, struct tn_trials *out,
                         struct tn_err *err)
 {
-    for (size_t start = 0, end; start < count && !tn_budget_spent(search, budget); start = end) {
-        end = start + 1;
-        while (end < count && end - start < MAX_MUTANTS_AT_ONCE &&
-               survivors[end].line == survivors[start].line)
-            end++;
-        tn_host_progress(search->spec.host, "search", (double)start, (double)count,
-                         "surviving mutants");
-        TN_TRY(hold_contest(search, survivors + start, end - start, again, out, err));
+    TN_VEC(size_t) starts = {0}; /* of the runs of survivors that share a line */
+    TN_VEC(int) functions = {0};
+    for (size_t i = 0, start = 0; i < count; i++) {
+        if (i && i - start < MAX_MUTANTS_AT_ONCE && survivors[i].line == survivors[start].line)
+            continue;
+        const struct tn_callable *callable = tn_facts_at_line(search->facts, survivors[i].line);
+        start = i;
+        TN_PUSH(&starts, start);
+        TN_PUSH(&functions, callable ? (int)callable->index : -1);
     }
-    return TN_OK;
+    TN_PUSH(&starts, count);
+    size_t *order = tn_fair_order(functions.items, functions.len);
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; rc == TN_OK && i < functions.len && !tn_budget_spent(search, budget); i++) {
+        size_t start = starts.items[order[i]], end = starts.items[order[i] + 1];
+        tn_host_progress(search->spec.host, "search", (double)i, (double)functions.len,
+                         "surviving mutants");
+        rc = hold_contest(search, survivors + start, end - start, again, out, err);
+    }
+    free(order);
+    TN_VEC_RELEASE(&functions);
+    TN_VEC_RELEASE(&starts);
+    return rc;
 }
 
 /* Some mutants change nothing at all, so it stops after two passes in a row that kill none. */

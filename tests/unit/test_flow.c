@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "base/fs.h"
-#include "flow/report/markdown.h"
+#include "base/markdown.h"
 #include "flow/report/report.h"
 #include "flow/session/draft.h"
 #include "flow/session/plan.h"

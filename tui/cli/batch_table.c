@@ -55,6 +55,9 @@ static char *cell(const cJSON *row, int column)
         tn_buf_printf(&text, "%d%%", percent_of(ratio_in(row, column)));
     else
         tn_buf_putc(&text, '-');
+    if (tn_json_int(ratio_in(row, column), "untried", 0))
+        tn_buf_printf(&text, " (%jd untried)",
+                      (intmax_t)tn_json_int(ratio_in(row, column), "untried", 0));
     return tn_buf_detach(&text);
 }
 
@@ -112,10 +115,10 @@ void tn_batch_table_csv(const cJSON *batch, struct tn_buf *out)
 {
     /* A name with a dot is a field of a ratio. */
     static const char *const fields[] = {
-        "target",         "status",         "passed",        "failed",      "errors",
-        "skipped",        "suspected_bugs", "lines.covered", "lines.total", "branches.covered",
-        "branches.total", "mutants.killed", "mutants.total", "seconds",     "tokens",
-        "session",        "test_file",      "error"};
+        "target",         "status",         "passed",        "failed",         "errors",
+        "skipped",        "suspected_bugs", "lines.covered", "lines.total",    "branches.covered",
+        "branches.total", "mutants.killed", "mutants.total", "seconds",        "tokens",
+        "session",        "test_file",      "error",         "mutants.untried"};
     for (size_t i = 0; i < TN_COUNT(fields); i++) {
         char *heading = tn_replace(fields[i], ".", "_");
         tn_buf_printf(out, "%s%c", heading, i + 1 < TN_COUNT(fields) ? ',' : '\n');

@@ -166,7 +166,7 @@ static int replay(struct tn_cli *cli)
     cJSON_Delete(result);
     if (code == 0 && live)
         return TN_EXIT_UNMET;
-    return code == 0 && !fixed && missing + failed ? TN_EXIT_ENVIRONMENT : code;
+    return code == 0 && (failed || (missing && !fixed)) ? TN_EXIT_ENVIRONMENT : code;
 }
 
 static void show_export(const cJSON *result)
@@ -390,7 +390,7 @@ const struct tn_cli_command tn_findings_cli[] = {
      .max_operands = 1,
      .summary = "run bugs' scripts, and count those that are live now",
      .description = "Each runs alone in a fresh, contained process. The exit code is 1 if any is "
-                    "live, and 3 if none could be run.",
+                    "live, and 3 if one fails to run or none could be run.",
      .options = {SCOPE_OPTIONS, FILTER_OPTIONS, FROM_OPTIONS},
      .run = replay},
     {.name = "findings mark",

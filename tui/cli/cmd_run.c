@@ -88,12 +88,18 @@ static bool show_event(struct tn_cli *cli, const cJSON *event, void *context)
 static void put_ratio(struct tn_buf *out, const cJSON *result, const char *key, const char *label)
 {
     const cJSON *ratio = tn_json_get(result, key);
-    if (!tn_json_int(ratio, "total", 0))
+    static const char *const left_out[] = {"untried", "unreached"};
+    if (!tn_json_int(ratio, "total", 0) && !tn_json_int(ratio, "untried", 0))
         return;
     char *percent = tn_cli_percent(ratio);
-    tn_buf_printf(out, "%-9s %4s  %lld of %lld%s\n", key, percent,
+    tn_buf_printf(out, "%-9s %4s  %lld of %lld%s", key, percent,
                   (long long)tn_json_int(ratio, "covered", tn_json_int(ratio, "killed", 0)),
                   (long long)tn_json_int(ratio, "total", 0), label);
+    for (size_t i = 0; i < TN_COUNT(left_out); i++)
+        if (tn_json_int(ratio, left_out[i], 0))
+            tn_buf_printf(out, ", %lld %s", (long long)tn_json_int(ratio, left_out[i], 0),
+                          left_out[i]);
+    tn_buf_putc(out, '\n');
     free(percent);
 }
 

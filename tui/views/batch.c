@@ -15,7 +15,7 @@ static const struct tn_table_column COLUMNS[] = {
     [STATE] = {"state", 12},
     [LINES] = {"lines", BAR_WIDTH},
     [BRANCHES] = {"branches", BAR_WIDTH, .optional = 1},
-    [MUTANTS] = {"mutants", BAR_WIDTH, .optional = 5},
+    [MUTANTS] = {"mutants", TN_MUTANTS_WIDTH, .optional = 5},
     [TESTS] = {"tests", 6, .right = true, .optional = 2},
     [BUGS] = {"bugs", 5, .right = true, .optional = 3},
     [TIME] = {"time", 7, .right = true, .optional = 4},
@@ -86,7 +86,7 @@ static void target_cell(void *context, size_t index, size_t column, struct tn_st
         put_state(out, row);
     } else if (column <= MUTANTS) {
         if (tn_ratio_total(tn_json_get(row, "lines")) > 0)
-            tn_put_ratio_bar(out, tn_json_get(row, COLUMNS[column].title), BAR_WIDTH);
+            tn_put_ratio_bar(out, tn_json_get(row, COLUMNS[column].title), COLUMNS[column].width);
     } else if (column == TIME && number > 0) {
         struct tn_buf time = {0};
         tn_put_duration(&time, number);
@@ -117,10 +117,7 @@ static void describe(struct batch *batch)
     for (size_t column = LINES; is_measured && column <= MUTANTS; column++) {
         const cJSON *ratio = tn_json_get(row, COLUMNS[column].title);
         tn_styled_printf(&text, TN_ROLE_DIM, "%-*s", LABEL_WIDTH, COLUMNS[column].title);
-        tn_put_ratio_bar(&text, ratio, DETAIL_BAR_WIDTH);
-        if (tn_ratio_total(ratio) > 0)
-            tn_styled_printf(&text, TN_ROLE_DIM, "  %.0f of %.0f", tn_ratio_part(ratio),
-                             tn_ratio_total(ratio));
+        tn_put_ratio_in_full(&text, ratio, DETAIL_BAR_WIDTH);
         tn_styled_end_line(&text);
     }
     if (is_measured) {

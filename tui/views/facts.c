@@ -103,7 +103,22 @@ void tn_put_ratio_bar(struct tn_styled *out, const cJSON *ratio, int width)
 {
     double part = tn_ratio_part(ratio);
     double total = tn_ratio_total(ratio);
-    tn_styled_bar(out, part, total, width, tn_coverage_role(part, total));
+    char *untried = tn_format(" %lld untried", (long long)tn_json_int(ratio, "untried", 0));
+    untried[tn_json_int(ratio, "untried", 0) ? strlen(untried) : 0] = '\0';
+    tn_styled_bar(out, part, total, width - (int)strlen(untried), tn_coverage_role(part, total));
+    tn_styled_puts(out, TN_ROLE_WARNING, untried);
+    free(untried);
+}
+
+void tn_put_ratio_in_full(struct tn_styled *out, const cJSON *ratio, int bar_width)
+{
+    double part = tn_ratio_part(ratio), total = tn_ratio_total(ratio);
+    long long untried = tn_json_int(ratio, "untried", 0);
+    tn_styled_bar(out, part, total, bar_width, tn_coverage_role(part, total));
+    if (total > 0)
+        tn_styled_printf(out, TN_ROLE_DIM, "  %.0f of %.0f", part, total);
+    if (untried)
+        tn_styled_printf(out, TN_ROLE_WARNING, "  %lld untried", untried);
 }
 
 void tn_put_test_counts(struct tn_styled *out, const cJSON *summary)

@@ -28,7 +28,10 @@ void tn_put_state(struct tn_styled *out, const char *state);
 /* A ratio is {covered, total} or {killed, total}; it may be NULL. */
 double tn_ratio_part(const cJSON *ratio);
 double tn_ratio_total(const cJSON *ratio);
+/* Untried mutants are counted at the cost of the bar. TN_MUTANTS_WIDTH always has room for them. */
+enum { TN_MUTANTS_WIDTH = 17 };
 void tn_put_ratio_bar(struct tn_styled *out, const cJSON *ratio, int width);
+void tn_put_ratio_in_full(struct tn_styled *out, const cJSON *ratio, int bar_width);
 
 /* "6 pass  1 fail", from a summary or a snapshot. */
 void tn_put_test_counts(struct tn_styled *out, const cJSON *summary);

@@ -75,10 +75,7 @@ static void describe(struct home *home)
     for (size_t i = 0; session && i < TN_COUNT(ratios); i++) {
         const cJSON *ratio = tn_json_get(session, ratios[i]);
         tn_styled_printf(&text, TN_ROLE_DIM, "%-*s", LABEL_WIDTH, ratios[i]);
-        tn_put_ratio_bar(&text, ratio, BAR_WIDTH);
-        if (tn_ratio_total(ratio) > 0)
-            tn_styled_printf(&text, TN_ROLE_DIM, "  %.0f of %.0f", tn_ratio_part(ratio),
-                             tn_ratio_total(ratio));
+        tn_put_ratio_in_full(&text, ratio, BAR_WIDTH);
         tn_styled_end_line(&text);
     }
     if (session) {

@@ -27,11 +27,12 @@ static void add_figures(cJSON *to, const cJSON *from)
         tn_json_set_int(to, COUNTS[i],
                         tn_json_int(to, COUNTS[i], 0) + tn_json_int(from, COUNTS[i], 0));
     for (size_t i = 0; i < TN_COUNT(RATIOS); i++) {
-        const char *const keys[] = {RATIOS[i].part, "total"};
+        const char *const keys[] = {RATIOS[i].part, "total", "untried", "unreached"};
+        size_t count = tn_equal(RATIOS[i].name, "mutants") ? TN_COUNT(keys) : 2;
         const cJSON *more = tn_json_get(from, RATIOS[i].name);
         cJSON *sum = tn_json_get(to, RATIOS[i].name);
         sum = sum ? sum : tn_json_set_object(to, RATIOS[i].name);
-        for (size_t k = 0; k < TN_COUNT(keys); k++)
+        for (size_t k = 0; k < count; k++)
             tn_json_set_int(sum, keys[k],
                             tn_json_int(sum, keys[k], 0) + tn_json_int(more, keys[k], 0));
     }

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/quote.h"
 #include "base/text.h"
-#include "flow/report/markdown.h"
+#include "flow/report/gaps.h"
 #include "flow/report/report.h"
 #include "flow/session/snapshot.h"
 
@@ -73,8 +73,10 @@ static void put_cards(struct tn_buf *out, const cJSON *data)
         else
             tn_buf_puts(out, "&ndash;</b>");
         put_bar(out, measures[i], ratio);
-        tn_buf_printf(out, "<span class=\"dim\">%d of %d</span></div>\n",
+        tn_buf_printf(out, "<span class=\"dim\">%d of %d",
                       number(ratio, "covered") + number(ratio, "killed"), number(ratio, "total"));
+        tn_report_put_left_out(out, ratio);
+        tn_buf_puts(out, "</span></div>\n");
     }
     tn_buf_puts(out, "</div>\n");
 }
@@ -218,7 +220,7 @@ static void put_coverage(struct tn_buf *out, const cJSON *data)
         for (size_t i = 0; i < TN_COUNT(measures); i++) {
             const cJSON *ratio = tn_json_get(function, measures[i]);
             tn_buf_puts(out, "<td class=\"ratio\">");
-            if (!number(ratio, "total"))
+            if (!number(ratio, "total") && !number(ratio, "untried"))
                 continue;
             put_bar(out, measures[i], ratio);
             tn_report_put_ratio(out, ratio);

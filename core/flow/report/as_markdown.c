@@ -1,7 +1,8 @@
 /* final_report.md. Suspected bugs come first. */
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "flow/report/markdown.h"
+#include "flow/report/gaps.h"
 #include "flow/report/report.h"
 
 enum { MAX_LISTED = 25 };
@@ -97,7 +98,8 @@ static void put_tables(struct tn_buf *out, const cJSON *data)
     if (tn_json_first(functions))
         tn_buf_puts(out, "\n| Function | Lines | Branches | Mutants |\n|---|---|---|---|\n");
     TN_JSON_EACH (function, functions) {
-        tn_buf_printf(out, "| `%s`", tn_json_str(function, "name", ""));
+        tn_buf_puts(out, "| ");
+        tn_markdown_code(out, tn_json_str(function, "name", ""));
         put_ratios(out, function);
     }
 }
@@ -107,7 +109,8 @@ static void put_outcomes(struct tn_buf *out, const char *title, const cJSON *ite
     if (tn_json_first(items))
         tn_buf_printf(out, "\n## %s\n\n", title);
     TN_JSON_EACH (item, items) {
-        tn_buf_printf(out, "- %s", tn_json_str(item, "block", ""));
+        tn_buf_puts(out, "- ");
+        tn_markdown_line(out, tn_json_str(item, "block", ""));
         if (*tn_json_str(item, "test", "")) {
             tn_buf_putc(out, ' ');
             tn_markdown_code(out, tn_json_str(item, "test", ""));
@@ -154,12 +157,20 @@ static void put_requirements(struct tn_buf *out, const cJSON *requirements)
     TN_JSON_EACH (requirement, requirements) {
         const cJSON *tests = tn_json_get(requirement, "tests");
         tn_buf_printf(out, "- %s ", tn_json_str(requirement, "id", ""));
-        if (tn_json_str(requirement, "callable", NULL))
-            tn_buf_printf(out, "`%s`: ", tn_json_str(requirement, "callable", ""));
-        tn_buf_printf(out, "%s %s", tn_json_str(requirement, "text", ""),
-                      tests->child ? "Tests: " : "No test.");
-        TN_JSON_EACH (test, tests)
-            tn_buf_printf(out, "`%s`%s", test->valuestring, test->next ? ", " : "");
+        if (tn_json_str(requirement, "callable", NULL)) {
+            tn_markdown_code(out, tn_json_str(requirement, "callable", ""));
+            tn_buf_puts(out, ": ");
+        }
+        char *half = tn_replace(tn_json_str(requirement, "text", ""), "\\<", "<");
+        char *unescaped = tn_replace(half, "!\\[", "![");
+        tn_markdown_line(out, unescaped);
+        free(unescaped);
+        free(half);
+        tn_buf_puts(out, tests->child ? " Tests: " : " No test.");
+        TN_JSON_EACH (test, tests) {
+            tn_markdown_code(out, test->valuestring);
+            tn_buf_puts(out, test->next ? ", " : "");
+        }
         tn_buf_putc(out, '\n');
     }
 }

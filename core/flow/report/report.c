@@ -185,6 +185,7 @@ static void add_mutants(const struct sources *from, cJSON *data)
             cJSON_AddItemToArray(survivors, cJSON_Duplicate(mutant, true));
     }
     tn_json_set_int(data, "mutants_untried", untried);
+    tn_json_set_int(tn_json_get(data, "mutants"), "untried", untried);
 }
 
 static void add_limits(const struct sources *from, cJSON *data)
@@ -202,9 +203,6 @@ static void add_limits(const struct sources *from, cJSON *data)
                         "%zu of %zu tests are recorded: they pin what the code does today, right "
                         "or wrong.",
                         recorded, all);
-    if (tn_json_int(data, "mutants_untried", 0))
-        tn_strvec_pushf(&lines, "%lld mutants were not tried within run.mutation_seconds.",
-                        (long long)tn_json_int(data, "mutants_untried", 0));
     if (from->existing)
         tn_strvec_pushf(&lines, "Coverage includes the project's own tests, which reach %.0f%%.",
                         tn_percent_shown(tn_json_double(from->existing, "percent", 0)));
@@ -320,14 +318,22 @@ tn_rc tn_report_ahead(struct tn_session *session, const struct tn_change *step, 
     return render(&(struct sources){.session = session, .step = step}, "md", out, err);
 }
 
+void tn_report_put_left_out(struct tn_buf *out, const cJSON *ratio)
+{
+    static const char *const keys[] = {"untried", "unreached"};
+    for (size_t i = 0; i < TN_COUNT(keys); i++)
+        if (tn_json_int(ratio, keys[i], 0))
+            tn_buf_printf(out, ", %lld %s", (long long)tn_json_int(ratio, keys[i], 0), keys[i]);
+}
+
 void tn_report_put_ratio(struct tn_buf *out, const cJSON *ratio)
 {
     int64_t total = tn_json_int(ratio, "total", 0);
-    if (!total) {
+    if (total)
+        tn_buf_printf(out, "%lld of %lld (%.0f%%)",
+                      (long long)tn_json_int(ratio, "covered", tn_json_int(ratio, "killed", 0)),
+                      (long long)total, tn_percent_shown(tn_ratio_percent(ratio)));
+    else
         tn_buf_puts(out, "none");
-        return;
-    }
-    tn_buf_printf(out, "%lld of %lld (%.0f%%)",
-                  (long long)tn_json_int(ratio, "covered", tn_json_int(ratio, "killed", 0)),
-                  (long long)total, tn_percent_shown(tn_ratio_percent(ratio)));
+    tn_report_put_left_out(out, ratio);
 }

@@ -19,5 +19,7 @@ void tn_report_put_junit(struct tn_buf *out, const cJSON *data);
 
 /* "118 of 126 (93%)" */
 void tn_report_put_ratio(struct tn_buf *out, const cJSON *ratio);
+/* ", 358 untried, 4 unreached": the mutants that a score says nothing of. */
+void tn_report_put_left_out(struct tn_buf *out, const cJSON *ratio);
 
 #endif

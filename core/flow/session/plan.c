@@ -1,5 +1,6 @@
 #include "flow/session/plan.h"
 
+#include "base/markdown.h"
 #include "base/text.h"
 #include "suite/text/blocks.h"
 
@@ -135,9 +136,15 @@ static void put_cases(struct tn_buf *out, const cJSON *plan, enum tn_case_set se
         struct tn_strvec ids = {0};
         tn_json_strings(tn_json_get(each, "requirements"), &ids);
         char *joined = tn_strvec_join(&ids, ", ");
-        tn_buf_printf(out, "- %s `%s` (%s priority): %s%s%s\n", tn_case_id(each),
-                      tn_json_str(each, "name", ""), tn_json_str(each, "priority", "medium"),
+        tn_buf_printf(out, "- %s ", tn_case_id(each));
+        tn_markdown_code(out, tn_json_str(each, "name", ""));
+        char *rest =
+            tn_format("(%s priority): %s%s%s", tn_json_str(each, "priority", "medium"),
                       tn_json_str(each, "goal", ""), ids.len ? "; requirements " : "", joined);
+        tn_buf_putc(out, ' ');
+        tn_markdown_line(out, rest);
+        tn_buf_putc(out, '\n');
+        free(rest);
         free(joined);
         tn_strvec_release(&ids);
     }

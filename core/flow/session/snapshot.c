@@ -24,6 +24,15 @@ static void copy_ratio(cJSON *out, const cJSON *figures, const char *key, const 
                  (size_t)tn_json_int(from, "total", 0));
 }
 
+/* A score that was stored without these counts does not claim that they are 0. */
+static void copy_left_out(cJSON *mutants, const cJSON *from)
+{
+    static const char *const keys[] = {"untried", "unreached"};
+    for (size_t i = 0; i < TN_COUNT(keys); i++)
+        if (tn_json_get(from, keys[i]) || !tn_json_int(from, "total", 0))
+            tn_json_set_int(mutants, keys[i], tn_json_int(from, keys[i], 0));
+}
+
 double tn_percent_shown(double percent)
 {
     return floor(percent + 1e-9);
@@ -79,6 +88,7 @@ void tn_session_summary(const struct tn_session *session, cJSON *out)
     copy_ratio(out, figures, "lines", "covered");
     copy_ratio(out, figures, "branches", "covered");
     copy_ratio(out, figures, "mutants", "killed");
+    copy_left_out(tn_json_get(out, "mutants"), tn_json_get(figures, "mutants"));
     tn_json_set_int(out, "tokens", tn_json_int(session->options, "tokens", 0));
 }
 

@@ -60,13 +60,14 @@ static void add_function(cJSON *functions, const struct tn_function *function,
                          const cJSON *mutants)
 {
     struct tn_totals totals = tn_coverage_totals_of(coverage, map, function->name);
-    size_t killed = 0, tried = 0;
+    size_t killed = 0, tried = 0, untried = 0;
     TN_JSON_EACH (mutant, mutants) {
         int64_t line = tn_json_int(mutant, "line", 0);
         if (line < function->body_line || line > function->last_line)
             continue;
         const char *state = tn_json_str(mutant, "state", "");
         killed += tn_equal(state, "killed");
+        untried += tn_equal(state, "untried");
         tried += tn_equal(state, "killed") || tn_equal(state, "survived");
     }
     cJSON *shown = tn_json_push_object(functions);
@@ -75,6 +76,7 @@ static void add_function(cJSON *functions, const struct tn_function *function,
     tn_ratio_set(shown, "lines", "covered", totals.lines.covered, totals.lines.total);
     tn_ratio_set(shown, "branches", "covered", totals.branches.covered, totals.branches.total);
     tn_ratio_set(shown, "mutants", "killed", killed, tried);
+    tn_json_set_int(tn_json_get(shown, "mutants"), "untried", (int64_t)untried);
 }
 
 void tn_view_annotate(const char *source, const cJSON *codemap, const cJSON *results, cJSON *out)

@@ -1,6 +1,7 @@
 /* Stage 6: ties each failure to a block and an action, in analysis_plan.json and analysis.md. */
+#include "base/markdown.h"
 #include "base/text.h"
-#include "flow/report/markdown.h"
+#include "flow/report/gaps.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
 

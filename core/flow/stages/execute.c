@@ -163,6 +163,8 @@ static cJSON *figures_of(const struct tn_flow *flow, const struct tn_results *re
     tn_ratio_set(figures, "lines", "covered", totals.lines.covered, totals.lines.total);
     tn_ratio_set(figures, "branches", "covered", totals.branches.covered, totals.branches.total);
     tn_ratio_set(figures, "mutants", "killed", score.killed, score.total);
+    tn_json_set_int(tn_json_get(figures, "mutants"), "untried", (int64_t)score.untried);
+    tn_json_set_int(tn_json_get(figures, "mutants"), "unreached", (int64_t)score.unreached);
     return figures;
 }
 

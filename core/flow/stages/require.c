@@ -1,6 +1,6 @@
 /* Stage 2: requirements.md. */
+#include "base/markdown.h"
 #include "base/text.h"
-#include "flow/report/markdown.h"
 #include "flow/stages/flow.h"
 
 static const char preamble[] = TN_REQUIREMENTS_OPENING
@@ -18,7 +18,7 @@ static void put_mined(struct tn_buf *out, const struct tn_constraints *constrain
             tn_buf_printf(out, "\n## `%s`\n\n", constraint->callable);
         heading = constraint->callable;
         tn_buf_printf(out, "- R%d ", ++number);
-        tn_markdown_line(out, constraint->prose);
+        tn_markdown_editable_line(out, constraint->prose);
         struct tn_clause clause;
         struct tn_err ignored;
         if (constraint->clause && !strchr(constraint->clause, '\n') &&
@@ -39,7 +39,7 @@ static void put_models(struct tn_buf *out, int number, const char *text,
     struct tn_err ignored;
     int at = 0;
     tn_buf_printf(&line, "- R%d ", number);
-    tn_markdown_line(&line, text);
+    tn_markdown_editable_line(&line, text);
     bool sound = tn_requirements_parse(line.data, facts, &list, &at, &ignored) == TN_OK;
     char *kept = sound ? tn_strdup(line.data) : tn_replace(line.data, "`", "");
     tn_buf_printf(out, "%s (model)\n", kept);

@@ -1,7 +1,7 @@
 /* Stage 1: function_doc.md. */
+#include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "flow/report/markdown.h"
 #include "flow/stages/flow.h"
 
 enum { MAX_DOC_LINES = 40, MAX_EXCERPTS = 12 };

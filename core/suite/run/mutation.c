@@ -1,6 +1,6 @@
 #include "suite/run/mutation.h"
 
-#include "base/hash.h"
+#include "base/sample.h"
 #include "base/text.h"
 #include "base/utf8.h"
 
@@ -45,6 +45,7 @@ tn_rc tn_mutants_list(struct tn_subject *subject, struct tn_mutants *out, struct
         struct tn_mutant mutant = {
             .id = out->len,
             .line = (int)tn_json_int(item, "line", 0),
+            .function = (int)tn_json_int(item, "function", 0),
             .kind = tn_strdup(tn_json_str(item, "kind", "")),
             .before = excerpt(before, difference),
             .after = excerpt(after, difference),
@@ -98,44 +99,49 @@ static int compare_tests(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-/* Survivors first, since new tests are aimed at them; then in an order that spreads any leading
- * part over the whole file. */
-static int compare_mutants(const void *a, const void *b)
+/* Fills `reaching` with the tests that run a mutant's line, and gives their number. */
+static int find_reaching(const struct trials *trials, const struct tn_codemap *map,
+                         const struct tn_mutant *mutant, int reaching[MAX_TESTS_PER_MUTANT])
 {
-    const struct tn_mutant *first = *(struct tn_mutant *const *)a;
-    const struct tn_mutant *second = *(struct tn_mutant *const *)b;
-    if ((first->state == TN_MUTANT_SURVIVED) != (second->state == TN_MUTANT_SURVIVED))
-        return first->state == TN_MUTANT_SURVIVED ? -1 : 1;
-    return first->id * TN_GOLDEN_RATIO_64 < second->id * TN_GOLDEN_RATIO_64 ? -1 : 1;
+    size_t line = tn_codemap_find_line(map, mutant->line);
+    int count = 0;
+    for (size_t k = 0; k < trials->tests.len && count < MAX_TESTS_PER_MUTANT; k++)
+        if (tn_coverage_has_line(&trials->tests.items[k]->coverage, line))
+            reaching[count++] = (int)k;
+    return count;
 }
 
+/* The order is that of all the mutants that a test reaches, so that a later call carries the same
+ * sample on. Survivors go first, since new tests are aimed at them. */
 static void plan_trials(struct trials *trials, const struct tn_codemap *map, size_t limit)
 {
-    TN_VEC(struct tn_mutant *) order = {0};
-    TN_EACH (struct tn_mutant, mutant, trials->mutants)
-        if (mutant->state != TN_MUTANT_KILLED)
-            TN_PUSH(&order, mutant);
-    TN_SORT(&order, compare_mutants);
-    for (size_t i = 0; i < order.len; i++) {
-        struct tn_mutant *mutant = order.items[i];
-        size_t line = tn_codemap_find_line(map, mutant->line);
-        int reaching[MAX_TESTS_PER_MUTANT];
-        int count = 0;
-        for (size_t k = 0; k < trials->tests.len && count < MAX_TESTS_PER_MUTANT; k++)
-            if (tn_coverage_has_line(&trials->tests.items[k]->coverage, line))
-                reaching[count++] = (int)k;
-        if (count == 0)
+    TN_VEC(struct tn_mutant *) reached = {0};
+    TN_VEC(int) functions = {0};
+    int reaching[MAX_TESTS_PER_MUTANT];
+    TN_EACH (struct tn_mutant, mutant, trials->mutants) {
+        if (mutant->state != TN_MUTANT_KILLED && !find_reaching(trials, map, mutant, reaching)) {
             mutant->state = TN_MUTANT_UNREACHED;
-        else if (mutant->state == TN_MUTANT_UNREACHED)
-            mutant->state = TN_MUTANT_UNTRIED;
-        if (count == 0 || (limit && trials->total == limit))
             continue;
+        }
+        if (mutant->state == TN_MUTANT_UNREACHED)
+            mutant->state = TN_MUTANT_UNTRIED;
+        TN_PUSH(&reached, mutant);
+        TN_PUSH(&functions, mutant->function);
+    }
+    size_t *order = tn_fair_order(functions.items, functions.len);
+    for (size_t i = 0; i < 2 * reached.len && !(limit && trials->total == limit); i++) {
+        const struct tn_mutant *mutant = reached.items[order[i % reached.len]];
+        if (mutant->state != (i < reached.len ? TN_MUTANT_SURVIVED : TN_MUTANT_UNTRIED))
+            continue;
+        int count = find_reaching(trials, map, mutant, reaching);
         cJSON *trial = tn_json_push_object(trials->waiting);
         tn_json_set_int(trial, "id", (int64_t)mutant->id);
         tn_json_set_take(trial, "tests", cJSON_CreateIntArray(reaching, count));
         trials->total++;
     }
-    free((void *)order.items);
+    free(order);
+    TN_VEC_RELEASE(&functions);
+    TN_VEC_RELEASE(&reached);
 }
 
 static void settle(struct trials *trials, enum tn_mutant_state state, const char *killer)

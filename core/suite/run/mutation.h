@@ -16,6 +16,7 @@ enum tn_mutant_state {
 struct tn_mutant {
     size_t id;    /* its index; the same for the same source */
     int line;     /* of the statement that holds it, as in the code map */
+    int function; /* the line of the outermost `def` round it */
     char *kind;   /* "comparison", "arithmetic", "constant", "condition", "return", … */
     char *before; /* the changed expression, cut short */
     char *after;
@@ -40,7 +41,7 @@ struct tn_mutation_options {
     size_t max_mutants; /* a budget that does not depend on the clock; 0 for none */
 };
 
-/* Tries the mutants that are not yet killed, in an order that samples the whole file, each
+/* Tries the mutants that are not yet killed, in an order that samples every function, each
  * against the passing tests that reach it. `results` is a run of the same text. Call it again
  * with new tests to aim at the survivors alone. */
 tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,

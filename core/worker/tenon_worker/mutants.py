@@ -182,6 +182,7 @@ def describe(request: Message, emit: Emit) -> Message:
         "mutants": [
             {
                 "line": mutant.line,
+                "function": mutant.function.lineno,
                 "kind": mutant.kind,
                 "before": ast.unparse(mutant.node)[:400],
                 "after": ast.unparse(mutant.replacement)[:400],

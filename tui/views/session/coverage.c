@@ -22,8 +22,9 @@ static void function_cell(void *context, size_t row, size_t column, struct tn_st
     const cJSON *ratio = column ? tn_json_get(function, measures[column]) : NULL;
     if (column == 0)
         tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(function, "name", ""));
-    else if (tn_ratio_total(ratio) > 0)
-        tn_put_ratio_bar(out, ratio, BAR_WIDTH);
+    else if (tn_ratio_total(ratio) > 0 || tn_json_int(ratio, "untried", 0))
+        tn_put_ratio_bar(out, ratio,
+                         tn_json_int(ratio, "untried", 0) ? TN_MUTANTS_WIDTH : BAR_WIDTH);
 }
 
 static bool function_number(void *context, size_t row, size_t column, double *out)
@@ -139,7 +140,7 @@ static void coverage_init(void *page)
         {"function", 20, .grow = 1},
         {"lines", BAR_WIDTH},
         {"branches", BAR_WIDTH, .optional = 1},
-        {"mutants", BAR_WIDTH, .optional = 2},
+        {"mutants", TN_MUTANTS_WIDTH, .optional = 2},
         {NULL},
     };
     struct coverage *coverage = page;

@@ -5,6 +5,8 @@
 #include "base/path.h"
 #include "widgets/chart.h"
 
+#include <stdio.h>
+
 enum { STAGE_PANE_ROWS = 5, TALL_ROWS = 28, MOST_BAR_WIDTH = 28 };
 
 static const char *const measures[] = {"lines", "branches", "mutants"};
@@ -215,14 +217,17 @@ void tn_view_draw_gauges(const struct tn_session_view *view, struct tn_canvas *c
     tn_put_test_counts(&text, view->snapshot);
     tn_cut_right(&row, tn_draw_right(canvas, row, &text));
     tn_styled_clear(&text);
-    int count = tn_ratio_total(tn_json_get(view->snapshot, "mutants")) > 0 ? 3 : 2;
-    int room = row.width;
+    const cJSON *mutants = tn_json_get(view->snapshot, "mutants");
+    long long untried = tn_json_int(mutants, "untried", 0);
+    int count = tn_ratio_total(mutants) > 0 || untried ? 3 : 2;
+    int remark = untried ? snprintf(NULL, 0, " %lld untried", untried) : 0;
+    int room = row.width - remark;
     for (int i = 0; i < count; i++)
         room -= (int)strlen(measures[i]) + 3;
     for (int i = 0; i < count; i++) {
         tn_styled_printf(&text, TN_ROLE_DIM, "%s%s ", i ? "  " : "", measures[i]);
         tn_put_ratio_bar(&text, tn_json_get(view->snapshot, measures[i]),
-                         TN_MIN(room / count, MOST_BAR_WIDTH));
+                         TN_MIN(room / count, MOST_BAR_WIDTH) + (i == 2 ? remark : 0));
     }
     tn_draw_styled(canvas, row, &text);
     tn_styled_release(&text);

@@ -1,62 +1,8 @@
-#include "flow/report/markdown.h"
+#include "flow/report/gaps.h"
 
 #include "base/map.h"
+#include "base/markdown.h"
 #include "base/text.h"
-
-#include <ctype.h>
-
-static void put_flat(struct tn_buf *out, const char *text, bool guard_tags)
-{
-    bool in_code = false;
-    for (text = tn_skip_space(text); *text; text++) {
-        in_code ^= *text == '`';
-        if (*text == '\n' || *text == '\r') {
-            const char *next = tn_skip_space(text);
-            if (*next)
-                tn_buf_putc(out, ' ');
-            text = next - 1;
-            continue;
-        }
-        bool opens_tag =
-            *text == '<' && (isalpha((unsigned char)text[1]) || text[1] == '/' || text[1] == '!');
-        if (guard_tags && opens_tag && (!in_code || !strchr(text, '`')))
-            tn_buf_putc(out, '\\');
-        tn_buf_putc(out, *text);
-    }
-}
-
-void tn_markdown_line(struct tn_buf *out, const char *text)
-{
-    put_flat(out, text, true);
-}
-
-static size_t longest_backtick_run(const char *text)
-{
-    size_t longest = 0;
-    for (const char *at = strchr(text, '`'); at; at = strchr(at + strspn(at, "`"), '`'))
-        longest = TN_MAX(longest, strspn(at, "`"));
-    return longest;
-}
-
-void tn_markdown_code(struct tn_buf *out, const char *text)
-{
-    size_t inner = longest_backtick_run(text);
-    const char *pad = inner || !*text ? " " : "";
-    tn_buf_repeat(out, "`", inner + 1);
-    tn_buf_puts(out, pad);
-    put_flat(out, text, false);
-    tn_buf_puts(out, pad);
-    tn_buf_repeat(out, "`", inner + 1);
-}
-
-void tn_markdown_fenced(struct tn_buf *out, const char *language, const char *text)
-{
-    size_t width = TN_MAX(longest_backtick_run(text) + 1, 3);
-    tn_buf_repeat(out, "`", width);
-    tn_buf_printf(out, "%s\n%s%s", language, text, tn_ends_with(text, "\n") ? "" : "\n");
-    tn_buf_repeat(out, "`", width);
-    tn_buf_putc(out, '\n');
-}
 
 struct group {
     const cJSON *first;
