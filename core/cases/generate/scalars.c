@@ -152,6 +152,20 @@ static struct tn_node *make_size(struct tn_builder *builder)
     return tn_node_int(shared ? builder->test->size : 1 + (int)TN_BELOW(builder->search, 4));
 }
 
+/* A length that the code nearby mentions, such as that of a block or a record. */
+static struct tn_node *make_count(struct tn_builder *builder)
+{
+    enum { ATTEMPTS = 6, LEAST = 3, MOST = 64 };
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        struct tn_node *found = tn_build_literal(builder, TN_NODE_INT);
+        int64_t count;
+        if (found && tn_parse_int(found->text, &count) && count >= LEAST && count <= MOST)
+            return found;
+        tn_node_free(found);
+    }
+    return make_size(builder);
+}
+
 static struct tn_node *make_shape(struct tn_builder *builder)
 {
     struct tn_search *search = builder->search;
@@ -179,9 +193,9 @@ static const struct {
     const char *name;
     struct tn_node *(*make)(struct tn_builder *);
 } makers[] = {
-    {"int", make_int},     {"float", make_float}, {"str", make_str},
-    {"text", make_text},   {"key", make_key},     {"bool", make_bool},
-    {"shape", make_shape}, {"size", make_size},   {"steps", make_steps},
+    {"int", make_int},     {"float", make_float}, {"str", make_str},     {"text", make_text},
+    {"key", make_key},     {"bool", make_bool},   {"shape", make_shape}, {"size", make_size},
+    {"steps", make_steps}, {"count", make_count},
 };
 
 struct tn_node *tn_build_scalar(struct tn_builder *builder, const char *kind)

@@ -201,6 +201,9 @@ static struct tn_node *make_sequence(struct tn_builder *builder, struct tn_slot 
         }
         tn_node_add_take(node, item ? item : tn_build_value(builder, arm->parts[0]));
     }
+    if (arm->kind == TN_ARM_LIST && node->children.len &&
+        node->children.items[0]->kind == TN_NODE_INT && TN_CHANCE(builder->search, 0.2))
+        tn_node_become_take(node, tn_build_kind(builder, "counted"));
     return node;
 }
 

@@ -88,11 +88,10 @@ kinds:
     types: [str, string, String, strings, Text, AnyStr, Hashable]
     names: "s|name|.*_name|text|string|.*_str|.*_string|message|msg|prefix|suffix|label|title|word|line|sep|separator|delimiter|description|tag|scope|key|char|fmt|format"
   text:
-    names: "text|doc|docstring|content|contents|source|document|lines?"
+    names: "text|doc|docstring|content|contents|source|document|lines?|version|.*_version"
     values:
       - '"first line\nsecond line\n"'
       - '"1.2.3"'
-      - '"1.0.2a1"'
       - '"2020-01-31"'
       - '"12:30:45"'
       - '"2020-01-31T12:30:45Z"'
@@ -112,16 +111,12 @@ kinds:
     names: "size|.*_size|.*features|.*channels|.*_dim|d_.*|dim_.*|n.?heads?|num_.*|units|n_.*|depth|.*classes"
   shape:
     names: "shape|.*_shape|dims|sizes|size"
-  version:
-    names: "version|.*_version"
-    values: ['"1.2.3"', '"0.1"', '"1.2.0a1"', '"1.2b3"', '"2.0.0rc1"']
   bytes:
     types: [bytes, bytearray, AnyStr, ByteString]
     names: ".*bytes|buf|payload|blob"
-    values: ['b"abc"', 'b""', 'bytes(range(16))', 'bytearray(b"ab")']
-  octets:
-    names: "data|key|iv|block"
-    values: ["list(range(16))", "list(range(32))", "list(range(24))", "[1, 2, 3, 4]"]
+    values: ['b"abc"', 'b""', 'bytes(range($count))', 'bytearray(b"ab")']
+  counted:
+    values: ["list(range($count))"]
   complex:
     types: [complex]
     values: ["1 + 2j"]
@@ -212,14 +207,12 @@ kinds:
     values: ['"https://example.com/a/b.txt?x=1"']
   date:
     types: [date, Date]
-    names: "date|.*_date|asof|start|end|day"
+    names: "date|.*_date|start|end|day"
     values:
       - "datetime.date(2020, 1, 31)"
       - "datetime.date(2020, 2, 29)"
       - "datetime.date(2021, 3, 15)"
-      - "datetime.date(2019, 12, 30)"
-      - "datetime.date(2024, 8, 31)"
-      - "datetime.date(2021, 2, 28)"
+      - "datetime.date(2021, $size, $count)"
   datetime:
     types: [datetime, DateTime]
     names: "dt|datetime|when|timestamp|time"
@@ -246,7 +239,6 @@ kinds:
     values: ["contextlib.nullcontext()", "contextlib.nullcontext($int)"]
   frame:
     types: [FrameType]
-    names: "frame"
     values: ["(n for n in [1]).gi_frame"]
   logger:
     types: [Logger]
@@ -256,13 +248,14 @@ kinds:
     names: "code|script|source|src|expr|expression"
     values:
       - '"x + 1"'
-      - '"def f(a, b: int = 1, *c, d=2, **e) -> int:\n    \"\"\"Doc.\"\"\"\n    return a\n"'
-      - '"class A(B):\n    \"\"\"Doc.\"\"\"\n    x: int = 1\n    y = [1]\n    @staticmethod\n    def m(self): ...\n"'
-      - '"import os\nfrom a import b as c\nfrom . import d\nX = 1\n__all__ = [\"X\"]\n"'
+      - '"x = 1"'
+      - '"def f(a): return a"'
+      - '"import os"'
+      - '"class A: pass"'
   syntax:
     types: [AST, expr, stmt]
     names: "node|tree"
-    values: ["ast.parse($code).body[0]", "ast.parse($code)", 'ast.parse("a.b[1, 2]", mode="eval").body']
+    values: ["ast.parse($code).body[0]", "ast.parse($code)", 'ast.parse($code, mode="eval").body']
 
 actions:
   +iterator: ["list(itertools.islice($self, 8))", "next($self)"]

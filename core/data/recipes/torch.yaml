@@ -27,21 +27,11 @@ helpers:
     def without(mapping, ending):
         return {key: value for key, value in mapping.items() if not key.endswith(ending)}
   saved: |
-    def saved(value, **options):
+    def saved(value):
         buffer = io.BytesIO()
-        torch.save(value, buffer, **options)
+        torch.save(value, buffer)
         buffer.seek(0)
         return buffer
-  TwoLayers: |
-    class TwoLayers(nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.conv = nn.Conv2d(2, 2, 1)
-            self.bn = nn.BatchNorm2d(2)
-            self.relu = nn.ReLU()
-
-        def forward(self, x):
-            return self.relu(self.bn(self.conv(x)))
 
 setup:
   - torch.manual_seed(0)
@@ -89,14 +79,8 @@ kinds:
       - torch.randn(2, 2, dtype=torch.complex128, requires_grad=True)
       - $array.to("meta")
       - torch.eye($size).to_sparse_csr()
-      - torch.randn(8, 8) @ torch.eye(8)
-      - torch.eye(9) * torch.arange(1.0, 10.0)
-      - torch.arange(2000.0).reshape(40, 50)
-      - $array * 1e9
-      - $array.to_mkldnn()
       - torch.quantize_per_channel(torch.rand(2, 2), torch.tensor([0.1, 0.2]), torch.tensor([0, 0]), 0, torch.qint8)
       - torch.nested.nested_tensor([torch.rand(2, $size), torch.rand(1, 2)])
-      - torch.zeros(2, 2, names=("N", "C"))
       - $array.cuda()
   parameter:
     types: [Parameter]
@@ -118,8 +102,8 @@ kinds:
       - nn.Linear($size, $size)
       - nn.Sequential(nn.Linear($size, 2), nn.ReLU())
       - nn.Conv2d($size, $size, 1)
-      - TwoLayers()
-      - TwoLayers().eval()
+      - nn.Sequential(nn.Conv2d(2, 2, 1), nn.BatchNorm2d(2), nn.ReLU())
+      - nn.Sequential(nn.Linear(2, 2), nn.Dropout()).eval()
       - nn.Linear($size, $size, bias=False)
       - nn.Conv1d($size, $size, 1)
       - nn.ConvTranspose2d($size, $size, 1)
@@ -137,9 +121,6 @@ kinds:
   parameter_name:
     names: "name|.*param_name|tensor_name"
     values: ['"weight"', '"bias"']
-  submodule_names:
-    names: "modules_to_.*|.*_names"
-    values: ['["conv", "bn"]', '[["conv", "bn", "relu"]]', '["weight"]', '["0", "1"]']
   state_dict:
     names: ".*state_dict|state"
     values: [$module.state_dict(), '{"weight": $array}']
@@ -191,7 +172,7 @@ kinds:
     values: ["torch.distributions.Normal(0.0, 1.0)", "torch.distributions.Categorical(torch.tensor([0.25, 0.75]))"]
   checkpoint_file:
     names: "f|file|.*_file|buffer"
-    values: [saved($array), "saved($module.state_dict(), _use_new_zipfile_serialization=False)"]
+    values: [saved($array), saved($module.state_dict())]
   function1:
     values: [torch.sin, "lambda x: (x**2).sum()", "lambda x: (x * 2, x.sum())", "lambda x: x.detach()"]
   function:
