@@ -45,3 +45,12 @@ def test_the_waiting_run_goes_on_with_its_edit_where_the_project_is_now(tenon, p
     assert "clamp(321)" in (project / "tests/test_clamp.py").read_text()
     assert len(sessions(tenon)) == 3
     check_database(project)
+
+
+def test_a_run_s_suspected_bug_is_a_finding_beside_the_differential_ones(tenon):
+    law, *others = tenon("findings", "list", "--json").jsonl
+    assert [f["kind"] for f in (law, *others)] == ["law", "differential", "differential"]
+    assert (law["id"], law["api"], law["law"]) == ("e16b76b376", "naive.expm1", "exact-value")
+    assert (law["number"], law["got"], law["expected"]) == (3, "0", "1e-20")
+    assert tenon("findings", "replay", "--kind", "law", "--json", expect=1).json["live"] == 1
+    assert tenon("findings", "check", "--json").json == {"ok": True, "count": 3, "problems": []}

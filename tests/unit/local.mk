@@ -3,6 +3,7 @@ check_PROGRAMS += tests/unit/test_oracle_arrays
 check_PROGRAMS += tests/unit/test_base
 check_PROGRAMS += tests/unit/test_config
 check_PROGRAMS += tests/unit/test_store_db
+check_PROGRAMS += tests/unit/test_findings
 check_PROGRAMS += tests/unit/test_engine
 libtestsupport_a_SOURCES += tests/unit/rig.c tests/unit/rig.h
 EXTRA_DIST += tests/unit/screens
