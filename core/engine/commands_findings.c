@@ -156,6 +156,22 @@ static tn_rc select_bugs(const struct tn_request *request, const struct tn_findi
     return tn_finding_source_select(source, &filter, findings, err);
 }
 
+/* A workspace may hold the findings of several projects, each with its own interpreter. */
+static tn_rc replay_in_project(const struct tn_request *request, const cJSON *finding,
+                               cJSON *outcome, struct tn_err *err)
+{
+    cJSON *flags = cJSON_Duplicate(request->settings, true);
+    if (!tn_json_get(flags, "project.root"))
+        tn_json_set_str(flags, "project.root", tn_replay_project(request->config, finding));
+    struct tn_config *config = NULL;
+    tn_rc rc = tn_config_load(flags, NULL, &config, err);
+    cJSON_Delete(flags);
+    TN_TRY(rc);
+    rc = tn_replay(config, finding, request->host, outcome, err);
+    tn_config_free(config);
+    return rc;
+}
+
 static tn_rc replay_one(struct tn_request *request, const struct tn_finding_source *source,
                         const struct tn_libraries *known, const cJSON *finding, cJSON *result,
                         struct tn_err *err)
@@ -167,7 +183,7 @@ static tn_rc replay_one(struct tn_request *request, const struct tn_finding_sour
     if (tn_finding_is_differential(finding))
         TN_TRY(tn_replay_in_library(request->config, known, finding, request->host, outcome, err));
     else
-        TN_TRY(tn_replay(request->config, finding, request->host, outcome, err));
+        TN_TRY(replay_in_project(request, finding, outcome, err));
     const char *status = tn_json_str(outcome, "status", "error");
     tn_json_set_int(result, status, tn_json_int(result, status, 0) + 1);
     if (source->db)

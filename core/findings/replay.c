@@ -80,6 +80,16 @@ tn_rc tn_replay_contained(struct tn_sandbox_spec *spec, const cJSON *finding, co
     return rc;
 }
 
+const char *tn_replay_project(const struct tn_config *config, const cJSON *finding)
+{
+    const char *root = tn_config_project_root(config);
+    const char *found_in = tn_json_str(finding, "project", root);
+    char *source = tn_path_join(root, tn_json_str(finding, "source_file", "."));
+    bool here = tn_fs_exists(source) && !tn_path_inside(found_in, root);
+    free(source);
+    return here || !tn_fs_is_dir(found_in) ? root : found_in;
+}
+
 tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_host *host,
                 cJSON *result, struct tn_err *err)
 {

@@ -10,6 +10,9 @@
 #include "base/json.h"
 #include "exec/sandbox/sandbox.h"
 
+/* The project to replay a law or a change in: that of the settings if it is a copy of the one where
+ * it was found, and else that one. Borrowed. */
+const char *tn_replay_project(const struct tn_config *config, const cJSON *finding);
 /* A law or a change, in the project and with the interpreter of the settings. */
 tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_host *host,
                 cJSON *result, struct tn_err *err);

@@ -150,6 +150,16 @@ def test_an_export_has_no_paths_and_its_tests_fail_while_live(found, tenon, writ
     assert tenon("findings", "replay", "bugs", "--json").json["fixed"] == 3
 
 
+def test_a_project_below_the_workspace_is_not_taken_for_a_namesake(tenon, project, write):
+    write("inner/pyproject.toml", "")
+    write("inner/odd.py", 'def one():\n    """\n    >>> one()\n    1\n    """\n    return 2')
+    write("odd.py", "def one():\n    return 1")
+    flags = ("--workspace", ".tenon", *RUN[2:])
+    (finding,) = tenon("run", "inner/odd.py", *flags).json["findings"]
+    assert exit_code(finding["repro"], project) == 1
+    assert tenon("findings", "replay", "--json", expect=1).json["live"] == 1
+
+
 def test_one_browser_shows_every_kind(tenon, project):
     shutil.copytree(FIXTURES / "workspaces/2/project", project, dirs_exist_ok=True)
     shutil.copytree(FIXTURES / "workspaces/2/workspace", project / ".tenon")

@@ -81,12 +81,11 @@ static void cell(void *context, size_t row, size_t column, struct tn_styled *out
         text = tn_json_str(finding, "replay", "");
     else if (tn_equal(key, "severity") && tn_equal(text, "none"))
         text = "";
-    if (tn_equal(key, "verdict") && tn_equal(text, "question"))
+    if ((tn_equal(key, "verdict") && tn_equal(text, "question")) ||
+        (tn_equal(key, "severity") && tn_equal(text, "high")))
         role = TN_ROLE_WARNING;
     else if (tn_equal(key, "verdict") && !tn_field_is(finding, "severity", "none"))
         role = TN_ROLE_BAD;
-    else if (tn_equal(key, "severity") && tn_equal(text, "high"))
-        role = TN_ROLE_WARNING;
     else if (tn_equal(key, "mark"))
         role = TN_ROLE_ACCENT;
     tn_styled_puts(out, tn_field_is(finding, "mark", "dismissed") ? TN_ROLE_DIM : role, text);

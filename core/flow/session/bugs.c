@@ -225,7 +225,10 @@ static cJSON *record_of(const struct suite_view *view, const cJSON *result, bool
     const char *unrun = tn_after_prefix(message, "[NOTRUN] ");
     const char *reason = tn_json_str(known, "suspected_bug", unrun ? unrun : message);
     const char *bare = tn_after_prefix(reason, BY_MODEL);
-    const char *repro = tn_json_str(known, "repro", NULL);
+    /* Code that needs the suite's guard is never run without it. */
+    const char *header = tn_work_body(&view->draft, TN_HEADER);
+    const char *repro =
+        header && strstr(header, "OutsideGuard") ? NULL : tn_json_str(known, "repro", NULL);
     cJSON *facts = read_test(view, name, text, reason);
     add_known(view, known, facts);
     const char *callable = tn_json_str(facts, "callable", NULL);
