@@ -53,7 +53,7 @@ const struct tn_key tn_keys[] = {
     {"sandbox.output_mb", TN_KEY_INT, "64", "Output from one test or case, in MB.", .min = 1, .max = 1e6, .guard = TN_KEY_GUARDED},
     {"sandbox.processes", TN_KEY_INT, "64", "Processes for each worker.", .min = 4, .max = 1e6, .guard = TN_KEY_GUARDED},
     {"sandbox.read", TN_KEY_LIST, NULL, "More paths that the sandbox may read.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
-    {"sandbox.hide", TN_KEY_LIST, NULL, "More paths to hide from the sandbox.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
+    {"sandbox.hide", TN_KEY_LIST, NULL, "More paths or patterns to hide from the sandbox and from a model.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
     {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED, .form = TN_FORM_VARIABLE},
     {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
 

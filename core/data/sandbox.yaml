@@ -20,9 +20,17 @@ gpu_devices:
 secrets:
   - ~/.[!.]*
   - /etc/{shadow*,gshadow*,ssh,ssl/private}
-# Hidden in the project.
-project_secrets:
-  - .{env,env.*,envrc,netrc,pypirc,npmrc,git/config,git-credentials}
+# In the project, at any depth, these names are hidden, and so is every dot file and dot folder
+# that is not listed as harmless.
+secret_files:
+  - "{*.env,_netrc,id_rsa,id_dsa,id_ecdsa,id_ed25519}"
+secret_folders:
+  - node_modules # holds thousands of dot files, and no Python
+harmless:
+  - .{gitignore,gitattributes,gitkeep,keep,placeholder,dockerignore,editorconfig,DS_Store,_*}
+  - .{coveragerc,pytest.ini,pytest.toml,python-version,flake8,pylintrc,clang-format,clang-tidy}
+  - .{libs,dylibs,deps,dirstamp,zarray,zattrs,zgroup,zmetadata,ipynb_checkpoints,*.crc}
+  - .tenon-*.tmp # gone before it could be covered
 
 # Variables that are passed on. A trailing * stands for any ending.
 variables: [LANG, LANGUAGE, LC_*, TZ, USER, LOGNAME, LD_LIBRARY_PATH, KERAS_BACKEND]

@@ -1,6 +1,7 @@
 #include "differential/diff_context.h"
 
 #include "base/text.h"
+#include "exec/sandbox/sandbox.h"
 
 tn_rc tn_diff_context_open(struct tn_diff_context *diff, const struct tn_config *config,
                            struct tn_host *host, struct tn_db *db, struct tn_err *err)
@@ -67,6 +68,7 @@ static void drop_missing(struct tn_diff_context *diff, const struct tn_err *fail
 tn_rc tn_diff_context_start(struct tn_diff_context *diff, const char *names, struct tn_err *err)
 {
     TN_TRY(choose_libraries(diff, names, err));
+    tn_sandbox_report_settings(diff->config, diff->host);
     size_t count = diff->started.len;
     struct tn_err *failures = tn_alloc(count, sizeof *failures);
     tn_host_progress(diff->host, "importing", 0, 1, names);

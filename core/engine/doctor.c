@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "exec/python/environment.h"
 #include "exec/python/worker.h"
+#include "exec/sandbox/hidden.h"
 #include "exec/sandbox/landlock.h"
 #include "llm/endpoint.h"
 #include "llm/probe.h"
@@ -55,6 +56,11 @@ static void check_settings(const struct tn_config *config, cJSON *checks)
         note(checks, "project", "ok", "%s", tn_config_project_root(config));
     else
         note_error(checks, "project", "warning", &why);
+    struct tn_strvec complaints = {0};
+    tn_hidden_complaints(config, &complaints);
+    TN_EACH (char *const, complaint, &complaints)
+        note(checks, "hidden", "warning", "%s", *complaint);
+    tn_strvec_release(&complaints);
 }
 
 /* Looking must not make a workspace where there is none. */

@@ -4,8 +4,8 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "exec/sandbox/hidden.h"
 #include "llm/excerpt.h"
-#include "llm/secrets.h"
 
 enum { SMALLEST_SHARE = 200, MAX_NESTING = 8 };
 

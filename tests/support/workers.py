@@ -11,7 +11,8 @@ from program import BINARY
 class Workers:
     """workers("result = 1", worker="a") runs source in a worker and returns what came of it."""
 
-    def __init__(self, tenon, python=None, env=None, **settings):
+    def __init__(self, tenon, python=None, env=None, passed=None, **settings):
+        settings |= {"env": passed} if passed else {}
         flags = [f"sandbox.{key}={value}" for key, value in settings.items()]
         self.process = subprocess.Popen(
             [BINARY.parent / "drive_workers", python or environment_python("python"), *flags],

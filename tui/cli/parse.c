@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "config/keys.h"
+#include "config/passed.h"
 #include "engine/client.h"
 
 #include <ctype.h>
@@ -180,7 +181,9 @@ static tn_rc store_any_setting(struct tn_cli *cli, const char *assignment, struc
         tn_err_hint(err, "use `tenon config set %s -`", key->name);
     } else if (rc == TN_OK) {
         char *name = tn_key_spell(key, typed);
-        tn_json_set_str(cli->settings, name, checked);
+        char *kept = tn_equal(name, "sandbox.env") ? tn_passed_set_aside(checked) : NULL;
+        tn_json_set_str(cli->settings, name, kept ? kept : checked);
+        free(kept);
         free(name);
     }
     free(checked);

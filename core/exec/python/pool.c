@@ -51,6 +51,7 @@ static char *key_of(const struct tn_sandbox_spec *spec, const struct tn_strvec *
     tn_json_set_strings(key, "write", &spec->write_paths);
     tn_json_set_strings(key, "hidden", &spec->hidden);
     tn_json_set_strings(key, "env", &spec->env);
+    tn_json_set_strings(key, "masked", &spec->masked);
     tn_json_set_strings(key, "modules", modules);
     char *text = tn_json_text(key);
     cJSON_Delete(key);

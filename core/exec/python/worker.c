@@ -35,6 +35,21 @@ static bool output_passed_limit(const struct tn_worker *worker)
     return limit && worker->pending.output_bytes > limit;
 }
 
+static void take_output(void *context, const char *bytes, size_t len)
+{
+    struct tn_pending *pending = context;
+    tn_output_keep_tail(&pending->outcome.output, bytes, len);
+    if (pending->call.on_output)
+        pending->call.on_output(pending->call.context, bytes, len);
+}
+
+/* A len of 0 passes on what the mask still holds. */
+static void pass_output(struct tn_worker *worker, const char *bytes, size_t len)
+{
+    struct tn_pending *pending = &worker->pending;
+    tn_mask_stream(&worker->site->mask, &pending->held_output, bytes, len, take_output, pending);
+}
+
 /* Reads what is in the output pipe, up to a bound, since a writer may keep pace. */
 static void read_output(struct tn_worker *worker)
 {
@@ -49,9 +64,7 @@ static void read_output(struct tn_worker *worker)
         if (!pending->active)
             continue;
         pending->output_bytes += (uint64_t)got;
-        tn_output_keep_tail(&pending->outcome.output, chunk, (size_t)got);
-        if (pending->call.on_output)
-            pending->call.on_output(pending->call.context, chunk, (size_t)got);
+        pass_output(worker, chunk, (size_t)got);
     }
 }
 
@@ -172,6 +185,8 @@ static void read_channel(struct tn_worker *worker)
             end_by_protocol(worker, why.text);
         if (!message)
             break;
+        pass_output(worker, "", 0);
+        tn_mask_json(&worker->site->mask, message);
         take_message(worker, message);
         cJSON_Delete(message);
     }
@@ -217,6 +232,7 @@ static void clear_pending(struct tn_worker *worker)
 {
     tn_outcome_release(&worker->pending.outcome);
     tn_buf_release(&worker->pending.unsent);
+    tn_buf_release(&worker->pending.held_output);
     worker->pending = (struct tn_pending){0};
 }
 
@@ -322,6 +338,7 @@ tn_rc tn_worker_wait(struct tn_worker *const *workers, size_t count, double seco
             if (is_waiting(worker)) {
                 busy = worker;
             } else if (tn_worker_busy(worker)) {
+                pass_output(worker, "", 0);
                 *index = i;
                 *outcome = worker->pending.outcome;
                 worker->pending.outcome = (struct tn_outcome){0};

@@ -16,22 +16,53 @@ static const double START_SECONDS = 120;
 static const double REAP_SECONDS = 30;
 enum { ROOT_EXIT_MS = 2000 };
 
+static tn_rc write_library_file(const struct tn_sandbox_folders *cell, const char *name,
+                                const char *bytes, size_t len, struct tn_err *err)
+{
+    char *path = tn_path_join(cell->library, name);
+    char *folder = tn_path_parent(path);
+    tn_rc rc = tn_fs_make_dirs(folder, err);
+    int fd = rc == TN_OK ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0400) : 0;
+    if (rc == TN_OK && (fd < 0 || !tn_fs_write_all(fd, bytes, len)))
+        rc = tn_fail_errno(err, TN_EIO, "cannot write %s", path);
+    tn_close_fd(&fd);
+    free(folder);
+    free(path);
+    return rc;
+}
+
 static tn_rc write_library(const struct tn_sandbox_folders *cell, struct tn_err *err)
 {
     static const char prefix[] = "worker/";
-    tn_rc rc = TN_OK;
-    for (const struct tn_embedded *file = NULL;
-         rc == TN_OK && (file = tn_embedded_next(prefix, file));) {
-        char *path = tn_path_join(cell->library, file->name + strlen(prefix));
-        char *folder = tn_path_parent(path);
-        rc = tn_fs_make_dirs(folder, err);
-        int fd = rc == TN_OK ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0400) : 0;
-        if (rc == TN_OK && (fd < 0 || !tn_fs_write_all(fd, file->data, tn_embedded_len(file))))
-            rc = tn_fail_errno(err, TN_EIO, "cannot write %s", path);
-        tn_close_fd(&fd);
-        free(folder);
-        free(path);
+    for (const struct tn_embedded *file = NULL; (file = tn_embedded_next(prefix, file));)
+        TN_TRY(write_library_file(cell, file->name + strlen(prefix), file->data,
+                                  tn_embedded_len(file), err));
+    return TN_OK;
+}
+
+static void set_real_paths(cJSON *object, const char *key, const struct tn_strvec *paths)
+{
+    cJSON *list = tn_json_set_array(object, key);
+    TN_EACH (char *const, path, paths) {
+        char *real = tn_path_real(*path);
+        if (!tn_equal(real, "/dev/null"))
+            tn_json_push_str(list, real);
+        free(real);
     }
+}
+
+/* For worker/tenon_worker/withheld.py. */
+static tn_rc write_withheld(const struct tn_worker_site *site, struct tn_err *err)
+{
+    cJSON *withheld = cJSON_CreateObject();
+    tn_json_set_strings(withheld, "variables", &site->spec.passed);
+    set_real_paths(withheld, "hidden", &site->spec.hidden);
+    set_real_paths(withheld, "shown", &site->spec.read_paths);
+    tn_json_push_str(tn_json_get(withheld, "shown"), site->cell.base);
+    char *text = tn_json_text(withheld);
+    tn_rc rc = write_library_file(&site->cell, "withheld.json", text, strlen(text), err);
+    free(text);
+    cJSON_Delete(withheld);
     return rc;
 }
 
@@ -78,7 +109,10 @@ static tn_rc await_greeting(struct tn_worker *worker, struct tn_err *err)
             tn_output_keep_tail(&said, chunk, (size_t)got);
     }
     if (rc == TN_OK && (pid <= 0 || !tn_proc_read(pid, &worker->proc))) {
-        char *lines = tn_output_last_lines(&said);
+        struct tn_buf masked = {0};
+        tn_mask_put(&worker->site->mask, &masked, said.data, said.len);
+        char *lines = tn_output_last_lines(&masked);
+        tn_buf_release(&masked);
         rc = tn_fail(err, TN_EENV, "%s did not start as a Python interpreter%s%s",
                      worker->site->spec.python, *lines ? ":\n" : "", lines);
         tn_err_hint(err, "name Python 3.9 or later with --python; if it needs files outside its "
@@ -269,9 +303,12 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
     worker->host = host;
     worker->site = TN_NEW(struct tn_worker_site);
     tn_sandbox_spec_copy(&worker->site->spec, spec);
+    tn_mask_init(&worker->site->mask, &spec->masked);
     tn_rc rc = tn_sandbox_folders_open(&worker->site->cell, err);
     if (rc == TN_OK)
         rc = write_library(&worker->site->cell, err);
+    if (rc == TN_OK)
+        rc = write_withheld(worker->site, err);
     if (rc == TN_OK)
         rc = tn_worker_ensure(worker, NULL, err);
     if (rc == TN_OK)
@@ -304,6 +341,7 @@ void tn_worker_free(struct tn_worker *worker)
     if (!parent) {
         tn_sandbox_folders_close(&worker->site->cell);
         tn_sandbox_spec_release(&worker->site->spec);
+        tn_mask_release(&worker->site->mask);
         free(worker->site);
     }
     TN_EACH (struct tn_prepared, prepared, &worker->prepared)

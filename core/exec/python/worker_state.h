@@ -4,12 +4,14 @@
 
 #include "base/lines.h"
 #include "exec/python/worker.h"
+#include "exec/sandbox/mask.h"
 #include "exec/sandbox/watchdog.h"
 
 /* What a root and all its forks share. The root owns it. */
 struct tn_worker_site {
     struct tn_sandbox_spec spec;
     struct tn_sandbox_folders cell;
+    struct tn_mask mask;
     struct tn_reaper reaper;
     double root_began; /* a wall time */
 };
@@ -28,7 +30,8 @@ struct tn_pending {
     struct tn_outcome outcome;
     struct tn_buf unsent;
     size_t sent;
-    double began; /* these three by tn_host_now */
+    struct tn_buf held_output; /* by the mask */
+    double began;              /* these three by tn_host_now */
     double deadline;
     double last_attended;
     double began_wall;

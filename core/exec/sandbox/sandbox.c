@@ -5,6 +5,7 @@
 #include "exec/follow.h"
 #include "exec/sandbox/bubblewrap.h"
 #include "exec/sandbox/landlock.h"
+#include "exec/sandbox/mask.h"
 #include "exec/sandbox/seccomp.h"
 #include "exec/sandbox/watchdog.h"
 
@@ -25,10 +26,28 @@ const char *tn_containment_name(enum tn_containment level)
 
 struct contained_run {
     const struct tn_sandbox_spec *spec;
-    const char *name;
     struct tn_sandbox_folders cell;
     double next_check;
+    /* Output goes through the mask on its way to the caller. */
+    const struct tn_program *asked;
+    struct tn_mask mask;
+    struct tn_buf held;
+    struct tn_buf tail;
 };
+
+static void take_output(void *context, const char *bytes, size_t len)
+{
+    struct contained_run *run = context;
+    tn_output_keep_tail(&run->tail, bytes, len);
+    if (run->asked->on_output)
+        run->asked->on_output(run->asked->context, bytes, len);
+}
+
+static void pass_output(void *context, const char *bytes, size_t len)
+{
+    struct contained_run *run = context;
+    tn_mask_stream(&run->mask, &run->held, bytes, len, take_output, run);
+}
 
 static tn_rc start_contained(void *context, const struct tn_program *program,
                              const int fds[TN_LAUNCH_FDS], struct tn_reaper *reaper,
@@ -61,18 +80,39 @@ static tn_rc check_limits(void *context, pid_t reaper, uint64_t output_bytes, st
         return TN_OK;
     char what[128];
     tn_limit_describe(limits, end, what, sizeof(what));
-    return tn_fail(err, TN_ELIMIT, "%s %s", run->name, what);
+    return tn_fail(err, TN_ELIMIT, "%s %s", run->asked->argv[0], what);
+}
+
+static tn_rc follow_masked(struct contained_run *run, struct tn_host *host,
+                           struct tn_exit_status *status, struct tn_err *err)
+{
+    struct tn_buf printed = {0};
+    struct tn_program program = *run->asked;
+    program.stdout_to = program.stdout_to ? &printed : NULL;
+    program.on_output = pass_output;
+    program.context = run;
+    tn_mask_init(&run->mask, &run->spec->masked);
+    tn_rc rc = tn_program_follow(&program, &(struct tn_starter){start_contained, check_limits, run},
+                                 host, status, err);
+    pass_output(run, "", 0);
+    tn_buf_release(&status->output);
+    status->output = run->tail;
+    if (program.stdout_to)
+        tn_mask_put(&run->mask, run->asked->stdout_to, printed.data, printed.len);
+    tn_buf_release(&printed);
+    tn_buf_release(&run->held);
+    tn_mask_release(&run->mask);
+    return rc;
 }
 
 tn_rc tn_sandbox_run(const struct tn_sandbox_spec *spec, const struct tn_program *program,
                      struct tn_host *host, struct tn_exit_status *status, struct tn_err *err)
 {
     *status = (struct tn_exit_status){.code = -1};
-    struct contained_run run = {spec, program->argv[0], .next_check = tn_now() + 0.1};
+    struct contained_run run = {spec, .next_check = tn_now() + 0.1, .asked = program};
     tn_rc rc = tn_sandbox_folders_open(&run.cell, err);
     if (rc == TN_OK)
-        rc = tn_program_follow(program, &(struct tn_starter){start_contained, check_limits, &run},
-                               host, status, err);
+        rc = follow_masked(&run, host, status, err);
     tn_sandbox_folders_close(&run.cell);
     if (spec->level == TN_CONTAIN_BUBBLEWRAP && status->code > 0) {
         int wait_status = tn_bubblewrap_status(W_EXITCODE(status->code, 0));

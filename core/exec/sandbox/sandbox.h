@@ -36,6 +36,8 @@ struct tn_sandbox_spec {
     struct tn_strvec write_paths; /* beside the scratch folder */
     struct tn_strvec hidden;      /* files and folders, even inside a readable one */
     struct tn_strvec env;         /* NAME=VALUE; a later one wins */
+    struct tn_strvec passed;      /* the names in sandbox.env */
+    struct tn_strvec masked;      /* pieces of their values (exec/sandbox/mask.h) */
     bool devices;                 /* GPUs */
 };
 
@@ -43,6 +45,12 @@ struct tn_sandbox_spec {
  * one thread per library and PYTHONHASHSEED=0. Release the spec whatever this returns. */
 tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config *config,
                            const char *python, struct tn_err *err);
+/* Makes a file or folder of the code under test readable, less the secrets in it, even if it is or
+ * lies in a dot folder. What sandbox.hide names stays hidden. */
+void tn_sandbox_spec_show(struct tn_sandbox_spec *spec, const struct tn_config *config,
+                          const char *path);
+/* Warns of the entries of sandbox.hide and sandbox.env that have no effect. */
+void tn_sandbox_report_settings(const struct tn_config *config, struct tn_host *host);
 void tn_sandbox_spec_copy(struct tn_sandbox_spec *copy, const struct tn_sandbox_spec *spec);
 void tn_sandbox_spec_release(struct tn_sandbox_spec *spec);
 

@@ -1,11 +1,14 @@
+#include "base/embed.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "config/passed.h"
 #include "exec/follow.h"
-#include "exec/interpreter.h"
 #include "exec/pattern.h"
-#include "exec/sandbox/sandbox.h"
+#include "exec/sandbox/hidden.h"
+#include "exec/sandbox/mask.h"
+#include "exec/sandbox/sandbox_paths.h"
 
 #include <fnmatch.h>
 #include <unistd.h>
@@ -21,18 +24,7 @@ static void pass_variables(const struct tn_yaml *patterns, struct tn_strvec *out
     }
 }
 
-/* Pushes the folders of a variable such as PYTHONPATH, made absolute. */
-static void push_listed_folders(const char *name, struct tn_strvec *out)
-{
-    struct tn_strvec listed = {0};
-    tn_strvec_split(&listed, getenv(name) ? getenv(name) : "", ":");
-    for (size_t i = 0; i < listed.len; i++)
-        tn_strvec_push_take(out, tn_path_absolute(listed.items[i]));
-    tn_strvec_release(&listed);
-}
-
-static void set_variables(struct tn_sandbox_spec *spec, const struct tn_config *config,
-                          const struct tn_yaml *data)
+static void set_variables(struct tn_sandbox_spec *spec, const struct tn_yaml *data)
 {
     tn_strvec_push(&spec->env, "LANG=C.UTF-8");
     pass_variables(tn_yaml_get(data, "variables"), &spec->env);
@@ -49,62 +41,64 @@ static void set_variables(struct tn_sandbox_spec *spec, const struct tn_config *
     tn_strvec_pushf(&spec->env, "PYTHONUSERBASE=%s", absolute);
     free(absolute);
     struct tn_strvec folders = {0};
-    push_listed_folders("PYTHONPATH", &folders);
+    tn_sandbox_listed_folders("PYTHONPATH", &folders);
     char *joined = tn_strvec_join(&folders, ":");
     if (folders.len > 0)
         tn_strvec_pushf(&spec->env, "PYTHONPATH=%s", joined);
     free(joined);
     tn_strvec_release(&folders);
+}
 
+/* Masking a word that workers use in their messages, or the name of a library, would garble them.
+ */
+static bool is_common_word(const struct tn_sandbox_spec *spec, const char *value)
+{
+    char *quoted = tn_format("\"%s\"", value);
+    bool found = false;
+    for (size_t i = 0; !found && !strchr(value, '/') && i < spec->read_paths.len; i++) {
+        char *package = tn_format("%s/%s/__init__.py", spec->read_paths.items[i], value);
+        found = tn_fs_is_file(package);
+        free(package);
+    }
+    for (const struct tn_embedded *file = NULL; (file = tn_embedded_next("worker/", file));)
+        found = found || strstr(file->data, quoted);
+    free(quoted);
+    return found;
+}
+
+static void pass_wanted_variables(struct tn_sandbox_spec *spec, const struct tn_config *config)
+{
     struct tn_strvec wanted = {0};
     tn_config_list(config, "sandbox.env", &wanted);
-    for (size_t i = 0; i < wanted.len; i++) {
-        const char *item = wanted.items[i];
-        if (strchr(item, '='))
-            tn_strvec_push(&spec->env, item);
-        else if (getenv(item))
-            tn_strvec_pushf(&spec->env, "%s=%s", item, getenv(item));
+    TN_EACH (char *const, item, &wanted) {
+        char *name = tn_strndup(*item, strcspn(*item, "="));
+        const char *value = tn_passed_value(*item);
+        if (value)
+            tn_strvec_pushf(&spec->env, "%s=%s", name, value);
+        if (value && !is_common_word(spec, value))
+            tn_mask_pieces_add(&spec->masked, spec->env.items[spec->env.len - 1]);
+        tn_strvec_push_take(&spec->passed, name);
     }
     tn_strvec_release(&wanted);
+    TN_EACH (char *const, path, &spec->read_paths)
+        tn_mask_pieces_spare(&spec->masked, *path);
+    if (getenv("TMPDIR"))
+        tn_mask_pieces_spare(&spec->masked, getenv("TMPDIR"));
 }
 
-/* A relative path in the setting starts from the project's root. */
-static void push_setting_paths(const struct tn_config *config, const char *key,
-                               struct tn_strvec *out)
+void tn_sandbox_report_settings(const struct tn_config *config, struct tn_host *host)
 {
-    struct tn_strvec listed = {0};
-    tn_config_list(config, key, &listed);
-    for (size_t i = 0; i < listed.len; i++) {
-        const char *item = listed.items[i];
-        char *path =
-            item[0] == '~' ? tn_strdup(item) : tn_path_join(tn_config_project_root(config), item);
-        tn_strvec_push_take(out, tn_path_absolute(path));
-        free(path);
-    }
-    tn_strvec_release(&listed);
-}
-
-static void set_paths(struct tn_sandbox_spec *spec, const struct tn_config *config,
-                      const struct tn_yaml *data)
-{
-    const char *root = tn_config_project_root(config);
-    tn_strvec_push(&spec->read_paths, root);
-    tn_interpreter_read_paths(spec->python, &spec->read_paths);
-    push_listed_folders("LD_LIBRARY_PATH", &spec->read_paths);
-    push_setting_paths(config, "sandbox.read", &spec->read_paths);
-
-    struct tn_strvec secrets = {0};
-    tn_config_secret_files(config, &secrets);
-    TN_YAML_EACH (pattern, tn_yaml_get(data, "secrets"))
-        tn_glob("/", pattern->text, &secrets);
-    TN_YAML_EACH (pattern, tn_yaml_get(data, "project_secrets"))
-        tn_glob(root, pattern->text, &secrets);
-    /* One that is wanted by its own name is no secret: an environment may be called .env. */
-    for (size_t i = 0; i < secrets.len; i++)
-        if (!tn_strvec_has(&spec->read_paths, secrets.items[i]))
-            tn_strvec_push(&spec->hidden, secrets.items[i]);
-    tn_strvec_release(&secrets);
-    push_setting_paths(config, "sandbox.hide", &spec->hidden);
+    struct tn_strvec lines = {0};
+    struct tn_strvec passed = {0};
+    tn_hidden_complaints(config, &lines);
+    tn_config_list(config, "sandbox.env", &passed);
+    TN_EACH (char *const, item, &passed)
+        if (!tn_passed_value(*item))
+            tn_strvec_pushf(&lines, "sandbox.env: %s is not set, so it is not passed", *item);
+    tn_strvec_release(&passed);
+    TN_EACH (char *const, line, &lines)
+        tn_host_warn(host, "%s", *line);
+    tn_strvec_release(&lines);
 }
 
 static bool has_gpu(const struct tn_yaml *data)
@@ -133,11 +127,12 @@ tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
         .python = tn_path_absolute(python),
     };
     TN_TRY(tn_containment_choose(config, &spec->level, err));
+    TN_TRY(tn_sandbox_paths_init(spec, config, err));
     struct tn_yaml *data;
     TN_TRY(tn_yaml_load_embedded("data/sandbox.yaml", &data, err));
     spec->devices = tn_config_bool(config, "sandbox.gpu") && has_gpu(data);
-    set_paths(spec, config, data);
-    set_variables(spec, config, data);
+    set_variables(spec, data);
+    pass_wanted_variables(spec, config);
     tn_yaml_free(data);
     return TN_OK;
 }
@@ -159,6 +154,8 @@ void tn_sandbox_spec_copy(struct tn_sandbox_spec *copy, const struct tn_sandbox_
     copy->write_paths = copy_list(&spec->write_paths);
     copy->hidden = copy_list(&spec->hidden);
     copy->env = copy_list(&spec->env);
+    copy->passed = copy_list(&spec->passed);
+    copy->masked = copy_list(&spec->masked);
 }
 
 void tn_sandbox_spec_release(struct tn_sandbox_spec *spec)
@@ -169,5 +166,7 @@ void tn_sandbox_spec_release(struct tn_sandbox_spec *spec)
     tn_strvec_release(&spec->write_paths);
     tn_strvec_release(&spec->hidden);
     tn_strvec_release(&spec->env);
+    tn_strvec_release(&spec->passed);
+    tn_strvec_release(&spec->masked);
     *spec = (struct tn_sandbox_spec){0};
 }

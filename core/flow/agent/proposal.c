@@ -1,6 +1,7 @@
 #include "flow/agent/proposal.h"
 
 #include "base/text.h"
+#include "exec/sandbox/mask.h"
 
 enum { READ_SECONDS = 120, MAX_FRAGMENTS = 300 };
 
@@ -49,6 +50,9 @@ static void add_fragment(struct tn_proposal *proposal, const struct tn_subject *
     fragment.id = *parent ? tn_format("%s::%s", parent, name) : tn_strdup(name);
     fragment.text = tn_strdup(tn_json_str(facts, "text", ""));
     fragment.error = tn_strdup(tn_json_str(facts, "error", NULL));
+    if (strstr(fragment.text, TN_MASK_TEXT))
+        tn_set_string(&fragment.error, "it holds a value of the user's environment. Set the "
+                                       "variable to a value of your own, with monkeypatch.setenv");
     fragment.facts = cJSON_Duplicate(facts, true);
     struct tn_fragment *earlier =
         fragment.kind == TN_FRAGMENT_TEST ? tn_proposal_test(proposal, fragment.id) : NULL;

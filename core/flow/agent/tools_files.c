@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "base/utf8.h"
-#include "llm/secrets.h"
+#include "exec/sandbox/hidden.h"
 #include "suite/run/subject.h"
 
 #include <sys/stat.h>

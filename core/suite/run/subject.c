@@ -1,11 +1,14 @@
 #include "suite/run/subject.h"
 
+#include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/python/environment.h"
+#include "exec/sandbox/mask.h"
 #include "target/layout.h"
 
 enum { LIBRARY_IMPORT_SECONDS = 300, MAX_LOAD_ATTEMPTS = 12, HEAVY_MODULE_COUNT = 1000 };
+enum { MAX_SOURCE_BYTES = 16 << 20 };
 
 struct tn_subject {
     struct tn_target *target;
@@ -23,6 +26,42 @@ struct tn_subject {
     bool uses_hashes;
 };
 
+static bool is_in_plain_sight(const char *path, const char *root)
+{
+    return tn_path_inside(path, root) && !strstr(path + strlen(root), "/.");
+}
+
+/* Lets the sandbox see the target wherever it lies. */
+static void admit_target(struct tn_subject *subject)
+{
+    const struct tn_target *target = subject->target;
+    struct tn_sandbox_spec *spec = &subject->spec;
+    /* A folder above the project may be the user's home, so it is never opened up. */
+    TN_EACH (char *const, path, &target->paths)
+        if (!is_in_plain_sight(*path, target->project_root) &&
+            !tn_path_inside(target->project_root, *path))
+            tn_sandbox_spec_show(spec, subject->config, *path);
+    char *real = target->source_file ? tn_path_real(target->source_file) : NULL;
+    if (real && !is_in_plain_sight(real, target->project_root))
+        tn_sandbox_spec_show(spec, subject->config, real);
+    char *tests = tn_path_parent(target->test_file);
+    if (tn_path_inside(tests, target->project_root) &&
+        !is_in_plain_sight(tests, target->project_root))
+        tn_sandbox_spec_show(spec, subject->config, tests);
+
+    struct tn_buf source = {0};
+    struct tn_err unreadable; /* loading it will say so */
+    if (real)
+        tn_fs_read(real, MAX_SOURCE_BYTES, &source, &unreadable);
+    tn_mask_pieces_spare(&spec->masked, tn_buf_str(&source));
+    tn_mask_pieces_spare(&spec->masked, target->module);
+    tn_mask_pieces_spare(&spec->masked, target->test_file);
+    tn_mask_pieces_spare(&spec->masked, real ? real : "");
+    tn_buf_release(&source);
+    free(tests);
+    free(real);
+}
+
 tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, struct tn_host *host,
                      struct tn_worker_pool *pool, struct tn_subject **out, struct tn_err *err)
 {
@@ -36,15 +75,8 @@ tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, s
         tn_subject_free(subject);
         return rc;
     }
-    /* A folder above the project may be the user's home, so it is never opened up. */
-    TN_EACH (char *const, path, &target->paths)
-        if (!tn_path_inside(*path, target->project_root) &&
-            !tn_path_inside(target->project_root, *path))
-            tn_strvec_push(&subject->spec.read_paths, *path);
-    char *real = target->source_file ? tn_path_real(target->source_file) : NULL;
-    if (real && !tn_path_inside(real, target->project_root))
-        tn_strvec_push(&subject->spec.read_paths, real);
-    free(real);
+    admit_target(subject);
+    tn_sandbox_report_settings(config, host);
     *out = subject;
     return TN_OK;
 }

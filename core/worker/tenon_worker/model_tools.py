@@ -5,14 +5,16 @@ from __future__ import annotations
 import ast
 import contextlib
 import inspect
+import os
 import pkgutil
 import sys
 import traceback
 from typing import Any
 
-from tenon_worker import Emit, Message
+from tenon_worker import Emit, Message, withheld
 
 MAX_MEMBERS = 80
+_LONGEST_SWITCH = 5  # such as 1 or false
 
 
 def _resolve(name: str, module: str) -> Any:
@@ -43,6 +45,10 @@ def describe(request: Message, emit: Emit) -> Message:
 def run(request: Message, emit: Emit) -> Message:
     """Run a snippet among the target's names, and print the value of its last expression."""
     namespace = {**vars(sys.modules[request["module"]]), "__name__": "snippet"}
+    # tenon masks these values in the output, but a snippet could disguise them.
+    for name in withheld.VARIABLES & set(os.environ):
+        if len(os.environ[name]) > _LONGEST_SWITCH:
+            os.environ[name] = "<sandbox.env>"
     try:
         body = ast.parse(request["code"], "snippet").body
         exec(compile(ast.Module(body[:-1], []), "snippet", "exec"), namespace)
