@@ -26,7 +26,6 @@ struct tn_search_spec {
     const struct tn_facts *facts;
     struct tn_host *host; /* gets `progress` events with the task "search" */
     uint64_t seed;
-    int jobs; /* 0 for one a core */
     bool no_private;
     struct tn_strvec recipe_files;  /* the project's own, read after the built-in ones */
     const struct tn_config *config; /* for the referee */

@@ -49,6 +49,8 @@ const struct tn_key tn_keys[] = {
 
     {"sandbox.level", TN_KEY_CHOICE, "auto", "How code under test is contained.", .choices = "auto|bubblewrap|landlock|none", .guard = TN_KEY_GUARDED},
     {"sandbox.memory_mb", TN_KEY_INT, "4096", "Resident memory for each worker, in MB.", .min = 32, .max = 1e8, .guard = TN_KEY_GUARDED},
+    {"sandbox.total_memory_mb", TN_KEY_INT, NULL, "Memory for all workers of a command together, in MB. At most, and when unset, 85% of what is free.", .min = 32, .max = 1e8, .guard = TN_KEY_GUARDED},
+    {"sandbox.cores", TN_KEY_INT, NULL, "Cores for all workers of a command together. At most, and when unset, those that tenon may use.", .min = 1, .max = 1e6, .guard = TN_KEY_GUARDED},
     {"sandbox.disk_mb", TN_KEY_INT, "512", "The size of a scratch folder, in MB.", .min = 1, .max = 1e8, .guard = TN_KEY_GUARDED},
     {"sandbox.output_mb", TN_KEY_INT, "64", "Output from one test or case, in MB.", .min = 1, .max = 1e6, .guard = TN_KEY_GUARDED},
     {"sandbox.processes", TN_KEY_INT, "64", "Processes for each worker.", .min = 4, .max = 1e6, .guard = TN_KEY_GUARDED},

@@ -4,10 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/follow.h"
-#include "exec/proctree.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -192,61 +190,4 @@ tn_rc tn_program_check(const struct tn_program *program, struct tn_host *host, s
     }
     tn_exit_status_release(&status);
     return rc;
-}
-
-size_t tn_machine_cores(void)
-{
-    cpu_set_t allowed;
-    size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
-                       ? (size_t)CPU_COUNT(&allowed)
-                       : (size_t)TN_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1);
-    char text[64];
-    if (tn_proc_file(text, sizeof(text), "/sys/fs/cgroup/cpu.max")) { /* a container's share */
-        char *rest;
-        uint64_t quota = strtoull(text, &rest, 10);
-        uint64_t period = strtoull(rest, NULL, 10);
-        if (quota && period)
-            cores = TN_MIN(cores, (size_t)((quota + period - 1) / period));
-    }
-    return cores;
-}
-
-static uint64_t number_after(const char *text, const char *label)
-{
-    const char *at = strstr(text, label);
-    return at ? strtoull(at + strlen(label), NULL, 10) : 0;
-}
-
-/* Lowers `room` to what each control group from ours upward still allows. File pages do not
- * count as used, since the kernel gives them back. */
-static uint64_t within_groups(uint64_t room, const char *label, const char *mount,
-                              const char *limit_file, const char *used_label)
-{
-    char groups[4096];
-    char text[8192];
-    char *group =
-        tn_proc_file(groups, sizeof(groups), "/proc/self/cgroup") ? strstr(groups, label) : NULL;
-    if (!group)
-        return room;
-    group += strlen(label);
-    for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {
-        *end = '\0';
-        if (!tn_proc_file(text, sizeof(text), "%s%s/%s", mount, group, limit_file))
-            continue;
-        uint64_t limit = strtoull(text, NULL, 10);
-        if (limit && tn_proc_file(text, sizeof(text), "%s%s/memory.stat", mount, group))
-            room = TN_MIN(room, limit - TN_MIN(limit, number_after(text, used_label)));
-    }
-    return room;
-}
-
-uint64_t tn_machine_free_memory(void)
-{
-    char text[4096];
-    uint64_t room = tn_proc_file(text, sizeof(text), "/proc/meminfo")
-                        ? number_after(text, "MemAvailable:") << 10
-                        : (uint64_t)sysconf(_SC_AVPHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-    room = within_groups(room, "0::", "/sys/fs/cgroup", "memory.max", "anon ");
-    return within_groups(room, ":memory:", "/sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                         "total_rss ");
 }

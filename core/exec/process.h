@@ -39,8 +39,4 @@ tn_rc tn_program_run(const struct tn_program *program, struct tn_host *host,
 /* The same, but any end except status 0 is TN_EENV, with the last lines of output. */
 tn_rc tn_program_check(const struct tn_program *program, struct tn_host *host, struct tn_err *err);
 
-/* The cores that this process may use, and the bytes of memory that are free for it. */
-size_t tn_machine_cores(void);
-uint64_t tn_machine_free_memory(void);
-
 #endif

@@ -62,7 +62,7 @@ bool tn_proc_running(const struct tn_proc *proc)
 
 void tn_proc_signal(const struct tn_proc *proc, int signal)
 {
-    if (tn_proc_running(proc))
+    if (proc->pid > 1 && tn_proc_running(proc))
         kill(proc->pid, signal);
 }
 
@@ -140,6 +140,8 @@ static bool signal_round(pid_t top, const struct tn_proc *since, const tn_procs 
  * end it at once, all are stopped first. */
 bool tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared)
 {
+    if (top <= 1) /* every process of the machine is below those */
+        return false;
     double deadline = tn_now() + KILL_PATIENCE;
     while (signal_round(top, since, spared, SIGKILL)) {
         if (tn_now() > deadline)

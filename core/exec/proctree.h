@@ -29,7 +29,8 @@ void tn_procs_read(pid_t since, tn_procs *all);
 void tn_procs_below(const tn_procs *all, pid_t top, const tn_procs *spared, tn_procs *out);
 
 /* Kills the descendants of `top`, less the spared, until none is left. With `since`, only that
- * process's juniors. False if some would not die. */
+ * process's juniors. False if some would not die, and for a `top` of 1 or less, which it refuses.
+ */
 bool tn_proc_kill_below(pid_t top, const struct tn_proc *since, const tn_procs *spared);
 
 /* Reads a small file of /proc or /sys into text, NUL-terminated. */

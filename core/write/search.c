@@ -8,18 +8,8 @@
 #include "oracle/bridge.h"
 #include "write/writer.h"
 
-#include <sched.h>
-
 enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
 #define EXPLORING_SHARE 0.88 /* of a round; the rest is for shrinking */
-
-static size_t count_lanes(int jobs)
-{
-    cpu_set_t cores;
-    if (jobs > 0)
-        return (size_t)jobs;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-}
 
 struct tn_writer *tn_writer_new(const struct tn_search_spec *spec)
 {
@@ -56,7 +46,7 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     search->corpus = tn_corpus_new(facts);
     search->writer = tn_writer_new(spec);
     search->base = tn_worker_fork(spec->worker);
-    tn_case_pool_init(&search->lanes, search->base, count_lanes(spec->jobs));
+    tn_case_pool_init(&search->lanes, search->base, 0);
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
     rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
     rc = rc == TN_OK ? tn_survey_recipes(search, err) : rc;

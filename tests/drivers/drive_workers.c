@@ -85,6 +85,8 @@ static tn_rc take_step(struct driver *driver, cJSON *step, struct tn_err *err)
 
     struct tn_worker *worker = worker_of(driver, step);
     tn_json_set_str(driver->reply, "scratch", tn_worker_scratch(worker));
+    if (tn_json_get(step, "side_by_side"))
+        tn_worker_side_by_side(worker, (size_t)tn_json_int(step, "side_by_side", 0));
     if (!tn_json_get(step, "op"))
         tn_json_set_str(step, "op", "snippet.run");
     struct tn_call call = {step, tn_json_double(step, "timeout", 120),

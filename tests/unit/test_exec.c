@@ -2,6 +2,7 @@
 
 #include "base/fs.h"
 #include "base/path.h"
+#include "exec/cgroup.h"
 #include "exec/interpreter.h"
 #include "exec/proctree.h"
 #include "exec/python/environment.h"
@@ -11,6 +12,7 @@
 
 #include <signal.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static char *output_of(const char *script)
@@ -234,6 +236,72 @@ static void slurm_indices_are_offsets_in_ranges(void **state)
     tn_slurm_queue_release(&queue);
 }
 
+static void the_tightest_control_group_above_us_decides(void **state)
+{
+    (void)state;
+    enum { MB = 1 << 20 };
+    assert_int_equal(tn_cgroup_cores(".", 16), 16);
+    write_file("v2/proc/self/cgroup", "0::/a/b\n");
+    write_file("v2/sys/fs/cgroup/a/b/cpu.max", "max 100000\n");
+    write_file("v2/sys/fs/cgroup/a/b/memory.max", "max\n");
+    write_file("v2/sys/fs/cgroup/a/cpu.max", "250000 100000\n");
+    write_file("v2/sys/fs/cgroup/a/memory.high", "104857600\n");
+    write_file("v2/sys/fs/cgroup/a/memory.stat", "anon 10485760\nfile 52428800\nshmem 1048576\n");
+    assert_int_equal(tn_cgroup_cores("v2", 16), 3);
+    assert_int_equal(tn_cgroup_cores("v2", 2), 2);
+    assert_int_equal(tn_cgroup_free_memory("v2", UINT32_MAX), 89 * MB);
+
+    /* A container sees its own group at the top, under the host's name for it. */
+    write_file("v1/proc/self/cgroup", "5:cpuset:/\n4:memory:/pod/x\n3:cpu,cpuacct:/pod/x\n0::/\n");
+    write_file("v1/sys/fs/cgroup/cpu/cpu.cfs_quota_us", "50000\n");
+    write_file("v1/sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n");
+    write_file("v1/sys/fs/cgroup/cpu/pod/cpu.cfs_quota_us", "-1\n");
+    write_file("v1/sys/fs/cgroup/memory/memory.limit_in_bytes", "209715200\n");
+    write_file("v1/sys/fs/cgroup/memory/memory.stat", "rss 1\ntotal_rss 20971520\n");
+    assert_int_equal(tn_cgroup_cores("v1", 16), 1);
+    assert_int_equal(tn_cgroup_free_memory("v1", UINT32_MAX), 180 * MB);
+}
+
+static void a_group_is_made_only_where_that_is_delegated(void **state)
+{
+    (void)state;
+    write_file("proc/self/cgroup", "0::/apps/shell\n");
+    write_file("sys/fs/cgroup/apps/cgroup.subtree_control", "cpu pids\n");
+    assert_null(tn_cgroup_make("."));
+    write_file("sys/fs/cgroup/apps/cgroup.subtree_control", "cpu memory pids\n");
+    if (geteuid() == 0) {
+        assert_null(tn_cgroup_make("."));
+        assert_int_equal(setxattr("sys/fs/cgroup/apps", "user.delegate", "1", 1, 0), 0);
+    }
+    mkdir("sys/fs/cgroup/apps/tenon-99999999", 0755);
+    char *group = tn_cgroup_make(".");
+    assert_contains(group, "cgroup/apps/tenon-");
+    assert_false(tn_fs_exists("sys/fs/cgroup/apps/tenon-99999999"));
+
+    assert_int_equal(chdir(group), 0);
+    assert_false(tn_cgroup_limit(".", 3, 1000));
+    write_file("memory.max", "max");
+    write_file("cpu.max", "max 100000");
+    write_file("cgroup.procs", "");
+    write_file("memory.events", "max 9\noom 3\noom_kill 2\noom_group_kill 0\n");
+    assert_true(tn_cgroup_limit(".", 3, 1000) && tn_cgroup_join("."));
+    assert_text_take(read_file("memory.max"), "1000");
+    assert_text_take(read_file("cpu.max"), "300000 100000");
+    assert_text_take(read_file("cgroup.procs"), "0");
+    assert_int_equal(tn_cgroup_kills("."), 2);
+    free(group);
+}
+
+static void killing_below_the_first_process_is_refused(void **state)
+{
+    (void)state;
+    /* No process is younger than this, so none would be killed even without the refusal. */
+    const struct tn_proc newest = {.started = UINT64_MAX};
+    for (pid_t top = -1; top <= 1; top++)
+        assert_false(tn_proc_kill_below(top, &newest, NULL));
+    assert_true(tn_proc_kill_below(getpid(), &newest, NULL));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -244,6 +312,9 @@ int main(void)
         scratch_test(a_view_keeps_only_the_rules_that_matter),
         scratch_test(interpreters_are_chosen_by_what_they_hold),
         scratch_test(an_environment_cannot_open_the_home_folder),
+        scratch_test(the_tightest_control_group_above_us_decides),
+        scratch_test(a_group_is_made_only_where_that_is_delegated),
+        cmocka_unit_test(killing_below_the_first_process_is_refused),
         cmocka_unit_test(slurm_indices_are_offsets_in_ranges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,6 +1,7 @@
 #include "cases/run/case_pool.h"
 
 #include "base/clock.h"
+#include "exec/resources.h"
 
 /* Processor seconds after which the worker gives a case up; the other limit is for native code. */
 #define CASE_SECONDS 0.5
@@ -8,6 +9,10 @@
 #define GRACE_SECONDS 4.0
 #define START_SECONDS 25.0
 #define IMPORT_SECONDS 120.0
+
+enum { LEAST_BYTES_A_FORK = 512 << 20 };
+
+static const char RUN_OP[] = "search.cases.run";
 
 struct tn_job *tn_case_batch_add_take(struct tn_case_batch *batch, struct tn_case *test,
                                       bool careful, size_t tag)
@@ -41,9 +46,15 @@ void tn_case_batch_release(struct tn_case_batch *batch)
 
 void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count)
 {
-    *lanes = (struct tn_case_pool){parent, .count = TN_MAX(1, TN_MIN(count, TN_MAX_LANES))};
-    for (size_t i = 0; i < lanes->count; i++)
+    const struct tn_resources *resources = tn_resources();
+    size_t room = TN_MIN(resources->cores, (size_t)(resources->memory_bytes / LEAST_BYTES_A_FORK));
+    room = TN_MAX(room, 1);
+    *lanes = (struct tn_case_pool){parent, .count = TN_MIN(count ? count : room, TN_MAX_LANES)};
+    lanes->at_once = TN_MIN(lanes->count, room);
+    for (size_t i = 0; i < lanes->count; i++) {
         lanes->workers[i] = tn_worker_fork(parent);
+        tn_worker_side_by_side(lanes->workers[i], lanes->at_once);
+    }
 }
 
 void tn_case_pool_release(struct tn_case_pool *lanes)
@@ -69,12 +80,12 @@ static void take_record(void *context, const cJSON *record)
         batch->jobs.items[batch->done++].record = cJSON_Duplicate(record, true);
 }
 
-tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
-                         struct tn_err *err)
+static tn_rc send_batch(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+                        struct tn_err *err)
 {
     double seconds = batch->patient ? PATIENT_SECONDS : CASE_SECONDS;
     cJSON *request = cJSON_CreateObject();
-    tn_json_set_str(request, "op", "search.cases.run");
+    tn_json_set_str(request, "op", RUN_OP);
     tn_json_set_double(request, "seconds", seconds);
     if (batch->mutant)
         tn_json_set_copy(request, "mutant", batch->mutant);
@@ -87,6 +98,38 @@ tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case
     lanes->running[lane] = rc == TN_OK ? batch : NULL;
     cJSON_Delete(request);
     return rc;
+}
+
+static bool has_room(const struct tn_case_pool *lanes)
+{
+    size_t busy = 0;
+    for (size_t i = 0; i < lanes->count; i++)
+        busy += tn_worker_busy(lanes->workers[i]);
+    return busy < lanes->at_once;
+}
+
+tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+                         struct tn_err *err)
+{
+    if (has_room(lanes))
+        return send_batch(lanes, lane, batch, err);
+    /* The fork is made now, so that what it inherits does not depend on how long it must wait. */
+    TN_TRY(tn_worker_ensure(lanes->workers[lane], RUN_OP, err));
+    lanes->running[lane] = batch;
+    return TN_OK;
+}
+
+/* Sends the batches that wait their turn, from `first` on. With `now`, that one goes in any case.
+ */
+static tn_rc send_waiting(struct tn_case_pool *lanes, size_t first, bool now, struct tn_err *err)
+{
+    for (size_t step = 0; step < lanes->count; step++) {
+        size_t lane = (first + step) % lanes->count;
+        if (lanes->running[lane] && !tn_worker_busy(lanes->workers[lane]) &&
+            (has_room(lanes) || (now && step == 0)))
+            TN_TRY(send_batch(lanes, lane, lanes->running[lane], err));
+    }
+    return TN_OK;
 }
 
 static tn_rc import_in_parent(struct tn_case_pool *lanes, const cJSON *names, struct tn_err *err)
@@ -143,7 +186,8 @@ static tn_rc finish_request(struct tn_case_pool *lanes, size_t lane,
     lanes->running[lane] = NULL;
     if (spoiled && outcome->end == TN_END_RETURNED)
         TN_TRY(retry_after_imports(lanes, batch, err));
-    return batch->done < batch->jobs.len ? tn_case_pool_start(lanes, lane, batch, err) : TN_OK;
+    return batch->done < batch->jobs.len ? send_batch(lanes, lane, batch, err)
+                                         : send_waiting(lanes, lane, false, err);
 }
 
 tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds,
@@ -155,9 +199,11 @@ tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds
     do {
         struct tn_outcome outcome = {0};
         size_t index = SIZE_MAX;
-        tn_rc rc = tn_worker_wait(lanes->workers + first, any ? lanes->count : 1,
-                                  seconds < 0 ? -1 : TN_MAX(0, deadline - tn_now()), &index,
-                                  &outcome, err);
+        tn_rc rc = send_waiting(lanes, first, !any, err);
+        if (rc == TN_OK)
+            rc = tn_worker_wait(lanes->workers + first, any ? lanes->count : 1,
+                                seconds < 0 ? -1 : TN_MAX(0, deadline - tn_now()), &index, &outcome,
+                                err);
         *lane = index == SIZE_MAX ? SIZE_MAX : first + index;
         if (rc == TN_OK && index != SIZE_MAX)
             rc = finish_request(lanes, *lane, &outcome, err);

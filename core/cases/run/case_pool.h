@@ -40,8 +40,10 @@ struct tn_case_pool {
     struct tn_worker *workers[TN_MAX_LANES];
     struct tn_case_batch *running[TN_MAX_LANES];
     size_t count;
+    size_t at_once; /* the batches of the others wait their turn */
 };
 
+/* With a count of 0, as many as the cores and the memory allow. */
 void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count);
 void tn_case_pool_release(struct tn_case_pool *lanes);
 /* Abandons what is running, and gives every lane a new fork. */

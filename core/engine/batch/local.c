@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "engine/batch/batch.h"
 #include "engine/client.h"
-#include "exec/process.h"
+#include "exec/resources.h"
 #include "store/batches.h"
 
 struct slot {
@@ -26,6 +26,7 @@ static tn_rc start_runner(struct crew *crew, size_t number, struct tn_err *err)
     cJSON *args = cJSON_CreateObject();
     tn_json_set_int(args, "batch", crew->job->id);
     tn_json_set_int(args, "runner", (int64_t)number);
+    tn_json_set_int(args, "runners", (int64_t)crew->size);
     tn_json_set_bool(args, "stays", number == 0);
     tn_json_set_copy(args, "options", crew->job->options);
     tn_client_send_take(slot->client, "batch.work", args);
@@ -163,15 +164,22 @@ static tn_rc watch(struct crew *crew, struct pollfd *fds, struct tn_err *err)
 
 static size_t crew_size(const struct tn_batch_job *job, size_t asked)
 {
-    size_t wanted = TN_MIN(asked ? asked : tn_machine_cores(), job->total - job->settled);
+    tn_resources_settle(job->config);
+    size_t cores = tn_resources()->cores;
+    size_t wanted = TN_MIN(asked ? asked : cores, job->total - job->settled);
+    if (wanted > cores && tn_config_int(job->config, "sandbox.cores")) {
+        tn_host_warn(job->request->host, "running %zu job%s, not %zu: sandbox.cores allows no more",
+                     cores, tn_plural(cores), wanted);
+        wanted = cores;
+    }
     uint64_t each = (uint64_t)tn_config_int(job->config, "batch.memory_mb") << 20;
-    uint64_t free_bytes = tn_machine_free_memory();
+    uint64_t free_bytes = tn_resources()->total_bytes;
     size_t room = TN_MAX((size_t)(free_bytes / each), (size_t)1);
     if (room < wanted)
-        tn_host_warn(job->request->host,
-                     "running %zu job%s, not %zu: %ju MB are free, and batch.memory_mb is %ju",
-                     room, tn_plural(room), wanted, (uintmax_t)(free_bytes >> 20),
-                     (uintmax_t)(each >> 20));
+        tn_host_warn(
+            job->request->host,
+            "running %zu job%s, not %zu: there are %ju MB to share, and batch.memory_mb is %ju",
+            room, tn_plural(room), wanted, (uintmax_t)(free_bytes >> 20), (uintmax_t)(each >> 20));
     return TN_MIN(wanted, room);
 }
 

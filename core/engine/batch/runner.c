@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "engine/batch/batch.h"
 #include "exec/python/worker.h"
+#include "exec/resources.h"
 #include "flow/session/session.h"
 #include "flow/stages/run.h"
 #include "store/batches.h"
@@ -135,6 +136,7 @@ tn_rc tn_batch_work(struct tn_request *request, cJSON *result, struct tn_err *er
         .batch = tn_json_int(request->args, "batch", 0),
         .number = (int)tn_json_int(request->args, "runner", 0),
     };
+    tn_resources_take_part((size_t)runner.number, (size_t)tn_json_int(request->args, "runners", 0));
     int lock;
     TN_TRY(tn_request_db(request, &runner.db, err));
     TN_TRY(tn_batch_lock(runner.db, runner.batch, TN_LOCK_SHARED, -1, request->host, &lock, err));

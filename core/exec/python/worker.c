@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "exec/follow.h"
 #include "exec/python/worker_state.h"
+#include "exec/resources.h"
 #include "exec/trace.h"
 
 #include <errno.h>
@@ -24,7 +25,7 @@ void tn_outcome_release(struct tn_outcome *outcome)
     tn_buf_release(&outcome->output);
 }
 
-static bool is_waiting(const struct tn_worker *worker)
+bool tn_worker_is_waiting(const struct tn_worker *worker)
 {
     return worker && worker->pending.active && !worker->pending.ended;
 }
@@ -82,6 +83,13 @@ static void settle(struct tn_worker *worker, enum tn_end end, const char *format
     va_end(arguments);
 }
 
+static void settle_by_limit(struct tn_worker *worker, enum tn_end end, bool of_total)
+{
+    char what[128];
+    tn_limit_describe(&worker->site->spec.limits, end, of_total, what, sizeof(what));
+    settle(worker, end, "%s", what);
+}
+
 static void settle_by_status(struct tn_worker *worker, int status)
 {
     struct tn_outcome *outcome = &worker->pending.outcome;
@@ -97,21 +105,24 @@ static void settle_by_status(struct tn_worker *worker, int status)
 
 void tn_worker_note_killed(struct tn_worker *worker)
 {
-    if (is_waiting(worker))
+    if (tn_worker_is_waiting(worker))
         settle_by_status(worker, SIGKILL);
 }
 
 static void end_by_death(struct tn_worker *worker)
 {
     read_output(worker);
-    settle_by_status(worker, tn_worker_stop(worker));
+    int status = tn_worker_stop(worker);
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL && tn_resources_killed_one())
+        settle_by_limit(worker, TN_END_MEMORY, true);
+    else
+        settle_by_status(worker, status);
 }
 
-static void end_by_limit(struct tn_worker *worker, enum tn_end end)
+void tn_worker_end_by_limit(struct tn_worker *worker, enum tn_end end, bool of_total)
 {
-    char what[128];
-    tn_limit_describe(&worker->site->spec.limits, end, what, sizeof(what));
-    settle(worker, end, "%s", what);
+    if (tn_worker_is_waiting(worker))
+        settle_by_limit(worker, end, of_total);
     /* A swarm goes first, or it would starve the parent that has to collect this worker. If it
      * outgrows the killing, the whole sandbox goes, which a namespace does in one step. */
     if (end == TN_END_PROCESSES && !tn_proc_kill_below(worker->proc.pid, NULL, NULL))
@@ -176,7 +187,7 @@ static void read_channel(struct tn_worker *worker)
     bool closed = false;
     tn_lines_read(&worker->lines, worker->channel, &closed);
     read_output(worker);
-    while (is_waiting(worker)) {
+    while (tn_worker_is_waiting(worker)) {
         struct tn_span line;
         struct tn_err why;
         cJSON *message = NULL;
@@ -190,7 +201,7 @@ static void read_channel(struct tn_worker *worker)
         take_message(worker, message);
         cJSON_Delete(message);
     }
-    if (closed && is_waiting(worker))
+    if (closed && tn_worker_is_waiting(worker))
         end_by_death(worker);
 }
 
@@ -256,44 +267,32 @@ static void attend(struct tn_worker *worker, const struct pollfd fds[2])
         read_channel(worker);
     else if (fds[1].revents)
         read_output(worker);
-    if (is_waiting(worker) && output_passed_limit(worker))
-        end_by_limit(worker, TN_END_OUTPUT);
-    if (is_waiting(worker) && now > pending->deadline)
+    if (tn_worker_is_waiting(worker) && output_passed_limit(worker))
+        tn_worker_end_by_limit(worker, TN_END_OUTPUT, false);
+    if (tn_worker_is_waiting(worker) && now > pending->deadline)
         end_by_timeout(worker);
     pending->last_attended = tn_host_now(worker->host);
 }
 
-static void check_limits(struct tn_worker *worker, struct tn_watchdog *watchdog)
+/* Something that it started may hold the channel open after it. */
+static bool has_died_unheard(const struct tn_worker *worker)
 {
-    /* Something that it started may hold the channel open after it. */
-    if (!tn_proc_running(&worker->proc)) {
-        if (poll(&(struct pollfd){worker->channel, POLLIN}, 1, 0) == 0)
-            end_by_death(worker);
-        return;
-    }
-    if (worker->pending.for_a_fork)
-        return;
-    tn_procs forks = {0};
-    tn_worker_list_forks(worker, &forks);
-    enum tn_end end = tn_watchdog_check(watchdog, &worker->site->cell, &worker->site->spec.limits,
-                                        &worker->proc, &forks);
-    TN_VEC_RELEASE(&forks);
-    if (end != TN_END_RETURNED)
-        end_by_limit(worker, end);
+    return !tn_proc_running(&worker->proc) &&
+           poll(&(struct pollfd){worker->channel, POLLIN}, 1, 0) == 0;
 }
 
 static void patrol(struct tn_worker *const *workers, size_t count)
 {
     bool is_due = false;
     for (size_t i = 0; i < count; i++)
-        is_due |= is_waiting(workers[i]) && tn_now() >= workers[i]->next_check;
+        is_due |= tn_worker_is_waiting(workers[i]) && tn_now() >= workers[i]->next_check;
     if (!is_due)
         return;
-    struct tn_watchdog watchdog = {0};
     for (size_t i = 0; i < count; i++)
-        if (is_waiting(workers[i]))
-            check_limits(workers[i], &watchdog);
-    double next_check = tn_now() + tn_watchdog_rest(&watchdog);
+        if (tn_worker_is_waiting(workers[i]) && has_died_unheard(workers[i]))
+            end_by_death(workers[i]);
+    double rest = tn_workers_check_limits();
+    double next_check = tn_now() + rest;
     for (size_t i = 0; i < count; i++)
         if (workers[i])
             workers[i]->next_check = next_check;
@@ -307,7 +306,7 @@ static tn_rc serve(struct tn_worker *const *workers, size_t count, struct tn_hos
     for (size_t i = 0; i < count; i++) {
         const struct tn_worker *worker = workers[i];
         fds[2 * i].fd = fds[2 * i + 1].fd = -1;
-        if (!is_waiting(worker))
+        if (!tn_worker_is_waiting(worker))
             continue;
         bool has_unsent = worker->pending.sent < worker->pending.unsent.len;
         fds[2 * i] = (struct pollfd){worker->channel, has_unsent ? POLLIN | POLLOUT : POLLIN};
@@ -317,7 +316,7 @@ static tn_rc serve(struct tn_worker *const *workers, size_t count, struct tn_hos
     }
     tn_rc rc = tn_host_poll(host, fds, 2 * count, tn_ms_until(until), err);
     for (size_t i = 0; rc == TN_OK && i < count; i++)
-        if (is_waiting(workers[i]))
+        if (tn_worker_is_waiting(workers[i]))
             attend(workers[i], &fds[2 * i]);
     if (rc == TN_OK)
         patrol(workers, count);
@@ -335,7 +334,7 @@ tn_rc tn_worker_wait(struct tn_worker *const *workers, size_t count, double seco
         const struct tn_worker *busy = NULL;
         for (size_t i = 0; i < count; i++) {
             struct tn_worker *worker = workers[i];
-            if (is_waiting(worker)) {
+            if (tn_worker_is_waiting(worker)) {
                 busy = worker;
             } else if (tn_worker_busy(worker)) {
                 pass_output(worker, "", 0);

@@ -54,6 +54,10 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
                       struct tn_worker **out, struct tn_err *err);
 /* The process is made by the first request, in an empty working folder of its own. */
 struct tn_worker *tn_worker_fork(struct tn_worker *parent);
+/* Says that a fork is one of `count` that run at once, which then divide the memory evenly. */
+void tn_worker_side_by_side(struct tn_worker *fork, size_t count);
+/* Makes the process now, if there is none. `op` names the request that it will get, or is NULL. */
+tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *err);
 /* Ends the process, all that it started and any request in hand. The next request gets a new one.
  */
 void tn_worker_drop(struct tn_worker *worker);
@@ -79,7 +83,8 @@ void tn_worker_remember(struct tn_worker *worker, const cJSON *request, double t
 
 /* Side by side: send to several idle workers, then wait for whichever finishes first. *index is
  * its place in `workers`, where idle and NULL ones are skipped; it is SIZE_MAX if none is busy or
- * `seconds` (negative for no limit) pass first. Deadlines are kept only while something waits. */
+ * `seconds` (negative for no limit) pass first. A worker's deadline is kept while it is waited for,
+ * and its limits while any is. */
 tn_rc tn_worker_send(struct tn_worker *worker, const struct tn_call *call, struct tn_err *err);
 tn_rc tn_worker_wait(struct tn_worker *const *workers, size_t count, double seconds, size_t *index,
                      struct tn_outcome *outcome, struct tn_err *err);

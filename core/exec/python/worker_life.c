@@ -210,6 +210,8 @@ tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *
         worker->site->root_began = tn_wall_time();
     if (rc == TN_OK)
         rc = replay(worker, worker, fresh, err);
+    if (rc == TN_OK && worker->parent)
+        tn_worker_allot_memory(worker);
     if (rc != TN_OK)
         tn_worker_stop(worker);
     return rc;
@@ -300,6 +302,7 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
         return tn_err_hint(err, "name another with --python, or run `tenon env create python`");
     }
     struct tn_worker *worker = TN_NEW(struct tn_worker);
+    tn_worker_watch(worker);
     worker->host = host;
     worker->site = TN_NEW(struct tn_worker_site);
     tn_sandbox_spec_copy(&worker->site->spec, spec);
@@ -339,6 +342,7 @@ void tn_worker_free(struct tn_worker *worker)
         if (parent->forks.items[i] == worker)
             TN_REMOVE(&parent->forks, i);
     if (!parent) {
+        tn_worker_unwatch(worker);
         tn_sandbox_folders_close(&worker->site->cell);
         tn_sandbox_spec_release(&worker->site->spec);
         tn_mask_release(&worker->site->mask);

@@ -1,4 +1,5 @@
-/* The inside of a worker, shared by worker.c (requests) and worker_life.c (processes). */
+/* The inside of a worker, shared by worker.c (requests), worker_life.c (processes) and
+ * worker_limits.c. */
 #ifndef TN_EXEC_PYTHON_WORKER_STATE_H
 #define TN_EXEC_PYTHON_WORKER_STATE_H
 
@@ -45,6 +46,7 @@ struct tn_worker {
     TN_VEC(struct tn_prepared) prepared;
     struct tn_host *host;
     bool avoid_fork;
+    size_t side_by_side; /* or 0 */
 
     /* The process. There is none while channel is 0. */
     int channel;
@@ -53,6 +55,7 @@ struct tn_worker {
     struct tn_proc proc;
     int64_t inner_pid; /* as its parent knows it, inside the sandbox */
     char *folder;
+    uint64_t allotted_bytes; /* of the invocation's memory; 0 for a root */
     double next_check;
 
     struct tn_pending pending;
@@ -60,14 +63,25 @@ struct tn_worker {
 
 /* worker_life.c */
 
-/* Makes the process if there is none. `op` names the request that is about to be sent. */
-tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *err);
 /* Ends the process and its forks, and returns its wait status. */
 int tn_worker_stop(struct tn_worker *worker);
 void tn_worker_list_forks(const struct tn_worker *worker, tn_procs *out);
 
+/* worker_limits.c */
+
+/* From one to the other, the root and its forks are checked whichever worker is waited for. */
+void tn_worker_watch(struct tn_worker *root);
+void tn_worker_unwatch(const struct tn_worker *root);
+/* Gives a fork that has just come up its part of the invocation's memory. */
+void tn_worker_allot_memory(struct tn_worker *fork);
+/* Ends the workers that have passed a limit. Returns the seconds until the next check. */
+double tn_workers_check_limits(void);
+
 /* worker.c */
 
+bool tn_worker_is_waiting(const struct tn_worker *worker); /* for the end of a request */
+/* Ends the process, and any request in hand. `of_total` is as for tn_limit_describe. */
+void tn_worker_end_by_limit(struct tn_worker *worker, enum tn_end end, bool of_total);
 /* As tn_worker_ask, of the process as it is, and waiting through `host`. `fds` is NULL, or two
  * descriptors that travel with the request. */
 tn_rc tn_worker_exchange(struct tn_worker *worker, struct tn_host *host, const cJSON *request,

@@ -68,18 +68,20 @@ static tn_rc check_limits(void *context, pid_t reaper, uint64_t output_bytes, st
     struct contained_run *run = context;
     const struct tn_limits *limits = &run->spec->limits;
     enum tn_end end = TN_END_RETURNED;
+    bool of_total = false;
     if (limits->output_bytes && output_bytes > limits->output_bytes) {
         end = TN_END_OUTPUT;
     } else if (tn_now() >= run->next_check) {
         struct tn_watchdog watchdog = {0};
         /* With no start time, the reaper itself is not counted. */
         end = tn_watchdog_check(&watchdog, &run->cell, limits, &(struct tn_proc){reaper}, NULL);
+        of_total = end == TN_END_RETURNED && tn_watchdog_passes_total(&watchdog);
         run->next_check = tn_now() + tn_watchdog_rest(&watchdog);
     }
-    if (end == TN_END_RETURNED)
+    if (end == TN_END_RETURNED && !of_total)
         return TN_OK;
     char what[128];
-    tn_limit_describe(limits, end, what, sizeof(what));
+    tn_limit_describe(limits, end, of_total, what, sizeof(what));
     return tn_fail(err, TN_ELIMIT, "%s %s", run->asked->argv[0], what);
 }
 

@@ -3,8 +3,10 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "exec/cgroup.h"
 #include "exec/follow.h"
 #include "exec/proctree.h"
+#include "exec/resources.h"
 #include "exec/sandbox/bubblewrap.h"
 #include "exec/sandbox/landlock.h"
 #include "exec/sandbox/seccomp.h"
@@ -81,13 +83,17 @@ static void set_backstops(const struct confinement *confinement)
         tn_fs_write_all(fd, "1000", 4);
         close(fd);
     }
+    const struct tn_resources *resources = tn_resources();
+    if (resources->cgroup)
+        tn_cgroup_join(resources->cgroup);
     lower_limit(RLIMIT_CORE, 0);
     if (limits->disk_bytes)
         lower_limit(RLIMIT_FSIZE, 2 * limits->disk_bytes);
     if (limits->processes)
         lower_limit(RLIMIT_NPROC, confinement->tasks);
     if (limits->memory_bytes && !confinement->spec->devices) /* drivers reserve without measure */
-        lower_limit(RLIMIT_DATA, 2 * limits->memory_bytes + ((rlim_t)4 << 30));
+        lower_limit(RLIMIT_DATA,
+                    TN_MIN(2 * limits->memory_bytes, resources->total_bytes) + ((rlim_t)4 << 30));
 }
 
 static bool drop_capabilities(void)
@@ -121,7 +127,8 @@ static rlim_t task_ceiling(const struct tn_limits *limits)
         tn_proc_file(text, sizeof(text), "/proc/loadavg") ? strchr(text, '/') : NULL;
     if (!total)
         return RLIM_INFINITY;
-    return strtoull(total + 1, NULL, 10) + 2 * limits->processes + 128 * tn_machine_cores() + 2048;
+    return strtoull(total + 1, NULL, 10) + 2 * limits->processes +
+           128 * (rlim_t)sysconf(_SC_NPROCESSORS_ONLN) + 2048;
 }
 
 static void list_variables(const struct tn_sandbox_folders *cell,

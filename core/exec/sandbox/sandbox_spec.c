@@ -6,6 +6,7 @@
 #include "config/passed.h"
 #include "exec/follow.h"
 #include "exec/pattern.h"
+#include "exec/resources.h"
 #include "exec/sandbox/hidden.h"
 #include "exec/sandbox/mask.h"
 #include "exec/sandbox/sandbox_paths.h"
@@ -126,6 +127,7 @@ tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
         .limits.processes = (size_t)tn_config_int(config, "sandbox.processes"),
         .python = tn_path_absolute(python),
     };
+    tn_resources_settle(config);
     TN_TRY(tn_containment_choose(config, &spec->level, err));
     TN_TRY(tn_sandbox_paths_init(spec, config, err));
     struct tn_yaml *data;

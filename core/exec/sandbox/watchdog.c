@@ -1,6 +1,7 @@
 #include "exec/sandbox/watchdog.h"
 
 #include "base/text.h"
+#include "exec/resources.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -91,23 +92,29 @@ static bool passes_disk(const struct tn_sandbox_folders *cell, const tn_procs *f
     return walk.bytes > limit;
 }
 
-static bool passes_memory(const tn_procs *family, uint64_t limit)
+/* Forks share pages. Counting each page once is slow, so it is done only when it matters. */
+static uint64_t bytes_counted_once(const tn_procs *family)
 {
     uint64_t bytes = 0;
-    TN_EACH (const struct tn_proc, proc, family)
-        bytes += proc->resident_bytes;
-    if (bytes <= limit || family->len == 1)
-        return bytes > limit;
-    /* Forks share pages. Counting each page once is slow, so it is done only when it matters. */
-    bytes = 0;
     TN_EACH (const struct tn_proc, proc, family) {
         char text[2048];
         const char *share = tn_proc_file(text, sizeof(text), "/proc/%d/smaps_rollup", proc->pid)
                                 ? strstr(text, "\nPss:")
                                 : NULL;
-        bytes += share ? strtoull(share + strlen("\nPss:"), NULL, 10) << 10 : proc->resident_bytes;
+        if (share)
+            bytes += strtoull(share + strlen("\nPss:"), NULL, 10) << 10;
+        else if (tn_proc_running(proc))
+            bytes += proc->resident_bytes;
     }
-    return bytes > limit;
+    return bytes;
+}
+
+static bool passes_memory(const tn_procs *family, uint64_t limit)
+{
+    uint64_t bytes = 0;
+    TN_EACH (const struct tn_proc, proc, family)
+        bytes += proc->resident_bytes;
+    return bytes > limit && (family->len == 1 || bytes_counted_once(family) > limit);
 }
 
 static double cpu_seconds(void)
@@ -117,19 +124,51 @@ static double cpu_seconds(void)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
-                              const struct tn_limits *limits, const struct tn_proc *top,
-                              const tn_procs *spared)
+static void push_family(struct tn_watchdog *watchdog, const struct tn_proc *top,
+                        const tn_procs *spared, tn_procs *out)
 {
     if (watchdog->all.len == 0) {
         watchdog->began = cpu_seconds();
         tn_procs_read(0, &watchdog->all);
     }
-    tn_procs family = {0};
     TN_EACH (const struct tn_proc, proc, &watchdog->all)
         if (proc->pid == top->pid && proc->started == top->started)
-            TN_PUSH(&family, *proc);
-    tn_procs_below(&watchdog->all, top->pid, spared, &family);
+            TN_PUSH(out, *proc);
+    tn_procs_below(&watchdog->all, top->pid, spared, out);
+}
+
+uint64_t tn_watchdog_memory(struct tn_watchdog *watchdog, const struct tn_proc *top)
+{
+    tn_procs family = {0};
+    push_family(watchdog, top, NULL, &family);
+    uint64_t bytes = bytes_counted_once(&family);
+    TN_VEC_RELEASE(&family);
+    return bytes;
+}
+
+static bool passes_below(struct tn_watchdog *watchdog, pid_t top, uint64_t limit)
+{
+    tn_procs family = {0};
+    push_family(watchdog, &(struct tn_proc){top}, NULL, &family);
+    bool passes = passes_memory(&family, limit);
+    TN_VEC_RELEASE(&family);
+    return passes;
+}
+
+bool tn_watchdog_passes_total(struct tn_watchdog *watchdog)
+{
+    const struct tn_resources *resources = tn_resources();
+    return resources->total_bytes && passes_below(watchdog, getpid(), resources->memory_bytes) &&
+           (resources->top == getpid() ||
+            passes_below(watchdog, resources->top, resources->total_bytes));
+}
+
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
+                              const struct tn_limits *limits, const struct tn_proc *top,
+                              const tn_procs *spared)
+{
+    tn_procs family = {0};
+    push_family(watchdog, top, spared, &family);
 
     enum tn_end end = TN_END_RETURNED;
     if (limits->processes && family.len > limits->processes)
@@ -149,9 +188,15 @@ double tn_watchdog_rest(struct tn_watchdog *watchdog)
     return TN_MIN(TN_MAX(work * REST_PER_SECOND_OF_WORK, SHORTEST_REST), LONGEST_REST);
 }
 
-void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, char *text, size_t size)
+void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, bool of_total, char *text,
+                       size_t size)
 {
-    if (end == TN_END_PROCESSES)
+    if (of_total)
+        snprintf(text, size,
+                 "used more than its part of the %zu MB of memory that all workers share "
+                 "(sandbox.total_memory_mb)",
+                 (size_t)(tn_resources()->total_bytes >> 20));
+    else if (end == TN_END_PROCESSES)
         snprintf(text, size, "started more than %zu processes (sandbox.processes)",
                  limits->processes);
     else if (end == TN_END_MEMORY)

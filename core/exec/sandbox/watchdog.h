@@ -18,11 +18,18 @@ struct tn_watchdog {
 enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
                               const struct tn_limits *limits, const struct tn_proc *top,
                               const tn_procs *spared);
+/* Whether the invocation uses more than its total of memory, and this process more than its part.
+ */
+bool tn_watchdog_passes_total(struct tn_watchdog *watchdog);
+/* The memory of `top` and its descendants, with shared pages divided among their users. */
+uint64_t tn_watchdog_memory(struct tn_watchdog *watchdog, const struct tn_proc *top);
 /* Ends the round. Returns the seconds until the next: more where looking is slow. */
 double tn_watchdog_rest(struct tn_watchdog *watchdog);
 
-/* "used more than 4096 MB of memory (sandbox.memory_mb)", for a limit's end. */
-void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, char *text, size_t size);
+/* "used more than 4096 MB of memory (sandbox.memory_mb)", for a limit's end; with `of_total`, for
+ * the invocation's memory. */
+void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, bool of_total, char *text,
+                       size_t size);
 /* Makes room after the disk limit was passed. Removes what was made since a request began, and from
  * the home and temporary folders what was made since the root came up. Both are wall times. */
 void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *cell, double root_began,
