@@ -1,3 +1,4 @@
+libcore_a_SOURCES += core/cases/run/value.c core/cases/run/value.h
 libcore_a_SOURCES += core/cases/search.h
 libcore_a_SOURCES += core/cases/suspicion.c core/cases/suspicion.h
 libcore_a_SOURCES += core/cases/explore/corpus.c core/cases/explore/corpus.h

@@ -27,6 +27,8 @@ struct tn_search_spec {
     struct tn_host *host; /* gets `progress` events with the task "search" */
     uint64_t seed;
     bool no_private;
+    bool is_heavy;                  /* a new interpreter takes seconds to import the target */
+    bool uses_hashes;               /* its source makes sets, or calls hash() */
     struct tn_strvec recipe_files;  /* the project's own, read after the built-in ones */
     const struct tn_config *config; /* for the referee */
 };

@@ -214,6 +214,9 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out)
         example->written = true;
         struct tn_trial *trial = tn_trial_add_take(out, tn_case_copy(example->test), subject);
         trial->is_example = true;
+        if (!example->requirement)
+            trial->docstring =
+                example->callable ? &example->callable->examples : &search->source->examples;
         trial->topic = tn_strdup(example->requirement ? "required_example" : "docstring_example");
         if (example->requirement)
             tn_strvec_push(&trial->requirements, example->requirement);

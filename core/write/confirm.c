@@ -1,10 +1,12 @@
-/* Makes sure that each test does the same in a new process, and in any order. */
+/* Gives each trial its checks: it is observed, repeated in other surroundings, and at last run as
+ * it will be written. A trial that does not end the same way each time is dropped. */
 #include "write/trial.h"
 
-enum { ORDERS = 2 };
+#include "write/writer.h"
+
 #define SLOWEST_EXAMPLE_SECONDS 0.5
 
-static void drop(struct tn_trial *trial)
+void tn_trial_drop(struct tn_trial *trial)
 {
     trial->dropped = true;
     if (trial->origin)
@@ -13,20 +15,33 @@ static void drop(struct tn_trial *trial)
 
 static void read_crash(struct tn_trial *trial, const struct tn_job *job)
 {
-    trial->dropped = job->end != TN_END_CRASHED;
     const char *what = job->what ? job->what : "crashed";
+    trial->crashes = true;
+    trial->dropped = job->end != TN_END_CRASHED;
     trial->suspicion = tn_suspicion_new_take(
         "no-crash", "crash", "", what, "a result or an exception", tn_format("Python %s", what));
-    trial->topic = tn_strdup("does_not_crash");
+    tn_set_string(&trial->topic, "does_not_crash");
     trial->specified_by = "property";
 }
 
-static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+static void ask_about(const struct tn_trial *trial, cJSON *request)
+{
+    tn_ask_for_values(request, trial->test);
+    tn_json_set_bool(request, "unordered", true);
+    tn_ask_about_example(request, trial);
+    tn_ask_for_outcomes(request, &trial->checks);
+}
+
+/* Sets the first run of each trial that can become a test. */
+static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct tn_entry **runs,
+                     struct tn_err *err)
 {
     struct tn_case_batch batch = {.patient = true};
     for (size_t i = 0; i < trials->len; i++) {
-        tn_case_polish(search, trials->items[i]->test);
-        tn_observe_later(&batch, trials->items[i]->test, i);
+        struct tn_trial *trial = trials->items[i];
+        tn_case_polish(search, trial->test);
+        ask_about(trial,
+                  tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request);
     }
     tn_case_pool_reset(&search->lanes);
     tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
@@ -34,201 +49,158 @@ static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct 
         struct tn_trial *trial = trials->items[i];
         struct tn_job *job = &batch.jobs.items[i];
         if (trial->crashes || (trial->is_example && job->end == TN_END_CRASHED)) {
-            trial->crashes = true;
-            tn_set_string(&trial->topic, NULL);
             read_crash(trial, job);
             continue;
         }
-        bool slow = search->timed && trial->is_example && !trial->requirements.len &&
+        bool slow = search->timed && trial->docstring &&
                     tn_json_double(job->record, "seconds", 0) > SLOWEST_EXAMPLE_SECONDS;
-        struct tn_entry *run = slow ? NULL : tn_entry_new(search, job);
-        if (run && tn_trial_read(search, trial, run)) {
+        runs[i] = tn_entry_new(search, job);
+        if (runs[i] && tn_trial_read_ending(search, trial, runs[i]) && (!slow || trial->suspicion))
             tn_specify(search, trial);
-            tn_trial_tidy(trial);
-        } else {
-            drop(trial);
-        }
-        tn_entry_assign(&run, NULL);
+        else
+            tn_trial_drop(trial);
     }
     tn_case_batch_release(&batch);
     return rc;
 }
 
-static void check_later(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
-{
-    if (trial->dropped || trial->crashes)
-        return;
-    struct tn_job *job = tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, tag);
-    cJSON *checks = tn_json_set_array(job->request, "checks");
-    TN_EACH (struct tn_check, check, &trial->checks) {
-        struct tn_buf text = {0};
-        tn_check_put(&text, check, NULL);
-        tn_json_push_str(checks, tn_buf_str(&text));
-        tn_buf_release(&text);
-    }
-}
-
-/* What the runs of one trial have shown. */
-struct verdict {
-    int runs;
-    int failures[64];  /* for each check */
-    bool misspelt[64]; /* it raised something else than an AssertionError */
-};
-
-static bool ends_the_same(const struct tn_trial *trial, const cJSON *record)
+/* Weakens what the trial says of a message or a warning, where this run shows another. */
+static bool ends_the_same(struct tn_trial *trial, const cJSON *record)
 {
     const cJSON *error = tn_json_get(record, "error");
+    const cJSON *warned = tn_json_get(record, "warned");
     if (!record || tn_json_get(record, "abandoned") || tn_json_get(record, "effect") ||
-        tn_json_bool(record, "spoiled", false))
+        tn_json_bool(record, "spoiled", false) || tn_json_bool(record, "hidden", false))
         return false;
-    if (trial->suspicion)
-        return error != NULL;
+    if (trial->match && !trial->suspicion &&
+        !strstr(tn_json_str(error, "message", ""), trial->match))
+        tn_set_string(&trial->match, NULL);
+    if (!tn_equal(tn_json_str(warned, "category", NULL), trial->warns))
+        tn_set_string(&trial->warns, NULL);
+    if (trial->warning && !strstr(tn_json_str(warned, "message", ""), trial->warning))
+        tn_set_string(&trial->warning, NULL);
     return tn_equal(tn_json_str(error, "type", NULL), trial->error);
 }
 
-static void read_run(struct tn_trial *trial, const cJSON *record, struct verdict *verdict)
+static void read_repetition(struct tn_trial *trial, const struct tn_repetition *repetition)
 {
-    if (!ends_the_same(trial, record)) {
-        drop(trial);
-        return;
+    struct tn_records runs = {0};
+    bool same = ends_the_same(trial, repetition->first);
+    TN_PUSH(&runs, repetition->first);
+    TN_EACH (cJSON *const, record, &repetition->records) {
+        same = same && ends_the_same(trial, *record) &&
+               tn_example_ends_alike(repetition->first, *record);
+        TN_PUSH(&runs, *record);
     }
-    verdict->runs++;
-    const char *message = tn_json_str(tn_json_get(record, "error"), "message", "");
-    if (trial->match && !strstr(message, trial->match))
-        tn_set_string(&trial->match, NULL);
-    const cJSON *warned = tn_json_first(tn_json_get(record, "facts"));
-    if (!tn_equal(cJSON_GetStringValue(cJSON_GetArrayItem(warned, 2)), trial->warns))
-        tn_set_string(&trial->warns, NULL);
-    TN_JSON_EACH (failure, tn_json_get(record, "failed")) {
-        size_t index =
-            cJSON_GetArraySize(failure) == 2 ? (size_t)failure->child->valueint : SIZE_MAX;
-        if (index < TN_COUNT(verdict->failures)) {
-            verdict->failures[index]++;
-            verdict->misspelt[index] |=
-                !tn_equal(failure->child->next->valuestring, "AssertionError");
-        }
+    if (same) {
+        tn_trial_settle_checks(trial, &runs);
+        if (!trial->suspicion && !trial->error)
+            tn_trial_record(trial, &runs);
+    } else {
+        tn_trial_drop(trial);
     }
+    TN_VEC_RELEASE(&runs);
 }
 
-/* The recorded check that a specified one is about, or NULL. */
-static const struct tn_check *recorded_twin(const struct tn_trial *trial, const struct tn_check *of)
+static tn_rc repeat(struct tn_search *search, struct tn_trials *trials, struct tn_entry **runs,
+                    struct tn_err *err)
 {
-    TN_EACH (struct tn_check, check, &trial->checks)
-        if (!check->specified_by && tn_equal(check->left, of->left))
-            return check;
-    return NULL;
-}
-
-static void suspect(struct tn_trial *trial, const struct tn_check *check)
-{
-    const struct tn_check *twin = recorded_twin(trial, check);
-    if (trial->suspicion)
-        return;
-    trial->suspicion =
-        twin ? tn_suspicion_new_take("docstring-example", "defect", "", twin->right, check->right,
-                                     tn_format("the docstring shows %.60s, and it gives %.60s",
-                                               check->right, twin->right))
-             : tn_suspicion_new_take(
-                   "requirement", "defect", check->right, "False", check->left,
-                   tn_format("requirement %s does not hold: %.100s", check->right, check->left));
-}
-
-static bool draws_chance(const struct tn_trial *trial)
-{
-    struct tn_buf text = {0};
-    tn_case_put(&text, trial->test, false);
-    bool found = strcasestr(text.data, "rand") || strstr(text.data, "seed") ||
-                 strstr(text.data, "shuffle") || strcasestr(trial->subject->doc, "random");
-    tn_buf_release(&text);
-    return found;
-}
-
-static void apply_verdict(struct tn_trial *trial, const struct verdict *verdict)
-{
-    if (trial->suspicion)
-        return;
-    for (size_t i = TN_MIN(trial->checks.len, TN_COUNT(verdict->failures)); i-- > 0;) {
-        const struct tn_check *check = &trial->checks.items[i];
-        const struct tn_check *twin = check->specified_by ? recorded_twin(trial, check) : NULL;
-        bool always = verdict->failures[i] == verdict->runs && !verdict->misspelt[i];
-        bool steady =
-            twin && !verdict->failures[twin - trial->checks.items] && !draws_chance(trial);
-        if (always && (tn_equal(check->specified_by, "requirement") ||
-                       (tn_equal(check->specified_by, "docstring") && steady &&
-                        tn_equal(twin->relation, check->relation))))
-            suspect(trial, check);
-        else if (verdict->failures[i])
-            tn_trial_uncheck(trial, i);
-    }
-    for (size_t i = trial->checks.len; i-- > 0;) {
-        const struct tn_check *check = &trial->checks.items[i];
-        if (!check->specified_by)
-            continue;
-        trial->specified_by = trial->specified_by ? trial->specified_by : check->specified_by;
-        if (tn_equal(check->specified_by, "requirement"))
-            tn_strvec_push_unique(&trial->requirements, check->right);
-    }
-}
-
-/* A recorded value says nothing more once a specified check says the same, or contradicts it. */
-static void drop_superseded(struct tn_trial *trial)
-{
-    for (size_t i = trial->checks.len; i-- > 0;) {
-        const struct tn_check *check = &trial->checks.items[i];
-        bool superseded = trial->suspicion && !check->specified_by;
-        char *whole = tn_format("%s %s %s", check->left, check->relation, check->right);
-        TN_EACH (struct tn_check, other, &trial->checks)
-            superseded |= !check->specified_by && other->specified_by &&
-                          (tn_equal(other->left, check->left) || tn_equal(other->left, whole));
-        free(whole);
-        if (superseded)
-            tn_trial_uncheck(trial, i);
-    }
-}
-
-/* Of a value that differs from run to run, the type is still worth stating. */
-static bool check_type_alone(struct tn_trial *trial)
-{
-    const struct tn_statement *last = tn_case_last(trial->test);
-    const char *type = last->type && last->type->names.len ? last->type->names.items[0] : "";
-    if (!last->value->callee || !last->binds.len ||
-        !tn_has_any_word(type, "bool int float str bytes list tuple dict set"))
-        return false;
-    tn_trial_check(trial, last->binds.items[0], "isinstance", type, NULL);
-    return true;
-}
-
-tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
-{
-    if (!trials->len)
-        return TN_OK;
-    TN_TRY(observe(search, trials, err));
-    struct tn_case_batch batches[ORDERS] = {{.patient = true}, {.patient = true}};
-    struct verdict *verdicts = tn_alloc(trials->len, sizeof *verdicts);
+    struct tn_repetition *repetitions = tn_alloc(trials->len, sizeof *repetitions);
+    cJSON *requests = cJSON_CreateArray();
     for (size_t i = 0; i < trials->len; i++) {
-        check_later(&batches[0], trials->items[i], i);
-        check_later(&batches[1], trials->items[trials->len - 1 - i], trials->len - 1 - i);
-        /* Twice in a row shows what happens only the first time. */
-        if (trials->items[i]->warns || trials->len < 200)
-            check_later(&batches[0], trials->items[i], i);
+        const struct tn_trial *trial = trials->items[i];
+        if (trial->dropped || trial->crashes)
+            continue;
+        cJSON *request = tn_json_push_object(requests);
+        ask_about(trial, request);
+        repetitions[i] = (struct tn_repetition){trial->test, request, runs[i]->record};
     }
-    tn_rc rc = tn_case_pool_run_each(&search->lanes, batches, ORDERS, true, err);
-    for (size_t order = 0; order < ORDERS; order++) {
-        TN_EACH (struct tn_job, job, &batches[order].jobs)
-            read_run(trials->items[job->tag], job->record, &verdicts[job->tag]);
-        tn_case_batch_release(&batches[order]);
+    tn_rc rc = tn_repeat(search->writer->repeater, &search->lanes, repetitions, trials->len, err);
+    for (size_t i = 0; i < trials->len; i++) {
+        if (rc == TN_OK && repetitions[i].test)
+            read_repetition(trials->items[i], &repetitions[i]);
+        tn_repetition_release(&repetitions[i]);
     }
+    cJSON_Delete(requests);
+    free(repetitions);
+    return rc;
+}
+
+/* A literal may not read back as the value that it was made from. */
+static tn_rc run_as_written(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+{
+    struct tn_case_batch batch = {.patient = true};
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];
         if (trial->dropped || trial->crashes)
             continue;
-        apply_verdict(trial, &verdicts[i]);
-        drop_superseded(trial);
-        if (!trial->checks.len && !trial->raises && !trial->warns && !check_type_alone(trial))
-            drop(trial);
+        tn_trial_tidy(trial);
+        if (!trial->suspicion && trial->checks.len)
+            tn_ask_for_outcomes(
+                tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request,
+                &trial->checks);
+    }
+    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
+        const cJSON *record = batch.jobs.items[i].record;
+        struct tn_trial *trial = trials->items[batch.jobs.items[i].tag];
+        if (!ends_the_same(trial, record))
+            tn_trial_drop(trial);
+        for (size_t j = trial->checks.len; j-- > 0;)
+            if (tn_check_outcome(&record, 1, j) != TN_CHECK_HELD)
+                tn_checks_remove(&trial->checks, j);
+    }
+    tn_case_batch_release(&batch);
+    return rc;
+}
+
+static tn_rc check(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+{
+    if (!trials->len)
+        return TN_OK;
+    struct tn_entry **runs = (struct tn_entry **)tn_alloc(trials->len, sizeof(struct tn_entry *));
+    tn_rc rc = observe(search, trials, runs, err);
+    rc = rc == TN_OK ? repeat(search, trials, runs, err) : rc;
+    for (size_t i = 0; i < trials->len; i++)
+        tn_entry_assign(&runs[i], NULL);
+    free((void *)runs);
+    return rc;
+}
+
+/* A suspected bug is shown on its smallest input. An example stays as its author wrote it. */
+static tn_rc shrink_suspects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+{
+    struct tn_trials suspects = {0};
+    struct tn_trials smaller = {0};
+    TN_EACH (struct tn_trial *, trial, trials)
+        if ((*trial)->suspicion && !(*trial)->dropped && !(*trial)->crashes &&
+            !(*trial)->is_example)
+            TN_PUSH(&suspects, *trial);
+    tn_rc rc = suspects.len ? tn_shrink_broken(search, &suspects, &smaller, err) : TN_OK;
+    rc = rc == TN_OK ? check(search, &smaller, err) : rc;
+    for (size_t i = 0; rc == TN_OK && i < suspects.len; i++)
+        if (smaller.items[i]->suspicion && !smaller.items[i]->dropped) {
+            struct tn_trial whole = *suspects.items[i];
+            *suspects.items[i] = *smaller.items[i];
+            *smaller.items[i] = whole;
+        }
+    tn_trials_release(&smaller);
+    TN_VEC_RELEASE(&suspects);
+    return rc;
+}
+
+tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+{
+    TN_TRY(check(search, trials, err));
+    TN_TRY(shrink_suspects(search, trials, err));
+    tn_withhold_contradictions(search, trials);
+    TN_TRY(run_as_written(search, trials, err));
+    TN_EACH (struct tn_trial *, each, trials) {
+        struct tn_trial *trial = *each;
+        if (!trial->checks.len && !trial->raises && !trial->warns && !trial->crashes)
+            tn_trial_drop(trial);
         /* An example that shows nothing that can be checked is only a starting point. */
         trial->dropped |= trial->is_example && !trial->specified_by;
     }
-    free(verdicts);
-    return rc;
+    return TN_OK;
 }

@@ -98,6 +98,13 @@ static char *place_of(const struct tn_probe *probe, size_t arity)
     return place;
 }
 
+/* The referee allows an approximation, but one that is exact today must stay so. */
+static const char *tolerance_for(const struct tn_probe *probe)
+{
+    bool exact = fabs(probe->got - probe->expected) <= 1e-11 * fabs(probe->expected);
+    return exact ? "rel=1e-9, abs=0" : "rel=1e-3, abs=0";
+}
+
 static void add_trial(struct tn_search *search, const struct tn_callable *callable,
                       const struct manner *manner, const struct tn_probe *probe,
                       struct tn_trials *out)
@@ -107,7 +114,9 @@ static void add_trial(struct tn_search *search, const struct tn_callable *callab
     char *expected = tn_format("%.10g", probe->expected);
     trial->specified_by = "oracle";
     trial->topic = place_of(probe, count_required(callable));
-    tn_trial_check(trial, manner->answer, "exact", expected, trial->specified_by);
+    struct tn_check *check = tn_checks_add(&trial->checks, manner->answer, "close", expected);
+    check->specified_by = trial->specified_by;
+    check->tolerance = tn_strdup(tolerance_for(probe));
     char *got = isnan(probe->got) ? tn_strdup("no number") : tn_format("%.10g", probe->got);
     if (probe->ruling == TN_PROBE_WRONG)
         trial->suspicion = tn_suspicion_new_take(

@@ -51,29 +51,30 @@ static void add_candidates(struct tn_search *search, int line, bool again,
     }
 }
 
-static bool has_fact(const cJSON *facts, const cJSON *fact)
-{
-    TN_JSON_EACH (other, facts)
-        if (cJSON_Compare(other, fact, true))
-            return true;
-    return false;
-}
-
-/* The expression that shows the difference, "" if the two end differently, or NULL. */
-static const char *difference(const struct tn_entry *real, const cJSON *mutated)
+/* The expression that shows the difference, "" if the two end differently, or NULL. The caller
+ * frees. What differs is what would not be steady, were both runs of the same code. */
+static char *difference(const struct tn_entry *real, const cJSON *mutated)
 {
     const cJSON *error = tn_json_get(mutated, "error");
-    if (!mutated || tn_json_get(mutated, "abandoned") ||
-        tn_json_bool(real->record, "volatile", false))
+    if (!mutated || tn_json_get(mutated, "abandoned"))
         return NULL;
     if (!tn_equal(tn_json_str(real->error, "type", ""), tn_json_str(error, "type", "")))
-        return "";
-    if (error)
+        return tn_strdup("");
+    if (error ||
+        cJSON_Compare(tn_json_get(real->record, "after"), tn_json_get(mutated, "after"), true))
         return NULL;
-    TN_JSON_EACH (fact, tn_json_get(real->record, "facts"))
-        if (!has_fact(tn_json_get(mutated, "facts"), fact))
-            return cJSON_GetStringValue(tn_json_first(fact));
-    return NULL;
+    const cJSON *runs[] = {real->record, mutated};
+    struct tn_checks own = {0};
+    struct tn_checks shared = {0};
+    tn_checks_add_steady(&own, runs, 1, "after");
+    tn_checks_add_steady(&shared, runs, 2, "after");
+    char *found = NULL;
+    TN_EACH (struct tn_check, check, &own)
+        if (!found && !tn_checks_have(&shared, check))
+            found = tn_strdup(check->left);
+    tn_checks_release(&shared);
+    tn_checks_release(&own);
+    return found;
 }
 
 struct contest {
@@ -86,7 +87,8 @@ static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 {
     const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
     return subject && search->agenda->wanted[subject->index] && run->hits.len &&
-           run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
+           !tn_json_bool(run->record, "clock", false) && run->tier < TN_TIER_UNFIT &&
+           run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
            (run->tier < TN_TIER_PRIVATE || subject->is_private);
 }
 
@@ -96,11 +98,16 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
 {
     size_t best = SIZE_MAX;
     int least = 0;
+    char *shown_by = NULL;
     for (size_t i = 0; i < mutated->jobs.len; i++) {
         int cost =
             contest->trials[i] ? 0 : contest->real[i]->weight + 40 * (int)contest->real[i]->tier;
-        if (difference(contest->real[i], mutated->jobs.items[i].record) &&
-            (best == SIZE_MAX || cost < least)) {
+        char *found = best == SIZE_MAX || cost < least
+                          ? difference(contest->real[i], mutated->jobs.items[i].record)
+                          : NULL;
+        if (found) {
+            free(shown_by);
+            shown_by = found;
             best = i;
             least = cost;
         }
@@ -112,8 +119,7 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
         contest->trials[best] =
             tn_trial_add_take(out, tn_case_copy(real->test), tn_case_subject(real->test));
     TN_PUSH(&contest->trials[best]->kills, mutated->mutant);
-    tn_strvec_push_unique(&contest->trials[best]->vital,
-                          difference(real, mutated->jobs.items[best].record));
+    tn_strvec_push_take(&contest->trials[best]->vital, shown_by);
     return true;
 }
 
@@ -227,9 +233,10 @@ static void keep_first_killer(struct tn_trial *trial, struct tn_shrink_attempt *
         struct tn_strvec vital = {0};
         attempt->holds = !found;
         for (size_t i = 0; attempt->holds && i < trial->kills.len; i++) {
-            const char *shown = difference(attempt->run, mutated[i].jobs.items[j].record);
+            char *shown = difference(attempt->run, mutated[i].jobs.items[j].record);
             attempt->holds = shown != NULL;
             tn_strvec_push_unique(&vital, shown ? shown : "");
+            free(shown);
         }
         found |= attempt->holds;
         tn_strvec_release(attempt->holds ? &trial->vital : &vital);

@@ -1,36 +1,17 @@
-/* Checks that could fail on today's code: docstrings, requirements and properties. */
+/* Checks that could fail on today's code: requirements and properties. */
 #include "write/trial.h"
 
 #include "cases/generate/scope.h"
 #include "cases/run/agenda.h"
 #include "write/writer.h"
 
-enum { MAX_SHOWN = 200 };
-
-static void specify_output(struct tn_trial *trial, const struct tn_statement *last)
+static struct tn_check *add(struct tn_trial *trial, const char *left, const char *relation,
+                            const char *right, const char *law)
 {
-    const struct tn_node *value = last->value;
-    const char *name = last->binds.items[0];
-    bool printed = value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "print");
-    struct tn_node shown = {TN_NODE_STRING, last->output};
-    if (printed || strlen(last->output) > MAX_SHOWN || strstr(last->output, "..."))
-        return;
-    char *text = tn_node_text(&shown);
-    char *repr = tn_format("repr(%s)", name);
-    bool inexact = last->literal && tn_type_is(last->type, "float");
-    bool comparable =
-        last->literal && last->type &&
-        tn_has_any_word(last->type->names.items[0], "int float bool str list tuple dict set bytes");
-    if (comparable)
-        tn_trial_check(trial, name,
-                       inexact                          ? "close"
-                       : tn_type_is(last->type, "bool") ? "is"
-                                                        : "==",
-                       last->literal, "docstring");
-    else if (!strchr(last->output, '\n'))
-        tn_trial_check(trial, repr, "==", text, "docstring");
-    free(repr);
-    free(text);
+    struct tn_check *check = tn_checks_add(&trial->checks, left, relation, right);
+    check->specified_by = tn_equal(law, "requirement") ? law : "property";
+    check->law = law;
+    return check;
 }
 
 /* Appends code with each of the call's parameters, and `result`, as the test names them. */
@@ -72,7 +53,7 @@ static void specify_requirements(struct tn_search *search, struct tn_trial *tria
         if (binding->clause.kind == TN_CLAUSE_EXPECT &&
             tn_binding_holds_for(binding, trial->subject) &&
             put_in_terms_of(&text, binding->clause.text, last))
-            tn_trial_check(trial, text.data, "true", binding->id, "requirement");
+            add(trial, text.data, "true", binding->id, "requirement");
         tn_buf_release(&text);
     }
 }
@@ -85,8 +66,15 @@ static bool is_real_array(const struct tn_case *test, const struct tn_node *argu
            value->array.fill <= TN_FILL_UNIT && tn_array_value_count(&value->array) <= 32;
 }
 
-/* A recipe's property, with `$call` for the call as a function of its first argument. Where one
- * does not hold it is left out: nothing says that it should. */
+/* With `$call` for the call as a function of its first argument, which is `$self`. */
+static char *fill_in(const char *form, const char *function, const char *argument)
+{
+    char *half = tn_replace(form, "$call", function);
+    char *whole = tn_replace(half, "$self", argument);
+    free(half);
+    return whole;
+}
+
 static void specify_properties(struct tn_search *search, struct tn_trial *trial,
                                const struct tn_statement *last)
 {
@@ -103,12 +91,12 @@ static void specify_properties(struct tn_search *search, struct tn_trial *trial,
                          ? tn_node_text(call->children.items[0])
                          : tn_format("lambda v: %s", body);
     TN_EACH (const struct tn_yaml *, property, &search->recipes.properties) {
-        char *half = tn_replace(tn_yaml_str(*property, "check", ""), "$call", function);
-        char *check = tn_replace(half, "$self", call->children.items[1]->text);
+        const char *argument = call->children.items[1]->text;
+        char *check = fill_in(tn_yaml_str(*property, "check", ""), function, argument);
         if (tn_type_is(last->type, tn_yaml_str(*property, "returns", "")))
-            tn_trial_check(trial, check, "statement", "", "property");
+            add(trial, check, "statement", "", tn_yaml_str(*property, "name", "recipe"))->given =
+                fill_in(tn_yaml_str(*property, "given", ""), function, argument);
         free(check);
-        free(half);
     }
     free(function);
     free(body);
@@ -135,7 +123,13 @@ static void specify_round_trip(struct tn_search *search, struct tn_trial *trial,
                             tn_node_new(TN_NODE_NAME, last->binds.items[0]));
         char *left = tn_node_text(back);
         char *right = tn_node_text(call->children.items[1]);
-        tn_trial_check(trial, left, "==", right, "property");
+        bool inexact = call->children.items[1]->kind == TN_NODE_FLOAT;
+        struct tn_check *check = add(trial, left, inexact ? "close" : "==", right, "round-trip");
+        check->tolerance = tn_strdup("rel=1e-9");
+        /* Coming back as another type, or rounded, is a design and no slip. */
+        check->given = tn_format(
+            "type(%s) is type(%s) and (%s or \".\" not in repr(%s))", left, right,
+            inexact || call->children.items[1]->kind == TN_NODE_STRING ? "True" : "False", right);
         free(left);
         free(right);
         tn_node_free(back);
@@ -176,8 +170,10 @@ void tn_specify(struct tn_search *search, struct tn_trial *trial)
     note_requirements(search, trial);
     if (trial->raises || trial->suspicion || last->kind != TN_STATEMENT_ASSIGN)
         return;
-    if (trial->is_example && last->output)
-        specify_output(trial, last);
+    /* `example: area(2) == 4` */
+    if (trial->is_example && trial->requirements.len && last->value->kind == TN_NODE_FORM &&
+        tn_type_is(last->type, "bool"))
+        add(trial, last->binds.items[0], "true", trial->requirements.items[0], "requirement");
     if (last->value->callee != trial->subject)
         return;
     specify_requirements(search, trial, last);

@@ -1,7 +1,11 @@
-/* What the shrinker must keep of a case that is to become a test: its goals, or its crash. */
+/* What the shrinker must keep of a case that is to become a test: its goals, its broken check, or
+ * its crash. */
 #include "write/trial.h"
 
 #include "cases/shrink/shrink.h"
+#include "write/writer.h"
+
+enum { CALLS_A_FAULT = 120 };
 
 static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
 {
@@ -34,6 +38,68 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
     struct tn_shrink_predicate predicate = {trials, TN_SHRINK_TIDY, .judge = same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
+    free(cases);
+    return rc;
+}
+
+struct broken {
+    struct tn_search *search;
+    const struct tn_trials *trials;
+};
+
+/* The check is made anew, since its text names the arguments. */
+static void add_checked(void *context, size_t index, const struct tn_case *test,
+                        struct tn_case_batch *batch)
+{
+    const struct broken *broken = context;
+    const struct tn_trial *whole = broken->trials->items[index];
+    struct tn_trials held = {0};
+    struct tn_trial *trial = tn_trial_add_take(&held, tn_case_copy(test), whole->subject);
+    tn_case_polish(broken->search, trial->test);
+    broken->search->writer->has_property[trial->subject->index] = false;
+    tn_specify(broken->search, trial);
+    for (size_t i = trial->checks.len; i-- > 0;) {
+        const struct tn_check *check = &trial->checks.items[i];
+        const char *promise = whole->suspicion->promised_by;
+        if (!tn_equal(check->law, whole->suspicion->law) ||
+            (*promise && !tn_equal(check->right, promise)))
+            tn_checks_remove(&trial->checks, i);
+    }
+    tn_ask_for_outcomes(
+        tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, index)->request,
+        &trial->checks);
+    tn_trials_release(&held);
+}
+
+static tn_rc same_broken_check(void *context, struct tn_shrink_attempt *attempts, size_t count,
+                               struct tn_err *err)
+{
+    (void)context;
+    (void)err;
+    for (size_t i = 0; i < count; i++) {
+        const struct tn_entry *run = attempts[i].run;
+        const cJSON *record = run && run->tier < TN_TIER_UNFIT && !run->error ? run->record : NULL;
+        attempts[i].holds &= tn_check_outcome(&record, 1, 0) == TN_CHECK_BROKEN;
+    }
+    return TN_OK;
+}
+
+tn_rc tn_shrink_broken(struct tn_search *search, const struct tn_trials *trials,
+                       struct tn_trials *smaller, struct tn_err *err)
+{
+    struct broken broken = {search, trials};
+    struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
+    for (size_t i = 0; i < trials->len; i++)
+        cases[i] = tn_trial_add_take(smaller, tn_case_copy(trials->items[i]->test),
+                                     trials->items[i]->subject)
+                       ->test;
+    struct tn_shrink_predicate predicate = {&broken, TN_SHRINK_MINIMAL, add_checked,
+                                            same_broken_check};
+    struct tn_budget budget = {.last_call =
+                                   search->stats.calls + CALLS_A_FAULT * (int64_t)trials->len};
+    tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
+    TN_EACH (struct tn_trial *, trial, smaller)
+        search->writer->has_property[(*trial)->subject->index] = false;
     free(cases);
     return rc;
 }

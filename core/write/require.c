@@ -40,7 +40,7 @@ static void withdraw(struct tn_search *search)
         search->writer->examined[i] = false;
     for (size_t i = search->scope->examples.len; i-- > 0;) {
         struct tn_example *example = &search->scope->examples.items[i];
-        example->written = !tn_case_last(example->test)->output;
+        example->written = !tn_case_last(example->test)->example;
         if (example->requirement) {
             tn_case_free(example->test);
             free(example->requirement);

@@ -11,11 +11,12 @@
 enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
 #define EXPLORING_SHARE 0.88 /* of a round; the rest is for shrinking */
 
-struct tn_writer *tn_writer_new(const struct tn_search_spec *spec)
+struct tn_writer *tn_writer_new(struct tn_worker *base, const struct tn_search_spec *spec)
 {
     struct tn_writer *writer = TN_NEW(struct tn_writer);
     size_t count = spec->facts->callables.len + spec->facts->foreign.len;
     writer->bridge = tn_bridge_new(spec->config, spec->host);
+    writer->repeater = tn_repeater_new(base, spec);
     writer->examined = tn_alloc(count, sizeof(bool));
     writer->has_property = tn_alloc(count, sizeof(bool));
     return writer;
@@ -24,6 +25,7 @@ struct tn_writer *tn_writer_new(const struct tn_search_spec *spec)
 void tn_writer_free(struct tn_writer *writer)
 {
     tn_bridge_free(writer->bridge);
+    tn_repeater_free(writer->repeater);
     TN_EACH (struct tn_written *, written, &writer->tests)
         tn_written_free(*written);
     TN_VEC_RELEASE(&writer->tests);
@@ -44,8 +46,8 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     search->scope = tn_scope_new(facts);
     search->stock = tn_stock_new(facts);
     search->corpus = tn_corpus_new(facts);
-    search->writer = tn_writer_new(spec);
     search->base = tn_worker_fork(spec->worker);
+    search->writer = tn_writer_new(search->base, spec);
     tn_case_pool_init(&search->lanes, search->base, 0);
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
     rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
@@ -63,8 +65,8 @@ void tn_search_free(struct tn_search *search)
     if (!search)
         return;
     tn_case_pool_release(&search->lanes);
-    tn_worker_free(search->base);
     tn_writer_free(search->writer);
+    tn_worker_free(search->base);
     tn_corpus_free(search->corpus, search->facts);
     tn_stock_free(search->stock, search->facts);
     tn_scope_free(search->scope, search->facts);
@@ -248,10 +250,10 @@ bool tn_search_weaken(struct tn_search *search, const char *test, const char *st
          written->rows.len == 1 && pass < 2 && trial->checks.len == before; pass++)
         for (size_t i = before; i-- > 0;) {
             const struct tn_check *check = &trial->checks.items[i];
-            bool is_value = !tn_has_any_word(check->relation, "type isinstance callable") &&
-                            !tn_has_any_word(check->left, "shape dtype len");
+            bool is_value =
+                !tn_check_is_about_type(check) && !tn_has_any_word(check->left, "shape dtype len");
             if (!check->specified_by && (pass ? is_value : is_stated_by(check, statement)))
-                tn_trial_uncheck(trial, i);
+                tn_checks_remove(&trial->checks, i);
         }
     if (trial->checks.len == before || !trial->checks.len)
         return tn_search_drop(search, test);

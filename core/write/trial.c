@@ -19,14 +19,12 @@ struct tn_trial *tn_trial_add_take(struct tn_trials *trials, struct tn_case *tes
 
 void tn_trial_free(struct tn_trial *trial)
 {
-    while (trial->checks.len)
-        tn_trial_uncheck(trial, 0);
     tn_case_free(trial->test);
     tn_entry_assign(&trial->origin, NULL);
     TN_VEC_RELEASE(&trial->goals);
     TN_VEC_RELEASE(&trial->hits);
     TN_VEC_RELEASE(&trial->kills);
-    TN_VEC_RELEASE(&trial->checks);
+    tn_checks_release(&trial->checks);
     tn_strvec_release(&trial->vital);
     tn_strvec_release(&trial->requirements);
     free(trial->raises);
@@ -46,13 +44,6 @@ void tn_trials_release(struct tn_trials *trials)
     TN_VEC_RELEASE(trials);
 }
 
-void tn_trial_check(struct tn_trial *trial, const char *left, const char *relation,
-                    const char *right, const char *specified_by)
-{
-    TN_PUSH(&trial->checks, (struct tn_check){tn_strdup(left), tn_strdup(relation),
-                                              tn_strdup(right), specified_by});
-}
-
 const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial)
 {
     const struct tn_goal *found = NULL; /* a statement of several lines may give any of them */
@@ -63,35 +54,6 @@ const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struc
             found = goal;
     }
     return found;
-}
-
-void tn_trial_uncheck(struct tn_trial *trial, size_t index)
-{
-    free(trial->checks.items[index].left);
-    free(trial->checks.items[index].relation);
-    free(trial->checks.items[index].right);
-    TN_REMOVE(&trial->checks, index);
-}
-
-void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right)
-{
-    static const char *const forms[][2] = {
-        {"statement", "%s"},
-        {"true", "assert %s"},
-        {"is", "assert %s is %s"},
-        {"is not", "assert %s is not %s"},
-        {"==", "assert %s == %s"},
-        {"close", "assert %s == pytest.approx(%s%s)"},
-        {"near", "assert %s == pytest.approx(%s, rel=1e-3, abs=1e-4%s)"},
-        {"exact", "assert %s == pytest.approx(%s, rel=1e-3, abs=0)"},
-        {"isinstance", "assert isinstance(%s, %s)"},
-        {"callable", "assert callable(%s)"},
-        {"type", "assert type(%s).__name__ == \"%s\""},
-    };
-    for (size_t i = 0; i < TN_COUNT(forms); i++)
-        if (tn_equal(check->relation, forms[i][0]))
-            tn_buf_printf(out, forms[i][1], check->left, right ? right : check->right,
-                          strstr(check->right, "\"nan\"") ? ", nan_ok=True" : "");
 }
 
 static struct tn_node *call_of(const char *function, struct tn_node *argument_take)
@@ -105,10 +67,13 @@ static struct tn_node *call_of(const char *function, struct tn_node *argument_ta
 static void consume_result(struct tn_case *test)
 {
     struct tn_statement *last = tn_case_last(test);
-    if (last->kind != TN_STATEMENT_ASSIGN || !last->type || last->type->methods.len)
+    if (last->kind != TN_STATEMENT_ASSIGN || !last->type || last->type->methods.len ||
+        last->example)
         return;
     if (tn_type_is(last->type, "coroutine")) {
         last->value = call_of("asyncio.run", last->value);
+    } else if (tn_type_is(last->type, "+returns")) {
+        last->value = call_of("yielded_and_returned", last->value);
     } else if (tn_type_is(last->type, "+iterator") && !tn_type_is(last->type, "+context")) {
         last->value = call_of("itertools.islice", last->value);
         last->value = call_of("list", tn_node_add_take(last->value, tn_node_int(8)));
@@ -235,7 +200,7 @@ void tn_trial_tidy(struct tn_trial *trial)
     }
 }
 
-void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag)
+void tn_ask_for_values(cJSON *request, const struct tn_case *test)
 {
     struct tn_strvec names = {0};
     for (size_t i = test->statements.len; i-- > 0;) {
@@ -245,7 +210,11 @@ void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, s
         if (statement->kind != TN_STATEMENT_PLAIN && !is_mode && names.len < 6)
             tn_strvec_push_unique(&names, statement->binds.items[0]);
     }
-    struct tn_job *job = tn_case_batch_add_take(batch, tn_case_copy(test), true, tag);
-    tn_json_set_strings(job->request, "observe", &names);
+    tn_json_set_strings(request, "observe", &names);
     tn_strvec_release(&names);
+}
+
+void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag)
+{
+    tn_ask_for_values(tn_case_batch_add_take(batch, tn_case_copy(test), true, tag)->request, test);
 }

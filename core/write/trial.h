@@ -3,17 +3,9 @@
 #define TN_WRITE_TRIAL_H
 
 #include "cases/generate/build.h"
+#include "write/check.h"
 
 enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
-
-/* `assert LEFT RELATION RIGHT`, with the relations of search/observe.py; or with the relation
- * "statement", LEFT as it is. */
-struct tn_check {
-    char *left;
-    char *relation;
-    char *right;
-    const char *specified_by; /* NULL when it is recorded */
-};
 
 struct tn_trial {
     struct tn_case *test;
@@ -23,10 +15,10 @@ struct tn_trial {
     TN_VEC(int) hits;            /* all that it reached when it was observed */
     TN_VEC(const cJSON *) kills; /* the requests of the mutants that it must tell apart; borrowed */
     struct tn_strvec vital;      /* expressions that it must assert on */
-    TN_VEC(struct tn_check) checks;
+    struct tn_checks checks;
     struct tn_strvec requirements;
     char *raises;  /* the class, as the test names it; or NULL */
-    char *error;   /* the same by its own name */
+    char *error;   /* the class that it does raise, by its own name; or NULL */
     int raised_at; /* the line of the target that raised it, or 0 */
     char *match;
     char *warns;
@@ -34,7 +26,9 @@ struct tn_trial {
     char *topic;                    /* for the test's name, when it does not come from its goals */
     struct tn_suspicion *suspicion; /* of its broken check, or NULL */
     const char *specified_by;
-    uint64_t changes_state; /* a bit for each row of the search's shared state */
+    const struct tn_excerpts *docstring;    /* the examples of which it is one, or NULL */
+    const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
+    uint64_t changes_state;                 /* a bit for each row of the search's shared state */
     bool is_example;
     bool crashes;
     bool uses_files;
@@ -60,19 +54,16 @@ struct tn_trial *tn_trial_add_take(struct tn_trials *trials, struct tn_case *tes
                                    const struct tn_callable *subject);
 void tn_trial_free(struct tn_trial *trial);
 void tn_trials_release(struct tn_trials *trials);
-void tn_trial_check(struct tn_trial *trial, const char *left, const char *relation,
-                    const char *right, const char *specified_by);
 /* The target's `raise` statement that ends it, or NULL. */
 const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial);
-void tn_trial_uncheck(struct tn_trial *trial, size_t index);
-/* `right` replaces the check's own, unless it is NULL. */
-void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right);
 /* Names the variables, consumes a lazy result, and gives a variable to each argument that the
  * last call might change. */
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */
 void tn_trial_tidy(struct tn_trial *trial);
-/* Adds a job whose record tells what can be asserted after the case. */
+/* Has a job's record tell the values of the case's last variables. */
+void tn_ask_for_values(cJSON *request, const struct tn_case *test);
+/* Adds a job that is asked so. */
 void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag);
 
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
@@ -84,11 +75,28 @@ tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struct tn_err *err);
 tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
                        struct tn_err *err);
-/* checks.c: reads an observed run into the trial; false if no test can be made of it. */
-bool tn_trial_read(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run);
-/* confirm.c: observes each trial, runs it again with its checks in other orders, and drops those
- * that do not do the same. */
+/* Adds a new trial for each of those with a broken check: the smallest that breaks it too. */
+tn_rc tn_shrink_broken(struct tn_search *search, const struct tn_trials *trials,
+                       struct tn_trials *smaller, struct tn_err *err);
+/* confirm.c: gives the trials their checks, and drops those that cannot be tests. */
 tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
+void tn_trial_drop(struct tn_trial *trial); /* and keeps its case from being chosen again */
+/* ending.c: reads what the first run raised, warned of and touched; false if it is no test. */
+bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
+                          const struct tn_entry *run);
+/* example.c */
+void tn_ask_about_example(cJSON *request, const struct tn_trial *trial);
+bool tn_read_docstring_example(struct tn_search *search, struct tn_trial *trial,
+                               const struct tn_entry *run);
+bool tn_example_ends_alike(const cJSON *first, const cJSON *other); /* records of two runs */
+void tn_suspect_required_example(struct tn_trial *trial, const struct tn_entry *run);
+/* outcome.c: keeps the specified checks that held. A broken one makes the trial a suspected bug. */
+void tn_trial_settle_checks(struct tn_trial *trial, const struct tn_records *runs);
+/* record.c: adds the most telling checks of what is steady in the runs. */
+void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs);
+void tn_trial_check_type_alone(struct tn_trial *trial);
+/* contradiction.c */
+void tn_withhold_contradictions(const struct tn_search *search, struct tn_trials *trials);
 /* oracles.c: checks that do not come from the code under test. */
 void tn_specify(struct tn_search *search, struct tn_trial *trial);
 

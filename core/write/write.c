@@ -9,6 +9,8 @@
 
 enum { LEAST_ROWS = 3, MAX_ROW_CHECKS = 2 };
 
+#define PRINTED "capsys.readouterr().out"
+
 static bool is_checked(const struct tn_trial *trial, const char *name)
 {
     TN_EACH (struct tn_check, check, &trial->checks)
@@ -54,7 +56,8 @@ static bool is_one_liner(const struct tn_trial *trial, const struct tn_statement
     bool infix = last->value->kind == TN_NODE_FORM ||
                  (last->value->kind == TN_NODE_METHOD && !strchr(")]", call[strlen(call) - 1]) &&
                   strchr(call, ' '));
-    bool fits = strlen(call) + strlen(trial->checks.items[0].right) < 62;
+    bool fits = strlen(call) + strlen(trial->checks.items[0].right) <
+                (trial->checks.items[0].tolerance ? 44 : 62);
     free(call);
     TN_EACH (struct tn_statement, statement, &trial->test->statements)
         fits = fits && statement->kind != TN_STATEMENT_ENTER;
@@ -87,10 +90,17 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
         tn_put_indented(out, "pass", inner);
     if (trial->checks.len && test->statements.len + trial->checks.len > 3)
         tn_buf_putc(out, '\n');
+    size_t readings = 0; /* each one takes what was printed away */
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        readings += strstr(check->left, PRINTED) != NULL;
+    if (readings > 1)
+        tn_put_indented(out, "printed = " PRINTED, depth);
     for (size_t i = 0; i < trial->checks.len; i++) {
         struct tn_check check = trial->checks.items[i];
-        char *call = one_liner ? tn_node_text(last->value) : NULL;
-        check.left = call ? call : check.left;
+        char *call = one_liner
+                         ? tn_node_text(last->value)
+                         : tn_replace(check.left, PRINTED, readings > 1 ? "printed" : PRINTED);
+        check.left = call;
         tn_buf_clear(&line);
         tn_check_put(&line, &check,
                      i < MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL);
@@ -113,7 +123,8 @@ static bool is_literal(const struct tn_node *node)
 static char *shape_of(const struct tn_trial *trial)
 {
     const struct tn_node *call = tn_case_last(trial->test)->value;
-    if (trial->suspicion || trial->warns || trial->checks.len > MAX_ROW_CHECKS || !call->callee)
+    if (trial->suspicion || trial->warns || trial->withheld_for ||
+        trial->checks.len > MAX_ROW_CHECKS || !call->callee)
         return NULL;
     struct tn_case *blank = tn_case_copy(trial->test);
     struct tn_buf shape = {0};
@@ -126,12 +137,11 @@ static char *shape_of(const struct tn_trial *trial)
                   trial->match != NULL, trial->specified_by ? trial->specified_by : "");
     TN_EACH (struct tn_check, check, &trial->checks) {
         bool varies =
-            tn_has_any_word(check->relation, "close near exact") ||
-            tn_equal(check->relation, "==") ||
+            tn_equal(check->relation, "close") || tn_equal(check->relation, "==") ||
             (tn_equal(check->relation, "is") && tn_has_any_word(check->right, "True False None"));
         varies = varies && !strchr(check->right, '(') && !tn_equal(check->specified_by, "property");
-        tn_buf_printf(&shape, "\n%s %s %s", check->left, check->relation,
-                      varies ? "" : check->right);
+        tn_buf_printf(&shape, "\n%s %s %s %s", check->left, check->relation,
+                      varies ? "" : check->right, check->tolerance ? check->tolerance : "");
     }
     tn_case_free(blank);
     return tn_buf_detach(&shape);
@@ -238,7 +248,15 @@ static void describe_suspicion(const struct tn_search *search, const struct tn_t
     trial->suspicion->input = tn_buf_detach(&text);
     TN_EACH (char *, statement, &search->recipes.setup)
         tn_put_indented(&text, *statement, 0);
+    size_t setup = text.len;
     put_body(&text, trial, &(struct columns){0}, 0);
+    if (strstr(text.data + setup, PRINTED)) {
+        char *body = tn_replace(text.data + setup, PRINTED, "output.getvalue()");
+        tn_buf_truncate(&text, setup);
+        tn_buf_puts(&text, "with contextlib.redirect_stdout(io.StringIO()) as output:\n");
+        tn_put_indented(&text, body, 1);
+        free(body);
+    }
     trial->suspicion->body = tn_buf_detach(&text);
     tn_put_preamble(&text, search, trial->suspicion->body);
     trial->suspicion->imports = tn_buf_detach(&text);
@@ -264,6 +282,9 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     tn_buf_printf(&text, "def %s(%s):\n", written->test.name, parameters);
     if (written->test.is_private)
         tn_buf_puts(&text, "    # Private: no public call was found that gets here.\n");
+    if (first->withheld_for && !first->specified_by)
+        tn_buf_printf(&text, "    # No value is recorded while %s has a suspected bug.\n",
+                      first->withheld_for->name);
     tn_buf_puts(&text, body.data);
     free(written->test.text);
     written->test.text = tn_buf_detach(&text);

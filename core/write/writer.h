@@ -2,17 +2,20 @@
 #ifndef TN_WRITE_WRITER_H
 #define TN_WRITE_WRITER_H
 
+#include "write/repeat.h"
 #include "write/trial.h"
 
 struct tn_writer {
     TN_VEC(struct tn_written *) tests;
     struct tn_set bodies;     /* their hashes */
     struct tn_bridge *bridge; /* to the referee */
-    bool *examined;           /* for each callable, by its index: for being a known operation */
-    bool *has_property;       /* likewise: one of its tests has been given the properties to try */
+    struct tn_repeater *repeater;
+    bool *examined;     /* for each callable, by its index: for being a known operation */
+    bool *has_property; /* likewise: one of its tests has been given the properties to try */
 };
 
-struct tn_writer *tn_writer_new(const struct tn_search_spec *spec);
+/* `base` is the parent of the processes that run cases, and must outlive the writer. */
+struct tn_writer *tn_writer_new(struct tn_worker *base, const struct tn_search_spec *spec);
 void tn_writer_free(struct tn_writer *writer);
 
 #endif

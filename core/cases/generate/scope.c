@@ -4,7 +4,7 @@
 #include "cases/generate/scope.h"
 #include "target/target.h"
 
-enum { PREPARE_SECONDS = 180, MAX_IMPORTED_NAMES = 24, MAX_EXAMPLE_PARTS = 6 };
+enum { PREPARE_SECONDS = 180, MAX_IMPORTED_NAMES = 24 };
 
 struct tn_scope *tn_scope_new(const struct tn_facts *facts)
 {
@@ -231,9 +231,9 @@ static void add_snippet(cJSON *request, const struct tn_excerpt *parts, size_t c
     cJSON *snippet = tn_json_push_object(tn_json_get(request, "snippets"));
     cJSON *list = tn_json_set_array(snippet, "parts");
     tn_json_set_bool(snippet, "own", own);
+    tn_json_set_bool(snippet, "documented", count && parts[0].line > 0);
     for (size_t i = 0; i < count; i++)
-        cJSON_AddItemToArray(
-            list, cJSON_CreateStringArray((const char *[]){parts[i].text, parts[i].detail}, 2));
+        tn_json_push_str(list, parts[i].text);
 }
 
 static void add_text(cJSON *request, char *text, bool own)
@@ -307,10 +307,10 @@ static bool has_holes(const struct tn_case *test)
 static void add_examples_take(struct tn_search *search, const struct tn_callable *callable,
                               struct tn_case *whole)
 {
-    size_t shown = 0;
     for (size_t i = 0; i < whole->statements.len; i++) {
         const struct tn_statement *statement = &whole->statements.items[i];
-        if (statement->kind != TN_STATEMENT_ASSIGN)
+        if (statement->kind == TN_STATEMENT_ENTER ||
+            (statement->kind == TN_STATEMENT_PLAIN && !statement->example))
             continue;
         struct tn_case *part = tn_case_slice(whole, i, statement->value, true);
         tn_case_prune(part);
@@ -318,17 +318,18 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         char *name = tn_case_fresh_name(part, "result", &search->scope->symbols);
         tn_set_string(&last->binds.items[0], name);
         free(name);
-        bool specifies = statement->output && !has_holes(part) && shown < MAX_EXAMPLE_PARTS;
-        last->output = specifies ? tn_strdup(statement->output) : NULL;
-        last->literal = specifies ? tn_strdup(statement->literal) : NULL;
-        shown += specifies && tn_case_subject(part);
+        last->kind = statement->kind;
+        if (last->kind == TN_STATEMENT_PLAIN)
+            tn_strvec_release(&last->binds);
+        bool specifies = statement->example && !has_holes(part);
+        last->example = specifies ? statement->example : 0;
         if (specifies || tn_case_subject(part))
             TN_PUSH(&search->scope->examples,
                     (struct tn_example){part, callable, .written = !specifies});
         else
             tn_case_free(part);
     }
-    tn_set_string(&tn_case_last(whole)->output, NULL);
+    tn_case_last(whole)->example = 0;
     TN_PUSH(&search->scope->examples, (struct tn_example){whole, callable, .written = true});
 }
 

@@ -18,14 +18,12 @@ struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *fac
     struct tn_case *test = tn_case_new();
     TN_JSON_EACH (json, statements) {
         const char *kind = tn_json_str(json, "kind", "");
-        const char *literal = tn_json_str(json, "literal", "");
         struct tn_statement statement = {
             .kind = tn_equal(kind, "plain")   ? TN_STATEMENT_PLAIN
                     : tn_equal(kind, "enter") ? TN_STATEMENT_ENTER
                                               : TN_STATEMENT_ASSIGN,
             .value = tn_node_read(tn_json_get(json, "value"), facts),
-            .output = tn_strdup(tn_json_str(json, "output", NULL)),
-            .literal = *literal ? tn_strdup(literal) : NULL,
+            .example = (size_t)tn_json_int(json, "example", 0),
         };
         tn_json_strings(tn_json_get(json, "binds"), &statement.binds);
         if (statement.kind != TN_STATEMENT_PLAIN && statement.binds.len == 0)
@@ -38,7 +36,7 @@ struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *fac
 static struct tn_statement copy_statement(const struct tn_statement *from)
 {
     struct tn_statement copy = {from->kind, tn_node_copy(from->value), .type = from->type,
-                                tn_strdup(from->output), tn_strdup(from->literal)};
+                                from->example};
     TN_EACH (char *, name, &from->binds)
         tn_strvec_push(&copy.binds, *name);
     return copy;
@@ -93,8 +91,6 @@ void tn_case_remove(struct tn_case *test, size_t index)
     struct tn_statement *statement = &test->statements.items[index];
     tn_node_free(statement->value);
     tn_strvec_release(&statement->binds);
-    free(statement->output);
-    free(statement->literal);
     TN_REMOVE(&test->statements, index);
 }
 

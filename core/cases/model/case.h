@@ -23,8 +23,7 @@ struct tn_statement {
     struct tn_node *value;
     struct tn_strvec binds;     /* exactly one, unless it is plain */
     const struct tn_type *type; /* of what it bound when it last ran; or NULL */
-    char *output;               /* what a docstring shows for it, or NULL */
-    char *literal;              /* the same as a Python literal, or NULL */
+    size_t example; /* its place among a docstring's examples, from 1; 0 if it promises nothing */
 };
 
 struct tn_case {

@@ -175,7 +175,8 @@ static tn_rc read_oracles(struct tn_value_recipes *recipes, const struct tn_yaml
     const struct tn_yaml *views;
     const struct tn_yaml *inverses;
     TN_TRY(check_table(root, "state", (const char *const[]){"get", "set", "name", NULL}, err));
-    TN_TRY(check_table(root, "properties", (const char *const[]){"check", "returns", NULL}, err));
+    TN_TRY(check_table(root, "properties",
+                       (const char *const[]){"name", "check", "given", "returns", NULL}, err));
     TN_TRY(check_table(root, "needs",
                        (const char *const[]){"reason", "words", "uses", "skip_unless", NULL}, err));
     TN_TRY(section(root, "views", TN_YAML_MAP, &views, err));

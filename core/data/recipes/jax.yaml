@@ -39,10 +39,12 @@ views:
   ArrayImpl:
     - [$self.shape]
     - [str($self.dtype)]
-    - [$self.ravel().tolist(), float(jnp.abs($self).sum())]
+    - [$self.ravel().tolist()]
 
 properties:
-  - check: np.testing.assert_allclose(jax.jit($call)($self), result, rtol=1e-4, atol=1e-5)
+  - name: compiled-equals-eager
+    given: np.array_equal(($call)($self), result) and jax.jit($call)($self).shape == result.shape
+    check: np.testing.assert_allclose(jax.jit($call)($self), result, rtol=1e-4, atol=1e-5)
     returns: ArrayImpl
 
 needs:

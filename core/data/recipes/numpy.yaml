@@ -56,9 +56,11 @@ views:
   ndarray:
     - [$self.shape]
     - [str($self.dtype)]
-    - [$self.ravel().tolist(), float(np.abs($self).sum())]
+    - [$self.ravel().tolist()]
   generic: [[$self.item()]]
 
 properties:
-  - check: np.testing.assert_allclose(($call)($self.astype("float32")), result, rtol=1e-3, atol=1e-4)
+  - name: single-precision
+    given: np.allclose(($call)($self.astype("float32").astype($self.dtype)), result, rtol=1e-5, atol=1e-6) and ($call)($self.astype("float32")).shape == result.shape
+    check: np.testing.assert_allclose(($call)($self.astype("float32")), result, rtol=1e-3, atol=1e-4)
     returns: ndarray

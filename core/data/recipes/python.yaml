@@ -3,23 +3,27 @@ imports:
   pytest: import pytest
   ast: import ast
   asyncio: import asyncio
+  cmath: import cmath
   collections: import collections
   contextlib: import contextlib
   copy: import copy
   dataclasses: import dataclasses
   datetime: import datetime
+  doctest: import doctest
   enum: import enum
   functools: import functools
   inspect: import inspect
   io: import io
   itertools: import itertools
   logging: import logging
+  math: import math
   os: import os
   pickle: import pickle
   re: import re
   sys: import sys
   typing: import typing
   uuid: import uuid
+  zlib: import zlib
   mock: from unittest import mock
   Decimal: from decimal import Decimal
   Fraction: from fractions import Fraction
@@ -36,6 +40,24 @@ helpers:
     def filled_folder(name):
         text_file(f"{name}/inner/b.txt", "second\n")
         return str(Path(text_file(f"{name}/a.txt", "first\n")).parent)
+  weighted_sum: |
+    def weighted_sum(numbers):
+        """Changes when any of the numbers changes, or changes its place."""
+        terms = ((2 + math.cos(i)) * x for i, x in enumerate(numbers))
+        return sum(term for term in terms if cmath.isfinite(term))
+  checksum: |
+    def checksum(value):
+        """Stands for a value that is too long to write out."""
+        return zlib.crc32(ascii(value).encode())
+  yielded_and_returned: |
+    def yielded_and_returned(generator, most=20):
+        items = []
+        try:
+            while len(items) < most:
+                items.append(next(generator))
+        except StopIteration as stop:
+            return items, stop.value
+        return items, ...
   failing: |
     def failing(*args, **kwargs):
         raise ValueError("it failed")
@@ -259,6 +281,7 @@ kinds:
 
 actions:
   +iterator: ["list(itertools.islice($self, 8))", "next($self)"]
+  +returns: ["yielded_and_returned($self)"]
   coroutine: ["asyncio.run($self)"]
   +stream: ["asyncio.run(collected($self))"]
   +async_context: ["asyncio.run(entered_async($self))"]

@@ -234,7 +234,7 @@ views:
   EagerTensor:
     - [$self.shape.as_list()]
     - [$self.dtype]
-    - [$self.numpy().ravel().tolist(), float(np.abs($self).sum())]
+    - [$self.numpy().ravel().tolist()]
   Tensor: [[$self.shape.as_list(), $self.shape.rank], [$self.dtype], [$self.op.type]]
   BaseResourceVariable: [[$self.shape.as_list()], [$self.dtype], [$self.numpy().ravel().tolist()]]
   RaggedTensor: [[$self.to_list(), $self.shape.as_list()], [$self.dtype]]

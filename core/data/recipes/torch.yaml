@@ -226,15 +226,22 @@ views:
   Tensor:
     - [tuple($self.shape)]
     - [$self.dtype]
-    - [$self.flatten().tolist(), $self.abs().sum().item(), $self.to_dense().flatten().tolist(), $self.dequantize().abs().sum().item()]
+    - [$self.flatten().tolist(), $self.to_dense().flatten().tolist(), $self.dequantize().flatten().tolist()]
     - [$self.grad.flatten().tolist()]
   Size: [[tuple($self)]]
   Module:
     - [sorted($self.state_dict())]
-    - [$self.weight.flatten().tolist(), $self.weight.abs().sum().item()]
+    - [$self.weight.flatten().tolist()]
 
 properties:
-  - check: assert torch.autograd.gradcheck($call, $self.double().requires_grad_())
+  - name: gradient
+    # A kink, chance or a step in single precision is no wrong gradient.
+    given: >-
+      torch.equal(($call)($self.double()), ($call)($self.double()))
+      and ($call)($self.double().requires_grad_()).requires_grad
+      and not any(torch.autograd.gradcheck($call, ($self.double() + torch.rand($self.shape) / 20).requires_grad_(),
+      eps=1e-3, atol=1e-2, rtol=1e-2, raise_exception=False) for _ in range(3))
+    check: assert torch.autograd.gradcheck($call, $self.double().requires_grad_())
     returns: Tensor
 
 needs:

@@ -424,6 +424,9 @@ tn_rc tn_worker_ask(struct tn_worker *worker, const cJSON *request, double timeo
 void tn_worker_remember(struct tn_worker *worker, const cJSON *request, double timeout)
 {
     TN_PUSH(&worker->prepared, (struct tn_prepared){cJSON_Duplicate(request, true), timeout});
+    TN_EACH (struct tn_worker *, fork, &worker->forks)
+        if ((*fork)->variation) /* it is kept for long, and would miss this request */
+            tn_worker_drop(*fork);
 }
 
 tn_rc tn_worker_prepare(struct tn_worker *worker, const cJSON *request, double timeout,

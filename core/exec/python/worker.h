@@ -54,6 +54,9 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
                       struct tn_worker **out, struct tn_err *err);
 /* The process is made by the first request, in an empty working folder of its own. */
 struct tn_worker *tn_worker_fork(struct tn_worker *parent);
+/* As tn_worker_fork, but the process is a new interpreter with its own hash seed and the
+ * surroundings of that number (variation.py), in which the prepared requests run again. */
+struct tn_worker *tn_worker_fork_varied(struct tn_worker *parent, int variation);
 /* Says that a fork is one of `count` that run at once, which then divide the memory evenly. */
 void tn_worker_side_by_side(struct tn_worker *fork, size_t count);
 /* Makes the process now, if there is none. `op` names the request that it will get, or is NULL. */

@@ -147,7 +147,8 @@ static tn_rc ask_for_fork(struct tn_worker *worker, const int far[2], const char
     tn_json_set_str(request, "op", "forks.start");
     tn_json_set_str(request, "folder", worker->folder);
     tn_json_set_str(request, "first_op", op);
-    tn_json_set_bool(request, "fresh", worker->parent->avoid_fork);
+    tn_json_set_bool(request, "fresh", worker->parent->avoid_fork || worker->variation);
+    tn_json_set_int(request, "variation", worker->variation);
     cJSON *result = NULL;
     tn_rc rc =
         tn_worker_exchange(worker->parent, worker->host, request, far, START_SECONDS, &result, err);
@@ -328,6 +329,13 @@ struct tn_worker *tn_worker_fork(struct tn_worker *parent)
     worker->parent = parent;
     worker->host = parent->host;
     TN_PUSH(&parent->forks, worker);
+    return worker;
+}
+
+struct tn_worker *tn_worker_fork_varied(struct tn_worker *parent, int variation)
+{
+    struct tn_worker *worker = tn_worker_fork(parent);
+    worker->variation = variation;
     return worker;
 }
 

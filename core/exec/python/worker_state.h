@@ -47,6 +47,7 @@ struct tn_worker {
     struct tn_host *host;
     bool avoid_fork;
     size_t side_by_side; /* or 0 */
+    int variation;       /* or 0 */
 
     /* The process. There is none while channel is 0. */
     int channel;

@@ -69,6 +69,8 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
                                   .host = &flow->host,
                                   .config = flow->config,
                                   .seed = round ? tn_hash_mix(seed, round) : seed,
+                                  .is_heavy = tn_subject_is_heavy(flow->subject),
+                                  .uses_hashes = tn_subject_uses_hashes(flow->subject),
                                   .no_private = !tn_config_bool(flow->config, "run.private")};
     struct tn_strvec recipes = {0};
     tn_config_list(flow->config, "run.recipes", &recipes);

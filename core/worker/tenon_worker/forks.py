@@ -35,12 +35,13 @@ def _holds_thread_pool() -> bool:
     return native > _MOST_HARMLESS_THREADS
 
 
-def _spawn(channel: int, output: int, folder: str) -> int:
+def _spawn(channel: int, output: int, folder: str, variation: int) -> int:
+    varied = {serve.VARIATION: str(variation), "PYTHONHASHSEED": str(100 + variation)}
     targets = [(output, 1), (output, 2), (channel, serve.CHANNEL_DESCRIPTOR)]
     return os.posix_spawn(
         sys.executable,
         [sys.executable, "-u", serve.START_SCRIPT, folder, *serve.import_paths],
-        serve.START_ENVIRONMENT,
+        {**serve.START_ENVIRONMENT, **(varied if variation else {})},
         file_actions=[(os.POSIX_SPAWN_DUP2, source, target) for source, target in targets],
     )
 
@@ -69,7 +70,8 @@ def start(request: Message, emit: Emit) -> Message:
         if request["first_op"] and not fresh:
             with contextlib.suppress(Exception):  # the fork will say what is wrong
                 serve.find_handler(request["first_op"])
-        pid = (_spawn if fresh else _fork)(channel, output, request["folder"])
+        ends = channel, output, request["folder"]
+        pid = _spawn(*ends, request["variation"]) if fresh else _fork(*ends)
     finally:
         os.close(channel)
         os.close(output)

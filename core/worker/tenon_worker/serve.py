@@ -16,6 +16,7 @@ from tenon_worker import Emit, Message, own_imports
 from tenon_worker.channel import Channel, encode, move_high
 
 CHANNEL_DESCRIPTOR = 3
+VARIATION = "TENON_VARIATION"  # asks a new interpreter for the surroundings of variation.py
 _PR_SET_CHILD_SUBREAPER = 36
 _MAX_ERROR_TEXT = 100_000
 
@@ -115,6 +116,8 @@ def serve(descriptor: int, folder: str) -> NoReturn:
 
 
 def main(folder: str, paths: list[str]) -> NoReturn:
+    if VARIATION in os.environ:
+        importlib.import_module("tenon_worker.variation").apply(int(os.environ.pop(VARIATION)))
     import_paths[:] = paths
     sys.path[:] = [*paths, *sys.path[1:], sys.path[0]]
     del sys.argv[1:]

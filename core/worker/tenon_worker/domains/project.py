@@ -49,8 +49,8 @@ def _paths(root: str) -> Iterator[str]:
 def _parse(path: str, text: str) -> ast.Module:
     if not path.endswith(".py"):
         lines = [""] * (text.count("\n") + 1)
-        for line, statement, _ in texts.examples(text):
-            lines[line] += ("\n" if lines[line] else "") + statement
+        for line, statement, _ in texts.examples(text, text, 1):
+            lines[line - 1] += ("\n" if lines[line - 1] else "") + statement
         text = "\n".join(lines)
     with warnings.catch_warnings(), contextlib.suppress(SyntaxError, ValueError, RecursionError):
         warnings.simplefilter("ignore")

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import contextlib
 import dis
-import inspect
+import functools
 import io
 import logging
 import os
-import re
 import shutil
 import signal
 import sys
@@ -18,9 +17,10 @@ import types
 import warnings
 from typing import Any, Callable
 
-from .. import Emit, Message, effects, mutants, sources, subject
+from .. import Emit, Message, effects, mutants, sources, subject, variation
 from ..domains import grade
-from . import folders, observe, probes, scope
+from . import probes, scope
+from .watcher import Watcher
 
 CASE = "<case>"
 MANY_MODULES = 50  # a count, since the clock must not change the suite
@@ -28,10 +28,6 @@ RAISE = dis.opmap["RAISE_VARARGS"]
 TRAITS = {
     "__call__": "+callable", "__next__": "+iterator", "__enter__": "+context",
     "__await__": "+awaitable", "__aiter__": "+stream", "__aenter__": "+async_context",
-}  # fmt: skip
-CLOCKS = {
-    "time", "time_ns", "now", "utcnow", "today", "monotonic", "perf_counter", "process_time",
-    "getpid", "urandom", "id", "get_ident", "localtime", "gethostname", "getuid", "cpu_count",
 }  # fmt: skip
 _type_names: dict[type, str] = {}
 _baseline: list[tuple[int, Callable[[], Any], str | None, Any]] = []
@@ -50,12 +46,26 @@ def _alarm(number: int, frame: types.FrameType | None) -> None:
     raise Abandoned("slow")
 
 
+@functools.cache
+def _returns_a_value(code: types.CodeType) -> bool:
+    steps = list(dis.get_instructions(code))
+    return any(
+        step.opname == "RETURN_CONST"
+        and step.argval is not None
+        or step.opname == "RETURN_VALUE"
+        and (last.opname, last.argval) != ("LOAD_CONST", None)
+        for last, step in zip(steps, steps[1:])
+    )
+
+
 def _type_of(value: Any) -> str:
     kind = type(value)
     if kind not in _type_names:
         names = [base.__name__ for base in kind.__mro__[:-1]]
         names += [trait for method, trait in TRAITS.items() if method in dir(kind)]
         _type_names[kind] = " ".join(names)
+    if kind is types.GeneratorType and _returns_a_value(value.gi_code):
+        return "generator +returns"  # as a mere iterator, it would lose its value
     if kind in (list, tuple) and value:
         return f"{_type_names[kind]} of:{type(value[0]).__name__}"
     return _type_names[kind]
@@ -123,73 +133,15 @@ class _Formatting(logging.Handler):
         record.getMessage()
 
 
-class Watcher:
-    """What a case that is being turned into a test prints, warns of, changes and depends on."""
-
-    def __init__(self, case: Message, names: dict[str, Any], output: _Output) -> None:
-        self.case, self.names, self.output = case, names, output
-        self.folder = os.getcwd()
-        self.before: list[observe.Fact] = []
-        self.warned: list[observe.Fact] = []
-        self.volatile = False
-
-    def snapshot(self) -> None:
-        """Called in front of the last statement."""
-        with probes.uncounted():
-            self.before = self.describe()
-        self.warned.clear()
-
-    def describe(self) -> list[observe.Fact]:
-        facts = []
-        for name in self.case.get("observe", ()):
-            with contextlib.suppress(Exception):
-                facts += observe.describe(name, self.names[name])
-        facts = folders.portable(facts, self.case["text"], self.folder)
-        return list({fact[0]: fact for fact in facts}.values())
-
-    def profile(self, frame: types.FrameType, event: str, called: Any) -> None:
-        if event == "c_call" and getattr(called, "__name__", "") in CLOCKS:
-            path = frame.f_code.co_filename
-            local = not path.startswith(sys.base_prefix) and "site-packages" not in path
-            own = path == scope.settings["filename"] or path.endswith(("uuid.py", "tempfile.py"))
-            self.volatile |= own or local and path[0] != "<" and "tenon_worker" not in path
-
-    def warn(self, message: Any, category: type, *rest: Any) -> None:
-        frame = inspect.currentframe()
-        frame = frame and frame.f_back
-        while frame and frame.f_code.co_filename.endswith("warnings.py"):
-            frame = frame.f_back
-        own = frame and frame.f_code.co_filename == scope.settings["filename"]
-        if own and category.__module__ == "builtins":
-            self.warned.append([str(message)[:200], "warns", category.__name__])
-
-    def report(self) -> Message:
-        printed = self.output.text()
-        captured = types.SimpleNamespace(out=printed)
-        self.names["capsys"] = types.SimpleNamespace(readouterr=lambda: captured)
-        failed = []
-        for index, check in enumerate(self.case.get("checks", ())):
-            try:
-                exec(scope.compiled(check), {**scope.values, **self.names})
-            except Exception as error:
-                failed.append([index, type(error).__name__])
-        facts = [fact for fact in self.describe() if fact not in self.before]
-        watched = [name for name in self.case.get("observe", ()) if name in self.names]
-        for name in watched[1:]:
-            value = self.names[name]
-            if value is self.names[watched[0]] and not isinstance(
-                value, (int, float, str, type(None))
-            ):
-                facts = [fact for fact in facts if not re.search(rf"(?<!\.)\b{name}\b", fact[0])]
-                facts.insert(0, [watched[0], "is", name])
-        facts += observe.plain("capsys.readouterr().out", printed) if printed else []
-        facts = self.warned[:1] + facts
-        return {"facts": facts, "steady": self.before, "failed": failed, "volatile": self.volatile}
+def _setup(case: Message) -> str:
+    """A test fixes its seeds. A docstring's example does not, so what chance decides must show."""
+    seed = case.get("variation", 0) if "example" in case else 0
+    return str(scope.settings["setup"]).replace("seed(0)", f"seed({seed})")
 
 
 def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     output = _Output()
-    watcher = Watcher(case, names, output) if case.get("careful") else None
+    watcher = Watcher(case, names, output.text) if case.get("careful") else None
     code = scope.compiled(case["text"], filename=CASE)
     sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
@@ -198,10 +150,10 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     sys.stdout, sys.stderr = output, _Output()
     try:
         if watcher:
-            exec(scope.compiled(scope.settings["setup"]), scope.values)
+            exec(scope.compiled(_setup(case)), scope.values)
             warnings.simplefilter("always")
             warnings.showwarning = watcher.warn  # type: ignore[assignment]
-            sys.setprofile(watcher.profile)
+            watcher.start()
         probes.hits.clear()
         probes.operands.clear()
         try:
@@ -217,6 +169,8 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
         raise
     except BaseException as error:
         record["error"] = _failure(error)
+        if watcher:
+            watcher.error = error
         if watcher and "_tenon_before()" in "".join(
             case["text"].split("\n")[: record["error"]["line"]]
         ):
@@ -302,6 +256,7 @@ def run(request: Message, emit: Emit) -> Message:
     with applied, effects.watching(folder, temporary) as seen:
         for case in request["cases"]:
             record: Message = {"spoiled": False}
+            variation.apply(case.get("variation", 0))
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value
             own = tempfile.mkdtemp(dir=temporary) if case.get("careful") else None

@@ -199,7 +199,7 @@ class Survey:
         }
         if node:
             found.update(self.conditions(entry), line=node.lineno, last_line=node.end_lineno)
-            found["examples"] = [[node.lineno + 1 + n, *e] for n, *e in texts.examples(entry.doc)]
+            found["examples"] = texts.examples(entry.doc, subject.current().source, node.lineno)
             found["literals"] = (self.literals(code or node) + texts.quoted(entry.doc))[:96]
         if code:
             yields = any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in _own_nodes(code))
@@ -301,7 +301,7 @@ def gather(request: Message, emit: Emit) -> Message:
     packages = (name.partition(".")[0] for name in [target.module.__name__, *imported])
     return {
         "doc": ast.get_docstring(tree) or "",
-        "examples": texts.examples(ast.get_docstring(tree) or ""),
+        "examples": texts.examples(ast.get_docstring(tree) or "", subject.current().source, 1),
         "callables": [survey.describe(entry, foreign) for entry in entries],
         "foreign": [survey.describe(entry, foreign) for entry in foreign.entries],
         "libraries": [name for name in dict.fromkeys(packages) if name in sys.modules],

@@ -1,44 +1,43 @@
-"""Describes values as facts that a test could assert: [expression, relation, source text]."""
+"""Describes Python values as the typed values of core/cases/run/value.h."""
 
 from __future__ import annotations
 
+import cmath
 import contextlib
 import enum
 import math
-import os
 import re
+import struct
 import sys
+from collections.abc import Iterable
 from typing import Any
 
+from .. import Message
 from . import scope
 
-Fact = list[str]
-MAX_TEXT = 240
-MAX_ITEMS = 16
-VOLATILE = re.compile(r"0x[0-9a-f]{6}|\d{9}|tenon|<case>|<recipe|test_generated|<locals>")
+MAX_NUMBERS = 64  # that are given one by one; more are summarised
+MAX_TEXT = 700
+MAX_SUMMARISED = 1_000_000
+SAMPLE = 8
+DTYPE = re.compile(r"bfloat16|float(?:16|32|64)|complex(?:64|128)")
+SEQUENCES = (list, tuple)
 
 
-class NotPlain(Exception):
+class NotLiteral(Exception):
     pass
 
 
-def literal(value: Any, digits: int = 0, depth: int = 0) -> str:
-    """With `digits`, floats are rounded for a comparison with a tolerance."""
+def literal(value: Any, depth: int = 0) -> str:
+    """Source text that gives an equal value."""
     kind = type(value)
-    if value is None or kind in (bool, int, bytes):
-        return repr(value)
-    if kind is str:
+    if value is None or kind in (bool, int, bytes, str):
         return repr(value)
     if isinstance(value, float):
-        if not math.isfinite(value):
-            return f'float("{value}")'
-        return repr(float(f"{value:.{digits}g}") if digits else float(value))
-    if kind is complex and digits:
-        return f"complex({literal(value.real, digits)}, {literal(value.imag, digits)})"
-    if depth < 4 and kind in (list, tuple, set, frozenset, dict) and len(value) <= 2 * MAX_ITEMS:
-        items = [literal(item, digits, depth + 1) for item in value]
+        return repr(float(value)) if math.isfinite(value) else f'float("{value}")'
+    if depth < 6 and kind in (*SEQUENCES, set, frozenset, dict) and len(value) <= MAX_SUMMARISED:
+        items = [literal(item, depth + 1) for item in value]
         if kind is dict:
-            values = (literal(item, digits, depth + 1) for item in value.values())
+            values = (literal(item, depth + 1) for item in value.values())
             return "{" + ", ".join(f"{key}: {item}" for key, item in zip(items, values)) + "}"
         if kind is list:
             return "[" + ", ".join(items) + "]"
@@ -48,61 +47,48 @@ def literal(value: Any, digits: int = 0, depth: int = 0) -> str:
     text = f"{kind.__name__}.{value.name}" if isinstance(value, enum.Enum) else ""
     with contextlib.suppress(Exception):
         text = value.__name__ if isinstance(value, type) else text or repr(value)
-        inexact = re.search(r"\.\d{7}|\n", text)
+        # An object that holds computed floats is described by its parts, which get a tolerance.
+        inexact = re.search(r"""(?<![\w'"])-?\d+\.\d{7}|\n""", text)
         if len(text) < MAX_TEXT and not inexact and (scope.evaluate(text) == value) is True:
             return text
-    raise NotPlain
+    raise NotLiteral
 
 
-def _inexact(value: Any) -> bool:
-    items = value.values() if type(value) is dict else value
-    items = items if type(value) in (list, tuple, dict) else [value]
-    numbers = all(isinstance(item, (int, float, complex)) for item in items)
-    return numbers and any(isinstance(item, (float, complex)) for item in items)
+def _is_single(number: float) -> bool:
+    try:
+        return bool(struct.unpack("f", struct.pack("f", number))[0] == number)
+    except OverflowError:
+        return False
 
 
-def plain(expression: str, value: Any, narrow: bool = False) -> list[Fact]:
-    """`narrow` is for numbers that were computed in single precision."""
-    if value is None or type(value) is bool:
-        return [[expression, "is", repr(value)]]
-    with contextlib.suppress(NotPlain, ValueError):
-        close = _inexact(value)
-        text = literal(value, (5 if narrow else 9) if close else 0)
-        places = (os.getcwd(), sys.prefix, os.path.expanduser("~") + "/")
-        unstable = VOLATILE.search(text) or any(place in text for place in places if len(place) > 2)
-        if not close and re.search(r"\.\d{10}|float\(.nan", text) and type(value) is not str:
-            return []
-        if len(text) <= MAX_TEXT and not unstable and not re.search(r"\de[+-][23]\d", text):
-            return [[expression, ("near" if narrow else "close") if close else "==", text]]
-    return []
+def _dtype(numbers: list[Any], declared: str) -> str:
+    """A Python float has no dtype, but long digits that single precision holds come from there."""
+    is_complex = any(isinstance(number, complex) for number in numbers)
+    parts = [float(p) for n in numbers for p in (n.real, n.imag) if math.isfinite(p)]
+    if not declared and all(map(_is_single, parts)):
+        declared = "float32" if any(float(f"{part:.12g}") != part for part in parts) else ""
+    if is_complex:
+        return "complex64" if declared in ("float32", "complex64") else "complex128"
+    return {"complex64": "float32", "complex128": ""}.get(declared, declared) or "float64"
 
 
-def _viewed(expression: str, value: Any) -> list[Fact] | None:
-    """A recipe's views of a type. Of those in one group, the first that gives a fact counts."""
-    names = [base.__name__ for base in type(value).__mro__]
-    groups = next((scope.settings["views"][n] for n in names if n in scope.settings["views"]), None)
-    if groups is None:
-        return None
-    facts = []
-    for group in groups:
-        for view in group:
-            with contextlib.suppress(Exception):
-                seen = scope.evaluate(view.replace("$self", "viewed"), {"viewed": value})
-                short = not isinstance(seen, list) or len(seen) <= MAX_ITEMS
-                found = plain(view.replace("$self", expression), seen, True) if short else []
-                if found:
-                    facts += found
-                    break
-    return facts
+def _numbers(numbers: list[Any], shape: list[int], declared: str) -> Message:
+    dtype = _dtype(numbers, declared)
+    wide = "complex128" if "complex" in dtype else "float64"
+    texts = [
+        [repr(float(n.real)), repr(float(n.imag))] if "complex" in dtype else repr(float(n))
+        for n in numbers
+    ]
+    return {"numbers": {"dtype": wide, "shape": shape, "value": texts}, "precision": dtype}
 
 
-def _kind(expression: str, value: Any) -> list[Fact]:
-    name = type(value).__name__
-    with contextlib.suppress(Exception):
-        spelled = scope.settings["spellings"].get(name, name)
-        if scope.evaluate(spelled) is type(value):
-            return [[expression, "isinstance", spelled]]
-    return [[expression, "callable", ""]] if name == "function" else [[expression, "type", name]]
+def _all(kinds: tuple[type, ...], items: Iterable[Any]) -> bool:
+    return all(isinstance(item, kinds) for item in items)
+
+
+def _has_set(value: Any) -> bool:
+    inner = value.values() if type(value) is dict else value if type(value) in SEQUENCES else ()
+    return isinstance(value, (set, frozenset)) or any(map(_has_set, inner))
 
 
 def _is_targets(kind: type) -> bool:
@@ -118,29 +104,147 @@ def _attributes(value: Any) -> list[str]:
     return [n for n in dict.fromkeys(names) if isinstance(n, str) and re.match(r"[a-zA-Z]\w*$", n)]
 
 
-def describe(expression: str, value: Any, depth: int = 0) -> list[Fact]:
-    facts = _viewed(expression, value)
-    if facts is not None and not callable(value):
-        return facts or _kind(expression, value)
-    found = plain(expression, value)
-    if found or depth >= 3:
+def _view(view: str, value: Any) -> Any:
+    return scope.evaluate(view.replace("$self", "viewed"), {"viewed": value})
+
+
+def _kind(value: Any) -> Message:
+    name = type(value).__name__
+    with contextlib.suppress(Exception):
+        spelled = scope.settings["spellings"].get(name, name)
+        if scope.evaluate(spelled) is type(value):
+            return {"type": name, "class": spelled}
+    return {"type": name}
+
+
+class Observer:
+    """`disk` says which values the machine decides. With `unordered`, a value also gets the views
+    that would hold if its order were to change."""
+
+    def __init__(self, disk: Any, unordered: bool) -> None:
+        self.disk, self.unordered = disk, unordered
+
+    def describe(self, value: Any, depth: int = 0, dtype: str = "") -> Message:
+        if depth < 3 and (viewed := self.viewed(value, depth)):
+            return viewed
+        found = _kind(value)
+        kind = type(value)
+        if isinstance(value, (float, complex)):
+            return {**found, **_numbers([value], [], dtype)}
+        if kind in SEQUENCES and 0 < len(value) <= MAX_NUMBERS and _all((float, complex), value):
+            return {**found, **_numbers(list(value), [len(value)], dtype)}
+        try:
+            text = literal(value)
+        except (NotLiteral, ValueError, RecursionError):
+            text = ""
+        if kind in (*SEQUENCES, dict, set, frozenset, str, bytes, int) and len(text) > MAX_TEXT:
+            return {**found, "parts": self.summary(value, depth, dtype), "viewed": True}
+        if isinstance(value, (*SEQUENCES, dict)) and not hasattr(value, "_fields"):
+            return {**found, **self.container(value, depth + (not text), dtype)}
+        if not text or "nan" in text and kind in (set, frozenset):
+            return {**found, "parts": self.attributes(value, depth)}
+        if self.disk.decides(value, text):
+            return found
+        found["text"] = text
+        if self.unordered and kind is str and len(re.findall(r"\w+", value)) > 1:
+            found["unordered"] = self.parts([r'sorted(re.findall(r"\w+", $self))'], value, 3, "")
         return found
-    if isinstance(value, (list, tuple, dict)) and not hasattr(value, "_fields"):
-        keys = list(value)[:4] if isinstance(value, dict) else range(min(len(value), 3))
-        found = plain(f"list({expression})", list(value)) if isinstance(value, dict) else []
-        found = found or [[f"len({expression})", "==", str(len(value))]]
-        for key in keys:
-            with contextlib.suppress(NotPlain):
-                found += describe(f"{expression}[{literal(key)}]", value[key], depth + 1)
+
+    def parts(self, views: list[str], value: Any, depth: int, dtype: str) -> Message:
+        found = {}
+        for view in views:
+            with contextlib.suppress(Exception):
+                found[view] = Observer(self.disk, False).describe(_view(view, value), depth, dtype)
         return found
-    found = _kind(expression, value) + (facts or [])
-    opaque = isinstance(value, (type, type(sys), type(describe), str))
-    if opaque or depth >= 2 and not _is_targets(type(value)):
-        return found
-    inner = []
-    for name in _attributes(value)[: 8 if depth else 24]:
+
+    def viewed(self, value: Any, depth: int) -> Message | None:
+        """A recipe's views of a type. Of those in one group, the first that works counts."""
+        views = scope.settings["views"]
+        groups = next((views[b.__name__] for b in type(value).__mro__ if b.__name__ in views), None)
+        if groups is None:
+            return None
+        dtype = ""
         with contextlib.suppress(Exception):
-            part = getattr(value, name)
-            step = 1 if _is_targets(type(part)) and part is not value else 2
-            inner += describe(f"{expression}.{name}", part, depth + step)
-    return found + sorted(inner, key=lambda fact: fact[0].count(".") > expression.count(".") + 1)
+            dtype = DTYPE.findall(str(value.dtype))[0]
+        parts: Message = {}
+        for group in groups:
+            for view in group:
+                found = self.parts([view], value, 3, dtype).get(view, {})
+                if found.get("parts") or found.keys() & {"text", "numbers", "items"}:
+                    parts[view] = found
+                    break
+        if callable(value):
+            return {**_kind(value), "parts": {**parts, **self.attributes(value, depth)}}
+        return {**_kind(value), "parts": parts, "viewed": True}
+
+    def container(self, value: Any, depth: int, dtype: str) -> Message:
+        if depth > 3:
+            return {}
+        if len(value) > MAX_TEXT // 3 or depth and len(value) > 8 and not self.is_plain(value):
+            return {"parts": self.ends(value, depth, dtype)}
+        if isinstance(value, dict):
+            with contextlib.suppress(NotLiteral):
+                keys = [literal(key) for key in value]
+                if not any(map(self.disk.decides, value, keys)):
+                    items = [self.describe(item, depth, dtype) for item in value.values()]
+                    return {"keys": keys, "items": items}
+            return {"parts": self.parts(["len($self)"], value, depth, dtype)}
+        found: Message = {"items": [self.describe(item, depth, dtype) for item in value]}
+        listing = self.disk.is_listing(value)
+        if (self.unordered or listing) and len(value) > 1 and self.is_plain(value):
+            order = "" if len(set(map(type, value))) == 1 else ", key=repr"
+            disk = self.disk.without_listings()
+            found["unordered"] = Observer(disk, False).parts(
+                [f"sorted($self{order})"], value, depth, dtype
+            )
+        return {"unordered": found.get("unordered", {})} if listing else found
+
+    @staticmethod
+    def is_plain(value: Any) -> bool:
+        with contextlib.suppress(NotLiteral, ValueError, RecursionError):
+            return bool(literal(value))
+        return False
+
+    def ends(self, value: Any, depth: int, dtype: str) -> Message:
+        keys = [*list(value)[:3], list(value)[-1]] if isinstance(value, dict) else [0, 1, -1]
+        views = [f"$self[{literal(key)}]" for key in keys if self.is_plain(key)]
+        return self.parts(["len($self)", *views], value, depth, dtype)
+
+    def summary(self, value: Any, depth: int, dtype: str) -> Message:
+        """Of a literal too long to print: a few items to read, and a sum that all of them move."""
+        kind = type(value)
+        if kind is int:
+            return self.parts(["$self.bit_length()", "checksum($self)"], value, depth, dtype)
+        if kind in (set, frozenset):
+            return self.parts(["len($self)", "checksum(sorted($self))"], value, depth, dtype)
+        views = ["len($self)", "$self[:60]"] if kind in (str, bytes) else []
+        items = list(value.values()) if kind is dict else value
+        flat = "$self.values()" if kind is dict else "$self"
+        if not views and _all(SEQUENCES, items):
+            flat, items = f"x for row in {flat} for x in row", [x for row in items for x in row]
+        numeric = not views and _all((int, float, complex), items) and not _all((int,), items)
+        if kind in SEQUENCES and items is value and _all((int, float, complex), items):
+            views = ["len($self)", f"$self[::{max(2, len(value) // SAMPLE) | 1}]"]
+        if views and self.disk.decides(value, repr(value)):
+            return {}
+        parts = self.parts(views, value, depth, dtype) if views else self.ends(value, depth, dtype)
+        if numeric:
+            total = f"weighted_sum({flat})"
+            parts.update(self.parts([total], value, depth, _dtype(items, dtype)))
+            sizes = [abs(item) for item in items if cmath.isfinite(item)]
+            parts.get(total, {})["scale"] = min(2 * sum(sizes), sys.float_info.max)
+        elif not _has_set(value) and not self.disk.decides(value, repr(value)):
+            parts.update(self.parts(["checksum($self)"], value, depth, dtype))
+        return parts
+
+    def attributes(self, value: Any, depth: int) -> Message:
+        opaque = isinstance(value, (type, type(sys), type(literal), str))
+        if opaque or depth >= 3 or depth >= 2 and not _is_targets(type(value)):
+            return {}
+        found = {}
+        for name in _attributes(value)[: 8 if depth else 24]:
+            with contextlib.suppress(Exception):
+                part = getattr(value, name)
+                step = 1 if _is_targets(type(part)) and part is not value else 2
+                found[f"$self.{name}"] = self.describe(part, depth + step)
+        return dict(sorted(found.items(), key=lambda entry: "parts" in entry[1]))

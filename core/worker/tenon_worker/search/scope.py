@@ -5,7 +5,7 @@ from __future__ import annotations
 import types
 from typing import Any
 
-from .. import Message, sources, subject
+from .. import Message, sources, subject, variation
 from . import probes
 
 settings: Message = {}
@@ -16,6 +16,7 @@ def prepare(request: Message) -> None:
     target = subject.current()
     if not settings:
         settings["filename"] = probes.install(target.module, target.source)
+    variation.target_file = settings["filename"]
     settings.update(request)
     values[request["alias"]] = target.module
 

@@ -10,41 +10,54 @@ import os
 import re
 import sys
 import textwrap
+from collections.abc import Iterator
 from typing import Any
 
 FENCED = re.compile(r"```(?:python|py)?\n(.*?)```", re.DOTALL)
+SKIP = "  # doctest: +SKIP"
+SKIPPED = re.compile(r"#\s*x?doctest:.*\+(SKIP|IGNORE_WANT|REQUIRES)")
+SKIPS_THE_REST = re.compile(r"^\s*#\s*xdoctest:.*\+(SKIP|IGNORE_WANT|REQUIRES)", re.MULTILINE)
 QUOTED = re.compile(r"""(?<!\w)(?:"([^"\n]{1,40})"|'([^'\n]{1,40})')""")
 CLASSES = {"DIGIT": "1", "SPACE": " ", "WORD": "a", "NOT_DIGIT": "a", "NOT_WORD": "-"}
 
 
-def examples(doc: str) -> list[list[Any]]:
-    """[line in the docstring, statement, the output shown] for `>>>` and fenced code."""
-    found: list[list[Any]] = []
-    if ">>>" in doc:
-        try:
-            parsed = doctest.DocTestParser().get_examples(re.sub(r"#\s*x?doctest:.*", "", doc))
-        except ValueError:
-            lines = enumerate(doc.splitlines())
-            parsed = [
-                doctest.Example(t.split(">>> ")[1], "", lineno=n) for n, t in lines if ">>> " in t
-            ]
-        pending = ""
-        for example in parsed:
-            # Some write `>>>` in front of continuation lines too.
-            if example.source[0].isspace() and found and not pending:
-                pending = found.pop()[1] + "\n"
-            pending += example.source
-            if _parses(pending):
-                found.append(
-                    [example.lineno, pending.rstrip(), example.want.split("```")[0].strip()]
-                )
-            if _parses(pending) or pending.count("\n") > 12 or example.want:
-                pending = ""
+def _prompted(doc: str) -> Iterator[tuple[str, str]]:
+    """The statements after `>>>`, each with the output shown for it."""
+    parser = doctest.DocTestParser()
+    try:  # a project may have directives of its own, which the parser would refuse
+        parsed = parser.get_examples(doc.replace("doctest:", "doctest\0"))
+    except ValueError:
+        lines = [line.split(">>> ")[1] for line in doc.splitlines() if ">>> " in line]
+        parsed = [doctest.Example(f"{line}{SKIP}", "") for line in lines]
+    pending, skipping = "", False
+    for index, example in enumerate(parsed):
+        pending += example.source.replace("\0", ":")
+        # Some write `>>>` in front of continuation lines too.
+        continued = index + 1 < len(parsed) and parsed[index + 1].source[0].isspace()
+        skipping |= bool(SKIPS_THE_REST.search(pending))
+        if _parses(pending) and (example.want or not continued):
+            want = example.want.split("```")[0].rstrip("\n")
+            told = skipping or not want and re.search(r"(?i)#.*(raise|error|fail)", pending)
+            yield pending.rstrip() + (SKIP if told else ""), want
+            pending = ""
+        elif pending.count("\n") > 12 or example.want:
+            pending = ""
+
+
+def examples(doc: str, source: str, start: int) -> list[list[Any]]:
+    """[line, statement, the output shown] for `>>>` and fenced code, in a docstring that stands in
+    `source` at or after line `start`. One that promises nothing carries a SKIP directive."""
+    found = list(_prompted(doc)) if ">>>" in doc else []
     for block in FENCED.finditer(doc):
         text = textwrap.dedent(block[1])
-        for statement in ast.parse(text).body if _parses(text) else ():
-            found.append([doc.count("\n", 0, block.start()), ast.unparse(statement), ""])
-    return [example for example in found if ast.parse(example[1]).body][:80]
+        statements = ast.parse(text).body if _parses(text) else []
+        found += [(ast.unparse(statement) + SKIP, "") for statement in statements]
+    lines, line, placed = source.splitlines() if found else [], start - 1, []
+    for statement, output in [pair for pair in found if ast.parse(pair[0]).body][:200]:
+        head = statement.partition("\n")[0].removesuffix(SKIP)
+        line = next((n + 1 for n in range(line, len(lines)) if head in lines[n]), max(line, start))
+        placed.append([line, statement, output])
+    return placed
 
 
 def _parses(text: str) -> bool:

@@ -200,15 +200,8 @@ class Converter(ast.NodeTransformer):
         return {"kind": "plain", "value": self.form(node), "binds": binds}
 
 
-def _expected(output: str) -> str:
-    """The output that an example shows, as a literal; "" if it is none."""
-    with contextlib.suppress(Exception):
-        return repr(ast.literal_eval(output))
-    return ""
-
-
 def parse(request: Message, emit: Emit) -> Message:
-    """A snippet is {own, parts: [[source, the output shown for it], …]}."""
+    """A snippet is {own, parts: [source, …]}."""
     module = subject.current().module
     exported = {}
     for name in request["defined"]:
@@ -221,11 +214,11 @@ def parse(request: Message, emit: Emit) -> Message:
         converter = Converter(snippet["own"], exported)
         statements: list[Message] = []
         try:
-            for source, output in snippet["parts"]:
+            for place, source in enumerate(snippet["parts"], 1):
                 text = source if snippet["own"] else re.sub(r"\$(?=[a-z_])", HOLE, source)
                 found = converter.statements(ast.parse(text).body)
-                if found and output:
-                    found[-1].update(output=output, literal=_expected(output))
+                if found and snippet.get("documented") and not texts.SKIPPED.search(source):
+                    found[-1]["example"] = place
                 statements += found
             replies.append({"statements": statements, "imports": converter.imports})
         except (SyntaxError, ValueError, RecursionError) as error:

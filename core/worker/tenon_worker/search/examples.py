@@ -1,0 +1,182 @@
+"""Judges a docstring's example as doctest does, and finds an assertion that says the same."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import doctest
+import io
+import re
+import traceback
+from collections.abc import Iterator
+from typing import Any
+
+from .. import Message, subject
+from . import scope
+
+DIRECTIVE = re.compile(r"#\s*x?doctest:([^\n'\"]*)$", re.MULTILINE)
+TRACEBACK = re.compile(
+    r"Traceback \((?:most recent call last|innermost last)\):\s*$.*?^(\w.*)",
+    re.MULTILINE | re.DOTALL,
+)
+NUMPY_SCALAR = re.compile(r"\bnp\.(?:\w+\(([^()]*)\)|(True|False)_)")
+NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
+PRINTED = "capsys.readouterr().out"
+# What these say is that the example needs something that is not here.
+MISSING = (NameError, ImportError, OSError, EOFError)
+
+
+def _flags(source: str) -> int:
+    """An ellipsis counts unless it is turned off, as under pytest."""
+    flags = doctest.ELLIPSIS
+    for sign, name in re.findall(r"([-+])(\w+)", " ".join(DIRECTIVE.findall(source))):
+        flag = doctest.OPTIONFLAGS_BY_NAME.get(name, 0)
+        flags = flags | flag if sign == "+" else flags & ~flag
+    return flags
+
+
+def _matches(want: str, got: str, flags: int) -> bool:
+    return doctest.OutputChecker().check_output(want, got, flags)
+
+
+def _error_text(error: BaseException) -> str:
+    return "".join(traceback.format_exception_only(type(error), error)).lstrip()
+
+
+class Example:
+    def __init__(self, source: str, want: str) -> None:
+        self.source, self.want = source, want and want + "\n"
+        self.flags = _flags(source)
+        shown = TRACEBACK.match(self.want)
+        self.error = shown[1] if shown else ""
+        self.displays = isinstance(ast.parse(source).body[-1], ast.Expr)
+
+    def accepts_error(self, error: BaseException) -> bool:
+        """The class may be shown with its module or without."""
+        name, colon, detail = self.error.partition(":")
+        got = _error_text(error).partition(":")
+        same = name.strip().rpartition(".")[2] == got[0].strip().rpartition(".")[2]
+        lenient = self.flags & doctest.IGNORE_EXCEPTION_DETAIL
+        return same and bool(lenient or _matches(colon + detail, got[1] + got[2], self.flags))
+
+    def accepts(self, printed: str, value: Any) -> bool:
+        """Projects have their runner show NumPy's scalars bare, or objects by their str()."""
+        if self.error or not self.want:
+            return not self.error
+        shown = [""] if value is None else [f"{value!r}\n"]
+        if not isinstance(value, (str, bytes, type(None))):
+            shown += [NUMPY_SCALAR.sub(r"\1\2", shown[0]), f"{value}\n"]
+        texts = [printed + text for text in shown]
+        return any(_matches(self.want, t + "\n" * (t[-1:] not in "\n"), self.flags) for t in texts)
+
+    def fails_in_its_docstring(self, earlier: list[str]) -> bool:
+        """The test keeps only some of the statements in front of it; here they all run."""
+        names = {**scope.values, **vars(subject.current().module)}
+        for source in earlier:
+            with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
+                exec(source, names)
+        tree = ast.parse(self.source)
+        last = tree.body.pop() if self.displays else None
+        value = None
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            try:
+                exec(compile(tree, "<example>", "exec"), names)
+                if isinstance(last, ast.Expr):
+                    value = eval(compile(ast.Expression(last.value), "<example>", "eval"), names)
+            except Exception as error:
+                return not self.accepts_error(error)
+        return not self.accepts(printed.getvalue(), value)
+
+    def checks(self, name: str, has_value: bool, printed: str, earlier: str) -> Iterator[list[str]]:
+        """[left, relation, right] and any tolerance, the most readable first."""
+        want = self.want.replace("<BLANKLINE>", "")
+        shown = f'repr({name}) + "\\n"'
+        if has_value and not printed:
+            with contextlib.suppress(Exception):
+                value = ast.literal_eval(want)
+                if type(value) is float and value:
+                    yield [
+                        name,
+                        "close",
+                        repr(value),
+                        "rel=1e-12" + ", abs=0" * (abs(value) < 1e-3),
+                    ]
+                if "..." not in want or isinstance(value, str) and "..." not in value:
+                    yield [name, "is" if isinstance(value, bool) else "==", repr(value)]
+            yield [f"repr({name})", "==", repr(want[:-1])]
+            yield [f"str({name})", "==", repr(want[:-1])]
+        else:
+            output = f"{PRINTED}[{len(earlier)}:]" if earlier else PRINTED
+            shown = f"{output} + {shown}" if has_value else output
+            yield [shown, "==", repr(want)]
+        names = [n for n, flag in doctest.OPTIONFLAGS_BY_NAME.items() if flag & self.flags]
+        flags = " | ".join(f"doctest.{name}" for name in names) or "0"
+        yield [f"doctest.OutputChecker().check_output({self.want!r}, {shown}, {flags})", "true", ""]
+
+    def demanded_error(self) -> Message:
+        name, _, detail = self.error.partition(":")
+        pattern = ".*".join(re.escape(part) for part in detail.strip().split("..."))
+        found: Message = {"type": "Exception", "module": "builtins"}
+        with contextlib.suppress(Exception):
+            kind = eval(name.strip().rpartition(".")[2], vars(subject.current().module))
+            found = {"type": kind.__name__, "module": kind.__module__}
+        if pattern and not self.flags & doctest.IGNORE_EXCEPTION_DETAIL:
+            found["match"] = pattern.replace("\\ ", " ")
+        return found
+
+
+def _only_looks_different(want: str, got: str) -> bool:
+    """In spaces, quotes or the order of keys, or by rounding to the digits that are shown."""
+    with contextlib.suppress(Exception):
+        if ast.literal_eval(want) == ast.literal_eval(got):
+            return True
+    if NUMBER.sub("0", "".join(want.split())) != NUMBER.sub("0", "".join(got.split())):
+        return False
+    for shown, real in zip(NUMBER.findall(want), NUMBER.findall(got)):
+        digits = len(shown.partition("e")[0].strip("-0.").replace(".", ""))
+        rounded = "." in shown and digits > 1 and float(f"{float(real):.{digits}g}") == float(shown)
+        if not rounded and abs(float(shown) - float(real)) > 1e-12 * abs(float(shown)):
+            return False
+    return True
+
+
+def _holds(check: list[str], names: dict[str, Any]) -> bool:
+    left, relation, right, *tolerance = check
+    if tolerance:
+        relation, right = "==", f"pytest.approx({right}, {tolerance[0]})"
+    with contextlib.suppress(Exception):
+        test = left if relation == "true" else f"{left} {relation} {right}"
+        return bool(scope.evaluate(test, names))
+    return False
+
+
+def judge(
+    request: Message, names: dict[str, Any], printed: tuple[str, str], error: BaseException | None
+) -> Message:
+    """`printed` is what the earlier statements and the last one printed. Gives `outcome`; for a
+    broken example `verdict`, `got` and `expected`; and the test's `check` or what it `raises`."""
+    example, name = Example(request["source"], request["want"]), request["name"]
+    value = names.get(name) if example.displays else None
+    holds = example.accepts_error(error) if error else example.accepts(printed[1], value)
+    if not holds and (
+        isinstance(error, MISSING) or not example.fails_in_its_docstring(request["earlier"])
+    ):
+        return {"outcome": "inapplicable"}
+    found: Message = {"outcome": "held" if holds else "broken"}
+    if example.error:
+        found["raises"] = example.demanded_error()
+    elif example.want:
+        has_value = value is not None or bool(error) and example.displays
+        has_value = has_value and not example.source.startswith("print(")
+        checks = example.checks(name, has_value, printed[1], printed[0])
+        found["check"] = next((c for c in checks if _holds(c, names) == holds), None)
+    if not holds:
+        got = _error_text(error) if error else printed[1] + ("" if value is None else repr(value))
+        expected = example.error or example.want
+        question = not error and not example.error and _only_looks_different(example.want, got)
+        found.update(
+            verdict="question" if question else "defect",
+            got=got.strip() or "nothing",
+            expected=expected.replace("<BLANKLINE>", "").strip() or "no error",
+        )
+    return found

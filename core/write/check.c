@@ -1,0 +1,68 @@
+#include "write/check.h"
+
+#include "target/words.h"
+
+struct tn_check *tn_checks_add(struct tn_checks *checks, const char *left, const char *relation,
+                               const char *right)
+{
+    TN_PUSH(checks, (struct tn_check){tn_strdup(left), tn_strdup(relation), tn_strdup(right)});
+    return &checks->items[checks->len - 1];
+}
+
+void tn_checks_add_copy(struct tn_checks *checks, const struct tn_check *check)
+{
+    struct tn_check *copy = tn_checks_add(checks, check->left, check->relation, check->right);
+    copy->tolerance = tn_strdup(check->tolerance);
+    copy->given = tn_strdup(check->given);
+    copy->specified_by = check->specified_by;
+    copy->law = check->law;
+}
+
+void tn_checks_remove(struct tn_checks *checks, size_t index)
+{
+    free(checks->items[index].left);
+    free(checks->items[index].relation);
+    free(checks->items[index].right);
+    free(checks->items[index].tolerance);
+    free(checks->items[index].given);
+    TN_REMOVE(checks, index);
+}
+
+void tn_checks_release(struct tn_checks *checks)
+{
+    while (checks->len)
+        tn_checks_remove(checks, checks->len - 1);
+    TN_VEC_RELEASE(checks);
+}
+
+bool tn_checks_have(const struct tn_checks *checks, const struct tn_check *check)
+{
+    TN_EACH (const struct tn_check, each, checks)
+        if (tn_equal(each->left, check->left) && tn_equal(each->relation, check->relation) &&
+            tn_equal(each->right, check->right))
+            return true;
+    return false;
+}
+
+bool tn_check_is_about_type(const struct tn_check *check)
+{
+    return tn_has_any_word(check->relation, "type isinstance callable");
+}
+
+void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right)
+{
+    static const char *const forms[][2] = {
+        {"statement", "%s"},
+        {"true", "assert %s"},
+        {"is", "assert %s is %s"},
+        {"==", "assert %s == %s"},
+        {"close", "assert %s == pytest.approx(%s, %s)"},
+        {"isinstance", "assert isinstance(%s, %s)"},
+        {"callable", "assert callable(%s)"},
+        {"type", "assert type(%s).__name__ == \"%s\""},
+    };
+    for (size_t i = 0; i < TN_COUNT(forms); i++)
+        if (tn_equal(check->relation, forms[i][0]))
+            tn_buf_printf(out, forms[i][1], check->left, right ? right : check->right,
+                          check->tolerance);
+}

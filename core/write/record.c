@@ -1,0 +1,118 @@
+/* Chooses a trial's recorded checks from what is steady in its runs. */
+#include "write/trial.h"
+
+enum { MAX_CHECKS = 8, LEVELS = 6 };
+
+/* A recorded value says nothing more once a specified check says the same. */
+static bool is_specified(const struct tn_trial *trial, const struct tn_check *check)
+{
+    char *whole = tn_format("%s %s %s", check->left, check->relation, check->right);
+    bool found = false;
+    TN_EACH (const struct tn_check, other, &trial->checks)
+        found |= other->specified_by &&
+                 (tn_equal(other->left, check->left) || tn_equal(other->left, whole) ||
+                  (strstr(other->left, "capsys.") && strstr(check->left, "capsys.")));
+    free(whole);
+    return found;
+}
+
+/* How much a check tells; 0 for one that a test should not state. `text` is the case's. */
+static int worth(const struct tn_trial *trial, const struct tn_check *check, const char *text)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    const char *result = last->binds.len ? last->binds.items[0] : "";
+    const char *dot = strrchr(check->left, '.');
+    bool uninitialised =
+        tn_has_any_word(text, "empty empty_like new_empty") && tn_equal(check->relation, "close");
+    bool by_definition = last->value->kind == TN_NODE_NAME && tn_equal(check->relation, "is") &&
+                         tn_equal(check->right, last->value->text);
+    if (uninitialised || by_definition || is_specified(trial, check))
+        return 0;
+    if (tn_strvec_has(&trial->vital, check->left))
+        return 5;
+    if (tn_equal(check->left, result))
+        return tn_equal(check->right, "None") ? 1 : 4;
+    if (tn_check_is_about_type(check))
+        return 1;
+    return dot && tn_is_identifier(dot + 1) && !tn_find_word(text, dot + 1) &&
+                   !tn_callable_parameter(trial->subject, dot + 1) &&
+                   !tn_has_any_word(dot, "dtype shape")
+               ? 2
+               : 3;
+}
+
+static void pick(const struct tn_trial *trial, const struct tn_checks *from, size_t most,
+                 struct tn_checks *out)
+{
+    struct tn_buf text = {0};
+    size_t counts[LEVELS] = {0};
+    tn_case_put(&text, trial->test, false);
+    TN_EACH (const struct tn_check, check, from)
+        counts[worth(trial, check, text.data)]++;
+    size_t room = most;
+    for (int level = LEVELS - 1; level > 0; level--) {
+        counts[level] = level == 1 && room < most ? 0 : TN_MIN(counts[level], room);
+        room -= counts[level];
+    }
+    TN_EACH (const struct tn_check, check, from) {
+        int level = worth(trial, check, text.data);
+        if (level && counts[level]) {
+            counts[level]--;
+            tn_checks_add_copy(out, check);
+        }
+    }
+    tn_buf_release(&text);
+}
+
+/* What an earlier call of the target returned is checked too, if it is a plain value. */
+static void pick_earlier_results(const struct tn_case *test, const struct tn_checks *before,
+                                 struct tn_checks *out)
+{
+    TN_EACH (const struct tn_check, check, before) {
+        const struct tn_statement *statement =
+            tn_case_binding(test, test->statements.len - 1, check->left);
+        if (statement && statement->value->callee && statement->type && statement->type->plain &&
+            !tn_equal(check->right, "None") && !tn_check_is_about_type(check))
+            tn_checks_add_copy(out, check);
+    }
+}
+
+void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
+{
+    struct tn_checks before = {0};
+    struct tn_checks changed = {0};
+    struct tn_checks chosen = {0};
+    tn_checks_add_steady(&before, runs->items, runs->len, "before");
+    tn_checks_add_steady(&changed, runs->items, runs->len, "after");
+    for (size_t i = changed.len; i-- > 0;)
+        if (tn_checks_have(&before, &changed.items[i]))
+            tn_checks_remove(&changed, i);
+    pick_earlier_results(trial->test, &before, &chosen);
+    size_t earlier = chosen.len;
+    pick(trial, &changed, MAX_CHECKS, &chosen);
+    /* It returned nothing and changed nothing: then that is what there is to say. */
+    if (chosen.len == earlier && !trial->checks.len)
+        pick(trial, &before, 3, &chosen);
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        tn_checks_add_copy(&chosen, check);
+    tn_checks_release(&trial->checks);
+    trial->checks = chosen;
+    tn_checks_release(&changed);
+    tn_checks_release(&before);
+}
+
+void tn_trial_check_type_alone(struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    const char *type = last->type && last->type->names.len ? last->type->names.items[0] : "";
+    if (!last->binds.len || !tn_is_identifier(type))
+        return;
+    if (tn_equal(type, "NoneType"))
+        tn_checks_add(&trial->checks, last->binds.items[0], "is", "None");
+    else
+        tn_checks_add(&trial->checks, last->binds.items[0],
+                      tn_has_any_word(type, "bool int float str bytes list tuple dict set")
+                          ? "isinstance"
+                          : "type",
+                      type);
+}
