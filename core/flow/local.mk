@@ -34,6 +34,7 @@ libcore_a_SOURCES += core/flow/stages/findings.c
 libcore_a_SOURCES += core/flow/stages/finish.c
 libcore_a_SOURCES += core/flow/stages/flow.h
 libcore_a_SOURCES += core/flow/stages/generate.c
+libcore_a_SOURCES += core/flow/stages/guard_tests.c
 libcore_a_SOURCES += core/flow/stages/harvest.c
 libcore_a_SOURCES += core/flow/stages/model.c
 libcore_a_SOURCES += core/flow/stages/opening.c core/flow/stages/opening.h

@@ -8,6 +8,7 @@ libcore_a_SOURCES += core/suite/run/subject.c core/suite/run/subject.h
 libcore_a_SOURCES += core/suite/text/blocks.c core/suite/text/blocks.h
 libcore_a_SOURCES += core/suite/text/deliver.c core/suite/text/deliver.h
 libcore_a_SOURCES += core/suite/text/merge.c core/suite/text/merge.h
+libcore_a_SOURCES += core/suite/text/outside_guard.c core/suite/text/outside_guard.h
 libcore_a_SOURCES += core/suite/text/pieces.c core/suite/text/pieces.h
 libcore_a_SOURCES += core/suite/text/stamp.c core/suite/text/stamp.h
 libcore_a_SOURCES += core/suite/text/statements.c core/suite/text/statements.h

@@ -379,6 +379,7 @@ void tn_facts_free(struct tn_facts *facts)
     free(source);
     tn_strvec_release(&facts->libraries);
     tn_excerpts_release(&facts->unusable);
+    tn_reach_release(&facts->reach);
     free(facts->doc);
     free(facts);
 }

@@ -5,6 +5,7 @@
 
 #include "base/host.h"
 #include "base/map.h"
+#include "target/reach.h"
 
 struct tn_config;
 struct tn_domain_part;
@@ -110,6 +111,7 @@ struct tn_facts {
     TN_VEC(struct tn_callable *) foreign;   /* defined elsewhere, and of use for making inputs */
     struct tn_strvec libraries;             /* the top-level packages that it imports or is in */
     struct tn_excerpts unusable;            /* text: a definition left out; detail: why */
+    struct tn_reach reach;                  /* empty until tn_reach_survey */
     struct tn_source *source;               /* for the search itself: target/source.h */
 };
 

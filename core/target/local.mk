@@ -5,6 +5,7 @@ libcore_a_SOURCES += core/target/facts.c core/target/facts.h
 libcore_a_SOURCES += core/target/fingerprint.c core/target/fingerprint.h
 libcore_a_SOURCES += core/target/layout.c core/target/layout.h
 libcore_a_SOURCES += core/target/pytest_settings.c core/target/pytest_settings.h
+libcore_a_SOURCES += core/target/reach.c core/target/reach.h
 libcore_a_SOURCES += core/target/source.h
 libcore_a_SOURCES += core/target/target.c core/target/target.h
 libcore_a_SOURCES += core/target/target_imports.c

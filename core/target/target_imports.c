@@ -13,14 +13,14 @@ enum { LINE_WIDTH = 88 };
 enum group { GROUP_FUTURE, GROUP_STANDARD, GROUP_THIRD_PARTY, GROUP_TARGET, GROUP_COUNT };
 
 static const char STANDARD_MODULES[] =
-    " abc argparse array ast asyncio base64 bisect builtins calendar cmath codecs collections "
-    "concurrent configparser contextlib contextvars copy csv ctypes dataclasses datetime decimal "
-    "difflib doctest email enum errno fnmatch fractions functools gc glob gzip hashlib heapq html "
-    "http importlib inspect io ipaddress itertools json locale logging math multiprocessing "
-    "numbers operator os pathlib pickle platform pprint queue random re shutil signal socket "
-    "sqlite3 stat statistics string struct subprocess sys tarfile tempfile textwrap threading time "
-    "tokenize traceback types typing unicodedata unittest urllib uuid warnings weakref xml zipfile "
-    "zlib zoneinfo ";
+    " abc argparse array ast asyncio atexit base64 bisect builtins calendar cmath codecs "
+    "collections concurrent configparser contextlib contextvars copy csv ctypes dataclasses "
+    "datetime decimal difflib doctest email enum errno fnmatch fractions functools gc glob gzip "
+    "hashlib heapq html http importlib inspect io ipaddress itertools json locale logging math "
+    "multiprocessing numbers operator os pathlib pickle platform pprint queue random re shutil "
+    "signal socket sqlite3 stat statistics string struct subprocess sys tarfile tempfile "
+    "textwrap threading time tokenize traceback types typing unicodedata unittest urllib uuid "
+    "warnings weakref xml zipfile zlib zoneinfo ";
 
 static const char *module_of(const char *statement)
 {

@@ -2,6 +2,7 @@
 #include "write/trial.h"
 
 #include "cases/generate/scope.h"
+#include "suite/text/outside_guard.h"
 #include "target/target.h"
 #include "write/writer.h"
 
@@ -10,12 +11,15 @@ static bool is_import(const char *statement)
     return tn_starts_with(statement, "import ") || tn_starts_with(statement, "from ");
 }
 
-void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code)
+static void put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code,
+                         bool guarded)
 {
     struct tn_strvec used = {0};
     struct tn_strvec imports = {0};
     struct tn_strvec own = {0};
     struct tn_buf helpers = {0};
+    if (guarded)
+        tn_outside_guard_imports(&search->facts->reach, &imports);
     tn_names_in_code(code, &used);
     for (size_t i = 0; i < used.len; i++) { /* it grows by what helpers use */
         const char *statement = tn_map_get(&search->scope->symbols, used.items[i]);
@@ -43,6 +47,11 @@ void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const c
     tn_strvec_release(&used);
     tn_strvec_release(&imports);
     tn_strvec_release(&own);
+}
+
+void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code)
+{
+    put_preamble(out, search, code, false);
 }
 
 static void put_saved_globals(struct tn_buf *out, const struct tn_search *search)
@@ -79,20 +88,9 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
 {
     struct tn_buf body = {0};
     uint64_t changed = 0;
-    bool uses_files = false;
-    bool litters = false;
-    TN_EACH (char *, library, &search->facts->libraries)
-        uses_files |= tn_has_any_word(*library, "os pathlib shutil glob");
     TN_EACH (struct tn_written *, written, &search->writer->tests)
-        TN_EACH (struct tn_trial *, trial, &(*written)->rows) {
+        TN_EACH (struct tn_trial *, trial, &(*written)->rows)
             changed |= (*trial)->changes_state;
-            uses_files |= (*trial)->uses_files;
-            litters |= (*trial)->litters;
-        }
-    if (uses_files)
-        tn_buf_puts(&body, "    monkeypatch.chdir(tmp_path)\n");
-    if (litters)
-        tn_buf_puts(&body, "    monkeypatch.setattr(\"tempfile.tempdir\", str(tmp_path))\n");
     put_saved_globals(&body, search);
     bool patches = body.len > 0;
     TN_EACH (char *, statement, &search->recipes.setup)
@@ -100,11 +98,21 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
     put_restored_state(&body, search, changed);
     if (body.len)
         tn_buf_printf(out,
-                      "\n\n@pytest.fixture(autouse=True)\ndef isolated(%s%s):\n"
+                      "\n\n@pytest.fixture(autouse=True)\ndef isolated(%s):\n"
                       "    \"\"\"Start each test from the same state.\"\"\"\n%s",
-                      patches ? "monkeypatch" : "", uses_files || litters ? ", tmp_path" : "",
-                      body.data);
+                      patches ? "monkeypatch" : "", body.data);
     tn_buf_release(&body);
+}
+
+/* What reading the code has shown, else what running it has. NULL if no guard is needed. */
+static const char *reason_to_guard(const struct tn_search *search)
+{
+    const char *reason = search->facts->reach.reason;
+    TN_EACH (struct tn_written *, written, &search->writer->tests)
+        TN_EACH (struct tn_trial *, trial, &(*written)->rows)
+            if (!reason && ((*trial)->uses_files || (*trial)->litters))
+                reason = "some tests make files";
+    return reason;
 }
 
 void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
@@ -115,8 +123,16 @@ void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
     tn_buf_puts(&code, tn_buf_str(&fixture));
     TN_EACH (struct tn_written *, written, &search->writer->tests)
         tn_buf_puts(&code, (*written)->test.text);
-    tn_buf_printf(out, "\"\"\"Tests for %s.\"\"\"\n\n", search->spec.target->module);
-    tn_put_preamble(out, search, tn_buf_str(&code));
+    const struct tn_target *target = search->spec.target;
+    const char *reason = reason_to_guard(search);
+    struct tn_buf top = {0};
+    tn_buf_printf(&top, "\"\"\"Tests for %s.\"\"\"\n\n", target->module);
+    put_preamble(&top, search, tn_buf_str(&code), reason != NULL);
+    char *guarded =
+        reason ? tn_outside_guard_add(top.data, target, &search->facts->reach, reason) : NULL;
+    tn_buf_puts(out, guarded ? guarded : top.data);
+    free(guarded);
+    tn_buf_release(&top);
     tn_buf_puts(out, tn_buf_str(&fixture));
     tn_buf_release(&fixture);
     tn_buf_release(&code);

@@ -10,7 +10,7 @@
 static void mark_skipped(struct tn_search *search)
 {
     TN_EACH (struct tn_callable *, each, &search->facts->callables) {
-        bool skipped = false;
+        bool skipped = tn_reach_refusal(&search->facts->reach, (*each)->name) != NULL;
         TN_EACH (struct tn_binding, binding, &search->agenda->requirements) {
             const char *rest = tn_after_prefix((*each)->name, binding->clause.text);
             skipped |= binding->clause.kind == TN_CLAUSE_SKIP && rest && (!*rest || *rest == '.');

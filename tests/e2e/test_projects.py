@@ -90,9 +90,9 @@ def test_a_call_that_never_returns_is_given_up_and_listed(copy, deliver, tenon):
     assert "count_halves(0)" in tenon("report").stdout
 
 
-def test_a_module_that_writes_when_imported_still_gets_tests(copy, deliver, project):
+def test_a_module_that_writes_when_imported_gets_tests_that_need_no_writable_project(copy, deliver):
     copy("writes-on-import")
-    assert "writes files" in deliver("limits.py", writable=[project])["progress"]
+    deliver("limits.py")
 
 
 def test_paths_with_spaces_and_accents_and_a_project_that_moves(project, deliver, plain_pytest):

@@ -219,21 +219,25 @@ def test_a_file_that_cannot_be_collected_is_a_result(shapes, body, error_type):
 
 def test_side_effects_count_against_a_test_even_when_it_hides_them(shapes):
     records = shapes.run("""
-        import contextlib, decimal, os, shutil, socket, subprocess, tempfile
+        import contextlib, decimal, os, shutil, socket, subprocess, tempfile, time
         def test_tidy(tmp_path, monkeypatch):
             monkeypatch.chdir(tmp_path)
             os.makedirs("a/b")
             open("a/b/c", "w").close()
             shutil.rmtree("a")
             tempfile.TemporaryFile().close()
-            subprocess.run(["true"])
         def test_write():
             with contextlib.suppress(OSError):
                 open("litter.txt", "w")
         def test_socket():
             with contextlib.suppress(OSError), socket.socket() as listener:
                 listener.bind(("127.0.0.1", 0))
-        def test_process(): subprocess.Popen(["sleep", "60"])
+        def test_program():
+            with contextlib.suppress(OSError):
+                subprocess.run(["true"])
+        def test_process():
+            if not os.fork():
+                time.sleep(60)
         def test_state(tmp_path):
             os.chdir(tmp_path)
             decimal.getcontext().prec = 3
@@ -243,7 +247,8 @@ def test_side_effects_count_against_a_test_even_when_it_hides_them(shapes):
         [],
         ["write litter.txt"],
         ["open a socket"],
-        ["leave running sleep"],
+        ["run another program"],
+        ["leave running python"],
         ["leave the working folder changed", "leave the decimal precision changed"],
     ]
 

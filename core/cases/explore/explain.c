@@ -103,6 +103,9 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
         return tn_strdup(callable && callable->kind != TN_CALLABLE_CLASS
                              ? "inside an expression that no call evaluated"
                              : "decided when the module is imported");
+    const char *refusal = tn_reach_refusal(&search->facts->reach, callable->name);
+    if (refusal)
+        return tn_strdup(refusal);
     if (search->agenda->skipped[callable->index] || !callable->in_scope)
         return tn_strdup(search->agenda->skipped[callable->index] ? "skipped by a requirement"
                                                                   : "outside the target");

@@ -83,7 +83,8 @@ static void spell_globals(struct tn_search *search)
         bool same = known && *import && (tn_equal(known, import) || !strchr(import, '.'));
         bool hides = (known && !same) || tn_is_builtin(name) || strncasecmp(name, "test", 4) == 0 ||
                      tn_has_any_word(name, "setup teardown setup_module teardown_module");
-        bool shared = tn_map_has(&search->source->rebound, name);
+        bool shared = tn_map_has(&search->source->rebound, name) ||
+                      tn_strvec_has(&search->facts->reach.moved, name);
         bool qualified = hides || shared || (!*import && defined > MAX_IMPORTED_NAMES);
         tn_map_put(&search->scope->spellings, name,
                    qualified ? tn_format("%s.%s", search->scope->alias, name) : tn_strdup(name));
@@ -200,6 +201,9 @@ static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
     tn_json_set_str(request, "op", "search.cases.prepare");
     tn_json_set_str(request, "alias", search->scope->alias);
     tn_json_set_str(request, "setup", setup);
+    char *redirects = tn_strvec_join(&search->facts->reach.redirects, "\n");
+    tn_json_set_str(request, "redirects", search->facts->reach.reason ? redirects : NULL);
+    free(redirects);
     tn_json_set_strings(request, "once", &recipes->once);
     set_texts(request, "symbols", &search->scope->symbols);
     set_texts(request, "spellings", &search->scope->spellings);

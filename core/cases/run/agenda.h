@@ -16,7 +16,7 @@ struct tn_agenda {
     TN_VEC(struct tn_binding) requirements;
     bool has_requirements;   /* they have been given, though there may be none */
     bool *wanted;            /* for each callable, by its index: in this round */
-    bool *skipped;           /* by a requirement */
+    bool *skipped;           /* by a requirement, or for what it can reach */
     bool *covered;           /* for each goal: by a test */
     bool *covered_elsewhere; /* by one that this search did not write */
 };

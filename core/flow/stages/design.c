@@ -90,7 +90,10 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
         free(goal);
         describe_case(added, callable, requirements);
         int weight = callable->branches + 4 * !callable->owner + 8 * (callable->examples.len > 0);
-        if (tn_requirements_skip(requirements, callable->name))
+        const char *refusal = tn_reach_refusal(&flow->facts->reach, callable->name);
+        if (refusal && !private)
+            tn_flow_warn(flow, "%s gets no test: %s", callable->name, refusal);
+        if (refusal || tn_requirements_skip(requirements, callable->name))
             tn_plan_move(plan, tn_case_id(added), TN_SET_DROPPED);
         else if (!private)
             TN_PUSH(&candidates, (struct planned_case){tn_case_id(added), weight});

@@ -101,6 +101,7 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     struct tn_flow *flow = finishing->flow;
     struct tn_run_options options = tn_flow_run_options(flow, true);
     struct tn_stability stability = {0};
+    TN_TRY(tn_flow_guard_tests(flow, &finishing->work, err));
     tn_work_trim_header(&finishing->work, flow->session->state);
     TN_TRY(prepare_delivery(flow, &finishing->work, &finishing->delivery, err));
     tn_host_emit_take(&flow->host, "tests_started", NULL);

@@ -133,6 +133,9 @@ tn_rc tn_flow_store_findings(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_list_findings(struct tn_flow *flow, cJSON *result, size_t *unaccepted,
                             struct tn_err *err);
 
+/* guard_tests.c: gives the suite the guard if it needs one, and sets aside what no guard holds. */
+tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *work, struct tn_err *err);
+
 /* execute.c */
 
 /* With `watched`, output and results go to the front end. */

@@ -153,6 +153,8 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
         rc = tn_flow_write_by_search(flow, &writing, err);
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = tn_flow_write_by_model(flow, &writing, err);
+    if (rc == TN_OK)
+        rc = tn_flow_guard_tests(flow, &writing.work, err);
     if (rc == TN_OK) {
         tn_json_set_str(tn_change_state(&flow->step), "repairs_due", NULL);
         tn_work_store(&writing.work, &flow->step);

@@ -84,8 +84,15 @@ tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err)
 {
     if (flow->facts)
         return TN_OK;
-    return tn_facts_gather(flow->target, tn_subject_worker(flow->subject), flow->config,
-                           &flow->host, &flow->facts, err);
+    struct tn_worker *worker = tn_subject_worker(flow->subject);
+    struct tn_facts *facts = NULL;
+    TN_TRY(tn_facts_gather(flow->target, worker, flow->config, &flow->host, &facts, err));
+    tn_rc rc = tn_reach_survey(flow->target, worker, facts, err);
+    if (rc == TN_OK)
+        flow->facts = facts;
+    else
+        tn_facts_free(facts);
+    return rc;
 }
 
 void tn_flow_release_tools(struct tn_flow *flow)

@@ -2,6 +2,7 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "target/reach.h"
 
 #include <stdio.h>
 
@@ -28,6 +29,7 @@ const char *tn_guard_name(enum tn_guard guard)
         [TN_GUARD_SWALLOWED_EXCEPTION] = "swallowed_exception",
         [TN_GUARD_MOCKS_TARGET] = "mocks_target",
         [TN_GUARD_IDLE_SKIP] = "idle_skip",
+        [TN_GUARD_REACHES_OUTSIDE] = "reaches_outside",
         [TN_GUARD_DROPPED_ASSERTION] = "dropped_assertion",
         [TN_GUARD_LOOSENED_TOLERANCE] = "loosened_tolerance",
     };
@@ -280,6 +282,22 @@ static void judge_removals(struct judge *judge, const cJSON *functions, const cJ
     tn_blocks_release(&old_blocks);
 }
 
+static tn_rc judge_reach(struct judge *judge, struct tn_subject *subject, const char *text,
+                         struct tn_err *err)
+{
+    cJSON *found = NULL;
+    TN_TRY(tn_reach_of_tests(tn_subject_target(subject), tn_subject_worker(subject), text, &found,
+                             err));
+    TN_JSON_EACH (problem, tn_json_get(found, "problems")) {
+        judge->test = tn_json_str(problem, "test", "");
+        refuse(judge, TN_GUARD_REACHES_OUTSIDE, problem,
+               "This is not harmless on every machine: %s. %s", tn_json_str(problem, "reason", ""),
+               *judge->test ? "Leave that call out." : "Do it inside a test, or leave it out.");
+    }
+    cJSON_Delete(found);
+    return TN_OK;
+}
+
 tn_rc tn_guards_check(struct tn_subject *subject, const char *text, const char *previous,
                       struct tn_violations *out, struct tn_err *err)
 {
@@ -309,10 +327,11 @@ tn_rc tn_guards_check(struct tn_subject *subject, const char *text, const char *
     judge_file(&judge, functions, old_functions);
     if (functions && old_functions)
         judge_removals(&judge, functions, old_functions, previous);
+    rc = judge_reach(&judge, subject, text, err);
     tn_map_release(&judge.helpers, NULL);
     tn_blocks_release(&judge.blocks);
     cJSON_Delete(facts);
-    return TN_OK;
+    return rc;
 }
 
 void tn_violations_release(struct tn_violations *violations)

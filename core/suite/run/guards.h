@@ -1,4 +1,5 @@
-/* Refuses tests that prove nothing. Python's ast reports the facts; nothing is run. */
+/* Refuses tests that prove nothing, or could do harm. Python's ast reports the facts; nothing is
+ * run. */
 #ifndef TN_SUITE_RUN_GUARDS_H
 #define TN_SUITE_RUN_GUARDS_H
 
@@ -12,6 +13,7 @@ enum tn_guard {
     TN_GUARD_SWALLOWED_EXCEPTION,
     TN_GUARD_MOCKS_TARGET,
     TN_GUARD_IDLE_SKIP,
+    TN_GUARD_REACHES_OUTSIDE,
     TN_GUARD_DROPPED_ASSERTION, /* these two judge a repair */
     TN_GUARD_LOOSENED_TOLERANCE,
 };

@@ -332,8 +332,6 @@ static tn_rc judge_load(struct tn_subject *subject, const cJSON *facts, struct t
     const cJSON *failure = tn_json_get(facts, "failure");
     if (failure && tn_json_bool(failure, "read_only", false) && !subject->imports_in_scratch) {
         subject->imports_in_scratch = true;
-        tn_host_warn(subject->host, "importing %s writes files, and so will running its tests",
-                     target->module);
         return TN_OK;
     }
     if (failure && target->paths.len > 0 &&

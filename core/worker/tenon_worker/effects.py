@@ -40,8 +40,9 @@ _NETWORK = {
     f"socket.{name}"
     for name in ("bind", "connect", "sendto", "getaddrinfo", "gethostbyname", "gethostbyaddr")
 }
-_SPAWNS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.system"}
-_EVENTS = {*_CHANGES, *_NETWORK, *_SPAWNS, "os.kill", "os.killpg"}
+_FORKS = {"os.fork", "os.forkpty"}
+_PROGRAMS = {"subprocess.Popen", "os.exec", "os.posix_spawn", "os.system"}
+_EVENTS = {*_CHANGES, *_NETWORK, *_FORKS, *_PROGRAMS, "os.kill", "os.killpg"}
 
 
 class _Watch:
@@ -78,7 +79,9 @@ class _Watch:
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NETWORK:
             self.refuse("open a socket")
-        elif event in _SPAWNS:
+        elif event in _PROGRAMS and not _library_is_importing():
+            self.refuse("run another program")
+        elif event in _FORKS or event in _PROGRAMS:
             if self.children_before is None:
                 self.children_before = _children()
         elif event in ("os.kill", "os.killpg"):
@@ -98,6 +101,13 @@ class _Watch:
                     name = os.fsdecode(Path(f"/proc/{pid}/comm").read_bytes())
                     self.seen.append(f"leave running {name.strip()}")
                     os.kill(pid, signal.SIGKILL)
+
+
+def _library_is_importing() -> bool:
+    frame = sys._getframe()
+    while frame.f_back and frame.f_code.co_name != "<module>":
+        frame = frame.f_back
+    return "-packages" in frame.f_code.co_filename and frame.f_globals.get("__name__") != "__main__"
 
 
 def _children() -> set[int]:

@@ -28,6 +28,7 @@ class Subject:
         self.module = module
         self.path = path
         self.focus: str | None = request.get("focus")
+        self.imported_in_scratch = not request.get("cwd")
         self._project: str | None = request.get("settings_from")
         with tokenize.open(path) as file:
             self.source = file.read()

@@ -19,7 +19,7 @@ from typing import Any, Callable
 
 from .. import Emit, Message, effects, mutants, sources, subject, variation
 from ..domains import grade
-from . import probes, scope
+from . import probes, redirects, scope
 from .watcher import Watcher
 
 CASE = "<case>"
@@ -194,6 +194,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
 
 def _start() -> None:
     """Once in each process, since reading a library's state may start its threads."""
+    redirects.enter(os.getcwd())
     signal.signal(signal.SIGALRM, _alarm)
     signal.signal(signal.SIGPROF, _alarm)
     warnings.simplefilter("ignore")
@@ -223,6 +224,7 @@ def _restore(folder: str, record: Message) -> None:
             record["spoiled"] |= get() != original
         except Exception:
             record["spoiled"] = True
+    os.makedirs(folder, exist_ok=True)  # a case may remove its home, which this is
     os.chdir(folder)
     for entry in os.scandir(folder):
         record["files"] = True
@@ -259,6 +261,7 @@ def run(request: Message, emit: Emit) -> Message:
             variation.apply(case.get("variation", 0))
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value
+            redirects.enter(folder)
             own = tempfile.mkdtemp(dir=temporary) if case.get("careful") else None
             tempfile.tempdir = own or temporary
             known, started = len(sys.modules), time.process_time()

@@ -1,0 +1,150 @@
+"""The two questions that tenon asks: what can the target reach, and what can a test file."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections.abc import Iterator
+
+from .. import Emit, Message, subject
+from .files import FUNCTIONS, File, own_nodes
+from .fixed_paths import FixedPaths, quoted
+from .graph import Effect, Graph, Node
+from .rules import Level, Rules
+
+GUARD_NAMES = ("OutsideGuard", "outside_guard", "confine_to_tmp_path")
+_EARLY = re.compile(r"(setup|teardown)_?(module|class)?", re.IGNORECASE)
+
+
+def _roots(graph: Graph, name: str) -> list[Node]:
+    """Of "f", "Class" or "Class.method"; a method needs an instance."""
+    parts = name.rstrip("=").split(".")
+    return [graph.of_name(graph.project.target, parts)]
+
+
+def _import_effect(graph: Graph, roots: list[Node]) -> Effect:
+    """Naming compiled code at import is no call of it."""
+    sure = graph.furthest(roots, surely=True)
+    return sure if sure.level == Level.ESCAPES else graph.furthest(roots, most=Level.CHANGES)
+
+
+def _unstoppable(effect: Effect) -> str:
+    return f"can run {effect.what}, which no guard can stop"
+
+
+def _one_line(text: str) -> str:
+    return "".join(letter if letter.isprintable() else "?" for letter in text)
+
+
+def target(request: Message, emit: Emit) -> Message:
+    graph = Graph(Rules(request["rules"]))
+    imports = [graph.of_code(file, file.tree) for file in graph.project.imported()]
+    at_import = _import_effect(graph, imports)
+    refused, testable, reason = {}, [], None
+    for name in request["callables"]:
+        roots = _roots(graph, name)
+        effect = graph.furthest(roots)
+        if at_import.level == Level.ESCAPES:
+            refused[name] = f"importing the module {_unstoppable(at_import)}"
+        elif effect.level >= Level.LOADS:
+            refused[name] = f"it {_unstoppable(effect)}"
+        else:
+            testable += roots
+            if effect.level and (not reason or effect.level > reason[0]):
+                reason = effect.level, f"{name.rstrip('=')} can run {effect.what}"
+    import_reaches = Level.UNKNOWN <= at_import.level < Level.ESCAPES
+    if not reason and not import_reaches:
+        return {"refused": refused}
+    nodes = graph.reached(testable)
+    paths = FixedPaths(graph, nodes, request["root"])
+    variables = {name for node in nodes + graph.reached(imports) for name in node.variables}
+    unset = [
+        n for n in sorted(variables - os.environ.keys()) if not n.startswith(("XDG_", "PYTEST_"))
+    ]
+    return {
+        "refused": refused,
+        "reason": _one_line(reason[1] if reason else f"the import can run {at_import.what}"),
+        "at_import": import_reaches,
+        "unset": [f"monkeypatch.delenv({quoted(name)}, raising=False)" for name in unset],
+        "import_needs_folder": subject.current().imported_in_scratch,
+        "redirects": paths.statements(),
+        "moved": paths.moved,
+    }
+
+
+def _functions(body: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.AST]]:
+    for node in own_nodes(body):
+        if isinstance(node, FUNCTIONS):
+            yield prefix + node.name, node
+        elif isinstance(node, ast.ClassDef):
+            yield from _functions(node, f"{prefix}{node.name}::")
+
+
+def _test_roots(graph: Graph, file: File, name: str, code: ast.AST) -> list[Node]:
+    """The test, its class, and the fixtures that it asks for."""
+    roots, asked = [graph.of_code(file, code)], [code]
+    roots += [graph.of_name(file, [owner]) for owner in name.split("::")[:-1]]
+    fixtures = {name.rpartition("::")[2]: node for name, node in _functions(file.tree)}
+    asked += [node for name, node in fixtures.items() if re.match("(?i)setup|teardown", name)]
+    for function in asked:
+        for each in ast.walk(function):
+            wanted = each.arg if isinstance(each, ast.arg) else getattr(each, "value", None)
+            fixture = fixtures.get(wanted) if isinstance(wanted, str) else None
+            if fixture and fixture not in asked:
+                asked.append(fixture)
+    return roots + [graph.of_code(file, function) for function in asked[1:]]
+
+
+def _runs_early(name: str, code: ast.AST) -> bool:
+    """Whether pytest may run it before the guard's own fixture, or after."""
+    marks = " ".join(map(ast.unparse, getattr(code, "decorator_list", ())))
+    wide = re.search(r"autouse=True|scope='(?!function)", marks) and "fixture" in marks
+    hook = name.startswith("pytest_") or _EARLY.fullmatch(name.rpartition("::")[2])
+    return bool(wide or hook)
+
+
+def _is_guard(statement: ast.stmt) -> bool:
+    if isinstance(statement, (ast.ClassDef, *FUNCTIONS)):
+        return statement.name.startswith(GUARD_NAMES)
+    return bool(re.search("outside_guard|import_folder", ast.unparse(statement)))
+
+
+def tests(request: Message, emit: Emit) -> Message:
+    """Each of `problems` is a place in the file that no guard would cover."""
+    graph = Graph(Rules(request["rules"]))
+    try:
+        file = File("<tests>", request["test_file"], request["text"].lstrip("\ufeff"), {})
+    except (SyntaxError, ValueError):
+        return {}
+    header_end = re.search(r"(?im)^.*BLOCK: *HEADER +END", request["text"])
+    last = request["text"].count("\n", 0, header_end.start()) if header_end else 0
+    problems, reason = [], None
+
+    def refuse(test: str, node: ast.AST, why: str) -> None:
+        problems.append({"test": test, "line": getattr(node, "lineno", 0), "reason": why})
+
+    body = [s for s in file.tree.body if not (s.lineno <= last and _is_guard(s))]
+    for statement in body:
+        named = {getattr(n, "id", getattr(n, "name", None)) for n in ast.walk(statement)}
+        loads_target = "_spec" in named and statement.lineno <= last
+        effect = _import_effect(graph, [Node(file, ast.Module([statement], []))])
+        if named & set(GUARD_NAMES):
+            refuse("", statement, "it touches the guard that keeps the tests harmless")
+        elif effect.level >= Level.UNKNOWN and not loads_target:
+            refuse("", statement, f"it can run {effect.what} outside any test")
+    for name, code in _functions(ast.Module(body, [])):
+        is_test = name.rpartition("::")[2].startswith("test")
+        if not is_test and not _runs_early(name, code):
+            continue
+        if is_test:
+            effect = graph.furthest(_test_roots(graph, file, name, code))
+        else:
+            effect = graph.furthest([graph.of_code(file, code)], surely=True)
+        if effect.level >= Level.LOADS:
+            refuse(name if is_test else "", code, f"it {_unstoppable(effect)}")
+        elif effect.level >= Level.UNKNOWN and not is_test:
+            refuse("", code, f"it can run {effect.what} outside any test")
+        elif effect.level and not reason:
+            reason = _one_line(f"{name} can run {effect.what}")
+    return {"problems": problems, "reason": reason}
