@@ -57,7 +57,7 @@ const struct tn_key tn_keys[] = {
     {"sandbox.read", TN_KEY_LIST, NULL, "More paths that the sandbox may read.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
     {"sandbox.hide", TN_KEY_LIST, NULL, "More paths or patterns to hide from the sandbox and from a model.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},
     {"sandbox.env", TN_KEY_LIST, NULL, "More environment variables to pass into the sandbox.", .guard = TN_KEY_GUARDED, .form = TN_FORM_VARIABLE},
-    {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether the sandbox may use GPUs.", .guard = TN_KEY_GUARDED},
+    {"sandbox.gpu", TN_KEY_BOOL, "true", "Whether code that uses a GPU may have it.", .guard = TN_KEY_GUARDED},
 
     {"diff.operations", TN_KEY_LIST, NULL, "More files or folders of operations and their formulas.", .form = TN_FORM_PATH},
     {"diff.libraries", TN_KEY_LIST, NULL, "YAML files that describe more libraries to compare.", .guard = TN_KEY_GUARDED, .form = TN_FORM_PATH},

@@ -8,7 +8,12 @@ system:
   - /etc/{python3*,matplotlibrc,fonts,ssl/certs,ssl/openssl.cnf,pki/tls/certs}
   - /sys/{devices/system/cpu,devices/system/node,fs/cgroup,kernel/mm/transparent_hugepage}
 
-# With sandbox.gpu, on a machine that has one of the signs.
+# With sandbox.gpu, on a machine that has one of the signs, for code that imports one of the
+# libraries and holds one of the words.
+gpu_libraries: [torch*, jax*, flax, tensorflow*, keras, paddle, mxnet, numba, triton, cupy*, cuda*,
+  pycuda, cudf, cuml, pyopencl, pynvml, warp, taichi, onnxruntime, tensorrt, xgboost, lightgbm,
+  catboost, faiss, transformers, accelerate, "*lightning"]
+gpu_words: [cuda, gpu, rocm, cupy, cudf, cuml, cudnn, nccl, nvml, triton, opencl, tensorrt]
 gpu_signs:
   - /dev/{nvidiactl,kfd,dxg}
 gpu_system:

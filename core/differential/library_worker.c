@@ -80,9 +80,10 @@ tn_rc tn_library_worker_spec_init(struct tn_sandbox_spec *spec, const struct tn_
 {
     *spec = (struct tn_sandbox_spec){0};
     TN_TRY(tn_sandbox_spec_init(spec, config, python, err));
+    if (library->gpu)
+        tn_sandbox_spec_open_gpu(spec, config);
     for (size_t i = 0; i < library->variables.len; i++)
         tn_strvec_push(&spec->env, library->variables.items[i]);
-    spec->devices |= library->gpu;
     char *package = tn_strndup(library->module, strcspn(library->module, "."));
     if (!tn_env_has_module(python, package))
         add_project(spec, config);

@@ -90,6 +90,20 @@ const char *tn_replay_project(const struct tn_config *config, const cJSON *findi
     return here || !tn_fs_is_dir(found_in) ? root : found_in;
 }
 
+/* What was found on a GPU is replayed on one. */
+static bool uses_gpu(const struct tn_config *config, const cJSON *finding,
+                     const struct tn_strvec *imports)
+{
+    char *path =
+        tn_path_join(tn_config_project_root(config), tn_json_str(finding, "source_file", "."));
+    struct tn_buf source = {0};
+    tn_fs_read(path, MAX_SCRIPT_BYTES, &source, &(struct tn_err){0});
+    bool uses = tn_sandbox_code_uses_gpu(imports, tn_buf_str(&source));
+    tn_buf_release(&source);
+    free(path);
+    return uses;
+}
+
 tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_host *host,
                 cJSON *result, struct tn_err *err)
 {
@@ -97,6 +111,7 @@ tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_
     char *python = NULL;
     tn_json_strings(tn_json_get(finding, "imports"), &imports);
     tn_rc rc = tn_env_choose(config, &imports, &python, err);
+    bool on_gpu = uses_gpu(config, finding, &imports);
     tn_strvec_release(&imports);
     if (rc != TN_OK) {
         tn_replay_set_missing(finding, err, result);
@@ -104,6 +119,8 @@ tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_
     }
     struct tn_sandbox_spec spec;
     rc = tn_sandbox_spec_init(&spec, config, python, err);
+    if (rc == TN_OK && on_gpu)
+        tn_sandbox_spec_open_gpu(&spec, config);
     if (rc == TN_OK)
         rc = tn_replay_contained(&spec, finding, tn_config_project_root(config), host, result, err);
     tn_sandbox_spec_release(&spec);

@@ -150,6 +150,8 @@ int main(int argc, char **argv)
     if (argc > 1 && tn_config_load(flags, NULL, &config, &err) == TN_OK &&
         tn_sandbox_spec_init(&driver.spec, config, argv[1], &err) == TN_OK) {
         tn_strvec_push(&driver.spec.import_paths, tn_config_project_root(config));
+        if (tn_json_get(flags, "sandbox.gpu"))
+            tn_sandbox_spec_open_gpu(&driver.spec, config);
         tn_worker_start(&driver.spec, NULL, &root, &err);
     }
     if (root) {

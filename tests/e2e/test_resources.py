@@ -70,10 +70,10 @@ def test_a_batch_keeps_to_the_quota_of_its_control_group(tenon, write, tmp_path)
     (group / "cpu.max").write_text("100000 100000\n")
     for name in ("a.py", "b.py"):
         write(name, SIGN)
-    in_group = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", group, "/sys/fs/cgroup"]
+    tenon.under = ["bwrap", "--dev-bind", "/", "/", "--ro-bind", group, "/sys/fs/cgroup"]
     batch = tenon.argv("batch", ".", "--seconds", 0.5, *QUICK)
     most = 0
-    with subprocess.Popen([*in_group, *batch], cwd=tenon.cwd, env=tenon.env) as process:
+    with subprocess.Popen(batch, cwd=tenon.cwd, env=tenon.env) as process:
         while process.poll() is None:
             most = max(most, case_runners(process.pid))
             time.sleep(0.05)

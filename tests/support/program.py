@@ -40,6 +40,7 @@ class Tenon:
 
     def __init__(self, cwd, home, binary=BINARY):
         self.binary = binary
+        self.under = ()  # a command that starts it, such as bwrap with stand-in files
         self.cwd = Path(cwd)
         self.home = Path(home)
         self.env = {
@@ -50,7 +51,7 @@ class Tenon:
         }
 
     def argv(self, *args):
-        return [str(word) for word in (self.binary, *args)]
+        return [str(word) for word in (*self.under, self.binary, *args)]
 
     def start(self, *args, cwd=None, env=None, **popen):
         """A running tenon, with its output in text pipes unless `popen` says otherwise."""

@@ -14,8 +14,9 @@ class Workers:
     def __init__(self, tenon, python=None, env=None, passed=None, **settings):
         settings |= {"env": passed} if passed else {}
         flags = [f"sandbox.{key}={value}" for key, value in settings.items()]
+        driver = BINARY.parent / "drive_workers"
         self.process = subprocess.Popen(
-            [BINARY.parent / "drive_workers", python or environment_python("python"), *flags],
+            [*tenon.under, driver, python or environment_python("python"), *flags],
             cwd=tenon.cwd,
             env={**tenon.env, **(env or {})},
             stdin=subprocess.PIPE,

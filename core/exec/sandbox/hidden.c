@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "exec/pattern.h"
+#include "exec/sandbox/sandbox.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -14,10 +15,7 @@
 /* Pushes the patterns under a key of data/sandbox.yaml. */
 static void push_patterns(const char *key, struct tn_strvec *out)
 {
-    struct tn_yaml *data;
-    struct tn_err err;
-    tn_rc rc = tn_yaml_load_embedded("data/sandbox.yaml", &data, &err);
-    TN_ASSERT(rc == TN_OK);
+    struct tn_yaml *data = tn_sandbox_data();
     TN_YAML_EACH (pattern, tn_yaml_get(data, key))
         tn_pattern_expand(pattern->text, out);
     tn_yaml_free(data);

@@ -17,6 +17,9 @@ tn_rc tn_containment_choose(const struct tn_config *config, enum tn_containment 
 /* Tries a level round a trivial program. The error says why it does not work here. */
 tn_rc tn_containment_probe(enum tn_containment level, struct tn_err *err);
 
+/* data/sandbox.yaml. The caller frees it with tn_yaml_free. */
+struct tn_yaml *tn_sandbox_data(void);
+
 /* 0 stands for no limit. */
 struct tn_limits {
     uint64_t memory_bytes; /* resident, for each worker with what it starts */
@@ -49,6 +52,10 @@ tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
  * lies in a dot folder. What sandbox.hide names stays hidden. */
 void tn_sandbox_spec_show(struct tn_sandbox_spec *spec, const struct tn_config *config,
                           const char *path);
+/* Judges by the top-level names that a module imports, and by its text. */
+bool tn_sandbox_code_uses_gpu(const struct tn_strvec *imports, const char *source);
+/* Sets `devices`, if the machine has a GPU and sandbox.gpu allows it. */
+void tn_sandbox_spec_open_gpu(struct tn_sandbox_spec *spec, const struct tn_config *config);
 /* Warns of the entries of sandbox.hide and sandbox.env that have no effect. */
 void tn_sandbox_report_settings(const struct tn_config *config, struct tn_host *host);
 void tn_sandbox_spec_copy(struct tn_sandbox_spec *copy, const struct tn_sandbox_spec *spec);

@@ -139,6 +139,8 @@ static void list_variables(const struct tn_sandbox_folders *cell,
     tn_strvec_pushf(variables, "PATH=%s:%s", bin, SYSTEM_PATH);
     tn_strvec_pushf(variables, "HOME=%s/home", cell->scratch);
     tn_strvec_pushf(variables, "TMPDIR=%s/tmp", cell->scratch);
+    if (!spec->devices)
+        tn_strvec_push_all(variables, "CUDA_VISIBLE_DEVICES=", "JAX_PLATFORMS=cpu", NULL);
     for (size_t i = 0; i < spec->env.len; i++)
         tn_variables_set(variables, spec->env.items[i]);
     for (size_t i = 0; program->env && i < program->env->len; i++)

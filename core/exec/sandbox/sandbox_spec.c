@@ -14,13 +14,30 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-static void pass_variables(const struct tn_yaml *patterns, struct tn_strvec *out)
+struct tn_yaml *tn_sandbox_data(void)
+{
+    struct tn_yaml *data = NULL;
+    struct tn_err err;
+    tn_rc rc = tn_yaml_load_embedded("data/sandbox.yaml", &data, &err);
+    TN_ASSERT(rc == TN_OK);
+    return data;
+}
+
+static bool matches_any(const struct tn_yaml *patterns, const char *name)
+{
+    TN_YAML_EACH (pattern, patterns)
+        if (fnmatch(pattern->text, name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void pass_variables(const struct tn_yaml *patterns, struct tn_sandbox_spec *spec)
 {
     for (char **variable = environ; *variable; variable++) {
         char *name = tn_strndup(*variable, strcspn(*variable, "="));
-        TN_YAML_EACH (pattern, patterns)
-            if (fnmatch(pattern->text, name, 0) == 0 && !tn_variable_is_key(name))
-                tn_strvec_push(out, *variable);
+        if (matches_any(patterns, name) && !tn_variable_is_key(name) &&
+            !tn_strvec_has(&spec->passed, name))
+            tn_strvec_push(&spec->env, *variable);
         free(name);
     }
 }
@@ -28,11 +45,7 @@ static void pass_variables(const struct tn_yaml *patterns, struct tn_strvec *out
 static void set_variables(struct tn_sandbox_spec *spec, const struct tn_yaml *data)
 {
     tn_strvec_push(&spec->env, "LANG=C.UTF-8");
-    pass_variables(tn_yaml_get(data, "variables"), &spec->env);
-    if (spec->devices)
-        pass_variables(tn_yaml_get(data, "gpu_variables"), &spec->env);
-    else
-        tn_strvec_push_all(&spec->env, "CUDA_VISIBLE_DEVICES=", "JAX_PLATFORMS=cpu", NULL);
+    pass_variables(tn_yaml_get(data, "variables"), spec);
     TN_YAML_EACH (assignment, tn_yaml_get(data, "set"))
         tn_strvec_push(&spec->env, assignment->text);
 
@@ -102,14 +115,32 @@ void tn_sandbox_report_settings(const struct tn_config *config, struct tn_host *
     tn_strvec_release(&lines);
 }
 
-static bool has_gpu(const struct tn_yaml *data)
+bool tn_sandbox_code_uses_gpu(const struct tn_strvec *imports, const char *source)
 {
-    struct tn_strvec devices = {0};
+    struct tn_yaml *data = tn_sandbox_data();
+    bool can = false;
+    bool wants = false;
+    TN_EACH (char *const, name, imports)
+        can |= matches_any(tn_yaml_get(data, "gpu_libraries"), *name);
+    TN_YAML_EACH (word, tn_yaml_get(data, "gpu_words"))
+        wants |= strcasestr(source, word->text) != NULL;
+    tn_yaml_free(data);
+    return can && wants;
+}
+
+void tn_sandbox_spec_open_gpu(struct tn_sandbox_spec *spec, const struct tn_config *config)
+{
+    if (spec->devices || !tn_config_bool(config, "sandbox.gpu"))
+        return;
+    struct tn_yaml *data = tn_sandbox_data();
+    struct tn_strvec signs = {0};
     TN_YAML_EACH (pattern, tn_yaml_get(data, "gpu_signs"))
-        tn_glob("/", pattern->text, &devices);
-    bool found = devices.len > 0;
-    tn_strvec_release(&devices);
-    return found;
+        tn_glob("/", pattern->text, &signs);
+    spec->devices = signs.len > 0;
+    if (spec->devices)
+        pass_variables(tn_yaml_get(data, "gpu_variables"), spec);
+    tn_strvec_release(&signs);
+    tn_yaml_free(data);
 }
 
 static uint64_t megabytes(const struct tn_config *config, const char *key)
@@ -130,9 +161,7 @@ tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
     tn_resources_settle(config);
     TN_TRY(tn_containment_choose(config, &spec->level, err));
     TN_TRY(tn_sandbox_paths_init(spec, config, err));
-    struct tn_yaml *data;
-    TN_TRY(tn_yaml_load_embedded("data/sandbox.yaml", &data, err));
-    spec->devices = tn_config_bool(config, "sandbox.gpu") && has_gpu(data);
+    struct tn_yaml *data = tn_sandbox_data();
     set_variables(spec, data);
     pass_wanted_variables(spec, config);
     tn_yaml_free(data);

@@ -54,12 +54,12 @@ static const int ALWAYS_REFUSED[] = {
 
 /* What namespaces and read-only mounts would have stopped, and Landlock does not. */
 static const int REFUSED_WITHOUT_NAMESPACES[] = {
-    SYS_socket,  SYS_fchown,      SYS_fchownat,     SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr,
-    SYS_unshare, SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_setns,      SYS_shmget,
-    SYS_shmat,   SYS_shmctl,      SYS_semget,       SYS_semop,        SYS_semtimedop, SYS_semctl,
-    SYS_msgget,  SYS_msgsnd,      SYS_msgrcv,       SYS_msgctl,       SYS_mq_open,    SYS_mq_unlink,
+    SYS_fchown,      SYS_fchownat,     SYS_setxattr,     SYS_lsetxattr,  SYS_fsetxattr, SYS_unshare,
+    SYS_removexattr, SYS_lremovexattr, SYS_fremovexattr, SYS_setns,      SYS_shmget,    SYS_shmat,
+    SYS_shmctl,      SYS_semget,       SYS_semop,        SYS_semtimedop, SYS_semctl,    SYS_msgget,
+    SYS_msgsnd,      SYS_msgrcv,       SYS_msgctl,       SYS_mq_open,    SYS_mq_unlink,
 #ifdef __x86_64__
-    SYS_chown,   SYS_lchown,      SYS_utime,        SYS_utimes,       SYS_futimesat,
+    SYS_chown,       SYS_lchown,       SYS_utime,        SYS_utimes,     SYS_futimesat,
 #endif
 };
 
@@ -108,6 +108,28 @@ static void refuse_if(tn_seccomp_filter *filter, int call, size_t argument, uint
     refuse_by_argument(filter, call, argument, UINT32_MAX, value, true);
 }
 
+/* A named socket answers even on a read-only mount, and a datagram needs no connection. CUDA does
+ * not start without a Unix socket for sequenced packets: it listens on one, and looks for its MPS
+ * daemon with another. So it may make those, and no socket ever meets another. */
+static void confine_sockets(const struct tn_sandbox_spec *spec, tn_seccomp_filter *filter)
+{
+    enum { TYPE_MASK = 0xF };
+    if (spec->devices) {
+        refuse_by_argument(filter, SYS_socket, 0, UINT32_MAX, AF_UNIX, false);
+        refuse_by_argument(filter, SYS_socket, 1, TYPE_MASK, SOCK_SEQPACKET, false);
+        refuse(filter, SYS_connect, ENOENT);
+        refuse(filter, SYS_accept, EPERM);
+        refuse(filter, SYS_accept4, EPERM);
+    } else if (spec->level == TN_CONTAIN_LANDLOCK) {
+        refuse(filter, SYS_socket, EPERM);
+    } else {
+        refuse_if(filter, SYS_socket, 0, AF_UNIX);
+        refuse_if(filter, SYS_socket, 0, AF_VSOCK);
+    }
+    refuse_by_argument(filter, SYS_socketpair, 1, TYPE_MASK & ~(SOCK_STREAM ^ SOCK_SEQPACKET),
+                       SOCK_STREAM, false);
+}
+
 static void stand_in_for_namespaces(tn_seccomp_filter *filter)
 {
     for (size_t i = 0; i < TN_COUNT(REFUSED_WITHOUT_NAMESPACES); i++)
@@ -138,7 +160,6 @@ static void stand_in_for_namespaces(tn_seccomp_filter *filter)
 
 void tn_seccomp_build(const struct tn_sandbox_spec *spec, tn_seccomp_filter *filter)
 {
-    enum { SOCKET_TYPE_MASK = 0xF };
     load(filter, offsetof(struct seccomp_data, arch));
     put(filter, BPF_JMP | BPF_JEQ | BPF_K, NATIVE_ARCH, 1, 0);
     fail_with(filter, ENOSYS);
@@ -148,13 +169,7 @@ void tn_seccomp_build(const struct tn_sandbox_spec *spec, tn_seccomp_filter *fil
 
     for (size_t i = 0; i < TN_COUNT(ALWAYS_REFUSED); i++)
         refuse(filter, ALWAYS_REFUSED[i], EPERM);
-    /* A named socket answers even on a read-only mount, and a datagram needs no connection.
-     * GPU drivers talk to their daemons that way. */
-    if (!spec->devices)
-        refuse_if(filter, SYS_socket, 0, AF_UNIX);
-    refuse_if(filter, SYS_socket, 0, AF_VSOCK);
-    refuse_by_argument(filter, SYS_socketpair, 1,
-                       SOCKET_TYPE_MASK & ~(SOCK_STREAM ^ SOCK_SEQPACKET), SOCK_STREAM, false);
+    confine_sockets(spec, filter);
     if (spec->level == TN_CONTAIN_LANDLOCK)
         stand_in_for_namespaces(filter);
     put(filter, BPF_RET | BPF_K, SECCOMP_RET_ALLOW, 0, 0);

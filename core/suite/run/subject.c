@@ -48,18 +48,29 @@ static void admit_target(struct tn_subject *subject)
     if (tn_path_inside(tests, target->project_root) &&
         !is_in_plain_sight(tests, target->project_root))
         tn_sandbox_spec_show(spec, subject->config, tests);
-
-    struct tn_buf source = {0};
-    struct tn_err unreadable; /* loading it will say so */
-    if (real)
-        tn_fs_read(real, MAX_SOURCE_BYTES, &source, &unreadable);
-    tn_mask_pieces_spare(&spec->masked, tn_buf_str(&source));
-    tn_mask_pieces_spare(&spec->masked, target->module);
-    tn_mask_pieces_spare(&spec->masked, target->test_file);
-    tn_mask_pieces_spare(&spec->masked, real ? real : "");
-    tn_buf_release(&source);
     free(tests);
     free(real);
+}
+
+/* Fits the sandbox to what the source says. Returns whether that changed anything. */
+static bool fit_to_source(struct tn_subject *subject)
+{
+    const struct tn_target *target = subject->target;
+    struct tn_sandbox_spec *spec = &subject->spec;
+    size_t had_masked = spec->masked.len;
+    bool had_devices = spec->devices;
+    struct tn_buf text = {0};
+    struct tn_err unreadable; /* loading it will say so */
+    if (target->source_file)
+        tn_fs_read(target->source_file, MAX_SOURCE_BYTES, &text, &unreadable);
+    tn_buf_printf(&text, "\n%s", target->module);
+    if (tn_sandbox_code_uses_gpu(&target->imports, text.data))
+        tn_sandbox_spec_open_gpu(spec, subject->config);
+    tn_buf_printf(&text, "\n%s\n%s", target->test_file,
+                  target->source_file ? target->source_file : "");
+    tn_mask_pieces_spare(&spec->masked, text.data);
+    tn_buf_release(&text);
+    return spec->masked.len != had_masked || spec->devices != had_devices;
 }
 
 tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, struct tn_host *host,
@@ -76,6 +87,7 @@ tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, s
         return rc;
     }
     admit_target(subject);
+    fit_to_source(subject);
     tn_sandbox_report_settings(config, host);
     *out = subject;
     return TN_OK;
@@ -410,7 +422,8 @@ tn_rc tn_subject_load(struct tn_subject *subject, struct tn_err *err)
         TN_TRY(start_worker(subject, err));
         if (!subject->located)
             TN_TRY(locate(subject, err));
-        TN_TRY(try_load(subject, err));
+        if (!fit_to_source(subject)) /* an installed module's source has only now been found */
+            TN_TRY(try_load(subject, err));
     }
     return TN_OK;
 }
