@@ -129,7 +129,7 @@ void tn_worker_end_by_limit(struct tn_worker *worker, enum tn_end end, bool of_t
         tn_reaper_stop(&worker->site->reaper);
     tn_worker_stop(worker);
     if (end == TN_END_DISK)
-        tn_sandbox_folders_sweep(&worker->site->cell, worker->site->root_began,
+        tn_sandbox_folders_sweep(&worker->site->folders, worker->site->root_began,
                                  worker->pending.began_wall);
 }
 

@@ -16,10 +16,10 @@ static const double START_SECONDS = 120;
 static const double REAP_SECONDS = 30;
 enum { ROOT_EXIT_MS = 2000 };
 
-static tn_rc write_library_file(const struct tn_sandbox_folders *cell, const char *name,
+static tn_rc write_library_file(const struct tn_sandbox_folders *folders, const char *name,
                                 const char *bytes, size_t len, struct tn_err *err)
 {
-    char *path = tn_path_join(cell->library, name);
+    char *path = tn_path_join(folders->library, name);
     char *folder = tn_path_parent(path);
     tn_rc rc = tn_fs_make_dirs(folder, err);
     int fd = rc == TN_OK ? open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0400) : 0;
@@ -31,11 +31,11 @@ static tn_rc write_library_file(const struct tn_sandbox_folders *cell, const cha
     return rc;
 }
 
-static tn_rc write_library(const struct tn_sandbox_folders *cell, struct tn_err *err)
+static tn_rc write_library(const struct tn_sandbox_folders *folders, struct tn_err *err)
 {
     static const char prefix[] = "worker/";
     for (const struct tn_embedded *file = NULL; (file = tn_embedded_next(prefix, file));)
-        TN_TRY(write_library_file(cell, file->name + strlen(prefix), file->data,
+        TN_TRY(write_library_file(folders, file->name + strlen(prefix), file->data,
                                   tn_embedded_len(file), err));
     return TN_OK;
 }
@@ -58,9 +58,9 @@ static tn_rc write_withheld(const struct tn_worker_site *site, struct tn_err *er
     tn_json_set_strings(withheld, "variables", &site->spec.passed);
     set_real_paths(withheld, "hidden", &site->spec.hidden);
     set_real_paths(withheld, "shown", &site->spec.read_paths);
-    tn_json_push_str(tn_json_get(withheld, "shown"), site->cell.base);
+    tn_json_push_str(tn_json_get(withheld, "shown"), site->folders.base);
     char *text = tn_json_text(withheld);
-    tn_rc rc = write_library_file(&site->cell, "withheld.json", text, strlen(text), err);
+    tn_rc rc = write_library_file(&site->folders, "withheld.json", text, strlen(text), err);
     free(text);
     cJSON_Delete(withheld);
     return rc;
@@ -81,7 +81,7 @@ static tn_rc open_ends(struct tn_worker *worker, int far[2], struct tn_err *err)
     worker->lines = (struct tn_lines){.max_line = TN_WORKER_MAX_MESSAGE_BYTES};
     far[0] = channel[1];
     far[1] = output[1];
-    return rc == TN_OK ? tn_sandbox_folders_add(&worker->site->cell, &worker->folder, err) : rc;
+    return rc == TN_OK ? tn_sandbox_folders_add(&worker->site->folders, &worker->folder, err) : rc;
 }
 
 /* A new process sends one byte. The kernel says whose it is, in our own numbering of processes.
@@ -128,12 +128,12 @@ static tn_rc launch_root(struct tn_worker *worker, const int far[2], struct tn_e
     struct tn_worker_site *site = worker->site;
     struct tn_strvec argv = {0};
     tn_strvec_push_all(&argv, site->spec.python, "-u", NULL);
-    tn_strvec_pushf(&argv, "%s/start_worker.py", site->cell.library);
+    tn_strvec_pushf(&argv, "%s/start_worker.py", site->folders.library);
     tn_strvec_push(&argv, worker->folder);
     for (size_t i = 0; i < site->spec.import_paths.len; i++)
         tn_strvec_push(&argv, site->spec.import_paths.items[i]);
     int fds[TN_LAUNCH_FDS] = {0, far[1], far[1], far[0]};
-    tn_rc rc = tn_sandbox_launch(&site->cell, &site->spec, &(struct tn_program){argv.items}, fds,
+    tn_rc rc = tn_sandbox_launch(&site->folders, &site->spec, &(struct tn_program){argv.items}, fds,
                                  &site->reaper, err);
     tn_strvec_release(&argv);
     return rc;
@@ -308,9 +308,9 @@ tn_rc tn_worker_start(const struct tn_sandbox_spec *spec, struct tn_host *host,
     worker->site = TN_NEW(struct tn_worker_site);
     tn_sandbox_spec_copy(&worker->site->spec, spec);
     tn_mask_init(&worker->site->mask, &spec->masked);
-    tn_rc rc = tn_sandbox_folders_open(&worker->site->cell, err);
+    tn_rc rc = tn_sandbox_folders_open(&worker->site->folders, err);
     if (rc == TN_OK)
-        rc = write_library(&worker->site->cell, err);
+        rc = write_library(&worker->site->folders, err);
     if (rc == TN_OK)
         rc = write_withheld(worker->site, err);
     if (rc == TN_OK)
@@ -351,7 +351,7 @@ void tn_worker_free(struct tn_worker *worker)
             TN_REMOVE(&parent->forks, i);
     if (!parent) {
         tn_worker_unwatch(worker);
-        tn_sandbox_folders_close(&worker->site->cell);
+        tn_sandbox_folders_close(&worker->site->folders);
         tn_sandbox_spec_release(&worker->site->spec);
         tn_mask_release(&worker->site->mask);
         free(worker->site);
@@ -365,7 +365,7 @@ void tn_worker_free(struct tn_worker *worker)
 
 const char *tn_worker_scratch(const struct tn_worker *worker)
 {
-    return worker->site->cell.scratch;
+    return worker->site->folders.scratch;
 }
 
 void tn_worker_avoid_fork(struct tn_worker *parent)

@@ -81,7 +81,7 @@ static void check_own_limits(struct tn_worker *worker, struct tn_watchdog *watch
     tn_procs forks = {0};
     tn_worker_list_forks(worker, &forks);
     enum tn_end end =
-        tn_watchdog_check(watchdog, &worker->site->cell, &limits, &worker->proc, &forks);
+        tn_watchdog_check(watchdog, &worker->site->folders, &limits, &worker->proc, &forks);
     TN_VEC_RELEASE(&forks);
     if (end != TN_END_RETURNED)
         tn_worker_end_by_limit(worker, end, end == TN_END_MEMORY && part_binds);

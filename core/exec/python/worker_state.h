@@ -11,7 +11,7 @@
 /* What a root and all its forks share. The root owns it. */
 struct tn_worker_site {
     struct tn_sandbox_spec spec;
-    struct tn_sandbox_folders cell;
+    struct tn_sandbox_folders folders;
     struct tn_mask mask;
     struct tn_reaper reaper;
     double root_began; /* a wall time */

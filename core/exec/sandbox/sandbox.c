@@ -26,7 +26,7 @@ const char *tn_containment_name(enum tn_containment level)
 
 struct contained_run {
     const struct tn_sandbox_spec *spec;
-    struct tn_sandbox_folders cell;
+    struct tn_sandbox_folders folders;
     double next_check;
     /* Output goes through the mask on its way to the caller. */
     const struct tn_program *asked;
@@ -55,10 +55,10 @@ static tn_rc start_contained(void *context, const struct tn_program *program,
 {
     struct contained_run *run = context;
     char *folder;
-    TN_TRY(tn_sandbox_folders_add(&run->cell, &folder, err));
+    TN_TRY(tn_sandbox_folders_add(&run->folders, &folder, err));
     struct tn_program placed = *program;
     placed.cwd = program->cwd ? program->cwd : folder;
-    tn_rc rc = tn_sandbox_launch(&run->cell, run->spec, &placed, fds, reaper, err);
+    tn_rc rc = tn_sandbox_launch(&run->folders, run->spec, &placed, fds, reaper, err);
     free(folder);
     return rc;
 }
@@ -74,7 +74,7 @@ static tn_rc check_limits(void *context, pid_t reaper, uint64_t output_bytes, st
     } else if (tn_now() >= run->next_check) {
         struct tn_watchdog watchdog = {0};
         /* With no start time, the reaper itself is not counted. */
-        end = tn_watchdog_check(&watchdog, &run->cell, limits, &(struct tn_proc){reaper}, NULL);
+        end = tn_watchdog_check(&watchdog, &run->folders, limits, &(struct tn_proc){reaper}, NULL);
         of_total = end == TN_END_RETURNED && tn_watchdog_passes_total(&watchdog);
         run->next_check = tn_now() + tn_watchdog_rest(&watchdog);
     }
@@ -112,10 +112,10 @@ tn_rc tn_sandbox_run(const struct tn_sandbox_spec *spec, const struct tn_program
 {
     *status = (struct tn_exit_status){.code = -1};
     struct contained_run run = {spec, .next_check = tn_now() + 0.1, .asked = program};
-    tn_rc rc = tn_sandbox_folders_open(&run.cell, err);
+    tn_rc rc = tn_sandbox_folders_open(&run.folders, err);
     if (rc == TN_OK)
         rc = follow_masked(&run, host, status, err);
-    tn_sandbox_folders_close(&run.cell);
+    tn_sandbox_folders_close(&run.folders);
     if (spec->level == TN_CONTAIN_BUBBLEWRAP && status->code > 0) {
         int wait_status = tn_bubblewrap_status(W_EXITCODE(status->code, 0));
         if (WIFSIGNALED(wait_status)) {

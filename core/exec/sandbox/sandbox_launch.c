@@ -26,35 +26,36 @@ enum { CONFINING_FD = TN_LAUNCH_FDS - 1 };
 
 static const char SYSTEM_PATH[] = "/usr/local/bin:/usr/bin:/bin";
 
-tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *cell, struct tn_err *err)
+tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *folders, struct tn_err *err)
 {
     char *made;
-    *cell = (struct tn_sandbox_folders){0};
+    *folders = (struct tn_sandbox_folders){0};
     TN_TRY(tn_fs_make_temp_dir(NULL, "tenon-", &made, err));
-    cell->base = tn_path_real(made);
-    cell->scratch = tn_path_join(cell->base, "scratch");
-    cell->tmp = tn_path_join(cell->base, "tmp");
-    cell->library = tn_path_join(cell->base, "library");
+    folders->base = tn_path_real(made);
+    folders->scratch = tn_path_join(folders->base, "scratch");
+    folders->tmp = tn_path_join(folders->base, "tmp");
+    folders->library = tn_path_join(folders->base, "library");
     free(made);
-    return tn_fs_make_dirs(cell->scratch, err);
+    return tn_fs_make_dirs(folders->scratch, err);
 }
 
-void tn_sandbox_folders_close(struct tn_sandbox_folders *cell)
+void tn_sandbox_folders_close(struct tn_sandbox_folders *folders)
 {
     struct tn_err ignored;
-    if (cell->base)
-        tn_fs_remove_tree(cell->base, &ignored);
-    free(cell->base);
-    free(cell->scratch);
-    free(cell->tmp);
-    free(cell->library);
-    *cell = (struct tn_sandbox_folders){0};
+    if (folders->base)
+        tn_fs_remove_tree(folders->base, &ignored);
+    free(folders->base);
+    free(folders->scratch);
+    free(folders->tmp);
+    free(folders->library);
+    *folders = (struct tn_sandbox_folders){0};
 }
 
-tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *cell, char **out, struct tn_err *err)
+tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *folders, char **out,
+                             struct tn_err *err)
 {
-    chmod(cell->scratch, 0700); /* code under test may have locked it */
-    return tn_fs_make_temp_dir(cell->scratch, "run-", out, err);
+    chmod(folders->scratch, 0700); /* code under test may have locked it */
+    return tn_fs_make_temp_dir(folders->scratch, "run-", out, err);
 }
 
 struct confinement {
@@ -131,14 +132,14 @@ static rlim_t task_ceiling(const struct tn_limits *limits)
            128 * (rlim_t)sysconf(_SC_NPROCESSORS_ONLN) + 2048;
 }
 
-static void list_variables(const struct tn_sandbox_folders *cell,
+static void list_variables(const struct tn_sandbox_folders *folders,
                            const struct tn_sandbox_spec *spec, const struct tn_program *program,
                            struct tn_strvec *variables)
 {
     char *bin = tn_path_parent(spec->python ? spec->python : "/usr/bin/python3");
     tn_strvec_pushf(variables, "PATH=%s:%s", bin, SYSTEM_PATH);
-    tn_strvec_pushf(variables, "HOME=%s/home", cell->scratch);
-    tn_strvec_pushf(variables, "TMPDIR=%s/tmp", cell->scratch);
+    tn_strvec_pushf(variables, "HOME=%s/home", folders->scratch);
+    tn_strvec_pushf(variables, "TMPDIR=%s/tmp", folders->scratch);
     if (!spec->devices)
         tn_strvec_push_all(variables, "CUDA_VISIBLE_DEVICES=", "JAX_PLATFORMS=cpu", NULL);
     for (size_t i = 0; i < spec->env.len; i++)
@@ -165,17 +166,17 @@ static char *find_program(const char *name, const struct tn_strvec *variables)
 }
 
 /* The last program may have left links where bwrap will make mount points. */
-static tn_rc renew_folders(const struct tn_sandbox_folders *cell, struct tn_err *err)
+static tn_rc renew_folders(const struct tn_sandbox_folders *folders, struct tn_err *err)
 {
     static const char *const names[] = {"home", "tmp"};
-    chmod(cell->scratch, 0700);
+    chmod(folders->scratch, 0700);
     for (size_t i = 0; i < TN_COUNT(names); i++) {
-        char *path = tn_path_join(cell->scratch, names[i]);
+        char *path = tn_path_join(folders->scratch, names[i]);
         mkdir(path, 0700);
         free(path);
     }
-    TN_TRY(tn_fs_remove_tree(cell->tmp, err));
-    return tn_fs_make_dirs(cell->tmp, err);
+    TN_TRY(tn_fs_remove_tree(folders->tmp, err));
+    return tn_fs_make_dirs(folders->tmp, err);
 }
 
 static tn_rc filter_file(const tn_seccomp_filter *filter, int *fd, struct tn_err *err)
@@ -188,7 +189,7 @@ static tn_rc filter_file(const tn_seccomp_filter *filter, int *fd, struct tn_err
 }
 
 /* Readies the level: gives its descriptor, and what it puts before the program's arguments. */
-static tn_rc ready_level(const struct tn_sandbox_folders *cell, struct confinement *confinement,
+static tn_rc ready_level(const struct tn_sandbox_folders *folders, struct confinement *confinement,
                          const char *cwd, int *fd, struct tn_strvec *argv, struct tn_err *err)
 {
     const struct tn_sandbox_spec *spec = confinement->spec;
@@ -199,8 +200,8 @@ static tn_rc ready_level(const struct tn_sandbox_folders *cell, struct confineme
 
     struct tn_fs_view view = {0};
     tn_rc rc = tn_fs_view_add_spec(&view, spec, err);
-    tn_fs_view_add(&view, cell->library, TN_ACCESS_READ);
-    tn_fs_view_add(&view, cell->scratch, TN_ACCESS_WRITE);
+    tn_fs_view_add(&view, folders->library, TN_ACCESS_READ);
+    tn_fs_view_add(&view, folders->scratch, TN_ACCESS_WRITE);
     tn_fs_view_settle(&view);
     if (rc == TN_OK && spec->level == TN_CONTAIN_LANDLOCK) {
         rc = tn_landlock_ruleset(&view, fd, err);
@@ -211,31 +212,32 @@ static tn_rc ready_level(const struct tn_sandbox_folders *cell, struct confineme
         if (confinement->filter.len > 0)
             rc = filter_file(&confinement->filter, fd, err);
         if (rc == TN_OK)
-            rc = tn_bubblewrap_argv(&view, cell->tmp, cwd, *fd ? CONFINING_FD : 0, argv, err);
+            rc = tn_bubblewrap_argv(&view, folders->tmp, cwd, *fd ? CONFINING_FD : 0, argv, err);
     }
     tn_fs_view_release(&view);
     return rc;
 }
 
-tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *cell, const struct tn_sandbox_spec *spec,
-                        const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
-                        struct tn_reaper *reaper, struct tn_err *err)
+tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *folders,
+                        const struct tn_sandbox_spec *spec, const struct tn_program *program,
+                        const int fds[TN_LAUNCH_FDS], struct tn_reaper *reaper, struct tn_err *err)
 {
-    TN_TRY(renew_folders(cell, err));
+    TN_TRY(renew_folders(folders, err));
     struct confinement confinement = {spec, .tasks = task_ceiling(&spec->limits)};
     struct tn_launch launch = {
-        .cwd = program->cwd ? program->cwd : cell->scratch,
+        .cwd = program->cwd ? program->cwd : folders->scratch,
         .confine = confine,
         .serve = serve,
         .context = &confinement,
-        .litter = cell->base,
+        .litter = folders->base,
     };
     memcpy(launch.fds, fds, CONFINING_FD * sizeof(*fds));
 
     struct tn_strvec argv = {0};
     struct tn_strvec variables = {0};
-    list_variables(cell, spec, program, &variables);
-    tn_rc rc = ready_level(cell, &confinement, launch.cwd, &launch.fds[CONFINING_FD], &argv, err);
+    list_variables(folders, spec, program, &variables);
+    tn_rc rc =
+        ready_level(folders, &confinement, launch.cwd, &launch.fds[CONFINING_FD], &argv, err);
     tn_strvec_push_take(&argv, find_program(program->argv[0], &variables));
     for (char *const *argument = program->argv + 1; *argument; argument++)
         tn_strvec_push(&argv, *argument);

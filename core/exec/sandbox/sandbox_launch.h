@@ -1,4 +1,4 @@
-/* A cell: the private folders of one sandbox, and the launching of a program inside them. */
+/* The private folders of one sandbox, and the launching of a program inside them. */
 #ifndef TN_EXEC_SANDBOX_SANDBOX_LAUNCH_H
 #define TN_EXEC_SANDBOX_SANDBOX_LAUNCH_H
 
@@ -13,16 +13,17 @@ struct tn_sandbox_folders {
     char *library; /* readable; whoever needs it makes it */
 };
 
-tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *cell, struct tn_err *err);
-void tn_sandbox_folders_close(struct tn_sandbox_folders *cell); /* removes the folders */
+tn_rc tn_sandbox_folders_open(struct tn_sandbox_folders *folders, struct tn_err *err);
+void tn_sandbox_folders_close(struct tn_sandbox_folders *folders); /* removes the folders */
 
 /* Makes an empty folder in the scratch folder. The caller frees *out. */
-tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *cell, char **out, struct tn_err *err);
+tn_rc tn_sandbox_folders_add(const struct tn_sandbox_folders *folders, char **out,
+                             struct tn_err *err);
 
-/* Starts the program's argv, with its env and cwd, under the spec. The last of fds is the cell's
- * own. A cell holds one program at a time. */
-tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *cell, const struct tn_sandbox_spec *spec,
-                        const struct tn_program *program, const int fds[TN_LAUNCH_FDS],
-                        struct tn_reaper *reaper, struct tn_err *err);
+/* Starts the program's argv, with its env and cwd, under the spec. The last of fds is the sandbox's
+ * own. The folders hold one program at a time. */
+tn_rc tn_sandbox_launch(const struct tn_sandbox_folders *folders,
+                        const struct tn_sandbox_spec *spec, const struct tn_program *program,
+                        const int fds[TN_LAUNCH_FDS], struct tn_reaper *reaper, struct tn_err *err);
 
 #endif

@@ -50,16 +50,16 @@ static void walk_folder(struct walk *walk, int parent, const char *name, int dep
     closedir(folder);
 }
 
-void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *cell, double root_began,
+void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *folders, double root_began,
                               double request_began)
 {
     struct walk shared = {.stop_at = UINT64_MAX, .remove_since = root_began};
-    walk_folder(&shared, AT_FDCWD, cell->tmp, 0); /* what is older there is a mount point */
-    char *home = tn_format("%s/home", cell->scratch);
+    walk_folder(&shared, AT_FDCWD, folders->tmp, 0); /* what is older there is a mount point */
+    char *home = tn_format("%s/home", folders->scratch);
     walk_folder(&shared, AT_FDCWD, home, 0);
     free(home);
     walk_folder(&(struct walk){.stop_at = UINT64_MAX, .remove_since = request_began}, AT_FDCWD,
-                cell->scratch, 0);
+                folders->scratch, 0);
 }
 
 /* Files that a process holds open after their names have gone. */
@@ -81,14 +81,14 @@ static uint64_t nameless_bytes(pid_t pid)
     return bytes;
 }
 
-static bool passes_disk(const struct tn_sandbox_folders *cell, const tn_procs *family,
+static bool passes_disk(const struct tn_sandbox_folders *folders, const tn_procs *family,
                         uint64_t limit)
 {
     struct walk walk = {.stop_at = limit};
     TN_EACH (const struct tn_proc, proc, family)
         walk.bytes += nameless_bytes(proc->pid);
-    walk_folder(&walk, AT_FDCWD, cell->scratch, 0);
-    walk_folder(&walk, AT_FDCWD, cell->tmp, 0);
+    walk_folder(&walk, AT_FDCWD, folders->scratch, 0);
+    walk_folder(&walk, AT_FDCWD, folders->tmp, 0);
     return walk.bytes > limit;
 }
 
@@ -163,7 +163,8 @@ bool tn_watchdog_passes_total(struct tn_watchdog *watchdog)
             passes_below(watchdog, resources->top, resources->total_bytes));
 }
 
-enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog,
+                              const struct tn_sandbox_folders *folders,
                               const struct tn_limits *limits, const struct tn_proc *top,
                               const tn_procs *spared)
 {
@@ -175,7 +176,7 @@ enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sand
         end = TN_END_PROCESSES;
     else if (limits->memory_bytes && passes_memory(&family, limits->memory_bytes))
         end = TN_END_MEMORY;
-    else if (limits->disk_bytes && passes_disk(cell, &family, limits->disk_bytes))
+    else if (limits->disk_bytes && passes_disk(folders, &family, limits->disk_bytes))
         end = TN_END_DISK;
     TN_VEC_RELEASE(&family);
     return end;

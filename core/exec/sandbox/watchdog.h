@@ -15,7 +15,8 @@ struct tn_watchdog {
 
 /* The limit that `top` and its descendants have passed, less the spared (or NULL) and theirs:
  * TN_END_MEMORY, TN_END_PROCESSES or TN_END_DISK; TN_END_RETURNED for none. */
-enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog, const struct tn_sandbox_folders *cell,
+enum tn_end tn_watchdog_check(struct tn_watchdog *watchdog,
+                              const struct tn_sandbox_folders *folders,
                               const struct tn_limits *limits, const struct tn_proc *top,
                               const tn_procs *spared);
 /* Whether the invocation uses more than its total of memory, and this process more than its part.
@@ -32,7 +33,7 @@ void tn_limit_describe(const struct tn_limits *limits, enum tn_end end, bool of_
                        size_t size);
 /* Makes room after the disk limit was passed. Removes what was made since a request began, and from
  * the home and temporary folders what was made since the root came up. Both are wall times. */
-void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *cell, double root_began,
+void tn_sandbox_folders_sweep(const struct tn_sandbox_folders *folders, double root_began,
                               double request_began);
 
 #endif
