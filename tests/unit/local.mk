@@ -20,6 +20,7 @@ check_PROGRAMS += tests/unit/test_differential_match
 check_PROGRAMS += tests/unit/test_differential_fuzz
 check_PROGRAMS += tests/unit/test_tui_groups
 check_PROGRAMS += tests/unit/test_oracle_verdicts
+check_PROGRAMS += tests/unit/test_values
 check_PROGRAMS += tests/unit/test_exec
 # This one needs Python with pytest, so `make check` leaves it to tests/check.py.
 EXTRA_PROGRAMS = tests/unit/test_search

@@ -1,1 +1,1 @@
-"""The Python side of the built-in generator (core/search)."""
+"""The Python side of the engine of cases (core/cases and core/write)."""
