@@ -4,12 +4,11 @@
  *     tn_search_new(&spec, &search, err);
  *     tn_search_require(search, requirements, count, err);
  *     tn_search_explore(search, &round, err);           finds, minimises, confirms and writes
- *     tn_search_put_header(search, &header);
- *     tn_search_test(search, index);
+ *     while (tn_search_take_test(search, &found)) …
+ *     tn_search_put_header(search, tests, &header);
  *
- * Tests are only ever added by tn_search_explore and tn_search_kill, and changed by
- * tn_search_weaken and tn_search_drop, so a block's text stays as it is between those. Nothing
- * is stored: after a resume, make a new search and tell it what is covered. */
+ * It hands each test over once, and from then on the suite's text is the only copy. Nothing is
+ * stored: after a resume, make a new search and tell it what is covered. */
 #ifndef TN_CASES_SEARCH_H
 #define TN_CASES_SEARCH_H
 
@@ -88,7 +87,7 @@ tn_rc tn_search_kill(struct tn_search *search, const struct tn_survivor *survivo
 /* One test function, which may be parametrised. */
 struct tn_test {
     char *name;
-    char *text; /* decorators and all; ends with a newline */
+    char *text; /* decorators and all; ends with a newline; NULL once it is handed over */
     const struct tn_callable *callable;
     struct tn_strvec requirements; /* ids */
     int cases;                     /* rows of parameters, or 1 */
@@ -100,20 +99,24 @@ struct tn_test {
     bool is_private;
     bool raises;
 };
-/* The results last until the next call that adds or changes tests. */
-size_t tn_search_test_count(const struct tn_search *search);
-const struct tn_test *tn_search_test(const struct tn_search *search, size_t index);
 
-/* Appends the imports, helpers and fixtures that the tests need as they stand now, the target's
- * import among them. */
-void tn_search_put_header(const struct tn_search *search, struct tn_buf *out);
+struct tn_found_test {
+    char *text;
+    struct tn_strvec specified;  /* those of its assertions that do not come from the code */
+    const struct tn_test *about; /* the search's */
+};
+/* Hands over the next test that has been written; false if there is none. */
+bool tn_search_take_test(struct tn_search *search, struct tn_found_test *out);
+void tn_found_test_release(struct tn_found_test *found);
 
-/* For a test that failed or was flaky. `test` is pytest's name for it, with any "[row]", and
- * `statement` the source line that failed, or NULL. Weakening takes that assertion out, or else
- * every recorded value; it drops the test when nothing would be left. Specified assertions are
- * never weakened. Both return false if there is no such test. */
-bool tn_search_weaken(struct tn_search *search, const char *test, const char *statement);
-bool tn_search_drop(struct tn_search *search, const char *test);
+/* Writes a test of what each source does today, with its arguments as they are. A source is as for
+ * tn_search_seed; one that does not parse, or of which no test can be made, is passed over. */
+tn_rc tn_search_record(struct tn_search *search, const struct tn_strvec *sources,
+                       struct tn_err *err);
+
+/* Appends the imports, helpers and fixtures that the text of some of its tests needs,
+ * the target's import among them. */
+void tn_search_put_header(const struct tn_search *search, const char *tests, struct tn_buf *out);
 
 /* Why no test takes a branch (or, with to = 0, runs a line): "needs CUDA", "guard not solved:
  * x.is_sparse", … The caller frees. */

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "engine/request.h"
 #include "flow/report/report.h"
+#include "flow/session/regressions.h"
 #include "flow/session/targets.h"
 #include "flow/session/view.h"
 #include "flow/stages/run.h"
@@ -186,6 +187,7 @@ static tn_rc view_report(struct tn_session *session, const cJSON *args, cJSON *r
     X(report, view_report, false)        \
     X(approve, tn_steer_approve, true)   \
     X(reject, tn_steer_reject, true)     \
+    X(decide, tn_steer_decide, true)     \
     X(edit, tn_steer_edit, true)         \
     X(case, tn_steer_case, true)         \
     X(pin, tn_steer_pin, true)           \

@@ -115,14 +115,13 @@ static const char *reason_to_guard(const struct tn_search *search)
     return reason;
 }
 
-void tn_search_put_header(const struct tn_search *search, struct tn_buf *out)
+void tn_search_put_header(const struct tn_search *search, const char *tests, struct tn_buf *out)
 {
     struct tn_buf fixture = {0};
     struct tn_buf code = {0};
     put_fixture(&fixture, search);
     tn_buf_puts(&code, tn_buf_str(&fixture));
-    TN_EACH (struct tn_written *, written, &search->writer->tests)
-        tn_buf_puts(&code, (*written)->test.text);
+    tn_buf_puts(&code, tests);
     const struct tn_target *target = search->spec.target;
     const char *reason = reason_to_guard(search);
     struct tn_buf top = {0};

@@ -179,84 +179,50 @@ struct tn_search_stats tn_search_stats(const struct tn_search *search)
     return stats;
 }
 
-size_t tn_search_test_count(const struct tn_search *search)
+tn_rc tn_search_record(struct tn_search *search, const struct tn_strvec *sources,
+                       struct tn_err *err)
 {
-    return search->writer->tests.len;
-}
-
-const struct tn_test *tn_search_test(const struct tn_search *search, size_t index)
-{
-    return &search->writer->tests.items[index]->test;
-}
-
-/* Sets *row to SIZE_MAX when the name has no "[…]". */
-static size_t find_test(const struct tn_search *search, const char *name, size_t *row)
-{
-    size_t len = strcspn(name, "[");
-    for (size_t i = 0; i < search->writer->tests.len; i++) {
-        const struct tn_written *written = search->writer->tests.items[i];
-        if (!tn_span_is((struct tn_span){name, len}, written->test.name))
-            continue;
-        *row = SIZE_MAX;
-        for (size_t j = 0; name[len] && j < written->ids.len; j++)
-            if (tn_span_is((struct tn_span){name + len + 1, strcspn(name + len + 1, "]")},
-                           written->ids.items[j]))
-                *row = j;
-        return name[len] && *row == SIZE_MAX ? SIZE_MAX : i;
+    struct tn_trials trials = {0};
+    size_t dropped = 0;
+    tn_rc rc = TN_OK;
+    tn_agenda_choose(search, NULL);
+    for (size_t i = 0; i < sources->len && rc == TN_OK; i++) {
+        struct tn_case *test = NULL;
+        rc = tn_scope_parse(search, sources->items[i], &test, err);
+        const struct tn_callable *subject = test ? tn_case_subject(test) : NULL;
+        if (subject && search->agenda->wanted[subject->index])
+            tn_trial_add_take(&trials, test, subject);
+        else
+            tn_case_free(test);
+        rc = rc == TN_EINPUT ? TN_OK : rc;
     }
-    return SIZE_MAX;
+    rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
+    tn_trials_release(&trials);
+    return rc;
 }
 
-bool tn_search_drop(struct tn_search *search, const char *test)
+bool tn_search_take_test(struct tn_search *search, struct tn_found_test *out)
 {
-    size_t row;
-    size_t index = find_test(search, test, &row);
-    if (index == SIZE_MAX)
-        return false;
-    struct tn_written *written = search->writer->tests.items[index];
-    if (row == SIZE_MAX || written->rows.len == 1) {
-        tn_written_free(written);
-        TN_REMOVE(&search->writer->tests, index);
+    TN_EACH (struct tn_written *, each, &search->writer->tests) {
+        struct tn_written *written = *each;
+        if (!written->test.text)
+            continue;
+        *out = (struct tn_found_test){.text = written->test.text, .about = &written->test};
+        written->test.text = NULL;
+        TN_EACH (const struct tn_check, check, &written->rows.items[0]->checks) {
+            struct tn_buf text = {0};
+            if (!check->specified_by)
+                continue;
+            tn_check_put(&text, check, NULL);
+            tn_strvec_push_take(&out->specified, tn_buf_detach(&text));
+        }
         return true;
     }
-    tn_trial_free(written->rows.items[row]);
-    TN_REMOVE(&written->rows, row);
-    free(written->ids.items[row]);
-    TN_REMOVE(&written->ids, row);
-    tn_written_render(search, written);
-    return true;
+    return false;
 }
 
-static bool is_stated_by(const struct tn_check *check, const char *statement)
+void tn_found_test_release(struct tn_found_test *found)
 {
-    struct tn_buf text = {0};
-    tn_check_put(&text, check, NULL);
-    size_t head = (size_t)(strstr(text.data, check->left) - text.data) + strlen(check->left) + 1;
-    bool stated = strncmp(tn_skip_space(statement), text.data, head) == 0;
-    tn_buf_release(&text);
-    return stated;
-}
-
-bool tn_search_weaken(struct tn_search *search, const char *test, const char *statement)
-{
-    size_t row;
-    size_t index = find_test(search, test, &row);
-    if (index == SIZE_MAX)
-        return false;
-    struct tn_written *written = search->writer->tests.items[index];
-    struct tn_trial *trial = written->rows.items[0];
-    size_t before = trial->checks.len;
-    for (int pass = statement ? 0 : 1;
-         written->rows.len == 1 && pass < 2 && trial->checks.len == before; pass++)
-        for (size_t i = before; i-- > 0;) {
-            const struct tn_check *check = &trial->checks.items[i];
-            bool is_value =
-                !tn_check_is_about_type(check) && !tn_has_any_word(check->left, "shape dtype len");
-            if (!check->specified_by && (pass ? is_value : is_stated_by(check, statement)))
-                tn_checks_remove(&trial->checks, i);
-        }
-    if (trial->checks.len == before || !trial->checks.len)
-        return tn_search_drop(search, test);
-    tn_written_render(search, written);
-    return true;
+    free(found->text);
+    tn_strvec_release(&found->specified);
 }

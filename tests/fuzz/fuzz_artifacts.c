@@ -41,11 +41,15 @@ static void edit_tests(const char *text)
         char *shorter = tn_pieces_remove(text, names.items[i]);
         TN_ASSERT(!shorter || strlen(shorter) < strlen(text));
         free(shorter);
+        free(tn_pieces_remove_assertion(text, names.items[i], "assert a"));
+        char *row = tn_format("%s[a]", names.items[i]);
+        free(tn_pieces_remove_row(text, row));
+        free(row);
         free(tn_pieces_decorate(text, names.items[i], "@mark"));
     }
     tn_strvec_release(&names);
-    free(tn_pieces_trim_imports(text, "a"));
-    free(tn_pieces_merge(text, text + strlen(text) / 2));
+    free(tn_pieces_trim_imports(text, "a", NULL));
+    free(tn_pieces_merge(text, text + strlen(text) / 2, true));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

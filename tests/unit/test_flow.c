@@ -8,7 +8,9 @@
 #include "flow/session/plan.h"
 #include "flow/session/requirements.h"
 #include "flow/session/view.h"
+#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "suite/text/statements.h"
 
 #define FIRST                                                                                     \
     "# why\n@mark(\n    1,\n)\ndef test_a(x):\n    s = '''\ndef test_fake():\n'''\n\n    assert " \
@@ -52,13 +54,66 @@ static void headers_merge_in_a_working_order(void **state)
                        "from m import (\n    a,  # (x)\n    b,\n)\nimport late\n\n\ndef same():\n  "
                        "  return 2\n\n\n"
                        "def other():\n    pass\n";
-    char *merged = tn_pieces_merge(old, more);
+    char *merged = tn_pieces_merge(old, more, true);
     assert_string_equal(merged,
                         "\"\"\"Old.\"\"\"\nimport os\nimport sys\nsys.path.insert(0, 'a')\n"
                         "from m import a, b\nimport late\n\n\ndef same():\n    return 1\n\n\n"
                         "def other():\n    pass\n");
-    assert_text_take(tn_pieces_merge(merged, more), merged);
+    assert_text_take(tn_pieces_merge(merged, more, true), merged);
     free(merged);
+}
+
+#define FIXTURE(name, body) "@pytest.fixture(autouse=True)\ndef " name "():\n" body
+
+static void a_fixture_that_does_more_never_takes_away_what_the_old_one_did(void **state)
+{
+    (void)state;
+    const char *old = FIXTURE("isolated", "    a()\n    b()\n");
+    const char *more = FIXTURE("isolated", "    a()\n    c()\n    b()\n");
+    assert_text_take(tn_pieces_merge(old, FIXTURE("isolated", "    b()\n"), true), old);
+    assert_text_take(tn_pieces_merge(old, more, true), more);
+    assert_text_take(tn_pieces_merge(old, FIXTURE("isolated", "    c()\n"), true),
+                     FIXTURE("isolated", "    a()\n    b()\n\n\n")
+                         FIXTURE("isolated_2", "    c()\n"));
+    char *both = tn_pieces_merge(old, more, false);
+    assert_true(tn_starts_with(both, old));
+    assert_text_take(tn_pieces_merge(both, more, false), both);
+    free(both);
+}
+
+#define ROWS(rows) "@pytest.mark.parametrize('x', [\n" rows "])\ndef test_r(x):\n    assert f(x)\n"
+#define ROW_A "    pytest.param(')', id=\"a\"),\n"
+#define ROW_AB "    pytest.param(\n        (1, 2), id='ab'\n    ),\n"
+
+static void a_row_is_taken_out_by_its_id(void **state)
+{
+    (void)state;
+    assert_text_take(tn_pieces_remove_row(ROWS(ROW_A ROW_AB), "test_r[a]"), ROWS(ROW_AB));
+    assert_text_take(tn_pieces_remove_row(ROWS(ROW_A ROW_AB), "test_r[ab]"), ROWS(ROW_A));
+    assert_text_take(tn_pieces_remove_row(ROWS(ROW_A), "test_r[a]"), "");
+    assert_null(tn_pieces_remove_row(ROWS(ROW_A), "test_r[b]"));
+}
+
+static void a_repair_takes_out_the_one_recorded_assertion_that_failed(void **state)
+{
+    (void)state;
+    struct tn_draft work = {.entries = cJSON_CreateObject()};
+    tn_work_propose(&work, "CASE_01",
+                    "def test_a():\n    r = f()\n    assert r[0] == 1\n"
+                    "    assert r[0] == (\n        12\n    )\n    assert r > 0\n",
+                    "search");
+    cJSON *specified = tn_json_set_array(tn_work_test(&work, "CASE_01", "test_a"), "specified");
+    tn_json_push_int(specified, tn_fingerprint_of_code("assert r > 0"));
+    assert_false(tn_work_weaken(&work, "CASE_01", "test_a", "assert r > 0"));
+    assert_false(tn_work_weaken(&work, "CASE_01", "test_a", "r = f()"));
+    char *failed = tn_logical_line_at(tn_work_body(&work, "CASE_01"), 5);
+    assert_true(tn_work_weaken(&work, "CASE_01", "test_a", failed));
+    assert_string_equal(tn_work_body(&work, "CASE_01"),
+                        "def test_a():\n    r = f()\n    assert r[0] == 1\n    assert r > 0\n");
+    assert_null(
+        tn_pieces_remove_assertion("def test_a():\n    assert f()\n", "test_a", "assert f()"));
+    free(failed);
+    tn_work_release(&work);
 }
 
 static void imports_that_nothing_uses_are_trimmed(void **state)
@@ -67,7 +122,7 @@ static void imports_that_nothing_uses_are_trimmed(void **state)
     const char *header =
         "import queue\nimport sys\nimport a.b\nimport c  # for its effect\n\nimport numpy as np\n\n"
         "sys.exit\nfrom m import f, g as h, unused\n";
-    assert_text_take(tn_pieces_trim_imports(header, "f(h, queues, my_np)"),
+    assert_text_take(tn_pieces_trim_imports(header, "f(h, queues, my_np)", NULL),
                      "import sys\nimport a.b\nimport c  # for its effect\n\nsys.exit\nfrom m "
                      "import f, g as h\n");
 }
@@ -283,6 +338,9 @@ int main(void)
         cmocka_unit_test(tests_are_found_past_strings_and_brackets),
         cmocka_unit_test(a_test_is_changed_and_no_other_byte),
         cmocka_unit_test(headers_merge_in_a_working_order),
+        cmocka_unit_test(a_fixture_that_does_more_never_takes_away_what_the_old_one_did),
+        cmocka_unit_test(a_row_is_taken_out_by_its_id),
+        cmocka_unit_test(a_repair_takes_out_the_one_recorded_assertion_that_failed),
         cmocka_unit_test(imports_that_nothing_uses_are_trimmed),
         cmocka_unit_test(requirements_are_read_as_people_type_them),
         cmocka_unit_test(a_bad_requirement_is_named_with_its_line),

@@ -300,9 +300,13 @@ static char *suite_of(uint64_t seed, const char *start)
     struct tn_search *search = new_search(seed);
     assert_ok(tn_search_seed(search, start, &err), &err);
     assert_ok(tn_search_explore(search, &(struct tn_search_round){.max_calls = 600}, &err), &err);
-    tn_search_put_header(search, &text);
-    for (size_t i = 0; i < tn_search_test_count(search); i++)
-        tn_buf_puts(&text, tn_search_test(search, i)->text);
+    struct tn_buf tests = {0};
+    for (struct tn_found_test found; tn_search_take_test(search, &found);
+         tn_found_test_release(&found))
+        tn_buf_puts(&tests, found.text);
+    tn_search_put_header(search, tn_buf_str(&tests), &text);
+    tn_buf_puts(&text, tn_buf_str(&tests));
+    tn_buf_release(&tests);
     tn_search_free(search);
     return tn_buf_detach(&text);
 }

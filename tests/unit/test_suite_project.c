@@ -1,6 +1,7 @@
 /* Finding a target in a project, and delivering a suite to it. */
 #include "base/path.h"
 #include "suite/text/deliver.h"
+#include "suite/text/pieces.h"
 #include "support.h"
 
 #include <unistd.h>
@@ -146,8 +147,13 @@ static char *deliver(const char *root, const char *spec, const char *suite)
     struct tn_target *target = resolve(root, spec);
     struct tn_delivery delivery = {0};
     struct tn_err err;
-    assert_ok(tn_delivery_prepare(target, suite, NULL, &delivery, &err), &err);
-    assert_ok(tn_delivery_write(&delivery, &err), &err);
+    struct tn_blocks blocks = {0};
+    assert_ok(tn_blocks_parse(suite, &blocks, &err), &err);
+    assert_ok(tn_delivery_find(target, &delivery, &err), &err);
+    char *stamped = tn_delivery_text(&delivery, &blocks, &delivery.stamp);
+    assert_ok(tn_delivery_write(&delivery, stamped, &err), &err);
+    free(stamped);
+    tn_blocks_release(&blocks);
     char *text = read_file(delivery.path);
     char *result = tn_format("%s: %s", tn_path_name(delivery.path), text);
     free(text);
@@ -196,58 +202,43 @@ static void a_file_that_changes_before_the_write_is_left_alone(void **state)
     struct tn_target *target = resolve(*state, "calc.py");
     struct tn_delivery delivery = {0};
     struct tn_err err;
-    assert_ok(tn_delivery_prepare(target, HEADER, NULL, &delivery, &err), &err);
+    assert_ok(tn_delivery_find(target, &delivery, &err), &err);
     write_file(TEST_FILE, "mine");
-    assert_fails(tn_delivery_write(&delivery, &err), &err, TN_EINPUT, "changed");
+    assert_fails(tn_delivery_write(&delivery, HEADER, &err), &err, TN_EINPUT, "changed");
     assert_text_take(read_file(TEST_FILE), "mine");
     tn_delivery_release(&delivery);
     tn_target_free(target);
 }
 
-static void a_reformatted_file_counts_as_unedited(void **state)
+static void line_ends_and_a_byte_order_mark_are_kept(void **state)
 {
     free(deliver(*state, "calc.py", SUITE));
-    edit("f('x')", "f(\n        \"x\",\n    )");
     edit("\n", "\r\n");
+    edit("# ==== BLOCK:HEADER START", "\xEF\xBB\xBF# ==== BLOCK:HEADER START");
     char *result = deliver(*state, "calc.py", HEADER BLOCK("CASE_01", TEST("new", "4")));
+    assert_contains(result, "test_calc.py: \xEF\xBB\xBF# ====");
     assert_contains(result, "def test_new():\r\n");
-    assert_lacks(result, "test_a");
     free(result);
 }
 
-static void edits_and_deletions_last_through_later_runs(void **state)
+static void a_stamp_of_format_1_says_which_tests_are_tenons(void **state)
 {
-    free(deliver(*state, "calc.py", SUITE));
-    edit("== 1", "== 1.0  # mine");
-    edit("# ==== BLOCK:CASE_02 START ====\n" TEST("c", "3") "# ==== BLOCK:CASE_02 END ====\n", "");
-    char *first = deliver(*state, "calc.py", SUITE);
-    assert_contains(first, HEADER "# ==== BLOCK:CASE_01 START ====\n" TEST("a", "1.0  # mine"));
-    assert_lacks(first, "CASE_02");
-    assert_text_take(deliver(*state, "calc.py", SUITE), first);
-    free(first);
-}
-
-static void edits_survive_a_different_suite(void **state)
-{
-    free(deliver(*state, "calc.py", SUITE));
-    edit("== 1", "== math.e");
-    edit("from calc", "import math\nfrom calc");
-    edit("# ==== BLOCK:HEADER START", "# My licence\n# ==== BLOCK:HEADER START");
-    edit("# tenon 1", TEST("loose", "5") "# tenon 1");
-    const char *other = BLOCK("HEADER", "from calc import f, g\n")
-        BLOCK("CASE_01", TEST("a", "9") "\n\n" TEST("b", "2") "\n\n" TEST("loose", "6"));
-    char *first = deliver(*state, "calc.py", other);
-    assert_contains(first, "test_calc.py: # My licence\n");
-    assert_contains(first, "import math\n");
-    assert_contains(first, "import f, g\n");
-    assert_contains(first, TEST("a", "math.e"));
-    assert_contains(first, TEST("a_2", "9"));
-    assert_contains(first, TEST("loose", "5"));
-    assert_contains(first, TEST("loose_2", "6"));
-    assert_lacks(strstr(first, "def test_b") + 1, "def test_b");
-    assert_lacks(first, "test_c(");
-    assert_text_take(deliver(*state, "calc.py", other), first);
-    free(first);
+    (void)state;
+    char *text = tn_format(SUITE "# tenon 1: tests for calc. A later run keeps your edits.\n"
+                                 "# tenon: CASE_01=%08x CASE_02=%08x! -=0a41f6b9\n",
+                           tn_format1_fingerprint(TEST("a", "1") TEST("b", "2")),
+                           tn_format1_fingerprint(TEST("c", "3")));
+    struct tn_stamp stamp = {0};
+    struct tn_blocks blocks = {0};
+    struct tn_err err;
+    assert_ok(tn_stamp_read(text, &stamp, &blocks, &err), &err);
+    assert_string_equal(stamp.subject, "calc");
+    assert_int_equal(stamp.entries.len, 2);
+    assert_non_null(tn_stamp_find(&stamp, tn_test_fingerprint(text, "test_b")));
+    assert_null(tn_stamp_find(&stamp, tn_test_fingerprint(text, "test_c")));
+    tn_blocks_release(&blocks);
+    tn_stamp_release(&stamp);
+    free(text);
 }
 
 int main(void)
@@ -260,9 +251,8 @@ int main(void)
         scratch_test(imports_are_grouped_and_find_the_module),
         scratch_test(a_file_that_is_not_tenons_is_never_replaced),
         scratch_test(a_file_that_changes_before_the_write_is_left_alone),
-        scratch_test(a_reformatted_file_counts_as_unedited),
-        scratch_test(edits_and_deletions_last_through_later_runs),
-        scratch_test(edits_survive_a_different_suite),
+        scratch_test(line_ends_and_a_byte_order_mark_are_kept),
+        cmocka_unit_test(a_stamp_of_format_1_says_which_tests_are_tenons),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,8 @@
 /* Blocks, text diffs, statements and coverage: the parts of suite/ that need no files. */
 #include "base/rng.h"
 #include "suite/run/results.h"
+#include "suite/text/fingerprint.h"
+#include "suite/text/stamp.h"
 #include "suite/text/statements.h"
 #include "suite/text/textdiff.h"
 #include "support.h"
@@ -244,19 +246,64 @@ static void a_fingerprint_tells_an_edit_from_a_reformatting(void **state)
         free(edited);
     }
     /* Delivered files hold these values. */
-    assert_int_equal(fingerprint("x = 1\n"), 0xcd78376f);
+    assert_int_equal(fingerprint("x = (1,)  # y\n"), 0);
+    assert_int_equal(tn_format1_fingerprint("x = 1\n"), 0xcd78376f);
+}
+
+static void a_fingerprint_follows_the_syntax_tree(void **state)
+{
+    (void)state;
+    static const char *const SAME[][2] = {{"assert a == (3,)", "assert (\n    a == (3,)\n)"},
+                                          {"x = (a * b) + c", "x = a * b + c"},
+                                          {"f((1, 2,), k=(3),)", "f((1, 2), k=3)"},
+                                          {"from m import (a,)", "from m import a"},
+                                          {"x = 'a' 'b'", "x = (\"ab\")"},
+                                          {"return (a, b)", "return a, b"},
+                                          {"x = 0XFF, 1E+5", "x = 0xff, 1e5"},
+                                          {"if (a or b):", "if a or b:"}};
+    static const char *const OTHER[][2] = {{"a == (3,)", "a == 3"},
+                                           {"a == (3,)", "a == (3)"},
+                                           {"a[1,]", "a[1]"},
+                                           {"f()", "f"},
+                                           {"f((1, 2))", "f(1, 2)"},
+                                           {"(a + b) * c", "a + b * c"},
+                                           {"a - (b - c)", "a - b - c"},
+                                           {"(-2) ** 2", "-2 ** 2"},
+                                           {"-(a * b)", "-a * b"},
+                                           {"(a < b) == c", "a < b == c"},
+                                           {"(not a) == b", "not a == b"},
+                                           {"assert (a, b)", "assert a, b"},
+                                           {"[(), ()]", "[()]"},
+                                           {"f(g(a), b)", "f(g(a, b))"},
+                                           {"((a + b)) * c", "a + b * c"},
+                                           {"(a + b).c", "a + b.c"},
+                                           {"x = \"it's\"", "x = 'its'"},
+                                           {"x = '''a b'''", "x = '''ab'''"},
+                                           {"b'a'", "'a'"},
+                                           {"r'\\n'", "'\\n'"},
+                                           {"a is (not b)", "a is not b"},
+                                           {"x in y", "xiny"}};
+    for (size_t i = 0; i < TN_COUNT(SAME); i++)
+        if (fingerprint(SAME[i][0]) != fingerprint(SAME[i][1]))
+            fail_msg("%s is taken for an edit", SAME[i][1]);
+    for (size_t i = 0; i < TN_COUNT(OTHER); i++)
+        if (fingerprint(OTHER[i][0]) == fingerprint(OTHER[i][1]))
+            fail_msg("%s is taken for %s", OTHER[i][1], OTHER[i][0]);
+    assert_int_equal(tn_fingerprint_of_code("x = 1  # y\n"), fingerprint("x = 1\n"));
 }
 
 static void statements_keep_their_decorators_and_strings(void **state)
 {
     (void)state;
-    struct tn_statements statements = tn_statements_split(
-        "x = (\n1)\n# why\n@mark\ndef a():\n    '''\ndef no(): pass\n'''\n\nclass B: pass\n");
+    struct tn_statements statements = {0};
+    tn_statements_split(
+        "x = (\n1)\n# why\n@mark\ndef a():\n    '''\ndef no(): pass\n'''\n\nclass B: pass\n", NULL,
+        &statements);
     assert_int_equal(statements.len, 3);
-    assert_true(tn_starts_with(statements.items[1].text.data, "# why"));
-    assert_text_take(
-        tn_format("%.*s%.*s", TN_SPAN(statements.items[1].name), TN_SPAN(statements.items[2].name)),
-        "aB");
+    assert_true(tn_starts_with(statements.items[1].start, "# why"));
+    assert_text_take(tn_format("%.*s%.*s", TN_SPAN(tn_statement_name(&statements.items[1], "def")),
+                               TN_SPAN(tn_statement_name(&statements.items[2], "class"))),
+                     "aB");
     free(statements.items);
 }
 
@@ -309,6 +356,7 @@ int main(void)
         cmocka_unit_test(large_unrelated_texts_still_diff),
         cmocka_unit_test(a_diff_shows_hunks_and_changed_words),
         cmocka_unit_test(a_fingerprint_tells_an_edit_from_a_reformatting),
+        cmocka_unit_test(a_fingerprint_follows_the_syntax_tree),
         cmocka_unit_test(statements_keep_their_decorators_and_strings),
         cmocka_unit_test(results_and_coverage_survive_storage),
     };

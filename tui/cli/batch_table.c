@@ -71,6 +71,8 @@ void tn_batch_row_put(const cJSON *row, struct tn_buf *out)
         tn_buf_printf(out, ": %.*s", (int)strcspn(error, "\n"), error);
         return;
     }
+    if (tn_json_int(row, "failing_kept", 0))
+        tn_buf_printf(out, ", %zu failing and kept", (size_t)tn_json_int(row, "failing_kept", 0));
     tn_buf_printf(out, ", %zu test%s", tests, tn_plural(tests));
     for (int column = LINES; column <= BRANCHES; column++)
         if (percent_of(ratio_in(row, column)) >= 0)

@@ -22,6 +22,8 @@ const struct tn_option tn_run_options[] = {
     {"fail-under", TN_OPTION_NUMBER, "PCT", "exit with 1 below this coverage of lines plus branches", "run.fail_under"},
     {"baseline", TN_OPTION_PATH, "FILE", "exit with 1 on a defect or a crash that this file does not accept", "run.baseline"},
     {"extend", TN_OPTION_FLAG, NULL, "add only what the project's own tests miss"},
+    {"more", TN_OPTION_FLAG, NULL, "search for more tests, though the code is as the delivered suite left it"},
+    {"accept-changes", TN_OPTION_FLAG, NULL, "record today's behaviour in place of delivered tests that now fail"},
     {"no-private", TN_OPTION_FLAG, NULL, "never call a private name", "run.private", "false"},
     {"model", TN_OPTION_TEXT, "NAME", "the model to use", "api.model"},
     {"base-url", TN_OPTION_TEXT, "URL", "the address of the model service", "api.base_url"},
@@ -120,6 +122,21 @@ static void put_findings(struct tn_buf *out, const cJSON *findings)
         tn_buf_puts(out, "          `tenon findings show ID` explains one, and names its script\n");
 }
 
+static void put_changes(struct tn_buf *out, const cJSON *changes)
+{
+    TN_JSON_EACH (change, changes) {
+        bool accepted = tn_equal(tn_json_str(change, "verdict", NULL), "intended");
+        const char *test = tn_json_str(change, "test", "");
+        tn_buf_printf(out, "%s %s%s\n", accepted ? "accepted " : "now fails",
+                      *test ? test : "the whole file",
+                      tn_json_bool(change, "yours", false) ? " (yours)" : "");
+        if (tn_json_str(change, "checked", NULL))
+            tn_buf_printf(out, "          %s\n", tn_json_str(change, "checked", ""));
+        tn_buf_printf(out, "     old  %s\n     new  %s\n\n", tn_json_str(change, "old", ""),
+                      tn_json_str(change, "new", ""));
+    }
+}
+
 static char *describe(const cJSON *result)
 {
     static const char *const counts[][2] = {{"failed", "failed"},
@@ -131,6 +148,7 @@ static char *describe(const cJSON *result)
     char *status = tn_replace(tn_json_str(result, "status", ""), "_", " ");
     const char *file = tn_json_str(result, "test_file", NULL);
     int64_t passed = tn_json_int(result, "passed", 0);
+    put_changes(&out, tn_json_get(result, "changes"));
     tn_buf_printf(&out, "%s: %lld test%s", status, (long long)passed,
                   passed == 1 ? " passes" : "s pass");
     for (size_t i = 0; i < TN_COUNT(counts); i++) {
@@ -245,7 +263,8 @@ const struct tn_cli_command tn_run_cli[] = {
      .description =
          "TARGET is path/to/file.py, dotted.module, dotted.module.function, or either of "
          "the first two with :name. On a terminal the run opens in the workbench and "
-         "waits at each checkpoint. The suite reaches the project only once it passes.",
+         "waits at each checkpoint. A later run keeps the delivered tests, and exits with 1 if any "
+         "now fails.",
      .options = {START_OPTIONS, tn_run_options, OUTPUT_OPTIONS},
      .run = run},
     {.name = "resume",

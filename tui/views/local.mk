@@ -2,6 +2,7 @@ libtui_a_SOURCES += tui/views/screens.def
 libtui_a_SOURCES += tui/views/home.c
 libtui_a_SOURCES += tui/views/facts.c tui/views/facts.h
 libtui_a_SOURCES += tui/views/session/blocks.c
+libtui_a_SOURCES += tui/views/session/changes.c
 libtui_a_SOURCES += tui/views/session/coverage.c
 libtui_a_SOURCES += tui/views/session/document.c
 libtui_a_SOURCES += tui/views/session/header.c

@@ -37,7 +37,7 @@ static bool is_passing_flag(const char *key)
 /* The options of an earlier batch (or NULL), under those of this request. */
 static cJSON *options_of(const struct tn_request *request, const cJSON *earlier)
 {
-    static const char *const kept[] = {"extend", "junit", "cobertura"};
+    static const char *const kept[] = {"extend", "more", "accept_changes", "junit", "cobertura"};
     cJSON *options = earlier ? cJSON_Duplicate(earlier, true) : cJSON_CreateObject();
     if (!earlier) {
         char *here = tn_path_absolute(".");

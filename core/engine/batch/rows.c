@@ -5,8 +5,8 @@
 
 enum { PAGE_ROWS = 100 };
 
-static const char *const COUNTS[] = {"passed",  "failed",         "errors",
-                                     "skipped", "suspected_bugs", "tokens"};
+static const char *const COUNTS[] = {"passed",         "failed", "errors",      "skipped",
+                                     "suspected_bugs", "tokens", "failing_kept"};
 static const struct {
     const char *name;
     const char *part;
@@ -40,8 +40,9 @@ static void add_figures(cJSON *to, const cJSON *from)
 
 void tn_batch_row_from_stored(const cJSON *stored, cJSON *row)
 {
-    static const char *const copied[] = {"source_file", "test_file", "exit_code",   "unmet",
-                                         "error",       "hint",      "fingerprint", "findings"};
+    static const char *const copied[] = {"source_file", "test_file", "exit_code",
+                                         "unmet",       "error",     "hint",
+                                         "fingerprint", "findings",  "changes"};
     const cJSON *summary = tn_json_get(stored, "summary");
     tn_json_set_int(row, "position", tn_json_int(stored, "position", 0));
     tn_json_set_str(row, "session", tn_json_str(stored, "session", NULL));

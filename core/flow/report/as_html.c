@@ -119,6 +119,22 @@ static void put_header(struct tn_buf *out, const cJSON *data)
     tn_buf_puts(out, "</nav>\n</header>\n");
 }
 
+static void put_changes(struct tn_buf *out, const cJSON *changes)
+{
+    if (tn_json_first(changes))
+        tn_buf_puts(out, "<h2 id=\"changes\">Changed behaviour</h2>\n");
+    TN_JSON_EACH (change, changes) {
+        bool accepted = tn_equal(tn_json_str(change, "verdict", NULL), "intended");
+        const char *test = tn_json_str(change, "test", "");
+        put_element(out, "<div class=\"bug\"><b><code>", *test ? test : "(the whole file)",
+                    accepted ? "</code></b> was accepted" : "</code></b> now fails, and is kept");
+        if (tn_json_str(change, "checked", NULL))
+            put_element(out, "<p><code>", tn_json_str(change, "checked", ""), "</code></p>");
+        put_element(out, "<p>Old: <code>", tn_json_str(change, "old", ""), "</code></p>");
+        put_element(out, "<p>New: <code>", tn_json_str(change, "new", ""), "</code></p></div>\n");
+    }
+}
+
 static void put_bugs(struct tn_buf *out, const cJSON *bugs)
 {
     if (tn_json_first(bugs))
@@ -385,6 +401,7 @@ void tn_report_put_html(struct tn_buf *out, const cJSON *data)
     tn_buf_printf(out, "<style>\n%s</style>\n</head>\n<body>\n",
                   tn_embedded_find("data/report.css")->data);
     put_header(out, data);
+    put_changes(out, tn_json_get(data, "changes"));
     put_bugs(out, tn_json_get(data, "bugs"));
     put_outcomes(out, data, "set_aside", "Left out, with their last errors");
     put_coverage(out, data);

@@ -1,4 +1,4 @@
-/* final_report.md. Suspected bugs come first. */
+/* final_report.md. Tests that now fail come first, then suspected bugs. */
 #include "base/markdown.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -19,6 +19,25 @@ static void put_labelled(struct tn_buf *out, const char *label, const char *text
     tn_buf_printf(out, "\n%s: ", label);
     tn_markdown_code(out, text);
     tn_buf_putc(out, '\n');
+}
+
+static void put_changes(struct tn_buf *out, const cJSON *changes, bool accepted)
+{
+    const char *heading =
+        accepted ? "\n## Changes that were accepted\n"
+                 : "\n## Tests that now fail\n\nEach is kept in the suite as it was.\n";
+    TN_JSON_EACH (change, changes) {
+        if (tn_equal(tn_json_str(change, "verdict", NULL), "intended") != accepted)
+            continue;
+        const char *test = tn_json_str(change, "test", "");
+        tn_buf_printf(out, "%s\n### ", heading);
+        heading = "";
+        tn_markdown_code(out, *test ? test : "(the whole file)");
+        tn_buf_putc(out, '\n');
+        put_labelled(out, "Checks", tn_json_str(change, "checked", NULL));
+        put_labelled(out, "Old", tn_json_str(change, "old", NULL));
+        put_labelled(out, "New", tn_json_str(change, "new", NULL));
+    }
 }
 
 static void put_bugs(struct tn_buf *out, const cJSON *bugs)
@@ -199,6 +218,8 @@ void tn_report_put_markdown(struct tn_buf *out, const cJSON *data)
     tn_buf_puts(out, "# Report on ");
     tn_markdown_code(out, tn_json_str(data, "target", ""));
     tn_buf_putc(out, '\n');
+    put_changes(out, tn_json_get(data, "changes"), false);
+    put_changes(out, tn_json_get(data, "changes"), true);
     put_bugs(out, tn_json_get(data, "bugs"));
     put_summary(out, data);
     put_outcomes(out, "Left out, with their last errors", tn_json_get(data, "set_aside"));

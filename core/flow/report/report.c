@@ -206,6 +206,15 @@ static void add_limits(const struct sources *from, cJSON *data)
     if (from->existing)
         tn_strvec_pushf(&lines, "Coverage includes the project's own tests, which reach %.0f%%.",
                         tn_percent_shown(tn_json_double(from->existing, "percent", 0)));
+    TN_JSON_EACH (name, tn_json_get(from->state, "changed_sources"))
+        tn_strvec_pushf(&lines, "%s changed during the run. The figures are for the new code.",
+                        name->valuestring);
+    if (tn_json_int(data, "failing_kept", 0) && !tn_json_get(from->state, "completed"))
+        tn_strvec_push(&lines, "No test is added while an earlier one fails.");
+    else if (!tn_json_get(from->state, "completed") &&
+             tn_json_bool(from->state, "up_to_date", false))
+        tn_strvec_push(&lines, "The code is as it was when the suite was written, so no test was "
+                               "added; --more searches again.");
     if (model_off)
         tn_strvec_pushf(&lines, "The run finished without the model: %s", model_off);
     if (tn_json_str(from->state, "beside", NULL))

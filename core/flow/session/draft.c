@@ -1,7 +1,9 @@
 #include "flow/session/draft.h"
 
 #include "base/text.h"
+#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "suite/text/statements.h"
 
 tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err)
 {
@@ -53,6 +55,14 @@ cJSON *tn_work_test(const struct tn_draft *work, const char *id, const char *tes
     return entry;
 }
 
+const cJSON *tn_work_known(const struct tn_draft *work, const char *id, const char *test)
+{
+    char *name = tn_test_function_name(test);
+    const cJSON *known = tn_json_get(tn_json_get(tn_json_get(work->entries, id), "tests"), name);
+    free(name);
+    return known;
+}
+
 const char *tn_work_author(const struct tn_draft *work, const char *id)
 {
     return tn_json_str(tn_json_get(work->entries, id), "author", "search");
@@ -88,9 +98,69 @@ size_t tn_work_count_tests(const struct tn_draft *work)
     return count;
 }
 
+bool tn_work_has_loose_text(const struct tn_draft *work)
+{
+    bool found = work->blocks.after && *tn_skip_space(work->blocks.after);
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        found |= *tn_skip_space(block->before) != '\0';
+    return found;
+}
+
+void tn_work_put_code(const struct tn_draft *work, struct tn_buf *out)
+{
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        tn_buf_printf(out, "%s\n%s", block->before,
+                      tn_equal(block->id, TN_HEADER) ? "" : block->body);
+    tn_buf_puts(out, work->blocks.after ? work->blocks.after : "");
+}
+
+char *tn_work_free_name(const struct tn_draft *work, const char *wanted)
+{
+    char *suite = tn_blocks_text(&work->blocks);
+    char *name = tn_strdup(wanted);
+    for (int copy = 2; tn_mentions(suite, name); copy++) {
+        free(name);
+        name = tn_format("%s_%d", wanted, copy);
+    }
+    free(suite);
+    return name;
+}
+
+static uint32_t nameless_fingerprint(const char *text, const char *test)
+{
+    char *own = tn_pieces_text(text, test);
+    char *renamed = own ? tn_pieces_rename(own, test, "test") : NULL;
+    uint32_t fingerprint = own ? tn_fingerprint_of_code(renamed ? renamed : own) : 0;
+    free(renamed);
+    free(own);
+    return fingerprint;
+}
+
+bool tn_work_repeats(const struct tn_draft *work, const char *text, const char *name)
+{
+    uint32_t wanted = nameless_fingerprint(text, name);
+    bool found = false;
+    TN_EACH (const struct tn_block, block, &work->blocks) {
+        struct tn_strvec names = {0};
+        tn_pieces_tests(block->body, &names);
+        for (size_t i = 0; i < names.len && !found; i++)
+            found = nameless_fingerprint(block->body, names.items[i]) == wanted;
+        tn_strvec_release(&names);
+    }
+    return found;
+}
+
+bool tn_work_is_tenons(const struct tn_draft *work, const char *id, const char *test)
+{
+    return !tn_equal(tn_work_author(work, id), "developer") ||
+           tn_json_int(tn_work_known(work, id, test), "fingerprint", -1) ==
+               tn_test_fingerprint(tn_work_body(work, id), test);
+}
+
 bool tn_work_is_protected(const struct tn_draft *work, const cJSON *state, const char *id)
 {
     return tn_work_body(work, id) && (tn_names_have(tn_json_get(state, "pinned"), id) ||
+                                      tn_json_bool(tn_json_get(work->entries, id), "kept", false) ||
                                       tn_equal(tn_work_author(work, id), "developer"));
 }
 
@@ -133,11 +203,19 @@ void tn_work_propose_take(struct tn_draft *work, const char *id, char *body, con
     free(body);
 }
 
+void tn_work_revise_take(struct tn_draft *work, const char *id, char *body)
+{
+    char *author = tn_strdup(tn_work_author(work, id));
+    tn_work_propose(work, id, *tn_skip_space(body) ? body : NULL, author);
+    free(author);
+    free(body);
+}
+
 void tn_work_need(struct tn_draft *work, const char *statements)
 {
     const char *header = tn_work_body(work, TN_HEADER);
-    tn_work_propose_take(work, TN_HEADER, tn_pieces_merge(header ? header : "", statements),
-                         tn_work_author(work, TN_HEADER));
+    bool tenons = !tn_equal(tn_work_author(work, TN_HEADER), "developer");
+    tn_work_revise_take(work, TN_HEADER, tn_pieces_merge(header ? header : "", statements, tenons));
 }
 
 void tn_work_trim_header(struct tn_draft *work, const cJSON *state)
@@ -146,14 +224,37 @@ void tn_work_trim_header(struct tn_draft *work, const cJSON *state)
     if (!header || tn_work_is_protected(work, state, TN_HEADER))
         return;
     struct tn_buf rest = {0};
-    TN_EACH (const struct tn_block, block, &work->blocks)
-        tn_buf_printf(&rest, "%s\n%s", block->before,
-                      tn_equal(block->id, TN_HEADER) ? "" : block->body);
-    tn_buf_puts(&rest, work->blocks.after ? work->blocks.after : "");
-    char *trimmed = tn_pieces_trim_imports(header, rest.data);
+    tn_work_put_code(work, &rest);
+    char *trimmed = tn_pieces_trim_imports(header, rest.data, NULL);
     tn_blocks_set(&work->blocks, TN_HEADER, trimmed);
     free(trimmed);
     tn_buf_release(&rest);
+}
+
+static bool is_specified(const cJSON *known, const char *assertion)
+{
+    uint32_t fingerprint = tn_fingerprint_of_code(assertion);
+    TN_JSON_EACH (each, tn_json_get(known, "specified"))
+        if (each->valuedouble == fingerprint)
+            return true;
+    return false;
+}
+
+bool tn_work_weaken(struct tn_draft *work, const char *id, const char *test, const char *assertion)
+{
+    const char *body = tn_work_body(work, id);
+    const cJSON *known = tn_work_known(work, id, test);
+    if (!body || !tn_json_get(known, "specified"))
+        return false;
+    char *rest = strchr(test, '[') ? tn_pieces_remove_row(body, test)
+                 : assertion && !is_specified(known, assertion)
+                     ? tn_pieces_remove_assertion(body, test, assertion)
+                     : NULL;
+    if (!rest)
+        return false;
+    tn_json_set_int(tn_work_test(work, id, test), "fingerprint", tn_test_fingerprint(rest, test));
+    tn_work_revise_take(work, id, rest);
+    return true;
 }
 
 void tn_work_set_aside(struct tn_draft *work, const char *id, const char *test, const char *reason)

@@ -22,20 +22,37 @@ void tn_work_release(struct tn_draft *work);
 const char *tn_work_body(const struct tn_draft *work, const char *id); /* NULL if none */
 cJSON *tn_work_entry(const struct tn_draft *work, const char *id);     /* made if need be */
 cJSON *tn_work_test(const struct tn_draft *work, const char *id, const char *test); /* so too */
+const cJSON *tn_work_known(const struct tn_draft *work, const char *id,
+                           const char *test); /* or NULL */
 const char *tn_work_author(const struct tn_draft *work, const char *id);
 const char *tn_work_block_of(const struct tn_draft *work, const char *test); /* NULL if none */
 size_t tn_work_count_tests(const struct tn_draft *work);
 
-/* Whether the block is pinned or the developer's, so that tenon leaves it as it is. */
+bool tn_work_has_loose_text(const struct tn_draft *work);               /* outside the blocks */
+void tn_work_put_code(const struct tn_draft *work, struct tn_buf *out); /* all but the header */
+/* `wanted`, with a number if the suite has that name already. The caller frees. */
+char *tn_work_free_name(const struct tn_draft *work, const char *wanted);
+/* Whether some test differs from `text`, the test called `name`, in nothing but its name. */
+bool tn_work_repeats(const struct tn_draft *work, const char *text, const char *name);
+
+/* Whether the test is as tenon wrote it. */
+bool tn_work_is_tenons(const struct tn_draft *work, const char *id, const char *test);
+/* Whether the block is pinned, the developer's, or kept from an earlier run, so that tenon leaves
+ * it as it is. */
 bool tn_work_is_protected(const struct tn_draft *work, const cJSON *state, const char *id);
 
 /* A NULL body, or one of a case that holds no test, removes the block. */
 void tn_work_propose(struct tn_draft *work, const char *id, const char *body, const char *author);
 void tn_work_propose_take(struct tn_draft *work, const char *id, char *body, const char *author);
+/* Proposes a body, and leaves the block its author. */
+void tn_work_revise_take(struct tn_draft *work, const char *id, char *body);
 /* Adds to the header what it lacks of these statements. */
 void tn_work_need(struct tn_draft *work, const char *statements);
 /* Takes out of the header the imports that no block uses, unless it is protected. */
 void tn_work_trim_header(struct tn_draft *work, const cJSON *state);
+/* Relieves a test of the search's of the row that failed, or of that assertion if it is a recorded
+ * one and not the last. False, with nothing changed, if it cannot. `assertion` may be NULL. */
+bool tn_work_weaken(struct tn_draft *work, const char *id, const char *test, const char *assertion);
 /* Takes a test out, or the whole block if the test cannot be found in it, and notes why. */
 void tn_work_set_aside(struct tn_draft *work, const char *id, const char *test, const char *reason);
 

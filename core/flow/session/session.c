@@ -415,7 +415,8 @@ tn_rc tn_session_commit(struct tn_session *session, const struct tn_change *chan
 bool tn_session_stops_at(const struct tn_session *session, enum tn_checkpoint checkpoint)
 {
     return tn_equal(tn_json_str(session->options, "mode", NULL), "interactive") &&
-           tn_names_have(tn_json_get(session->options, "stops"), tn_checkpoint_name(checkpoint));
+           (checkpoint == TN_CHECKPOINT_CHANGES ||
+            tn_names_have(tn_json_get(session->options, "stops"), tn_checkpoint_name(checkpoint)));
 }
 
 enum tn_checkpoint tn_session_waiting_at(const struct tn_session *session)

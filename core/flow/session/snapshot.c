@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "flow/session/regressions.h"
 
 #include <math.h>
 
@@ -83,6 +84,12 @@ void tn_session_summary(const struct tn_session *session, cJSON *out)
     tn_json_set_str(out, "status", tn_json_str(session->state, "status", "interrupted"));
     for (size_t i = 0; i < TN_COUNT(counts); i++)
         tn_json_set_int(out, counts[i], tn_json_int(figures, counts[i], 0));
+    const cJSON *changes = tn_json_get(session->state, "changes");
+    tn_json_set_int(out, "failing_kept", (int64_t)tn_regressions_kept(changes));
+    tn_json_set_take(out, "changes", tn_regressions_shown(changes));
+    cJSON *tests = tn_json_set_object(out, "tests");
+    tn_json_set_int(tests, "specified", tn_json_int(figures, "specified", 0));
+    tn_json_set_int(tests, "recorded", tn_json_int(figures, "recorded", 0));
     tn_json_set_int(out, "epochs", cJSON_GetArraySize(tn_json_get(session->state, "trend")));
     tn_json_set_double(out, "seconds", tenths(tn_session_seconds(session)));
     copy_ratio(out, figures, "lines", "covered");
@@ -132,7 +139,9 @@ void tn_session_snapshot(struct tn_session *session, cJSON *out)
     bool live =
         session->flow || (session->lock < 0 && tn_session_is_locked(session->db, session->id));
     enum tn_checkpoint waiting = tn_session_waiting_at(session);
-    enum tn_stage stage = waiting ? tn_checkpoint_stage(waiting) : tn_state_stage(session->state);
+    enum tn_stage stage = waiting && waiting != TN_CHECKPOINT_CHANGES
+                              ? tn_checkpoint_stage(waiting)
+                              : tn_state_stage(session->state);
     int epoch = tn_state_epoch(session->state);
     const char *working = tn_equal(session->turn, "model") ? "model" : "tenon";
 

@@ -25,6 +25,7 @@ static const struct {
     [TN_CHECKPOINT_PLAN] = {"plan", TN_STAGE_PLAN},
     [TN_CHECKPOINT_BLOCKS] = {"blocks", TN_STAGE_GENERATE},
     [TN_CHECKPOINT_SAVE] = {"save", TN_STAGE_REPORT},
+    [TN_CHECKPOINT_CHANGES] = {"changes", TN_STAGE_EXECUTE},
 };
 
 const char *tn_stage_name(enum tn_stage stage)
@@ -64,7 +65,7 @@ const char *tn_checkpoint_name(enum tn_checkpoint checkpoint)
 
 tn_rc tn_checkpoint_parse(const char *text, enum tn_checkpoint *out, struct tn_err *err)
 {
-    for (enum tn_checkpoint each = TN_CHECKPOINT_NONE + 1; each < TN_CHECKPOINT_COUNT; each++) {
+    for (enum tn_checkpoint each = TN_CHECKPOINT_NONE + 1; each <= TN_CHECKPOINT_SAVE; each++) {
         if (tn_equal_fold(text, checkpoints[each].name)) {
             *out = each;
             return TN_OK;

@@ -21,6 +21,7 @@ enum tn_checkpoint {
     TN_CHECKPOINT_PLAN,
     TN_CHECKPOINT_BLOCKS,
     TN_CHECKPOINT_SAVE,
+    TN_CHECKPOINT_CHANGES, /* earlier tests now fail; it cannot be turned off */
     TN_CHECKPOINT_COUNT,
 };
 

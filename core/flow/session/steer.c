@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "flow/session/draft.h"
 #include "flow/session/history.h"
+#include "flow/session/regressions.h"
 #include "flow/session/snapshot.h"
 #include "store/sessions.h"
 
@@ -150,6 +151,8 @@ tn_rc tn_steer_approve(struct tn_session *session, const cJSON *args, cJSON *res
     TN_TRY(tn_steer_take_edited_files(session, err));
     if (tn_session_waiting_at(session) != waiting)
         return TN_OK;
+    if (!id && waiting == TN_CHECKPOINT_CHANGES)
+        return tn_regressions_keep_rest(session, err);
     if (id || waiting == TN_CHECKPOINT_BLOCKS)
         return approve_blocks(session, id, err);
     struct tn_change change = tn_steer_begin(session, "approve");
@@ -213,6 +216,8 @@ tn_rc tn_steer_reject(struct tn_session *session, const cJSON *args, cJSON *resu
         tn_work_release(&work);
         return rc;
     }
+    if (waiting == TN_CHECKPOINT_CHANGES)
+        return tn_regressions_keep_rest(session, err);
     if (waiting == TN_CHECKPOINT_SAVE)
         return decline_saving(session, note, err);
     cJSON *again = cJSON_CreateObject();
@@ -326,6 +331,7 @@ tn_rc tn_steer_cover(struct tn_session *session, const cJSON *args, cJSON *resul
     struct tn_change change = tn_steer_begin(session, "cover");
     tn_change_explain(&change, "asked for a test of line %lld", (long long)line);
     tn_json_push_int(tn_change_list(&change, session->state, "aims"), line);
+    tn_json_set_bool(change.state, "more_wanted", true);
     if (stage >= TN_STAGE_REPORT)
         tn_steer_reopen(session, &change);
     bool running = !tn_session_waiting_at(session);

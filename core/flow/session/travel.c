@@ -134,6 +134,8 @@ static tn_rc redo_stage(struct tn_session *session, const struct tn_history *his
     tn_change_go(&change, to.redo, TN_CHECKPOINT_NONE);
     /* A round that no revision has had: a new seed for the search, a new question for the model. */
     tn_json_set_int(change.state, "round", (int64_t)history->by_number.len);
+    if (to.redo <= TN_STAGE_GENERATE)
+        tn_json_set_bool(change.state, "more_wanted", true);
     tn_json_set_int(change.state, "came_from", session->head);
     tn_steer_leave_note(&change, state_at(history, to.revision), to.redo,
                         tn_json_str(args, "note", NULL));

@@ -4,6 +4,7 @@
 #include "flow/report/gaps.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "suite/text/statements.h"
 
 struct analysis {
     struct tn_flow *flow;
@@ -15,14 +16,6 @@ struct analysis {
     cJSON *failures;
     cJSON *deferred;
 };
-
-static char *line_at(const char *text, int number)
-{
-    struct tn_span line = {"", 0};
-    while (number > 0 && text && tn_next_line(&text, &line))
-        number--;
-    return number == 0 && line.len ? tn_trim(tn_strndup(line.data, line.len)) : NULL;
-}
 
 static const char *usual_action(const struct tn_test_record *record)
 {
@@ -54,7 +47,7 @@ static void add_failure(struct analysis *analysis, const struct tn_test_record *
 {
     cJSON *failure = tn_json_push_object(analysis->failures);
     char *message = tn_failure_line(record);
-    char *statement = line_at(analysis->suite, record->failed_line);
+    char *statement = tn_logical_line_at(analysis->suite, record->failed_line);
     bool models = tn_equal(tn_work_author(&analysis->work, id), "model");
     /* The search has one way to mend a test; a model gets another turn for another error. */
     const char *signature = models ? message : "failed";
@@ -92,7 +85,9 @@ static void collect_failures(struct analysis *analysis)
         if (tn_record_is_good(record))
             continue;
         const char *id = block_of(analysis, record);
-        if (!tn_block_case_number(id))
+        if (tn_flow_is_kept(&analysis->work, record->name))
+            defer(analysis, record->name, id, "it is kept: it passed before the code changed");
+        else if (!tn_block_case_number(id))
             defer(analysis, record->name, id, "it fails outside every case");
         else if (tn_work_is_protected(&analysis->work, flow->session->state, id))
             defer(analysis, record->name, id, "its block is pinned or the developer's");

@@ -71,9 +71,22 @@ static void describe_case(cJSON *plan_case, const struct tn_callable *callable,
     tn_json_set_str(plan_case, "priority", callable->is_private ? "low" : "medium");
 }
 
+static bool has_case(const cJSON *plan, const char *callable)
+{
+    TN_JSON_EACH (each, tn_plan_cases(plan))
+        if (tn_equal(tn_json_str(each, "callable", NULL), callable))
+            return true;
+    return false;
+}
+
+static bool is_delivered(const struct tn_draft *work, const char *id)
+{
+    return tn_json_bool(tn_json_get(work->entries, id), "delivered", false);
+}
+
 /* Cases are numbered in the order of the source, whatever is skipped, so that a block that the
  * developer keeps stays with its callable when the plan is made again. */
-static void add_cases(struct tn_flow *flow, cJSON *plan,
+static void add_cases(struct tn_flow *flow, cJSON *plan, int first,
                       const struct tn_requirement_list *requirements)
 {
     bool searches = tn_flow_searches(flow);
@@ -82,12 +95,14 @@ static void add_cases(struct tn_flow *flow, cJSON *plan,
     for (size_t i = 0; i < flow->facts->callables.len; i++) {
         const struct tn_callable *callable = flow->facts->callables.items[i];
         bool private = callable->is_private && !flow->target->focus;
-        if (!callable->in_scope || (private && !with_private))
+        if (!callable->in_scope || (private && !with_private) || has_case(plan, callable->name))
             continue;
         char *goal = goal_of(callable);
-        cJSON *added = tn_plan_add(plan, 0, callable->name, callable->name, goal,
+        cJSON *added = tn_plan_add(plan, first, callable->name, callable->name, goal,
                                    searches ? "search" : "model");
         free(goal);
+        if (!searches && first > 1)
+            tn_json_set_bool(added, "for_gap", true);
         describe_case(added, callable, requirements);
         int weight = callable->branches + 4 * !callable->owner + 8 * (callable->examples.len > 0);
         const char *refusal = tn_reach_refusal(&flow->facts->reach, callable->name);
@@ -111,7 +126,7 @@ static void keep_protected_blocks(cJSON *plan, const struct tn_draft *work)
     TN_EACH (const struct tn_block, block, &work->blocks) {
         int number = tn_block_case_number(block->id);
         const char *name = tn_json_str(tn_json_get(work->entries, block->id), "name", block->id);
-        if (number && !tn_plan_find(plan, block->id))
+        if (number && !is_delivered(work, block->id) && !tn_plan_find(plan, block->id))
             tn_plan_add(plan, number, name, NULL, "the developer's own tests", "model");
     }
 }
@@ -158,22 +173,41 @@ static tn_rc ask_model(struct tn_flow *flow, cJSON *plan, struct tn_err *err)
     return rc;
 }
 
-static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
+static tn_rc fill_plan(struct tn_flow *flow, cJSON *plan, struct tn_err *err)
 {
-    const struct tn_target *target = flow->target;
     struct tn_requirement_list requirements = {0};
     struct tn_draft work;
-    *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
-                        tn_config_int(flow->config, "run.block_limit"));
     tn_rc rc = tn_work_load(flow->session, &work, err);
     if (rc == TN_OK)
         rc = tn_flow_requirements(flow, &requirements, err);
     if (rc == TN_OK) {
-        add_cases(flow, *plan, &requirements);
-        keep_protected_blocks(*plan, &work);
+        int first = 1;
+        TN_EACH (const struct tn_block, block, &work.blocks)
+            if (is_delivered(&work, block->id))
+                first = TN_MAX(first, tn_block_case_number(block->id) + 1);
+        add_cases(flow, plan, first, &requirements);
+        keep_protected_blocks(plan, &work);
     }
     tn_work_release(&work);
     tn_requirements_release(&requirements);
+    return rc;
+}
+
+static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
+{
+    const struct tn_target *target = flow->target;
+    *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
+                        tn_config_int(flow->config, "run.block_limit"));
+    return fill_plan(flow, *plan, err);
+}
+
+tn_rc tn_flow_extend_plan(struct tn_flow *flow, struct tn_err *err)
+{
+    cJSON *plan = NULL;
+    tn_rc rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &plan, err);
+    if (rc == TN_OK && plan && (rc = fill_plan(flow, plan, err)) == TN_OK)
+        tn_plan_store(plan, &flow->step);
+    cJSON_Delete(plan);
     return rc;
 }
 

@@ -6,7 +6,7 @@
 #include "flow/stages/flow.h"
 #include "store/sessions.h"
 #include "suite/run/guards.h"
-#include "suite/text/statements.h"
+#include "suite/text/fingerprint.h"
 
 /* An editor checks `text`, sets *line on a failure, and describes the change. */
 typedef tn_rc editor(struct tn_session *session, const char *text, struct tn_change *change,
@@ -24,8 +24,11 @@ static tn_rc edit_doc(struct tn_session *session, const char *text, struct tn_ch
 static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *change,
                                struct tn_err *err)
 {
-    static const char *const lasting[] = {"source_hash", "callables",  "stages", "pinned",
-                                          "notes",       "notes_read", "round"};
+    static const char *const lasting[] = {"source_hash",    "callables",     "stages",
+                                          "pinned",         "notes",         "notes_read",
+                                          "round",          "import_hashes", "changed_sources",
+                                          "delivered_hash", "withdrawn",     "only_for_coverage",
+                                          "recheck",        "changes",       "missing_names"};
     static const char *const stale[] = {TN_ARTIFACT_PLAN,      TN_ARTIFACT_PLAN_DIGEST,
                                         TN_ARTIFACT_RESULTS,   TN_ARTIFACT_ANALYSIS,
                                         TN_ARTIFACT_DIAGNOSIS, TN_ARTIFACT_REPORT};
@@ -40,21 +43,24 @@ static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *cha
         tn_change_put(change, stale[i], NULL);
     tn_change_go(change, TN_STAGE_PLAN, TN_CHECKPOINT_NONE);
 
-    struct tn_draft work, kept = {.entries = cJSON_CreateObject()};
+    struct tn_draft work;
+    struct tn_strvec stale_ids = {0};
     tn_rc rc = tn_work_load(session, &work, err);
-    bool any = false;
+    bool any = tn_work_has_loose_text(&work);
     TN_EACH (const struct tn_block, block, &work.blocks)
         any |= tn_work_is_protected(&work, session->state, block->id);
-    TN_EACH (const struct tn_block, block, &work.blocks) {
-        if (!any || !(tn_equal(block->id, TN_HEADER) ||
-                      tn_work_is_protected(&work, session->state, block->id)))
-            continue;
-        tn_blocks_set(&kept.blocks, block->id, block->body);
-        tn_json_set_copy(kept.entries, block->id, tn_work_entry(&work, block->id));
+    TN_JSON_EACH (entry, work.entries) {
+        bool frame = any && !tn_block_case_number(entry->string);
+        if (!frame && !tn_work_is_protected(&work, session->state, entry->string))
+            tn_strvec_push(&stale_ids, entry->string);
     }
-    tn_work_settle(&kept);
-    tn_work_store(&kept, change);
-    tn_work_release(&kept);
+    TN_EACH (char *, id, &stale_ids) {
+        tn_blocks_remove(&work.blocks, *id);
+        cJSON_DeleteItemFromObjectCaseSensitive(work.entries, *id);
+    }
+    tn_work_settle(&work);
+    tn_work_store(&work, change);
+    tn_strvec_release(&stale_ids);
     tn_work_release(&work);
     return rc;
 }
@@ -67,6 +73,7 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
     const struct tn_facts *facts = session->flow ? session->flow->facts : NULL;
     tn_rc rc = tn_requirements_parse(tidy, facts, &list, line, err);
     tn_change_put_take(change, TN_ARTIFACT_REQUIREMENTS, tidy);
+    tn_json_set_bool(change->state, "more_wanted", true);
     if (tn_session_waiting_at(session) == TN_CHECKPOINT_REQUIREMENTS)
         tn_json_set_strf(change->state, "prompt", "%zu requirement%s, edited", list.len,
                          tn_plural(list.len));
@@ -107,6 +114,7 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
             continue;
         tn_names_remove(tn_change_list(change, session->state, "done"), id);
         cJSON_DeleteItemFromObjectCaseSensitive(work.entries, id);
+        tn_json_set_bool(change->state, "more_wanted", true);
         added = true;
     }
     TN_JSON_EACH (each, tn_plan_cases(before)) {
@@ -173,6 +181,7 @@ static void take_block(struct tn_draft *work, const char *id, const char *body)
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "refused_text");
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "set_aside");
     tn_json_set_bool(entry, "rejected", body == NULL);
+    tn_json_set_bool(entry, "edited", true);
     if (tn_json_get(entry, "review"))
         tn_json_set_str(entry, "review", "approved");
 }

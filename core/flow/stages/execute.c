@@ -1,6 +1,7 @@
 /* Stage 5: runs the suite, tries mutants, and records results.json. */
 #include "base/text.h"
 #include "base/utf8.h"
+#include "flow/session/regressions.h"
 #include "flow/session/snapshot.h"
 #include "flow/session/view.h"
 #include "flow/stages/flow.h"
@@ -69,7 +70,7 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
 {
     double seconds = share * tn_config_double(flow->config, "run.mutation_seconds");
     revive_mutants(&flow->mutants, results);
-    if (seconds <= 0 || !results->passed)
+    if (seconds <= 0 || !results->passed || tn_regressions_kept(tn_flow_state(flow, "changes")))
         return TN_OK;
     TN_TRY(tn_flow_list_mutants(flow, err));
     flow->mutants_tried = true;
@@ -168,6 +169,24 @@ static cJSON *figures_of(const struct tn_flow *flow, const struct tn_results *re
     return figures;
 }
 
+/* A test that tenon knows nothing of is the developer's, and so specified. */
+static tn_rc count_kinds(struct tn_flow *flow, const struct tn_results *results, cJSON *figures,
+                         struct tn_err *err)
+{
+    struct tn_draft work = {0};
+    int64_t recorded = 0, all = 0;
+    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_BLOCKS, &work.entries, err));
+    TN_EACH (const struct tn_test_record, record, &results->records) {
+        const cJSON *known = tn_work_known(&work, record->block, record->name);
+        all += *record->name != '\0';
+        recorded += *record->name && known && !tn_json_str(known, "specified_by", NULL);
+    }
+    tn_json_set_int(figures, "specified", all - recorded);
+    tn_json_set_int(figures, "recorded", recorded);
+    tn_work_release(&work);
+    return TN_OK;
+}
+
 static void extend_trend(struct tn_flow *flow, const cJSON *figures)
 {
     cJSON *trend = tn_flow_list(flow, "trend");
@@ -195,6 +214,7 @@ tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *resu
     tn_change_put_json(&flow->step, TN_ARTIFACT_RESULTS, json);
     cJSON *figures = figures_of(flow, results, &coverage);
     extend_trend(flow, figures);
+    rc = rc == TN_OK ? count_kinds(flow, results, figures, err) : rc;
     tn_json_set_take(tn_change_state(&flow->step), "figures", figures);
 
     tn_coverage_release(&coverage);

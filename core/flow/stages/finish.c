@@ -1,75 +1,72 @@
-/* Stage 7 and delivery: cuts the suite down to what passes reliably, reports, and saves. */
-#include "base/hash.h"
+/* Stage 7: cuts the new tests down to those that pass reliably, and reports. */
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/report/report.h"
-#include "flow/session/plan.h"
+#include "flow/session/regressions.h"
 #include "flow/session/snapshot.h"
 #include "flow/stages/flow.h"
 #include "suite/run/stability.h"
-#include "suite/text/deliver.h"
-#include "suite/text/pieces.h"
+#include "suite/text/statements.h"
 
-enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8 };
+enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8, GENTLE_PASSES = 3 };
 
 struct finishing {
     struct tn_flow *flow;
     struct tn_draft work;
-    cJSON *plan;
     struct tn_results results;
-    struct tn_delivery delivery;
+    struct tn_delivery file;
+    char *text;     /* the draft, as it was last run */
     char *obstacle; /* why nothing can be delivered; or NULL */
 };
 
-static tn_rc prepare_delivery(const struct tn_flow *flow, const struct tn_draft *work,
-                              struct tn_delivery *out, struct tn_err *err)
+static size_t count_kept_failures(const struct finishing *finishing)
 {
-    char *suite = tn_blocks_text(&work->blocks);
-    tn_delivery_release(out);
-    *out = (struct tn_delivery){0};
-    if (flow->target->to_stdout) {
-        out->text = suite;
-        return TN_OK;
-    }
-    struct tn_strvec by_user = {0};
-    TN_EACH (const struct tn_block, block, &work->blocks) {
-        if (tn_work_is_protected(work, flow->session->state, block->id))
-            tn_strvec_push(&by_user, block->id);
-    }
-    tn_rc rc = tn_delivery_prepare(flow->target, suite, &by_user, out, err);
-    tn_strvec_release(&by_user);
-    free(suite);
-    return rc;
+    return tn_regressions_kept(tn_flow_state(finishing->flow, "changes"));
+}
+
+static void print_draft(struct finishing *finishing)
+{
+    free(finishing->text);
+    finishing->text = tn_flow_file_text(finishing->flow, &finishing->file, &finishing->work);
+    finishing->text = tn_normalize_lines(finishing->text);
 }
 
 static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
 {
     struct tn_flow *flow = finishing->flow;
     struct tn_run_options options = tn_flow_run_options(flow, false);
-    char *text = tn_blocks_text(&finishing->work.blocks);
+    print_draft(finishing);
     tn_results_release(&finishing->results);
     finishing->results = (struct tn_results){0};
-    tn_rc rc = tn_work_count_tests(&finishing->work)
-                   ? tn_suite_run(flow->subject, text, &options, &finishing->results, err)
-                   : TN_OK;
-    free(text);
-    return rc;
+    if (!tn_work_count_tests(&finishing->work))
+        return TN_OK;
+    return tn_suite_run(flow->subject, finishing->text, &options, &finishing->results, err);
 }
 
-/* The search gets one try at weakening a test; after that, or without it, the test goes. */
-static bool leave_out(struct finishing *finishing, const char *test, const char *block,
+/* A test of the search's is first relieved of what failed; after that, or else, the test goes. */
+static bool leave_out(struct finishing *finishing, const struct tn_test_record *record,
                       const char *reason, bool gently)
 {
     struct tn_draft *work = &finishing->work;
-    char *id = tn_strdup(*test ? tn_work_block_of(work, test) : NULL);
-    if (!id && !finishing->delivery.kept.len && tn_block_case_number(block))
-        id = tn_strdup(block);
+    char *id = tn_strdup(*record->name ? tn_work_block_of(work, record->name) : NULL);
+    if (!id && tn_block_case_number(record->block) &&
+        !tn_json_bool(tn_work_entry(work, record->block), "kept", false))
+        id = tn_strdup(record->block);
+    char *assertion = tn_logical_line_at(finishing->text, record->failed_line);
     if (id && (!gently || tn_work_is_protected(work, finishing->flow->session->state, id) ||
-               !tn_flow_weaken(finishing->flow, test, NULL)))
-        tn_work_set_aside(work, id, test, reason);
+               !tn_work_weaken(work, id, record->name, assertion)))
+        tn_work_set_aside(work, id, record->name, reason);
     bool found = id != NULL;
+    free(assertion);
     free(id);
     return found;
+}
+
+/* A file that does not load is the kept tests' failure only if it failed before any was added. */
+static bool stays(const struct finishing *finishing, const struct tn_test_record *record)
+{
+    return *record->name ? tn_flow_is_kept(&finishing->work, record->name)
+                         : count_kept_failures(finishing) > 0;
 }
 
 static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
@@ -79,8 +76,13 @@ static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
         TN_EACH (const struct tn_test_record, record, &finishing->results.records) {
             if (tn_record_is_good(record))
                 continue;
+            if (stays(finishing, record)) {
+                if (*record->name)
+                    tn_flow_note_regression(finishing->flow, &finishing->work, record);
+                continue;
+            }
             char *reason = tn_failure_line(record);
-            if (!leave_out(finishing, record->name, record->block, reason, pass == 0) &&
+            if (!leave_out(finishing, record, reason, pass < GENTLE_PASSES) &&
                 !finishing->obstacle && !*record->name)
                 finishing->obstacle = tn_format("the test file does not load: %s", reason);
             free(reason);
@@ -88,10 +90,19 @@ static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
         }
         if (clean)
             break;
-        tn_flow_harvest(finishing->flow, &finishing->work, finishing->plan);
         TN_TRY(run_warm(finishing, err));
     }
     return TN_OK;
+}
+
+static void keep_unsteady(struct finishing *finishing, const struct tn_flaky *flaky)
+{
+    const struct tn_test_record *warm = tn_results_find(&finishing->results, flaky->name);
+    if (!*flaky->name || (warm && !tn_record_is_good(warm)))
+        return;
+    cJSON *regression = tn_flow_note_regression(finishing->flow, &finishing->work, &flaky->record);
+    tn_json_set_bool(regression, "unsteady", true);
+    tn_json_set_str(regression, "new", flaky->reason);
 }
 
 /* Sets *settled once the suite needs no further check, be it good or beyond help. */
@@ -102,31 +113,31 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     struct tn_run_options options = tn_flow_run_options(flow, true);
     struct tn_stability stability = {0};
     TN_TRY(tn_flow_guard_tests(flow, &finishing->work, err));
-    tn_work_trim_header(&finishing->work, flow->session->state);
-    TN_TRY(prepare_delivery(flow, &finishing->work, &finishing->delivery, err));
+    if (!tn_flow_file_holds(&finishing->file, &finishing->work))
+        tn_work_trim_header(&finishing->work, flow->session->state);
+    print_draft(finishing);
     tn_host_emit_take(&flow->host, "tests_started", NULL);
-    tn_rc rc =
-        tn_stability_check(flow->subject, finishing->delivery.text, &options, &stability, err);
+    tn_rc rc = tn_stability_check(flow->subject, finishing->text, &options, &stability, err);
+    const struct tn_flaky *stuck = NULL;
     bool pruned = false;
     for (size_t i = 0; rc == TN_OK && i < stability.flaky.len; i++) {
         const struct tn_flaky *flaky = &stability.flaky.items[i];
-        pruned |= leave_out(finishing, flaky->name, flaky->block, flaky->reason, gently);
+        if (stays(finishing, &flaky->record))
+            keep_unsteady(finishing, flaky);
+        else if (leave_out(finishing, &flaky->record, flaky->reason, gently))
+            pruned = true;
+        else
+            stuck = stuck ? stuck : flaky;
     }
-    if (rc == TN_OK && !pruned && stability.flaky.len) {
-        const struct tn_flaky *flaky = &stability.flaky.items[0];
-        finishing->obstacle = tn_format(
-            "%s%s %s", *flaky->name ? flaky->name : "the test file",
-            finishing->delivery.kept.len ? ", with the edits kept from the earlier file," : "",
-            flaky->reason);
-    } else if (rc == TN_OK && !pruned && stability.command_failure) {
+    if (!pruned && stuck)
+        finishing->obstacle =
+            tn_format("%s %s", *stuck->name ? stuck->name : "the test file", stuck->reason);
+    else if (rc == TN_OK && !pruned && !count_kept_failures(finishing))
         finishing->obstacle = tn_strdup(stability.command_failure);
-    }
     tn_results_release(&finishing->results);
     finishing->results = stability.cold;
     stability.cold = (struct tn_results){0};
     tn_stability_release(&stability);
-    if (pruned)
-        tn_flow_harvest(flow, &finishing->work, finishing->plan);
     *settled = !pruned;
     return rc;
 }
@@ -134,14 +145,16 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
 static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 {
     TN_TRY(prune_failures(finishing, err));
-    bool settled = false;
+    /* A file that fails and is not to be written needs no further check. */
+    bool settled =
+        count_kept_failures(finishing) && tn_flow_file_holds(&finishing->file, &finishing->work);
     for (int check = 0; !settled && !finishing->obstacle; check++) {
         if (!tn_work_count_tests(&finishing->work))
             return run_warm(finishing, err);
         if (check == MAX_STABILITY_CHECKS)
             finishing->obstacle = tn_strdup("the suite gives other results on every run");
         else
-            TN_TRY(check_stability(finishing, check == 0, &settled, err));
+            TN_TRY(check_stability(finishing, check < GENTLE_PASSES, &settled, err));
     }
     return TN_OK;
 }
@@ -157,33 +170,27 @@ static bool lost_wanted_tests(const struct tn_draft *work)
     return false;
 }
 
-static void set_text_hash(cJSON *state, const char *key, const char *text)
-{
-    char hex[TN_SHA256_HEX];
-    tn_sha256_hex(text, strlen(text), hex);
-    tn_json_set_str(state, key, hex);
-}
-
 static void give_verdict(struct finishing *finishing)
 {
     struct tn_flow *flow = finishing->flow;
     const struct tn_results *results = &finishing->results;
-    const char *path = finishing->delivery.path;
+    const char *path = finishing->file.path;
     cJSON *state = tn_change_state(&flow->step);
     bool empty = !tn_work_count_tests(&finishing->work);
     bool extends = tn_json_bool(flow->session->options, "extend", false) &&
                    tn_figures_percent(tn_flow_state(flow, "figures")) > 0;
-    if (!finishing->obstacle && (empty ? !extends : !tn_results_green(results)))
+    size_t failing = count_kept_failures(finishing);
+    if (!finishing->obstacle && !failing && (empty ? !extends : !tn_results_green(results)))
         finishing->obstacle = tn_strdup(tn_flow_number(flow, "callables") > 0
                                             ? "no test that passes was found"
                                             : "the target defines no function or class to test");
     tn_json_set_str(state, "obstacle", finishing->obstacle);
     tn_json_set_str(state, "verdict",
-                    finishing->obstacle                   ? "failed"
+                    finishing->obstacle || failing        ? "failed"
                     : lost_wanted_tests(&finishing->work) ? "partially_passed"
                                                           : "passed");
     tn_json_set_str(state, "offer", NULL);
-    tn_json_set_str(state, "beside", finishing->delivery.beside_reason);
+    tn_json_set_str(state, "beside", finishing->file.beside_reason);
     if (finishing->obstacle || empty) {
         tn_change_explain(&flow->step, "%s",
                           finishing->obstacle ? finishing->obstacle
@@ -195,11 +202,15 @@ static void give_verdict(struct finishing *finishing)
                      tn_plural(count), path ? " to " : "",
                      path ? tn_path_relative(path, flow->target->project_root) : "");
     tn_json_set_str(state, "test_file", path);
-    set_text_hash(state, "checked", finishing->delivery.text);
+    char *text = tn_flow_file_text(flow, &finishing->file, &finishing->work);
+    tn_json_set_bool(state, "file_stands", tn_equal(text, finishing->file.existing));
+    free(text);
     tn_change_explain(&flow->step, "%zu test%s, %.0f%% covered, %zu suspected bug%s", count,
                       tn_plural(count),
                       tn_percent_shown(tn_figures_percent(tn_flow_state(flow, "figures"))),
                       results->xfailed, tn_plural(results->xfailed));
+    if (failing)
+        tn_change_explain(&flow->step, "%zu failing and kept; %s", failing, flow->step.reason);
 }
 
 static tn_rc write_report(struct tn_flow *flow, struct tn_err *err)
@@ -228,19 +239,20 @@ static tn_rc finish(struct finishing *finishing, struct tn_err *err)
     struct tn_flow *flow = finishing->flow;
     cJSON *stored = NULL;
     TN_TRY(tn_work_load(flow->session, &finishing->work, err));
-    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_PLAN, &finishing->plan, err));
+    TN_TRY(tn_delivery_find(flow->target, &finishing->file, err));
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
     tn_results_read(&finishing->results, tn_subject_map(flow->subject), stored);
     cJSON_Delete(stored);
     tn_work_settle(&finishing->work);
-    tn_flow_harvest(flow, &finishing->work, finishing->plan);
+    tn_flow_forget_mended(flow, &finishing->results);
+    finishing->text = tn_blocks_text(&finishing->work.blocks);
     TN_TRY(make_reliable(finishing, err));
 
     double share = !flow->mutants_tried                       ? 1
                    : tn_work_count_proposed(&finishing->work) ? RECOUNT_SHARE
                                                               : 0;
-    if (!finishing->obstacle && finishing->delivery.text)
-        TN_TRY(tn_flow_mutate(flow, finishing->delivery.text, &finishing->results, share, err));
+    if (!finishing->obstacle)
+        TN_TRY(tn_flow_mutate(flow, finishing->text, &finishing->results, share, err));
     tn_work_settle(&finishing->work);
     tn_work_store(&finishing->work, &flow->step);
     TN_TRY(tn_flow_record_results(flow, &finishing->results, err));
@@ -254,55 +266,8 @@ tn_rc tn_flow_report(struct tn_flow *flow, struct tn_err *err)
     tn_rc rc = finish(&finishing, err);
     tn_work_release(&finishing.work);
     tn_results_release(&finishing.results);
-    tn_delivery_release(&finishing.delivery);
-    cJSON_Delete(finishing.plan);
+    tn_delivery_release(&finishing.file);
+    free(finishing.text);
     free(finishing.obstacle);
-    return rc;
-}
-
-static tn_rc save(struct tn_flow *flow, const struct tn_delivery *delivery, struct tn_err *err)
-{
-    cJSON *state = tn_change_state(&flow->step);
-    set_text_hash(state, "checked", delivery->text);
-    if (delivery->kept.len && !tn_equal(delivery->existing, delivery->text) &&
-        !cJSON_Compare(tn_json_get(state, "checked"), tn_json_get(flow->session->state, "checked"),
-                       true)) {
-        flow->step.action = "repeat";
-        tn_change_go(&flow->step, TN_STAGE_REPORT, TN_CHECKPOINT_NONE);
-        tn_change_explain(&flow->step, "%s was edited meanwhile, so it is checked again",
-                          delivery->path);
-        return TN_OK;
-    }
-    TN_TRY(tn_delivery_write(delivery, err));
-    if (delivery->beside_reason)
-        tn_flow_warn(flow, "%s", delivery->beside_reason);
-    if (delivery->kept.len)
-        tn_host_inform(&flow->host, "kept your edits to %zu block%s", delivery->kept.len,
-                       tn_plural(delivery->kept.len));
-    tn_json_set_str(state, "test_file", delivery->path);
-    tn_change_explain(&flow->step, "saved %s",
-                      tn_path_relative(delivery->path, flow->target->project_root));
-    return TN_OK;
-}
-
-tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err)
-{
-    const cJSON *state = flow->session->state;
-    bool offered = tn_json_get(state, "offer") != NULL;
-    flow->step.action = "finish";
-    tn_change_go(&flow->step, TN_STAGE_COUNT, TN_CHECKPOINT_NONE);
-    tn_json_set_str(flow->step.state, "status", tn_json_str(state, "verdict", "failed"));
-    tn_change_explain(&flow->step, offered ? "printed the suite" : "no file was written");
-    if (!offered || flow->target->to_stdout)
-        return TN_OK;
-    struct tn_draft work;
-    struct tn_delivery delivery = {0};
-    tn_rc rc = tn_work_load(flow->session, &work, err);
-    if (rc == TN_OK)
-        rc = prepare_delivery(flow, &work, &delivery, err);
-    if (rc == TN_OK)
-        rc = save(flow, &delivery, err);
-    tn_delivery_release(&delivery);
-    tn_work_release(&work);
     return rc;
 }

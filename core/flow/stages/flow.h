@@ -13,6 +13,7 @@
 #include "flow/session/requirements.h"
 #include "flow/stages/run.h"
 #include "suite/run/mutation.h"
+#include "suite/text/deliver.h"
 
 struct tn_flow {
     const struct tn_flow_options *options;
@@ -31,11 +32,12 @@ struct tn_flow {
     /* Made when first needed (tools.c). */
     struct tn_target *target;
     struct tn_subject *subject;
+    cJSON *loaded; /* the hashes of the files that it was imported from */
     struct tn_facts *facts;
     struct tn_agent *agent;
     struct tn_search *search;
     struct tn_requirement_list bound; /* as the search was told them */
-    struct tn_map written;            /* the search's tests that are in the suite (harvest.c) */
+    struct tn_strvec found;           /* the names, in the suite, of the tests that it has given */
     struct tn_mutants mutants;
     bool mutants_tried;
     struct tn_baseline baseline;
@@ -56,8 +58,6 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_report(struct tn_flow *flow, struct tn_err *err);
-/* After the last checkpoint: writes the suite into the project, and completes the step. */
-tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err);
 
 /* Completes the step that a stage has made with the move that follows, and why. */
 tn_rc tn_flow_supervise(struct tn_flow *flow, enum tn_stage stage, struct tn_err *err);
@@ -67,6 +67,7 @@ tn_rc tn_flow_supervise(struct tn_flow *flow, enum tn_stage stage, struct tn_err
 void tn_flow_host_init(struct tn_flow *flow, struct tn_host *outer);
 tn_rc tn_flow_load_subject(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err);
+void tn_flow_unload_subject(struct tn_flow *flow); /* and all that was made from it */
 void tn_flow_release_tools(struct tn_flow *flow);
 
 /* The state and the artifacts, as the step would leave them. The caller frees *value. */
@@ -80,6 +81,9 @@ tn_rc tn_flow_requirements(struct tn_flow *flow, struct tn_requirement_list *out
 cJSON *tn_flow_list(struct tn_flow *flow, const char *key); /* of the state, to change */
 bool tn_flow_last_epoch(const struct tn_flow *flow);
 bool tn_flow_searches(const struct tn_flow *flow);
+/* False, unless the developer asks for more, while the delivered suite is for this very code, and
+ * while a kept test fails: what such code does is not to be recorded. */
+bool tn_flow_adds_tests(const struct tn_flow *flow);
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...) TN_PRINTF(2, 3);
 /* For work that a run can do without: a worker's failure becomes a warning, and TN_OK. */
@@ -98,14 +102,57 @@ tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
  * run, turns the model off and is TN_OK. */
 tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err);
 
-/* harvest.c: the search, and keeping the suite in step with its tests. */
+/* harvest.c: the search, and how its tests enter the suite. */
 
 tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err);
 void tn_flow_forget_search(struct tn_flow *flow);
-/* Proposes what the search has added, changed or withdrawn. May add cases to the plan. */
+/* Makes every callable due again, with a whole budget: the code is not what it was. */
+void tn_flow_search_anew(struct tn_flow *flow);
+/* Proposes the tests that the search has written since the last time. May add cases to the plan. */
 void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan);
-/* Has the search weaken a failing test; it shows at the next harvest. False if not its test. */
-bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statement);
+/* Notes what is known of a test that is to join block `id`, and returns its text under that name.
+ * The caller frees. */
+char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+                            const char *name, const struct tn_found_test *found);
+void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *work);
+
+/* design.c: puts in the step a plan with a case for each callable that has none. */
+tn_rc tn_flow_extend_plan(struct tn_flow *flow, struct tn_err *err);
+
+/* source.c. `hashes` is a state or flow->loaded; the name of a file that differs is borrowed. */
+
+const char *tn_changed_source(const cJSON *hashes, const char *source_file, const char *root);
+void tn_flow_hash_source(struct tn_flow *flow);
+void tn_flow_record_source(const struct tn_flow *flow, struct tn_change *change);
+bool tn_flow_source_is_stale(const struct tn_flow *flow);
+/* Imports the code again if it has changed, and commits a revision that says so. */
+tn_rc tn_flow_notice_source(struct tn_flow *flow, struct tn_err *err);
+
+/* delivered.c */
+
+/* Makes the delivered file, if there is one, the draft of a session's first revision. */
+tn_rc tn_flow_start_from_file(struct tn_flow *flow, struct tn_change *first, struct tn_err *err);
+/* Commits a revision that takes the file in, if it has changed since. */
+tn_rc tn_flow_notice_file(struct tn_flow *flow, struct tn_err *err);
+bool tn_flow_file_holds(const struct tn_delivery *file, const struct tn_draft *work);
+/* What the file is to hold: its own bytes, if there is nothing new. The caller frees. */
+char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *file,
+                        const struct tn_draft *work);
+/* After the last checkpoint: writes the suite into the project, and completes the step. */
+tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err);
+
+/* recheck.c, accept.c: kept tests, which are never repaired or left out. */
+
+/* A whole step, due when the state says "recheck". */
+tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err);
+bool tn_flow_is_kept(const struct tn_draft *work, const char *test); /* "" is the file's loading */
+/* Keeps a failing test, and lists it in the step's "changes". Returns its entry, borrowed. */
+cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work,
+                               const struct tn_test_record *record);
+void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results);
+/* Has the step go to `next`, by way of the checkpoint if any change is undecided. */
+void tn_flow_ask_about_changes(struct tn_flow *flow, enum tn_stage next);
+tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *work, struct tn_err *err);
 
 /* The two writers of stage 4 (write_search.c, write_model.c). */
 

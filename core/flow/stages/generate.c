@@ -64,7 +64,7 @@ static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, cons
         else if (!again && models && tn_flow_has_model(flow))
             cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
         else if (again || models ||
-                 !tn_flow_weaken(flow, test, tn_json_str(failure, "statement", NULL)))
+                 !tn_work_weaken(work, id, test, tn_json_str(failure, "statement", NULL)))
             tn_work_set_aside(work, id, test, message);
     }
     tn_rc rc = TN_OK;
@@ -120,6 +120,22 @@ static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
+/* Tests that outlasted an edit of the requirements have no results yet to say what they cover. */
+static tn_rc measure_kept_tests(struct tn_flow *flow, struct tn_writing *writing,
+                                struct tn_err *err)
+{
+    if (writing->results || !tn_flow_is_kept(&writing->work, ""))
+        return TN_OK;
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    struct tn_results results = {0};
+    char *text = tn_blocks_text(&writing->work.blocks);
+    tn_rc rc = tn_suite_run(flow->subject, text, &options, &results, err);
+    writing->results = tn_results_json(&results, tn_subject_map(flow->subject));
+    tn_results_release(&results);
+    free(text);
+    return rc;
+}
+
 static void summarize(struct tn_flow *flow, const struct tn_draft *work)
 {
     size_t fresh = 0, changed = 0, tests = tn_work_count_tests(work);
@@ -148,8 +164,14 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK)
         rc = measure_existing_tests(flow, err);
     if (rc == TN_OK)
+        rc = measure_kept_tests(flow, &writing, err);
+    if (rc == TN_OK)
         rc = repair(flow, &writing, err);
-    if (rc == TN_OK && tn_flow_searches(flow))
+    if (rc == TN_OK)
+        rc = tn_flow_accept_changes(flow, &writing.work, err);
+    if (tn_flow_adds_tests(flow))
+        tn_json_set_bool(tn_change_state(&flow->step), "completed", true);
+    if (rc == TN_OK && tn_flow_searches(flow) && tn_flow_adds_tests(flow))
         rc = tn_flow_write_by_search(flow, &writing, err);
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = tn_flow_write_by_model(flow, &writing, err);

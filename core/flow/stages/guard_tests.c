@@ -35,7 +35,10 @@ tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *work, struct tn
     const struct tn_reach *reach = &flow->facts->reach;
     const char *reason = reach->reason ? reach->reason : tn_json_str(found, "reason", NULL);
     const char *header = tn_work_body(work, TN_HEADER);
-    if (reason)
+    /* A header that the user has edited is left as it is until a test is added to their file. */
+    bool stands = tn_equal(tn_work_author(work, TN_HEADER), "developer") &&
+                  tn_flow_flag(flow, "up_to_date") && !tn_flow_flag(flow, "completed");
+    if (reason && !stands)
         tn_work_propose_take(
             work, TN_HEADER,
             tn_outside_guard_add(header ? header : "", flow->target, reach, reason),

@@ -1,27 +1,13 @@
-/* The stored suite is the truth and the search is a cache: it is lost with the process, and thrown
- * away when the developer changes what it built on. So its tests enter the suite one by one,
- * beside whatever is there. */
+/* The suite's text is the one place where a test is stored. The search is lost with the process,
+ * and thrown away when what it built on changes; so its tests enter the suite one by one, beside
+ * whatever is there, and it is not asked about them again. */
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
-
-/* One of the search's tests, kept under the search's name for it. */
-struct written {
-    char *name; /* in the suite; NULL once it has left */
-    char *text; /* as the search gave it */
-    bool seen;
-};
-
-static void free_written(void *value)
-{
-    struct written *written = value;
-    free(written->name);
-    free(written->text);
-    free(written);
-}
 
 void tn_flow_forget_search(struct tn_flow *flow)
 {
@@ -29,7 +15,16 @@ void tn_flow_forget_search(struct tn_flow *flow)
         tn_search_free(flow->search);
     flow->search = NULL;
     tn_requirements_release(&flow->bound);
-    tn_map_release(&flow->written, free_written);
+    tn_strvec_release(&flow->found);
+}
+
+void tn_flow_search_anew(struct tn_flow *flow)
+{
+    static const char *const stale[] = {"up_to_date",   "completed",     "searched",
+                                        "search_spent", "survivors_due", "survivors_tried"};
+    for (size_t i = 0; i < TN_COUNT(stale); i++)
+        tn_json_set_str(tn_change_state(&flow->step), stale[i], NULL);
+    tn_json_set_bool(flow->step.state, "search_anew", true);
 }
 
 static tn_rc bind_requirements(struct tn_flow *flow, struct tn_err *err)
@@ -83,22 +78,6 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
     return rc == TN_OK ? bind_requirements(flow, err) : rc;
 }
 
-bool tn_flow_weaken(struct tn_flow *flow, const char *test, const char *statement)
-{
-    size_t len = strcspn(test, "[");
-    for (size_t i = 0; flow->search && i < flow->written.len; i++) {
-        const struct written *written = flow->written.entries[i].value;
-        if (!written->name || strlen(written->name) != len ||
-            strncmp(written->name, test, len) != 0)
-            continue;
-        char *own_name = tn_format("%s%s", flow->written.entries[i].key, test + len);
-        bool known = tn_search_weaken(flow->search, own_name, statement);
-        free(own_name);
-        return known;
-    }
-    return false;
-}
-
 static bool is_closed(const struct tn_draft *work, const char *id)
 {
     return tn_json_bool(tn_json_get(work->entries, id), "rejected", false);
@@ -121,16 +100,6 @@ static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *work, c
                                "what the other cases leave", "search");
     tn_names_add(tn_flow_list(flow, "done"), tn_case_id(added));
     return added;
-}
-
-static char *renamed(const struct tn_test *test, const char *name)
-{
-    char *from = tn_format("def %s(", test->name);
-    char *to = tn_format("def %s(", name);
-    char *text = tn_replace(test->text, from, to);
-    free(from);
-    free(to);
-    return text;
 }
 
 /* The search hears only clauses, so it cannot name the mined requirements that have none. */
@@ -167,112 +136,88 @@ static void describe(const struct tn_flow *flow, const struct tn_draft *work, co
     }
 }
 
-static void add_test(struct tn_flow *flow, struct tn_draft *work, cJSON *plan,
-                     const struct tn_test *test, struct written *written)
+char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+                            const char *name, const struct tn_found_test *found)
 {
-    const cJSON *home = home_of(flow, work, plan, test->callable->name);
-    if (!home)
-        return;
-    const char *id = tn_case_id(home);
-    const char *body = tn_work_body(work, id);
-    if (body && strstr(body, test->text))
-        return; /* an earlier search wrote the very same */
-    written->name = tn_strdup(test->name);
-    for (int copy = 2; tn_work_block_of(work, written->name); copy++) {
-        free(written->name);
-        written->name = tn_format("%s_%d", test->name, copy);
-    }
-    char *text = renamed(test, written->name);
-    tn_work_propose_take(work, id, tn_pieces_append(body ? body : "", text), "search");
-    free(text);
-    tn_json_set_str(tn_work_entry(work, id), "name", test->callable->name);
-    describe(flow, work, id, written->name, test);
+    char *text = tn_pieces_rename(found->text, found->about->name, name);
+    describe(flow, work, id, name, found->about);
+    cJSON *known = tn_work_test(work, id, name);
+    tn_json_set_int(known, "fingerprint", tn_test_fingerprint(text, name));
+    cJSON *specified = tn_json_set_array(known, "specified");
+    TN_EACH (char *const, assertion, &found->specified)
+        tn_json_push_int(specified, tn_fingerprint_of_code(*assertion));
+    tn_strvec_push_unique(&flow->found, name);
+    return text;
 }
 
-/* With a NULL test, takes it out. */
-static void change_test(struct tn_flow *flow, struct tn_draft *work, const struct tn_test *test,
-                        struct written *written)
+static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *work,
+                      const struct tn_found_test *found)
 {
-    char *id = tn_strdup(written->name ? tn_work_block_of(work, written->name) : NULL);
-    if (id && !tn_work_is_protected(work, flow->session->state, id)) {
-        const char *body = tn_work_body(work, id);
-        char *text = test ? renamed(test, written->name) : NULL;
-        tn_work_propose_take(work, id,
-                             text ? tn_pieces_replace(body, written->name, text)
-                                  : tn_pieces_remove(body, written->name),
-                             "search");
-        if (test)
-            describe(flow, work, id, written->name, test);
-        free(text);
-    }
-    if (!test)
-        tn_set_string(&written->name, NULL);
-    free(id);
+    const struct tn_test *test = found->about;
+    uint32_t fingerprint = tn_test_fingerprint(found->text, test->name);
+    TN_JSON_EACH (each, tn_flow_state(flow, "withdrawn"))
+        if (each->valuedouble == fingerprint)
+            return false;
+    /* A bug that the search happens upon again, by another input, has its test already. */
+    if (test->suspicion && !tn_equal(test->specified_by, "docstring") && !test->requirements.len &&
+        tn_work_block_of(work, test->name) && tn_flow_is_kept(work, test->name))
+        return false;
+    /* An earlier release wrote the same checks in other words. */
+    if (tn_flow_flag(flow, "only_for_coverage") && !test->lines_added && !test->branches_added &&
+        !test->suspicion && (!test->specified_by || tn_work_block_of(work, test->name)))
+        return false;
+    return !tn_work_repeats(work, found->text, test->name);
+}
+
+static void add_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+                     const struct tn_found_test *found)
+{
+    const char *body = tn_work_body(work, id);
+    char *name = tn_work_free_name(work, found->about->name);
+    char *text = tn_flow_register_test(flow, work, id, name, found);
+    tn_work_propose_take(work, id, tn_pieces_append(body ? body : "", text), "search");
+    tn_json_set_str(tn_work_entry(work, id), "name", found->about->callable->name);
+    free(text);
+    free(name);
 }
 
 /* The header may lose what is no longer needed only while every test is this search's own. */
-static void update_header(struct tn_flow *flow, struct tn_draft *work)
+void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *work)
 {
-    size_t own = 0, all = tn_work_count_tests(work);
-    for (size_t i = 0; i < flow->written.len; i++)
-        own += ((struct written *)flow->written.entries[i].value)->name != NULL;
-    bool foreign = own != all;
-    TN_EACH (const struct tn_block, block, &work->blocks)
-        foreign |= tn_work_is_protected(work, flow->session->state, block->id) ||
-                   is_closed(work, block->id);
-    if (!all && !foreign)
-        tn_work_propose(work, TN_HEADER, NULL, "search");
-    if (!own)
-        return;
-    struct tn_buf header = {0};
-    tn_search_put_header(flow->search, &header);
-    if (foreign)
-        tn_work_need(work, tn_buf_str(&header));
-    else
-        tn_work_propose(work, TN_HEADER, tn_buf_str(&header), "search");
-    tn_buf_release(&header);
-}
-
-/* Tests that were set aside, refused or had no home leave the search too, so that its header
- * needs nothing for them. */
-static void drop_unwanted(struct tn_flow *flow, const struct tn_draft *work)
-{
-    for (size_t i = 0; i < flow->written.len; i++) {
-        struct written *written = flow->written.entries[i].value;
-        if (written->name && !tn_work_block_of(work, written->name))
-            tn_set_string(&written->name, NULL);
-        if (!written->name && written->seen)
-            tn_search_drop(flow->search, flow->written.entries[i].key);
+    struct tn_buf code = {0}, header = {0};
+    size_t own = 0;
+    TN_EACH (char *const, name, &flow->found) {
+        const char *id = tn_work_block_of(work, *name);
+        char *text = id ? tn_pieces_text(tn_work_body(work, id), *name) : NULL;
+        tn_buf_puts(&code, text ? text : "");
+        own += text != NULL;
+        free(text);
     }
+    bool foreign = own != tn_work_count_tests(work) || tn_work_has_loose_text(work);
+    TN_JSON_EACH (entry, work->entries)
+        foreign |= tn_equal(tn_work_author(work, entry->string), "developer") ||
+                   tn_names_have(tn_flow_state(flow, "pinned"), entry->string) ||
+                   is_closed(work, entry->string);
+    if (own)
+        tn_search_put_header(flow->search, code.data, &header);
+    if (!foreign)
+        tn_work_propose(work, TN_HEADER, header.data, "search");
+    else if (own)
+        tn_work_need(work, header.data);
+    tn_buf_release(&header);
+    tn_buf_release(&code);
 }
 
 void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan)
 {
-    if (!flow->search)
-        return;
-    struct tn_map present = {0};
-    for (size_t i = 0; i < tn_search_test_count(flow->search); i++)
-        tn_map_put(&present, tn_search_test(flow->search, i)->name, NULL);
-    for (size_t i = 0; i < flow->written.len; i++) {
-        struct written *written = flow->written.entries[i].value;
-        written->seen = tn_map_has(&present, flow->written.entries[i].key);
-        if (!written->seen)
-            change_test(flow, work, NULL, written);
+    struct tn_found_test found;
+    while (tn_search_take_test(flow->search, &found)) {
+        const cJSON *home = is_wanted(flow, work, &found)
+                                ? home_of(flow, work, plan, found.about->callable->name)
+                                : NULL;
+        if (home)
+            add_test(flow, work, tn_case_id(home), &found);
+        tn_found_test_release(&found);
     }
-    tn_map_release(&present, NULL);
-
-    for (size_t i = 0; i < tn_search_test_count(flow->search); i++) {
-        const struct tn_test *test = tn_search_test(flow->search, i);
-        struct written *written = tn_map_get(&flow->written, test->name);
-        if (!written)
-            tn_map_put(&flow->written, test->name, written = TN_NEW(struct written));
-        if (!written->name)
-            add_test(flow, work, plan, test, written);
-        else if (!tn_equal(written->text, test->text))
-            change_test(flow, work, test, written);
-        tn_set_string(&written->text, test->text);
-        written->seen = true;
-    }
-    drop_unwanted(flow, work);
-    update_header(flow, work);
+    tn_flow_update_header(flow, work);
 }

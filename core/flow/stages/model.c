@@ -6,7 +6,7 @@
 bool tn_flow_has_model(const struct tn_flow *flow)
 {
     const char *generator = tn_json_str(flow->session->options, "generator", "search");
-    return !tn_equal(generator, "search") && !flow->model_off;
+    return !tn_equal(generator, "search") && !flow->model_off && tn_flow_adds_tests(flow);
 }
 
 /* Every call of the step gets the notes that were unread when it began. */

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/fs.h"
-#include "base/hash.h"
 #include "base/output.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -43,35 +42,10 @@ static char *key_of(const struct tn_target *target)
                      target->focus ? target->focus : "");
 }
 
-/* "" if the file cannot be read. The caller frees. */
-static char *fingerprint(const char *path)
-{
-    struct tn_buf bytes = {0};
-    struct tn_err ignored;
-    char hex[TN_SHA256_HEX] = "";
-    if (path && tn_fs_read(path, TN_MAX_ARTIFACT_BYTES, &bytes, &ignored) == TN_OK)
-        tn_sha256_hex(bytes.data, bytes.len, hex);
-    tn_buf_release(&bytes);
-    return tn_strdup(hex);
-}
-
 static bool source_changed(const struct tn_session *session)
 {
-    char *now = fingerprint(tn_json_str(session->options, "source_file", NULL));
-    bool changed = !tn_equal(now, tn_json_str(session->state, "source_hash", NULL));
-    free(now);
-    return changed;
-}
-
-static void record_source(const struct tn_flow *flow, struct tn_change *change)
-{
-    cJSON *map = tn_codemap_json(tn_subject_map(flow->subject));
-    char *hash = fingerprint(flow->target->source_file);
-    tn_change_put(change, TN_ARTIFACT_SOURCE, tn_subject_source(flow->subject));
-    tn_change_put_take(change, TN_ARTIFACT_CODEMAP, tn_json_text(map));
-    tn_json_set_str(tn_change_state(change), "source_hash", hash);
-    free(hash);
-    cJSON_Delete(map);
+    return tn_changed_source(session->state, tn_json_str(session->options, "source_file", NULL),
+                             tn_json_str(session->options, "project_root", "/")) != NULL;
 }
 
 static tn_rc choose_generator(const struct tn_flow *flow, cJSON *options, struct tn_err *err)
@@ -231,8 +205,9 @@ static tn_rc begin(struct tn_flow *flow, struct tn_db *db, const char *key, stru
                       tn_json_str(options, "generator", ""),
                       tn_json_str(options, "containment", ""));
     tn_change_go(&first, TN_STAGE_UNDERSTAND, TN_CHECKPOINT_NONE);
-    record_source(flow, &first);
-    rc = tn_session_commit(flow->session, &first, err);
+    tn_flow_record_source(flow, &first);
+    if ((rc = tn_flow_start_from_file(flow, &first, err)) == TN_OK)
+        rc = tn_session_commit(flow->session, &first, err);
     tn_change_release(&first);
     return rc;
 }
@@ -303,25 +278,6 @@ tn_rc tn_flow_open(struct tn_flow *flow, struct tn_db *db, struct tn_err *err)
     return rc;
 }
 
-/* What was written stays; what was measured is measured again. */
-static tn_rc take_new_source(struct tn_flow *flow, struct tn_err *err)
-{
-    struct tn_session *session = flow->session;
-    enum tn_stage stage = tn_state_stage(session->state);
-    struct tn_change change = {.stage = TN_STAGE_COUNT, .author = "supervisor", .action = "repeat"};
-    tn_change_explain(&change, "%s has changed, so its figures are measured again",
-                      tn_path_name(flow->target->source_file));
-    record_source(flow, &change);
-    tn_change_put(&change, TN_ARTIFACT_RESULTS, NULL);
-    tn_change_put(&change, TN_ARTIFACT_EXISTING, NULL);
-    tn_json_set_str(tn_change_state(&change), "figures", NULL);
-    if (stage > TN_STAGE_EXECUTE)
-        tn_change_go(&change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
-    tn_rc rc = tn_session_commit(session, &change, err);
-    tn_change_release(&change);
-    return rc;
-}
-
 tn_rc tn_flow_take_up(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_session *session = flow->session;
@@ -334,7 +290,5 @@ tn_rc tn_flow_take_up(struct tn_flow *flow, struct tn_err *err)
                                       tn_stage_name(tn_state_stage(session->state)), err));
     TN_TRY(tn_steer_take_edited_files(session, err));
     session->disturbed = false;
-    if (!tn_state_finished(session->state) && source_changed(session))
-        TN_TRY(take_new_source(flow, err));
     return tn_session_mirror(session, err);
 }

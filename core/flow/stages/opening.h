@@ -8,7 +8,7 @@
  * no session. */
 tn_rc tn_flow_open(struct tn_flow *flow, struct tn_db *db, struct tn_err *err);
 /* For a session with work left: imports the target if need be, and takes in what has changed
- * since it stopped, in the source or in its plain files. */
+ * in its plain files since it stopped. */
 tn_rc tn_flow_take_up(struct tn_flow *flow, struct tn_err *err);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "flow/report/report.h"
+#include "flow/session/regressions.h"
 #include "flow/session/snapshot.h"
 #include "flow/session/steer.h"
 #include "flow/stages/flow.h"
@@ -20,6 +21,8 @@ void tn_flow_options_read(struct tn_flow_options *options, const cJSON *args)
     options->session = tn_json_str(args, "session", NULL);
     options->resume = tn_json_bool(args, "resume", false);
     options->extend = tn_json_bool(args, "extend", false);
+    options->more = tn_json_bool(args, "more", false);
+    options->accept_changes = tn_json_bool(args, "accept_changes", false);
     options->out = tn_json_str(args, "out", NULL);
     options->junit = tn_json_str(args, "junit", NULL);
     options->cobertura = tn_json_str(args, "cobertura", NULL);
@@ -37,21 +40,32 @@ static void record_stage(struct tn_flow *flow, enum tn_stage stage, double secon
     tn_json_set_take(tn_change_state(&flow->step), "stages", records);
 }
 
+static tn_rc do_stage(struct tn_flow *flow, enum tn_stage stage, struct tn_err *err)
+{
+    struct tn_session *session = flow->session;
+    double began =
+        stage == TN_STAGE_UNDERSTAND && session->head == 1 ? 0 : tn_session_seconds(session);
+    TN_TRY(stages[stage](flow, err));
+    record_stage(flow, stage, tn_session_seconds(session) - began);
+    return tn_flow_supervise(flow, stage, err);
+}
+
 static tn_rc take_step(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_session *session = flow->session;
+    int64_t head = session->head;
+    TN_TRY(tn_flow_notice_source(flow, err));
+    TN_TRY(tn_flow_notice_file(flow, err));
+    if (session->head != head)
+        return TN_OK;
     enum tn_stage stage = tn_state_stage(session->state);
-    double began =
-        stage == TN_STAGE_UNDERSTAND && session->head == 1 ? 0 : tn_session_seconds(session);
     flow->step =
         (struct tn_change){.stage = TN_MIN(stage, TN_STAGE_REPORT), .author = "supervisor"};
-    tn_rc rc = tn_flow_load_facts(flow, err);
-    if (rc == TN_OK)
-        rc = stage < TN_STAGE_COUNT ? stages[stage](flow, err) : tn_flow_deliver(flow, err);
-    if (rc == TN_OK && stage < TN_STAGE_COUNT) {
-        record_stage(flow, stage, tn_session_seconds(session) - began);
-        rc = tn_flow_supervise(flow, stage, err);
-    }
+    tn_rc rc = tn_flow_flag(flow, "recheck") ? tn_flow_recheck(flow, err)
+               : stage < TN_STAGE_COUNT      ? do_stage(flow, stage, err)
+                                             : tn_flow_deliver(flow, err);
+    /* The report leaves out what fails in a new interpreter, which would have read the new code. */
+    session->disturbed |= stage == TN_STAGE_REPORT && tn_flow_source_is_stale(flow);
     tn_flow_announce_log(flow);
     if (rc == TN_OK && !session->disturbed) {
         tn_json_set_str(tn_change_state(&flow->step), "model_off", flow->model_off);
@@ -84,6 +98,19 @@ static tn_rc wait_for_developer(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
+static tn_rc accept_if_asked(struct tn_flow *flow, struct tn_err *err)
+{
+    if (!flow->options->accept_changes ||
+        !tn_regressions_kept(tn_json_get(flow->session->state, "changes")))
+        return TN_OK;
+    cJSON *args = cJSON_CreateObject();
+    tn_json_set_str(args, "verdict", "intended");
+    tn_rc rc = tn_steer_decide(flow->session, args, NULL, err);
+    flow->session->disturbed = false;
+    cJSON_Delete(args);
+    return rc;
+}
+
 static bool has_work(const struct tn_session *session)
 {
     return !tn_state_finished(session->state) ||
@@ -107,6 +134,7 @@ static tn_rc drive(struct tn_flow *flow, struct tn_err *err)
         } else if (rc != TN_OK) {
             return rc;
         }
+        TN_TRY(accept_if_asked(flow, err));
     }
     return TN_OK;
 }
@@ -125,8 +153,9 @@ static tn_rc run_session(struct tn_flow *flow, struct tn_err *err)
     session->context = &flow->host;
     tn_session_set_turn(session, "tenon");
     tn_session_announce(session);
-    bool goes_on = has_work(session) || tn_steer_has_edited_files(session);
-    tn_rc rc = goes_on ? tn_flow_take_up(flow, err) : TN_OK;
+    tn_rc rc = accept_if_asked(flow, err);
+    if (rc == TN_OK && (has_work(session) || tn_steer_has_edited_files(session)))
+        rc = tn_flow_take_up(flow, err);
     if (rc == TN_OK && options->publish)
         options->publish(options->context, session);
     if (rc == TN_OK)
@@ -157,6 +186,18 @@ static tn_rc export(struct tn_session *session, const char *format, struct tn_er
     return rc;
 }
 
+static void explain_kept(const cJSON *changes, cJSON *result)
+{
+    size_t kept = tn_regressions_kept(changes);
+    bool all_yours = true;
+    TN_JSON_EACH (each, changes)
+        all_yours &= !tn_regression_is_kept(each) || tn_json_bool(each, "yours", false);
+    tn_json_set_strf(result, "unmet", "%zu test%s kept; mend the code, or %s", kept,
+                     kept == 1 ? " now fails, and is" : "s now fail, and are",
+                     all_yours ? "edit the test file: tenon does not rewrite what is yours"
+                               : "run with --accept-changes if the change is intended");
+}
+
 static tn_rc conclude(struct tn_flow *flow, cJSON *result, struct tn_err *err)
 {
     struct tn_session *session = flow->session;
@@ -165,7 +206,10 @@ static tn_rc conclude(struct tn_flow *flow, cJSON *result, struct tn_err *err)
     double wanted = tn_config_double(flow->config, "run.fail_under");
     size_t bugs = 0;
     TN_TRY(tn_flow_list_findings(flow, result, &bugs, err));
-    if (failed)
+    const cJSON *changes = tn_json_get(session->state, "changes");
+    if (tn_regressions_kept(changes))
+        explain_kept(changes, result);
+    else if (failed)
         tn_json_set_str(result, "unmet", tn_json_str(session->state, "obstacle", "no test passes"));
     else if (reached < wanted)
         tn_json_set_strf(result, "unmet", "coverage is %.2f%%, under the %g%% asked for", reached,
@@ -176,7 +220,8 @@ static tn_rc conclude(struct tn_flow *flow, cJSON *result, struct tn_err *err)
     tn_json_set_int(result, "exit_code",
                     tn_json_get(result, "unmet") ? TN_EXIT_UNMET : TN_EXIT_DONE);
     tn_json_set_strf(result, "report", "%s/%s", session->folder, TN_ARTIFACT_REPORT);
-    if (!failed && tn_equal(tn_json_str(session->options, "out", NULL), "-")) {
+    if ((!failed || tn_json_get(session->state, "offer")) &&
+        tn_equal(tn_json_str(session->options, "out", NULL), "-")) {
         const char *suite = NULL;
         TN_TRY(tn_session_text(session, TN_ARTIFACT_SUITE, &suite, err));
         tn_json_set_str(result, "suite", suite);

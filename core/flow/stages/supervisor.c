@@ -1,6 +1,7 @@
 /* Reads what a stage has made and decides: proceed, repeat, go back, or stop. */
 #include "base/text.h"
 #include "flow/session/plan.h"
+#include "flow/session/regressions.h"
 #include "flow/session/snapshot.h"
 #include "flow/stages/flow.h"
 
@@ -29,6 +30,8 @@ static void decide(struct tn_flow *flow, const char *action, enum tn_stage next,
 
 static void count_cases(const struct tn_flow *flow, const cJSON *plan, struct prospects *out)
 {
+    if (!tn_flow_adds_tests(flow))
+        return;
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
         if (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED ||
             tn_names_have(tn_flow_state(flow, "done"), tn_case_id(each)))
@@ -44,7 +47,7 @@ static struct prospects weigh(const struct tn_flow *flow, const cJSON *plan, con
 {
     const cJSON *figures = tn_flow_state(flow, "figures");
     const cJSON *mutants = tn_json_get(figures, "mutants");
-    bool searches = tn_flow_searches(flow);
+    bool searches = tn_flow_searches(flow) && tn_flow_adds_tests(flow);
     struct prospects out = {0};
     count_cases(flow, plan, &out);
     TN_JSON_EACH (failure, tn_json_get(analysis, "failures")) {
@@ -206,7 +209,14 @@ static void after_generate(struct tn_flow *flow, const cJSON *plan)
 static void after_report(struct tn_flow *flow)
 {
     const char *prompt = cJSON_GetStringValue(tn_flow_state(flow, "offer"));
-    decide(flow, "proceed", TN_STAGE_COUNT, prompt ? TN_CHECKPOINT_SAVE : TN_CHECKPOINT_NONE, NULL);
+    if (tn_regressions_undecided(tn_flow_state(flow, "changes")) &&
+        tn_session_stops_at(flow->session, TN_CHECKPOINT_CHANGES)) {
+        flow->step.action = "repeat";
+        tn_flow_ask_about_changes(flow, TN_STAGE_REPORT);
+        return;
+    }
+    bool asks = prompt && !tn_flow_flag(flow, "file_stands");
+    decide(flow, "proceed", TN_STAGE_COUNT, asks ? TN_CHECKPOINT_SAVE : TN_CHECKPOINT_NONE, NULL);
     tn_json_set_str(flow->step.state, "prompt", prompt);
 }
 

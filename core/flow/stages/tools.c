@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/text.h"
 #include "exec/sandbox/template.h"
+#include "flow/session/regressions.h"
 #include "flow/stages/flow.h"
 #include "store/sessions.h"
 
@@ -73,11 +74,13 @@ tn_rc tn_flow_load_subject(struct tn_flow *flow, struct tn_err *err)
         tn_host_progress(&flow->host, "import", 0, 0, flow->target->spec);
         rc = tn_subject_load(subject, err);
     }
-    if (rc == TN_OK)
-        flow->subject = subject;
-    else
+    if (rc != TN_OK) {
         tn_subject_free(subject);
-    return rc;
+        return rc;
+    }
+    flow->subject = subject;
+    tn_flow_hash_source(flow);
+    return TN_OK;
 }
 
 tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err)
@@ -95,7 +98,7 @@ tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
-void tn_flow_release_tools(struct tn_flow *flow)
+void tn_flow_unload_subject(struct tn_flow *flow)
 {
     tn_flow_forget_search(flow);
     tn_mutants_release(&flow->mutants);
@@ -104,6 +107,17 @@ void tn_flow_release_tools(struct tn_flow *flow)
     if (flow->facts)
         tn_facts_free(flow->facts);
     tn_subject_free(flow->subject);
+    cJSON_Delete(flow->loaded);
+    flow->mutants_tried = false;
+    flow->agent = NULL;
+    flow->facts = NULL;
+    flow->subject = NULL;
+    flow->loaded = NULL;
+}
+
+void tn_flow_release_tools(struct tn_flow *flow)
+{
+    tn_flow_unload_subject(flow);
     tn_target_free(flow->target);
     free(flow->model_off);
     free(flow->note);
@@ -171,6 +185,13 @@ bool tn_flow_last_epoch(const struct tn_flow *flow)
 bool tn_flow_searches(const struct tn_flow *flow)
 {
     return !tn_equal(tn_json_str(flow->session->options, "generator", NULL), "llm");
+}
+
+bool tn_flow_adds_tests(const struct tn_flow *flow)
+{
+    return tn_flow_flag(flow, "more_wanted") ||
+           (!tn_flow_flag(flow, "up_to_date") &&
+            !tn_regressions_kept(tn_flow_state(flow, "changes")));
 }
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...)

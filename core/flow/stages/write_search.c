@@ -43,13 +43,27 @@ static void charge(struct tn_flow *flow, struct tn_search_stats before, double s
                        tn_flow_number(flow, "search_calls") + (double)(after.calls - before.calls));
 }
 
-static void tell_covered(struct tn_search *search, const cJSON *coverage)
+/* Whether the developer has given that line's callable a clause, which no earlier test checks. */
+static bool is_required_anew(const struct tn_flow *flow, int line)
+{
+    const struct tn_callable *callable = tn_facts_at_line(flow->facts, line);
+    TN_EACH (const struct tn_requirement_entry, entry, &flow->bound)
+        if (callable && entry->clauses.len && !entry->from_model &&
+            !strstr(entry->text, ", line ") &&
+            (!entry->callable || tn_equal(entry->callable, callable->name)))
+            return true;
+    return false;
+}
+
+static void tell_covered(const struct tn_flow *flow, const cJSON *coverage, bool earlier)
 {
     TN_JSON_EACH (line, tn_json_get(coverage, "lines"))
-        tn_search_cover_line(search, line->valueint);
+        if (!earlier || !is_required_anew(flow, line->valueint))
+            tn_search_cover_line(flow->search, line->valueint);
     TN_JSON_EACH (arc, tn_json_get(coverage, "branches")) {
-        if (cJSON_GetArraySize(arc) == 2)
-            tn_search_cover_arc(search, arc->child->valueint, arc->child->next->valueint);
+        if (cJSON_GetArraySize(arc) == 2 &&
+            (!earlier || !is_required_anew(flow, arc->child->valueint)))
+            tn_search_cover_arc(flow->search, arc->child->valueint, arc->child->next->valueint);
     }
 }
 
@@ -58,12 +72,14 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
     cJSON *existing = NULL;
     TN_TRY(tn_flow_start_search(flow, err));
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_EXISTING, &existing, err));
-    tell_covered(flow->search, existing);
+    tell_covered(flow, existing, false);
     cJSON_Delete(existing);
     TN_JSON_EACH (record, tn_json_get(writing->results, "records")) {
+        const char *name = tn_json_str(record, "name", "");
+        bool kept = tn_flow_is_kept(&writing->work, name);
         if (tn_equal(tn_json_str(record, "outcome", NULL), "passed") &&
-            tn_work_block_of(&writing->work, tn_json_str(record, "name", "")))
-            tell_covered(flow->search, tn_json_get(record, "coverage"));
+            (kept || tn_work_block_of(&writing->work, name)))
+            tell_covered(flow, tn_json_get(record, "coverage"), kept);
     }
     return TN_OK;
 }
@@ -193,7 +209,10 @@ tn_rc tn_flow_write_by_search(struct tn_flow *flow, struct tn_writing *writing, 
 {
     struct tn_strvec names = {0};
     bool more_later = false;
-    tn_flow_harvest(flow, &writing->work, writing->plan);
+    TN_JSON_EACH (each, tn_plan_cases(writing->plan))
+        if (tn_flow_flag(flow, "search_anew") && !tn_case_is_models(each))
+            tn_names_remove(tn_flow_list(flow, "done"), tn_case_id(each));
+    tn_json_set_str(tn_change_state(&flow->step), "search_anew", NULL);
     bool due = open_callables(flow, writing, &names, &more_later);
     double share = share_left(flow) - (tn_flow_last_epoch(flow) ? 0 : 1 - EXPLORE_SHARE);
     if (more_later)

@@ -81,6 +81,7 @@ void tn_record_release(struct tn_test_record *record)
     free(record->message);
     free(record->traceback);
     free(record->output);
+    cJSON_Delete(record->change);
     tn_strvec_release(&record->effects);
     tn_coverage_release(&record->coverage);
     *record = (struct tn_test_record){0};
@@ -111,6 +112,8 @@ cJSON *tn_record_json(const struct tn_test_record *record, const struct tn_codem
     tn_json_set_str(json, "traceback", record->traceback);
     tn_json_set_str(json, "output", record->output);
     tn_json_set_strings(json, "effects", &record->effects);
+    if (record->change)
+        tn_json_set_copy(json, "change", record->change);
     if (map)
         tn_json_set_take(json, "coverage", tn_coverage_json(&record->coverage, map));
     return json;
@@ -129,6 +132,7 @@ void tn_record_read(struct tn_test_record *record, const struct tn_codemap *map,
         .message = tn_strdup(tn_json_str(json, "message", "")),
         .traceback = tn_strdup(tn_json_str(json, "traceback", "")),
         .output = tn_strdup(tn_json_str(json, "output", "")),
+        .change = cJSON_Duplicate(tn_json_get(json, "change"), true),
     };
     snprintf(record->block, sizeof record->block, "%s", tn_json_str(json, "block", ""));
     tn_json_strings(tn_json_get(json, "effects"), &record->effects);

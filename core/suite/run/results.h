@@ -35,6 +35,9 @@ struct tn_test_record {
     /* What it tried that a delivered test must not: "write /etc/x", "open a socket". */
     struct tn_strvec effects;
     struct tn_coverage coverage; /* of this test alone */
+    /* Of one that failed, as far as can be told: what it `checked`, the `old` value that it
+     * expects, the `new` one that it got, and its `calls` without their checks. May be NULL. */
+    cJSON *change;
 };
 
 struct tn_results {

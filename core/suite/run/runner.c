@@ -300,7 +300,7 @@ tn_rc tn_suite_run_existing(struct tn_subject *subject, const struct tn_run_opti
     struct run run = {.subject = subject, .options = options ? options : &defaults, .results = out};
     run.existing = true;
     struct tn_delivery delivery = {0};
-    TN_TRY(tn_delivery_prepare(tn_subject_target(subject), "", NULL, &delivery, err));
+    TN_TRY(tn_delivery_find(tn_subject_target(subject), &delivery, err));
     run.request = tn_subject_request(subject, "runner.run");
     tn_json_set_str(run.request, "test_file", delivery.existing ? delivery.path : NULL);
     tn_delivery_release(&delivery);

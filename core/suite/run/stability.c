@@ -31,6 +31,9 @@ static void note_flaky(struct tn_stability *stability, const struct tn_results *
         size_t len = tn_utf8_clip(message, strcspn(message, "\n"), MAX_REASON_BYTES);
         flaky.reason = record->effects.len ? tn_format("tries to %s", record->effects.items[0])
                                            : tn_format("fails %s: %.*s", when, (int)len, message);
+        cJSON *json = tn_record_json(record, NULL);
+        tn_record_read(&flaky.record, NULL, json);
+        cJSON_Delete(json);
         TN_PUSH(&stability->flaky, flaky);
     }
 }
@@ -165,6 +168,7 @@ void tn_stability_release(struct tn_stability *stability)
     TN_EACH (struct tn_flaky, flaky, &stability->flaky) {
         free(flaky->name);
         free(flaky->reason);
+        tn_record_release(&flaky->record);
     }
     free(stability->flaky.items);
     tn_results_release(&stability->cold);

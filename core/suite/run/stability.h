@@ -10,7 +10,8 @@ struct tn_stability {
     TN_VEC(struct tn_flaky {
         char *name;
         char block[TN_BLOCK_ID_SIZE];
-        char *reason; /* "fails when shuffled: assert 3 == 2" */
+        char *reason;                 /* "fails when shuffled: assert 3 == 2" */
+        struct tn_test_record record; /* of that run, less its coverage */
     }) flaky;
     size_t runs;
     struct tn_results cold; /* in the file's order: the figures to report */

@@ -20,6 +20,7 @@ struct tn_subject {
     bool located;
     bool imports_in_scratch; /* importing it writes to the working folder */
     char *source;
+    struct tn_strvec project_files;
     struct tn_codemap map;
     struct tn_coverage import_coverage;
     size_t module_count;
@@ -100,6 +101,7 @@ void tn_subject_free(struct tn_subject *subject)
     tn_worker_free(subject->worker);
     tn_sandbox_spec_release(&subject->spec);
     free(subject->source);
+    tn_strvec_release(&subject->project_files);
     tn_codemap_release(&subject->map);
     tn_coverage_release(&subject->import_coverage);
     free(subject);
@@ -372,6 +374,7 @@ static tn_rc judge_load(struct tn_subject *subject, const cJSON *facts, struct t
     subject->module_count = (size_t)tn_json_int(facts, "module_count", 0);
     subject->uses_hashes = tn_json_bool(facts, "uses_hashes", false);
     subject->source = tn_strdup(tn_json_str(facts, "source", ""));
+    tn_json_strings(tn_json_get(facts, "project_files"), &subject->project_files);
     tn_codemap_read(&subject->map, tn_json_get(facts, "map"));
     tn_coverage_read(&subject->import_coverage, &subject->map, tn_json_get(facts, "coverage"));
     return TN_OK;
@@ -456,6 +459,11 @@ struct tn_worker *tn_subject_worker(const struct tn_subject *subject)
 const char *tn_subject_source(const struct tn_subject *subject)
 {
     return subject->source;
+}
+
+const struct tn_strvec *tn_subject_project_files(const struct tn_subject *subject)
+{
+    return &subject->project_files;
 }
 
 const struct tn_codemap *tn_subject_map(const struct tn_subject *subject)

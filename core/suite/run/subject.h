@@ -31,6 +31,8 @@ const struct tn_sandbox_spec *tn_subject_spec(const struct tn_subject *subject);
 /* The parent that holds the import. Run code in its forks alone, and free them first. */
 struct tn_worker *tn_subject_worker(const struct tn_subject *subject);
 const char *tn_subject_source(const struct tn_subject *subject); /* decoded: UTF-8 with LF */
+/* The files of the project that importing it loaded, by their absolute paths. */
+const struct tn_strvec *tn_subject_project_files(const struct tn_subject *subject);
 const struct tn_codemap *tn_subject_map(const struct tn_subject *subject);
 const struct tn_coverage *tn_subject_import_coverage(const struct tn_subject *subject);
 /* Whether it brings in a library that takes seconds to import. */

@@ -1,29 +1,28 @@
-/* Puts a suite into the project. A file that tenon did not write is never replaced, and the
- * user's edits to one that it did write are kept. A delivered file ends with a stamp, a comment
- * that fingerprints each block, so this needs no workspace and works in any clone. */
+/* A suite's place in the project, and what tenon left there before. A file that tenon did not write
+ * is never replaced. A delivered file ends with a stamp, so this needs no workspace and works in
+ * any clone. */
 #ifndef TN_SUITE_TEXT_DELIVER_H
 #define TN_SUITE_TEXT_DELIVER_H
 
-#include "suite/text/blocks.h"
+#include "suite/text/stamp.h"
 #include "target/target.h"
 
 struct tn_delivery {
-    char *path;            /* target->test_file, or a name beside it */
-    char *beside_reason;   /* a sentence, when it is beside; else NULL */
-    char *existing;        /* tenon's earlier file at path, or NULL */
-    char *text;            /* to write: the suite, the user's edits, the stamp */
-    struct tn_strvec kept; /* the user's blocks in `text`, by id; else "text outside blocks" */
+    char *path;              /* target->test_file, or a name beside it; NULL for stdout */
+    char *beside_reason;     /* a sentence, when it is beside; else NULL */
+    char *existing;          /* the bytes of tenon's earlier file at path, or NULL */
+    struct tn_blocks blocks; /* of that file, with LF and less its stamp */
+    struct tn_stamp stamp;   /* its subject is set even if there is no file */
 };
 
-/* Works out what would be written where; changes nothing. `by_user` lists the blocks of `suite`
- * that the user edited during the run, so that later runs keep them too; it may be NULL.
- * When out->kept is not empty, run out->text before writing it.
- * Fills out, which must be empty, only on TN_OK. */
-tn_rc tn_delivery_prepare(const struct tn_target *target, const char *suite,
-                          const struct tn_strvec *by_user, struct tn_delivery *out,
-                          struct tn_err *err);
-/* Atomic. TN_EINPUT, with nothing written, if the file changed since it was prepared. */
-tn_rc tn_delivery_write(const struct tn_delivery *delivery, struct tn_err *err);
+/* Changes nothing. Fills out, which must be empty, only on TN_OK. */
+tn_rc tn_delivery_find(const struct tn_target *target, struct tn_delivery *out, struct tn_err *err);
+/* The file for that suite, with the line ends and the byte order mark of the earlier one. The
+ * caller frees. */
+char *tn_delivery_text(const struct tn_delivery *delivery, const struct tn_blocks *suite,
+                       const struct tn_stamp *stamp);
+/* Atomic. TN_EINPUT, with nothing written, if the file changed since it was found. */
+tn_rc tn_delivery_write(const struct tn_delivery *delivery, const char *text, struct tn_err *err);
 void tn_delivery_release(struct tn_delivery *delivery);
 
 #endif

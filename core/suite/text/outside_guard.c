@@ -139,7 +139,7 @@ static void guard_import(char **header, const struct tn_target *target,
 
 static void merge_take(char **header, char *statements)
 {
-    replace_text(header, tn_pieces_merge(*header, statements));
+    replace_text(header, tn_pieces_merge(*header, statements, true));
     free(statements);
 }
 

@@ -1,6 +1,4 @@
-/* Python text as a row of whole statements, so that a test can be added, replaced or taken out
- * while every other byte stays. It follows brackets, strings and indentation and parses nothing;
- * whatever comes of it is judged by running it. */
+/* Adds, changes or takes out a test or an import in Python text, while every other byte stays. */
 #ifndef TN_SUITE_TEXT_PIECES_H
 #define TN_SUITE_TEXT_PIECES_H
 
@@ -10,19 +8,29 @@
 void tn_pieces_tests(const char *text, struct tn_strvec *names);
 bool tn_pieces_has_test(const char *text, const char *test);
 char *tn_test_function_name(const char *test); /* without its "[row]"; the caller frees */
+uint32_t tn_test_fingerprint(const char *text, const char *test); /* 0 if there is no such test */
 
 /* Each returns a new text, which the caller frees, or NULL if there is no such test. */
 char *tn_pieces_text(const char *text, const char *test); /* with its decorators and comments */
+char *tn_pieces_rename(const char *text, const char *test, const char *name);
 char *tn_pieces_replace(const char *text, const char *test, const char *replacement);
 char *tn_pieces_remove(const char *text, const char *test); /* and its class, if that is the last */
 char *tn_pieces_decorate(const char *text, const char *test, const char *decorator);
+/* Takes out the pytest.param whose id is the test's "[row]"; with the last one, the test. NULL also
+ * if there is no such row. */
+char *tn_pieces_remove_row(const char *text, const char *test);
+/* NULL also if the test has no such assertion, or would check nothing without it. */
+char *tn_pieces_remove_assertion(const char *text, const char *test, const char *assertion);
 
-/* Both return a new text, which the caller frees. */
+/* Each returns a new text, which the caller frees. */
 char *tn_pieces_append(const char *text, const char *definition);
-/* `header` with the imports and definitions of `more` that it lacks. */
-char *tn_pieces_merge(const char *header, const char *more);
-/* `header` less the imported names that neither it nor `rest` mentions. An import of a dotted name,
- * or one with a comment, may be there for its effect, and stays. The caller frees. */
-char *tn_pieces_trim_imports(const char *header, const char *rest);
+/* `header` with the imports and definitions of `more` that it lacks. An autouse fixture that does
+ * something new is added under a free name; with `may_replace`, it takes the place of its namesake
+ * if it does all that that does. */
+char *tn_pieces_merge(const char *header, const char *more, bool may_replace);
+/* `header` less the imported names that neither it nor `rest` mentions; less that name alone, if
+ * `only` is not NULL. An import of a dotted name, or one with a comment, may be there for its
+ * effect, and stays. */
+char *tn_pieces_trim_imports(const char *header, const char *rest, const char *only);
 
 #endif

@@ -1,74 +1,131 @@
 #include "suite/text/stamp.h"
 
 #include "base/text.h"
+#include "suite/text/fingerprint.h"
+#include "suite/text/pieces.h"
 
 #include <stdio.h>
 
-#define TITLE "# tenon 1: tests for "
 #define ENTRIES "# tenon:"
 
-enum { ENTRIES_PER_LINE = 4 };
+enum { FORMAT = 2, LINE_WIDTH = 79 };
 
-static void read_entries(struct tn_span line, struct tn_stamp *stamp)
+static bool read_title(const char *line, struct tn_stamp *stamp)
 {
-    char *text = tn_strndup(line.data, line.len);
-    struct tn_strvec words = {0};
-    tn_strvec_split(&words, text + strlen(ENTRIES), " \t");
-    TN_EACH (char *, word, &words) {
-        char *value = strchr(*word, '=');
-        if (!value)
-            continue;
-        *value++ = '\0';
-        tn_stamp_add(stamp, *word, (uint32_t)strtoul(value, NULL, 16), tn_ends_with(value, "!"));
-    }
-    tn_strvec_release(&words);
-    free(text);
+    const char *format = tn_after_prefix(line, "# tenon ");
+    if (!format || *format < '1' || *format > '0' + FORMAT)
+        return false;
+    const char *subject = tn_after_prefix(format + 1, ": tests for ");
+    if (!subject)
+        return false;
+    size_t len = strcspn(subject, " \r\n");
+    free(stamp->subject);
+    stamp->subject = tn_strndup(subject, len - (len > 0 && subject[len - 1] == '.'));
+    stamp->format = *format - '0';
+    return true;
 }
 
-char *tn_stamp_take(const char *text, struct tn_stamp *stamp)
+static void read_word(const char *word, struct tn_stamp *stamp)
+{
+    const char *source = tn_after_prefix(word, "source=");
+    char *rest = NULL;
+    uint32_t value = (uint32_t)strtoul(source ? source : word, &rest, 16);
+    if (source)
+        stamp->source = value;
+    else if (value)
+        tn_stamp_add(stamp, value, tn_after_prefix(rest, "="));
+}
+
+/* Format 1 did not say what specifies a test, but its names and its text do. */
+static const char *specified_by(const char *name, const char *text)
+{
+    if (strstr(name, "docstring_example"))
+        return "docstring";
+    if (strstr(name, "required_example"))
+        return "requirement";
+    if (strstr(name, "exact_value"))
+        return "oracle";
+    return strstr(text, "pytest.raises(") ? "raise" : NULL;
+}
+
+/* "CASE_01=9be01d32" says that the block is as tenon wrote it, if it has that fingerprint. */
+static void migrate_block(const struct tn_block *block, const struct tn_strvec *words,
+                          struct tn_stamp *stamp)
+{
+    char *word = tn_format("%s=%08x", block->id, tn_format1_fingerprint(block->body));
+    struct tn_strvec names = {0};
+    if (tn_strvec_has(words, word) && tn_block_case_number(block->id))
+        tn_pieces_tests(block->body, &names);
+    else if (tn_strvec_has(words, word))
+        tn_stamp_add(stamp, tn_fingerprint(block->body, strlen(block->body)), NULL);
+    TN_EACH (char *, name, &names) {
+        char *text = tn_pieces_text(block->body, *name);
+        if (text)
+            tn_stamp_add(stamp, tn_fingerprint(text, strlen(text)), specified_by(*name, text));
+        free(text);
+    }
+    tn_strvec_release(&names);
+    free(word);
+}
+
+tn_rc tn_stamp_read(const char *text, struct tn_stamp *stamp, struct tn_blocks *blocks,
+                    struct tn_err *err)
 {
     struct tn_buf rest = {0};
+    struct tn_strvec words = {0};
     struct tn_span line;
     bool inside = false;
     while (tn_next_line(&text, &line)) {
-        const char *subject = tn_after_prefix(line.data, TITLE);
-        inside = subject || (inside && tn_starts_with(line.data, ENTRIES));
-        if (subject) {
-            size_t len = strcspn(subject, " \r\n");
-            free(stamp->subject);
-            stamp->subject = tn_strndup(subject, len - (len > 0 && subject[len - 1] == '.'));
-        } else if (inside) {
-            read_entries(line, stamp);
-        } else {
+        bool entries = inside && tn_starts_with(line.data, ENTRIES);
+        inside = entries || read_title(line.data, stamp);
+        char *copy = entries ? tn_strndup(line.data, line.len) : NULL;
+        if (copy)
+            tn_strvec_split(&words, copy + strlen(ENTRIES), " \t");
+        else if (!inside)
             tn_buf_add(&rest, line.data, (size_t)(text - line.data));
+        free(copy);
+    }
+    tn_rc rc = tn_blocks_parse(tn_buf_str(&rest), blocks, err);
+    for (size_t i = 0; stamp->format == FORMAT && i < words.len; i++)
+        read_word(words.items[i], stamp);
+    for (size_t i = 0; stamp->format == 1 && i < blocks->len; i++)
+        migrate_block(&blocks->items[i], &words, stamp);
+    tn_strvec_release(&words);
+    tn_buf_release(&rest);
+    return rc;
+}
+
+void tn_stamp_put(struct tn_buf *out, const struct tn_stamp *stamp)
+{
+    tn_buf_printf(out, "# tenon %d: tests for %s. A later run keeps your edits.\n", FORMAT,
+                  stamp->subject);
+    size_t line = out->len;
+    tn_buf_printf(out, ENTRIES " source=%08x", stamp->source);
+    TN_EACH (const struct tn_stamp_entry, entry, &stamp->entries) {
+        char *word = tn_format(" %08x%s%s", entry->fingerprint, *entry->specified_by ? "=" : "",
+                               entry->specified_by);
+        if (out->len - line + strlen(word) > LINE_WIDTH) {
+            line = out->len + 1;
+            tn_buf_puts(out, "\n" ENTRIES);
         }
+        tn_buf_puts(out, word);
+        free(word);
     }
-    return tn_buf_detach(&rest);
+    tn_buf_putc(out, '\n');
 }
 
-void tn_stamp_put(struct tn_buf *out, const struct tn_stamp *stamp, const char *line_end)
+void tn_stamp_add(struct tn_stamp *stamp, uint32_t fingerprint, const char *specified_by)
 {
-    tn_buf_printf(out, TITLE "%s. A later run keeps your edits.", stamp->subject);
-    for (size_t i = 0; i < stamp->entries.len; i++) {
-        const struct tn_stamp_entry *entry = &stamp->entries.items[i];
-        if (i % ENTRIES_PER_LINE == 0)
-            tn_buf_printf(out, "%s" ENTRIES, line_end);
-        tn_buf_printf(out, " %s=%08x%s", entry->id, entry->generated, entry->users ? "!" : "");
-    }
-    tn_buf_puts(out, line_end);
+    struct tn_stamp_entry entry = {.fingerprint = fingerprint};
+    snprintf(entry.specified_by, sizeof entry.specified_by, "%s", specified_by ? specified_by : "");
+    if (!tn_stamp_find(stamp, fingerprint))
+        TN_PUSH(&stamp->entries, entry);
 }
 
-void tn_stamp_add(struct tn_stamp *stamp, const char *id, uint32_t generated, bool users)
+const struct tn_stamp_entry *tn_stamp_find(const struct tn_stamp *stamp, uint32_t fingerprint)
 {
-    struct tn_stamp_entry entry = {.generated = generated, .users = users};
-    snprintf(entry.id, sizeof entry.id, "%s", id);
-    TN_PUSH(&stamp->entries, entry);
-}
-
-struct tn_stamp_entry *tn_stamp_find(const struct tn_stamp *stamp, const char *id)
-{
-    TN_EACH (struct tn_stamp_entry, entry, &stamp->entries)
-        if (tn_equal_fold(entry->id, id))
+    TN_EACH (const struct tn_stamp_entry, entry, &stamp->entries)
+        if (entry->fingerprint == fingerprint)
             return entry;
     return NULL;
 }

@@ -1,152 +1,123 @@
 #include "suite/text/statements.h"
 
-#include "base/hash.h"
-
 #include <ctype.h>
 
-static size_t quote_length(const char *at, const char *end)
+const char *tn_skip_python_string(const char *at)
 {
-    return end - at >= 3 && at[1] == at[0] && at[2] == at[0] ? 3 : 1;
-}
-
-static const char *skip_string(const char *start, const char *end)
-{
-    size_t quotes = quote_length(start, end);
-    for (const char *at = start + quotes; at < end; at++) {
-        if (*at == '\\')
-            at += at + 1 < end;
-        else if (*at == '\n' && quotes == 1)
-            return at;
-        else if (*at == *start && (quotes == 1 || quote_length(at, end) == 3))
-            return at + quotes;
-    }
-    return end;
-}
-
-/* Past the end of the logical line that starts here. */
-static const char *skip_logical_line(const char *at, const char *end)
-{
-    int depth = 0;
-    while (at < end) {
-        if (*at == '"' || *at == '\'') {
-            at = skip_string(at, end);
-        } else if (*at == '#') {
-            while (at < end && *at != '\n')
-                at++;
-        } else if (*at == '\\') {
-            at += TN_MIN(end - at, at + 1 < end && at[1] == '\r' ? 3 : 2);
-        } else {
-            char c = *at++;
-            depth += (c == '(' || c == '[' || c == '{') - (c == ')' || c == ']' || c == '}');
-            if (c == '\n' && depth <= 0)
-                break;
-        }
+    size_t width = at[1] == at[0] && at[2] == at[0] ? 3 : 1;
+    const char *quote = at;
+    for (at += width; *at && (width == 3 || *at != '\n'); at++) {
+        if (*at == '\\' && at[1])
+            at++;
+        else if (strncmp(at, quote, width) == 0)
+            return at + width;
     }
     return at;
 }
 
-static struct tn_span defined_name(const char *line)
+const char *tn_skip_logical_line(const char *at)
 {
-    const char *name = tn_after_prefix(line, "def ");
-    name = name ? name : tn_after_prefix(line, "async def ");
-    name = name ? name : tn_after_prefix(line, "class ");
-    name = name ? name + strspn(name, " ") : NULL;
-    return (struct tn_span){name, name ? strcspn(name, " (:[\r\n") : 0};
-}
-
-static bool continues_statement(const char *line)
-{
-    static const char *const CLAUSES[] = {"else:", "elif ", "except ", "except:", "finally:"};
-    for (size_t i = 0; i < TN_COUNT(CLAUSES); i++)
-        if (tn_starts_with(line, CLAUSES[i]))
-            return true;
-    return isspace((unsigned char)*line);
-}
-
-struct tn_statements tn_statements_split(const char *text)
-{
-    struct tn_statements statements = {0};
-    const char *end = text + strlen(text);
-    bool heading = false; /* the last piece so far is only comments and decorators */
-    for (const char *line = text, *next; line < end; line = next) {
-        next = skip_logical_line(line, end);
-        bool top_level = !continues_statement(line);
-        if (statements.len == 0 || (top_level && !heading))
-            TN_PUSH(&statements, (struct tn_text_statement){.text = {line, 0}});
-        struct tn_text_statement *last = &statements.items[statements.len - 1];
-        last->text.len = (size_t)(next - last->text.data);
-        if (top_level) {
-            heading = *line == '#' || *line == '@';
-            last->name = defined_name(line);
-        }
-    }
-    return statements;
-}
-
-static void put_string(struct tn_buf *out, const char *at, const char *end)
-{
-    bool triple = quote_length(at, end) == 3;
-    tn_buf_putc(out, '"');
-    for (; at < end; at++) {
-        bool quote = *at == '"' || *at == '\'';
-        bool escapes_quote = *at == '\\' && at + 1 < end && (at[1] == '"' || at[1] == '\'');
-        if (!quote && !escapes_quote && !(triple && isspace((unsigned char)*at)))
-            tn_buf_putc(out, (char)(*at == '\r' ? '\n' : *at));
-    }
-    tn_buf_putc(out, '"');
-}
-
-static void put_logical_line(struct tn_buf *out, const char *at, const char *end)
-{
-    bool comma = false; /* held back until something other than a closing bracket follows */
-    bool comment = false;
-    while (at < end) {
-        char c = *at;
-        comment = c == '#' || (comment && c != '\n');
-        if (isspace((unsigned char)c) || (!comment && c == '\\')) {
+    int depth = 0;
+    while (*at && (*at != '\n' || depth > 0)) {
+        if (*at == '"' || *at == '\'') {
+            at = tn_skip_python_string(at);
+        } else if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else if (*at == '\\' && at[1]) {
+            at += at[1] == '\r' && at[2] ? 3 : 2;
+        } else {
+            depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
             at++;
+        }
+    }
+    return *at ? at + 1 : at;
+}
+
+bool tn_is_name_byte(char c)
+{
+    return isalnum((unsigned char)c) || c == '_' || (unsigned char)c >= 0x80;
+}
+
+bool tn_starts_with_word(const char *text, const char *word)
+{
+    const char *rest = tn_after_prefix(text, word);
+    return rest && !tn_is_name_byte(*rest);
+}
+
+static bool continues_statement(const char *head)
+{
+    return tn_starts_with_word(head, "else") || tn_starts_with_word(head, "elif") ||
+           tn_starts_with_word(head, "except") || tn_starts_with_word(head, "finally");
+}
+
+void tn_statements_split(const char *text, const char *end, struct tn_statements *out)
+{
+    size_t level = SIZE_MAX;
+    const char *lead = NULL; /* the first comment or decorator above the coming statement */
+    bool decorated = false;
+    for (const char *line = text, *next; *line && (!end || line < end); line = next) {
+        next = tn_skip_logical_line(line);
+        size_t indent = strspn(line, " \t");
+        const char *head = line + indent;
+        if (!*head || *head == '\n' || *head == '\r') {
+            lead = decorated ? lead : NULL;
             continue;
         }
-        if (comma && !strchr(")]}", c))
-            tn_buf_putc(out, ',');
-        comma = !comment && c == ',';
-        if (!comment && (c == '"' || c == '\'')) {
-            const char *after = skip_string(at, end);
-            put_string(out, at, after);
-            at = after;
-            continue;
+        if (level == SIZE_MAX && *head != '#')
+            level = indent;
+        if (out->len && (indent > level || continues_statement(head))) {
+            out->items[out->len - 1].end = next;
+            lead = NULL;
+        } else if (*head == '#' || *head == '@') {
+            lead = lead ? lead : line;
+            decorated |= *head == '@';
+        } else {
+            TN_PUSH(out, (struct tn_text_statement){lead ? lead : line, head, next, next});
+            lead = NULL;
+            decorated = false;
         }
-        bool exponent_sign = c == '+' && out->len >= 2 && out->data[out->len - 1] == 'e' &&
-                             isdigit((unsigned char)out->data[out->len - 2]);
-        if (!comma && !exponent_sign && c != '(' && c != ')')
-            tn_buf_putc(out, c);
-        at++;
     }
 }
 
-uint32_t tn_fingerprint(const char *text, size_t len)
+struct tn_span tn_statement_name(const struct tn_text_statement *piece, const char *keyword)
 {
-    struct tn_buf normal = {0};
-    TN_VEC(size_t) indents = {0};
-    for (const char *line = text, *end = text + len, *next; line < end; line = next) {
-        next = skip_logical_line(line, end);
-        const char *first = line;
-        while (first < next && isspace((unsigned char)*first))
-            first++;
-        if (first == next)
-            continue;
-        size_t indent = (size_t)(first - line);
-        if (*first != '#') {
-            while (indents.len > 0 && indents.items[indents.len - 1] >= indent)
-                indents.len--;
-            tn_buf_repeat(&normal, "\t", indents.len);
-            TN_PUSH(&indents, indent);
-        }
-        put_logical_line(&normal, first, next);
-        tn_buf_putc(&normal, '\n');
+    const char *at = piece->head;
+    if (tn_starts_with_word(at, "async"))
+        at = tn_skip_space(at + strlen("async"));
+    if (!tn_starts_with_word(at, keyword))
+        return (struct tn_span){"", 0};
+    at = tn_skip_space(at + strlen(keyword));
+    return (struct tn_span){at, strcspn(at, " \t\r\n(:[")};
+}
+
+bool tn_mentions(const char *text, const char *name)
+{
+    for (const char *at = *name ? strstr(text, name) : NULL; at; at = strstr(at + 1, name)) {
+        bool starts = at == text || !tn_is_name_byte(at[-1]);
+        if (starts && tn_starts_with_word(at, name))
+            return true;
     }
-    uint32_t fingerprint = (uint32_t)tn_hash_bytes(tn_buf_str(&normal), normal.len);
-    tn_buf_release(&normal);
-    free(indents.items);
-    return fingerprint;
+    return false;
+}
+
+char *tn_logical_line_at(const char *text, int number)
+{
+    for (const char *line = text, *next; number > 0 && *line; line = next) {
+        next = tn_skip_logical_line(line);
+        for (const char *at = line; at < next; at++)
+            number -= *at == '\n' || !at[1];
+        if (number <= 0)
+            return tn_trim(tn_strndup(line, (size_t)(next - line)));
+    }
+    return NULL;
+}
+
+bool tn_spans_equal(struct tn_span a, struct tn_span b)
+{
+    return a.len == b.len && memcmp(a.data, b.data, a.len) == 0;
+}
+
+char *tn_splice(const char *text, const char *from, const char *to, const char *middle)
+{
+    return tn_format("%.*s%s%s", (int)(from - text), text, middle, to);
 }

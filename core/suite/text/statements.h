@@ -1,15 +1,18 @@
-/* Just enough of Python's lexical rules to cut a text into its top-level statements, and to tell
- * an edit from a reformatting. */
+/* Cuts Python text into whole statements. It follows brackets, strings and indentation and parses
+ * nothing; whatever is made of the pieces is judged by running it. Pointers borrow from the text,
+ * which ends with a NUL. */
 #ifndef TN_SUITE_TEXT_STATEMENTS_H
 #define TN_SUITE_TEXT_STATEMENTS_H
 
 #include "base/text.h"
 #include "base/vec.h"
 
-/* A top-level statement, with the comments and decorators above it and the blank lines below. */
+/* A statement with its decorators, the comments just above it, and its body. */
 struct tn_text_statement {
-    struct tn_span text;
-    struct tn_span name; /* of the function or class that it defines; else empty */
+    const char *start;
+    const char *head; /* the first word of the statement itself */
+    const char *body; /* the line after the statement's own */
+    const char *end;  /* past its last line that is not blank */
 };
 
 struct tn_statements {
@@ -18,12 +21,20 @@ struct tn_statements {
     size_t cap;
 };
 
-/* The pieces borrow from text, and together they are the whole of it. */
-struct tn_statements tn_statements_split(const char *text);
+/* Pushes the statements that stand at the indentation of the first. With a NULL end, all of it. */
+void tn_statements_split(const char *text, const char *end, struct tn_statements *out);
+/* The name that a `def` or a `class` defines, as `keyword` asks; else empty. */
+struct tn_span tn_statement_name(const struct tn_text_statement *statement, const char *keyword);
+/* The logical line that holds line `number` (from 1), unindented; or NULL. The caller frees. */
+char *tn_logical_line_at(const char *text, int number);
 
-/* The same for two texts that differ only as a formatter would change them: in spacing, line
- * ends, the kind of quotes, parentheses and trailing commas. It is stored in delivered files, so
- * its values never change. */
-uint32_t tn_fingerprint(const char *text, size_t len);
+const char *tn_skip_python_string(const char *quote); /* past the closing quotes */
+const char *tn_skip_logical_line(const char *line);   /* past its line end */
+bool tn_is_name_byte(char c);
+bool tn_starts_with_word(const char *text, const char *word);
+bool tn_mentions(const char *text, const char *name); /* as a whole word */
+bool tn_spans_equal(struct tn_span a, struct tn_span b);
+/* `text` with `middle` in place of what lies between two pointers into it. The caller frees. */
+char *tn_splice(const char *text, const char *from, const char *to, const char *middle);
 
 #endif

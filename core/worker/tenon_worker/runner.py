@@ -14,7 +14,7 @@ import traceback
 from collections.abc import Generator
 from typing import Any
 
-from . import Emit, Message, clock, effects, subject
+from . import Emit, Message, changes, clock, effects, subject
 from .collection import make_temporary_folder, name_of, run_pytest, wrapper
 from .measure import CodeMap, Tracer
 
@@ -74,6 +74,7 @@ class Reporter:
         self._record: Message = {}
         self._echo = _Echo() if request["echo"] else None
         self._collecting_line = 0
+        self._compared: tuple[str, object, object] | None = None
         self._measures: tuple[CodeMap, Tracer] | None = None
         if request["measure"]:
             path, project = request["source_file"], request["settings_from"]
@@ -122,6 +123,18 @@ class Reporter:
                 for path, line, name in (shown if len(shown) <= 10 else shown[:4] + shown[-6:])
             ),
         }
+
+    def _change(self, item: Any, error: BaseException | None) -> Message | None:
+        frames = traceback.walk_tb(error.__traceback__ if error else None)
+        code = getattr(getattr(item, "function", None), "__code__", None)
+        line = next((line for frame, line in frames if frame.f_code is code), 0)
+        try:
+            return changes.describe(item, line, error, self._compared) if self._own else None
+        except Exception:  # a test of any shape, and values whose repr may fail
+            return None
+
+    def pytest_assertrepr_compare(self, op: str, left: object, right: object) -> None:
+        self._compared = op, left, right
 
     def _fail_collection(self, record: Message) -> None:
         if self._own:
@@ -181,6 +194,7 @@ class Reporter:
     def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
         record = self._record = {"name": self._name(item), "line": _first_line(item)}
         self._emit({"start": record})
+        self._compared = None
         before, started = self._global_state(), time.perf_counter()
         with self._watching() as seen:
             outcome = yield
@@ -200,7 +214,7 @@ class Reporter:
             self._echo.follow(sys.stderr)
 
     @wrapper
-    def pytest_runtest_makereport(self, call: Any) -> Generator[None, Any, None]:
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
         report = (yield).get_result()
         record = self._record
         if record.get("outcome") in ("failed", "error", "xpassed"):
@@ -219,6 +233,8 @@ class Reporter:
             record["output"] = (report.capstdout + report.capstderr)[-_MAX_TEXT // 2 :]
         elif call.when == "call":
             record.setdefault("outcome", "passed")
+        if record.get("outcome") in ("failed", "error", "xpassed"):
+            record["change"] = self._change(item, call.excinfo and call.excinfo.value)
 
 
 def run(request: Message, emit: Emit) -> Message:

@@ -189,6 +189,15 @@ def _depends_on_hashes(node: ast.AST) -> bool:
     return isinstance(node, (ast.Set, ast.SetComp)) or called in ("set", "frozenset", "hash")
 
 
+def _project_files(root: str) -> list[str]:
+    modules = (m for m in list(sys.modules.values()) if type(m) is types.ModuleType)
+    paths = {str(vars(module).get("__file__")) for module in modules}
+    folder = os.path.join(root, "")
+    return sorted(
+        p for p in paths if p.startswith(folder) and p.endswith(".py") and "-packages/" not in p
+    )
+
+
 def load(request: Message, emit: Emit) -> Message:
     global _current
     name, path = request["module"], request["file"]
@@ -236,6 +245,7 @@ def load(request: Message, emit: Emit) -> Message:
         return {
             **facts,
             "source": subject.source,
+            "project_files": _project_files(request["root"]),
             "uses_hashes": any(map(_depends_on_hashes, ast.walk(subject.tree))),
             "map": subject.map.describe(subject.tree),
             "coverage": subject.map.covered(arcs, whole_run=True),

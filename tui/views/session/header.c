@@ -82,11 +82,15 @@ static void put_ending(const struct tn_session_view *view, struct tn_styled *out
 {
     const char *root = tn_config_project_root(tn_screen_config(view->screen));
     const char *suite = tn_json_str(view->snapshot, "test_file", NULL);
+    size_t failing = (size_t)tn_json_int(view->snapshot, "failing_kept", 0);
     if (tn_json_bool(view->snapshot, "live", false))
         tn_styled_puts(out, TN_ROLE_TEXT, "Another tenon is running this session.");
     else if (tn_field_is(view->snapshot, "status", "interrupted"))
         tn_styled_printf(out, TN_ROLE_WARNING, "This run was stopped. %s carries on with it.",
                          tn_screen_key(view->screen, TN_ACT_RESUME));
+    else if (failing)
+        tn_styled_printf(out, TN_ROLE_BAD, "Finished. %zu test%s kept.", failing,
+                         failing == 1 ? " now fails, and is" : "s now fail, and are");
     else if (tn_field_is(view->snapshot, "status", "failed") || tn_is_empty(suite))
         tn_styled_puts(out, TN_ROLE_WARNING, "Finished, and no suite was saved.");
     else
@@ -105,6 +109,11 @@ void tn_view_status(void *self, struct tn_styled *out)
         tn_styled_printf(out, TN_ROLE_WARNING, "◆ %s", tn_json_str(checkpoint, "prompt", ""));
     else if (view->snapshot && !view->ours)
         put_ending(view, out);
+    if (checkpoint && view->following && view->page->id == TN_PAGE_CHANGES)
+        tn_styled_printf(out, TN_ROLE_DIM, "  %s: a bug; %s: intended; %s: the rest are bugs",
+                         tn_screen_key(view->screen, TN_ACT_CHANGE_IS_BUG),
+                         tn_screen_key(view->screen, TN_ACT_CHANGE_IS_INTENDED),
+                         tn_screen_key(view->screen, TN_ACT_APPROVE));
     if (checkpoint && view->following && view->page->id == TN_PAGE_BLOCKS)
         tn_styled_printf(out, TN_ROLE_DIM, "  %s, %s: this block; %s, %s: all",
                          tn_screen_key(view->screen, TN_ACT_APPROVE_BLOCK),

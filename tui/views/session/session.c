@@ -26,6 +26,7 @@ static const struct {
     [TN_PAGE_COVERAGE] = {&tn_coverage_page, TN_ACT_SHOW_COVERAGE},
     [TN_PAGE_HISTORY] = {&tn_history_page, TN_ACT_SHOW_HISTORY},
     [TN_PAGE_MODEL] = {&tn_model_page, TN_ACT_SHOW_MODEL},
+    [TN_PAGE_CHANGES] = {&tn_changes_page, TN_ACT_SHOW_CHANGES},
 };
 
 const cJSON *tn_view_checkpoint(const struct tn_session_view *view)
@@ -47,6 +48,10 @@ enum tn_page_id tn_view_current_page(const struct tn_session_view *view)
     const cJSON *checkpoint = tn_view_checkpoint(view);
     if (tn_field_is(checkpoint, "name", "save"))
         return TN_PAGE_SUITE;
+    if (tn_field_is(checkpoint, "name", "changes") ||
+        (tn_field_is(view->snapshot, "status", "failed") &&
+         tn_json_int(view->snapshot, "failing_kept", 0)))
+        return TN_PAGE_CHANGES;
     for (enum tn_page_id id = 0; id < TN_STAGE_PAGES; id++)
         if (tn_field_is(checkpoint ? checkpoint : view->snapshot, "stage", tn_stage_words[id].name))
             return id;
@@ -234,6 +239,8 @@ static const char *session_why_not(void *self, enum tn_action action)
         return view->ours ? "This is the present stage." : "This session is not running.";
     if (action == page_table[view->page->id].action && view->page->id >= TN_STAGE_PAGES)
         return "You are looking at it.";
+    if (action == TN_ACT_SHOW_CHANGES && !tn_json_first(tn_json_get(view->snapshot, "changes")))
+        return "No earlier test has failed.";
     if (action == TN_ACT_EDIT && !ops->can_edit)
         return "This cannot be edited. The requirements, the plan and each block can.";
     const char *reason = ops->why_not ? ops->why_not(view->page, action) : NULL;

@@ -344,6 +344,8 @@ const char *tn_view_why_not_steer(const struct tn_session_view *view, enum tn_ac
     switch (action) {
     case TN_ACT_APPROVE:
     case TN_ACT_REJECT:
+        if (action == TN_ACT_REJECT && tn_field_is(tn_view_checkpoint(view), "name", "changes"))
+            return "Here each test is a bug, or intended.";
         return tn_view_checkpoint(view) && view->checkpoint_ready ? NULL
                                                                   : "No checkpoint is waiting.";
     case TN_ACT_BACK:

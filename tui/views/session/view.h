@@ -20,6 +20,7 @@ enum tn_page_id {
     TN_PAGE_COVERAGE,
     TN_PAGE_HISTORY,
     TN_PAGE_MODEL,
+    TN_PAGE_CHANGES,
     TN_PAGE_COUNT,
     TN_STAGE_PAGES = TN_PAGE_SUITE
 };
@@ -58,7 +59,7 @@ struct tn_page_ops {
 };
 
 extern const struct tn_page_ops tn_document_page, tn_plan_page, tn_blocks_page, tn_tests_page,
-    tn_coverage_page, tn_history_page, tn_model_page;
+    tn_coverage_page, tn_history_page, tn_model_page, tn_changes_page;
 
 struct tn_session_view {
     struct tn_screen *screen;

@@ -1,0 +1,208 @@
+/* Runs the tests that were written for earlier code, and lists those that now fail. */
+#include "base/text.h"
+#include "flow/session/regressions.h"
+#include "flow/stages/flow.h"
+#include "suite/text/pieces.h"
+#include "suite/text/statements.h"
+
+enum { MAX_MISSING_NAMES = 200 };
+
+static bool has_kept_block(const struct tn_draft *work)
+{
+    TN_JSON_EACH (entry, work->entries)
+        if (tn_json_bool(entry, "kept", false))
+            return true;
+    return false;
+}
+
+bool tn_flow_is_kept(const struct tn_draft *work, const char *test)
+{
+    const char *id = *test ? tn_work_block_of(work, test) : NULL;
+    if (id)
+        return tn_json_bool(tn_work_known(work, id, test), "kept", false);
+    /* One that no block defines is the user's, unless it has just been taken out. */
+    char *suite = tn_blocks_text(&work->blocks);
+    char *name = tn_strndup(test, strcspn(test, ":["));
+    bool kept = (has_kept_block(work) || tn_work_has_loose_text(work)) &&
+                (!*test || tn_mentions(suite, name));
+    free(name);
+    free(suite);
+    return kept;
+}
+
+static bool has_users_text(const struct tn_draft *work)
+{
+    bool found = tn_work_has_loose_text(work);
+    TN_EACH (const struct tn_block, block, &work->blocks)
+        found |= tn_equal(tn_work_author(work, block->id), "developer");
+    return found;
+}
+
+static void describe(cJSON *regression, const struct tn_test_record *record, const char *otherwise)
+{
+    static const char *const keys[] = {"checked", "old", "new", "calls"};
+    for (size_t i = 0; i < TN_COUNT(keys); i++)
+        tn_json_set_copy(regression, keys[i], tn_json_get(record->change, keys[i]));
+    bool expected_to_fail = record->outcome == TN_TEST_XPASSED;
+    if (!tn_json_str(regression, "old", NULL))
+        tn_json_set_str(regression, "old",
+                        expected_to_fail ? "fails, and is marked as a suspected bug"
+                        : *record->name  ? "passes"
+                                         : "the file loads");
+    if (expected_to_fail || !tn_json_str(regression, "new", NULL))
+        tn_json_set_str(regression, "new", expected_to_fail ? "passes" : otherwise);
+}
+
+cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work,
+                               const struct tn_test_record *record)
+{
+    cJSON *list = tn_flow_list(flow, "changes");
+    cJSON *regression = NULL;
+    TN_JSON_EACH (each, list)
+        if (tn_equal(tn_json_str(each, "test", NULL), record->name) &&
+            !tn_json_bool(each, "recorded", false))
+            regression = each;
+    regression = regression ? regression : tn_json_push_object(list);
+    const char *id = *record->name ? tn_work_block_of(work, record->name) : NULL;
+    char *line = tn_failure_line(record);
+    tn_json_set_str(regression, "test", record->name);
+    tn_json_set_str(regression, "block", id);
+    tn_json_set_bool(regression, "yours",
+                     id ? !tn_work_is_tenons(work, id, record->name) : has_users_text(work));
+    describe(regression, record, line);
+    free(line);
+    if (id) {
+        char *code = tn_pieces_text(tn_work_body(work, id), record->name);
+        tn_json_set_str(regression, "code", code);
+        free(code);
+        tn_json_set_bool(tn_work_entry(work, id), "kept", true);
+        tn_json_set_bool(tn_work_test(work, id, record->name), "kept", true);
+    }
+    return regression;
+}
+
+void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results)
+{
+    cJSON *list = tn_flow_list(flow, "changes");
+    for (cJSON *each = list->child, *next; each && !results->collection_failed; each = next) {
+        const struct tn_test_record *record =
+            tn_results_find(results, tn_json_str(each, "test", ""));
+        next = each->next;
+        if (!tn_json_bool(each, "recorded", false) && !tn_json_bool(each, "unsteady", false) &&
+            (!record || tn_record_is_good(record)))
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, each));
+    }
+}
+
+/* The name that keeps the file from loading, or NULL. The caller frees. */
+static char *missing_name(const struct tn_results *results)
+{
+    const struct tn_test_record *record = tn_results_find(results, "");
+    const char *name = record ? tn_after_prefix(record->message, "cannot import name '") : NULL;
+    return name ? tn_strndup(name, strcspn(name, "'")) : NULL;
+}
+
+/* Runs the suite without the imports that fail, so that only the tests of those names do. */
+static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work,
+                            struct tn_results *out, struct tn_err *err)
+{
+    struct tn_run_options options = tn_flow_run_options(flow, true);
+    cJSON *missing = tn_json_set_array(tn_change_state(&flow->step), "missing_names");
+    struct tn_blocks blocks = {0};
+    tn_blocks_copy(&blocks, &work->blocks);
+    tn_rc rc = TN_OK;
+    for (bool again = true; again && rc == TN_OK;) {
+        char *text = tn_blocks_text(&blocks);
+        tn_results_release(out);
+        tn_host_emit_take(&flow->host, "tests_started", NULL);
+        rc = tn_suite_run(flow->subject, text, &options, out, err);
+        const struct tn_block *header = tn_blocks_find(&blocks, TN_HEADER);
+        char *name = missing_name(out);
+        char *less = name && header ? tn_pieces_trim_imports(header->body, "", name) : NULL;
+        again = less && !tn_equal(less, header->body) &&
+                cJSON_GetArraySize(missing) < MAX_MISSING_NAMES;
+        if (again) {
+            tn_names_add(missing, name);
+            tn_blocks_set(&blocks, TN_HEADER, less);
+        }
+        free(less);
+        free(name);
+        free(text);
+    }
+    tn_blocks_release(&blocks);
+    return rc;
+}
+
+static bool once_passed(const struct tn_draft *work, const char *test)
+{
+    const char *id = *test ? tn_work_block_of(work, test) : NULL;
+    return !id || tn_flow_is_kept(work, test) ||
+           tn_json_bool(tn_work_known(work, id, test), "passed_before", false);
+}
+
+static void explain(struct tn_flow *flow, const struct tn_results *results)
+{
+    size_t failing = tn_regressions_kept(tn_flow_state(flow, "changes"));
+    size_t all = results->records.len;
+    if (failing)
+        tn_change_explain(&flow->step, "%zu of %zu earlier test%s now fail%s", failing,
+                          TN_MAX(all, failing), tn_plural(all), failing == 1 ? "s" : "");
+    else
+        tn_change_explain(
+            &flow->step, "%zu earlier test%s still pass%s%s", all, tn_plural(all),
+            all == 1 ? "es" : "",
+            tn_flow_adds_tests(flow)
+                ? ""
+                : "; the code is as it was, so none is added (--more searches again)");
+}
+
+static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_results *results,
+                     struct tn_err *err)
+{
+    TN_TRY(tn_work_load(flow->session, work, err));
+    TN_TRY(run_what_loads(flow, work, results, err));
+    tn_flow_forget_mended(flow, results);
+    const cJSON *missing = tn_json_first(tn_flow_state(flow, "missing_names"));
+    TN_EACH (const struct tn_test_record, record, &results->records) {
+        if (tn_record_is_good(record) || !once_passed(work, record->name))
+            continue;
+        cJSON *regression = tn_flow_note_regression(flow, work, record);
+        for (const cJSON *name = missing; name; name = name->next)
+            if (tn_equal(record->error_type, "NameError") &&
+                tn_mentions(record->message, name->valuestring))
+                tn_json_set_strf(regression, "new", "%s can no longer be imported",
+                                 name->valuestring);
+    }
+    if (missing && !tn_regressions_kept(tn_flow_state(flow, "changes"))) {
+        char *message = tn_format("cannot import name '%s'", missing->valuestring);
+        struct tn_test_record record = {
+            .name = "", .error_type = "ImportError", .message = message};
+        tn_json_set_bool(tn_flow_note_regression(flow, work, &record), "yours", false);
+        free(message);
+    }
+    tn_work_store(work, &flow->step);
+    explain(flow, results);
+    return tn_flow_record_results(flow, results, err);
+}
+
+void tn_flow_ask_about_changes(struct tn_flow *flow, enum tn_stage next)
+{
+    size_t undecided = tn_regressions_undecided(tn_flow_state(flow, "changes"));
+    tn_change_go(&flow->step, next, undecided ? TN_CHECKPOINT_CHANGES : TN_CHECKPOINT_NONE);
+    tn_json_set_strf(flow->step.state, "prompt", "%zu test%s now fail%s", undecided,
+                     tn_plural(undecided), undecided == 1 ? "s" : "");
+}
+
+tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err)
+{
+    struct tn_draft work = {0};
+    struct tn_results results = {0};
+    tn_rc rc = recheck(flow, &work, &results, err);
+    flow->step.stage = TN_STAGE_COUNT;
+    flow->step.action = "proceed";
+    tn_json_set_str(tn_change_state(&flow->step), "recheck", NULL);
+    tn_flow_ask_about_changes(flow, tn_state_stage(flow->session->state));
+    tn_results_release(&results);
+    tn_work_release(&work);
+    return rc;
+}
