@@ -94,6 +94,29 @@ static void a_row_is_taken_out_by_its_id(void **state)
     assert_null(tn_pieces_remove_row(ROWS(ROW_A), "test_r[b]"));
 }
 
+#define GRADE(row)                                                                             \
+    "@pytest.mark.parametrize('x, expected', [\n    pytest.param(1, 'a', id='one'),\n    " row \
+    ",\n])\ndef test_g(x, expected):\n    result = g(x=x)\n    assert result.x == expected\n"
+
+static void a_row_takes_the_values_of_a_plain_test_of_its_shape(void **state)
+{
+    (void)state;
+    const char *old = GRADE("pytest.param(2, 'b', id='two')");
+    const char *plain = "def test_h():\n    result = g(x=2)\n    assert result.x == ['),', 3]\n";
+    assert_text_take(tn_pieces_update_row(old, "test_g[two]", plain),
+                     GRADE("pytest.param(2, ['),', 3], id='two')"));
+    assert_null(tn_pieces_update_row(old, "test_g[three]", plain));
+    static const char *const misfits[] = {
+        "def test_h():\n    result = g(x=2)\n    assert result.x is None\n",
+        "def test_h():\n    result = g(x=2)\n    assert result.x == result\n",
+        "def test_h():\n    result = g(x=2)\n    assert result.x == 1\n    assert result.y\n",
+        "@pytest.mark.xfail\ndef test_h():\n    result = g(x=2)\n    assert result.x == 1\n",
+        "def test_h():\n    result = g(",
+        ""};
+    for (size_t i = 0; i < TN_COUNT(misfits); i++)
+        assert_null(tn_pieces_update_row(old, "test_g[two]", misfits[i]));
+}
+
 static void a_repair_takes_out_the_one_recorded_assertion_that_failed(void **state)
 {
     (void)state;
@@ -340,6 +363,7 @@ int main(void)
         cmocka_unit_test(headers_merge_in_a_working_order),
         cmocka_unit_test(a_fixture_that_does_more_never_takes_away_what_the_old_one_did),
         cmocka_unit_test(a_row_is_taken_out_by_its_id),
+        cmocka_unit_test(a_row_takes_the_values_of_a_plain_test_of_its_shape),
         cmocka_unit_test(a_repair_takes_out_the_one_recorded_assertion_that_failed),
         cmocka_unit_test(imports_that_nothing_uses_are_trimmed),
         cmocka_unit_test(requirements_are_read_as_people_type_them),

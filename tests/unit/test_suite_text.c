@@ -246,7 +246,7 @@ static void a_fingerprint_tells_an_edit_from_a_reformatting(void **state)
         free(edited);
     }
     /* Delivered files hold these values. */
-    assert_int_equal(fingerprint("x = (1,)  # y\n"), 0);
+    assert_int_equal(fingerprint("x = (1,)  # y\n"), 0xf5d613b2);
     assert_int_equal(tn_format1_fingerprint("x = 1\n"), 0xcd78376f);
 }
 

@@ -129,7 +129,9 @@ static void put_changes(struct tn_buf *out, const cJSON *changes)
         const char *test = tn_json_str(change, "test", "");
         tn_buf_printf(out, "%s %s%s\n", accepted ? "accepted " : "now fails",
                       *test ? test : "the whole file",
-                      tn_json_bool(change, "yours", false) ? " (yours)" : "");
+                      tn_json_bool(change, "yours", false)     ? " (yours)"
+                      : tn_json_bool(change, "removed", false) ? " (removed)"
+                                                               : "");
         if (tn_json_str(change, "checked", NULL))
             tn_buf_printf(out, "          %s\n", tn_json_str(change, "checked", ""));
         tn_buf_printf(out, "     old  %s\n     new  %s\n\n", tn_json_str(change, "old", ""),

@@ -33,6 +33,7 @@ cJSON *tn_regressions_shown(const cJSON *list)
         for (size_t i = 0; i < TN_COUNT(texts); i++)
             tn_json_set_str(item, texts[i], tn_json_str(each, texts[i], NULL));
         tn_json_set_bool(item, "yours", tn_json_bool(each, "yours", false));
+        tn_json_set_bool(item, "removed", tn_json_bool(each, "removed", false));
     }
     return shown;
 }

@@ -19,78 +19,98 @@ static bool is_of(const cJSON *regression, const char *function)
 struct outdated {
     char *name;
     char *id;
-    char *rest; /* its text without the accepted rows; "" once nothing is left */
-    struct tn_strvec calls;
+    char *rest; /* its text as it is to be; "" if nothing is left of it */
+    bool raised;
+    bool is_derived; /* it says what is right, so the search takes it anew from where it came */
     bool some_row_is_kept;
+    bool is_recorded_whole; /* as it must be when its rows have no ids */
 };
 
-static void take_row(struct outdated *test, cJSON *regression)
-{
-    char *rest = tn_pieces_remove_row(test->rest, tn_json_str(regression, "test", ""));
-    if (!rest && test->some_row_is_kept) {
-        tn_json_set_str(regression, "verdict", "bug");
-        tn_json_set_bool(regression, "yours", true);
-        return;
-    }
-    free(test->rest);
-    test->rest = rest ? rest : tn_strdup("");
-    tn_json_strings(tn_json_get(regression, "calls"), &test->calls);
-    tn_json_set_bool(regression, "recorded", true);
-}
-
 /* A test that is replaced by one of its own kind keeps its name. */
-static void put_successors(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
-                           bool raised)
+static void put_successor(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
+                          const struct tn_found_test *found)
 {
-    struct tn_found_test found;
-    bool name_is_free = !*test->rest && !strchr(test->name, ':');
-    while (flow->search && tn_search_take_test(flow->search, &found)) {
-        bool inherits = name_is_free && found.about->raises == raised && !found.about->suspicion;
-        char *name = inherits ? tn_strdup(test->name) : tn_work_free_name(work, found.about->name);
-        char *text = tn_flow_register_test(flow, work, test->id, name, &found);
-        char *both = tn_pieces_append(test->rest, text);
-        name_is_free &= !inherits;
-        free(test->rest);
-        test->rest = both;
-        free(text);
-        free(name);
-        tn_found_test_release(&found);
-    }
+    bool inherits = !*test->rest && !strchr(test->name, ':') &&
+                    found->about->raises == test->raised && !found->about->suspicion;
+    char *name = inherits ? tn_strdup(test->name) : tn_work_free_name(work, found->about->name);
+    char *text = tn_flow_register_test(flow, work, test->id, name, found);
+    if (inherits)
+        tn_set_string(&test->rest, text);
+    else
+        tn_work_revise_take(work, test->id, tn_pieces_append(tn_work_body(work, test->id), text));
+    free(text);
+    free(name);
 }
 
 static tn_rc record_again(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
-                          struct tn_err *err)
+                          cJSON *regression, struct tn_err *err)
+{
+    const char *row = tn_json_str(regression, "test", "");
+    char *less = tn_pieces_remove_row(test->rest, row);
+    if (!less && test->some_row_is_kept) {
+        tn_json_set_str(regression, "verdict", "bug");
+        tn_json_set_bool(regression, "yours", true);
+        return TN_OK;
+    }
+    tn_json_set_bool(regression, "recorded", true);
+    if (test->is_recorded_whole) {
+        free(less);
+        return TN_OK;
+    }
+    test->is_recorded_whole = !less;
+    char *before = test->rest;
+    test->rest = less ? less : tn_strdup("");
+    struct tn_strvec calls = {0};
+    tn_json_strings(tn_json_get(regression, "calls"), &calls);
+    tn_rc rc = TN_OK;
+    if (calls.len && !test->is_derived && (rc = tn_flow_start_search(flow, err)) == TN_OK)
+        rc = tn_flow_tolerate(flow, "recording a change",
+                              tn_search_record(flow->search, &calls, err), err);
+    struct tn_found_test found;
+    size_t count = 0;
+    for (; rc == TN_OK && flow->search && tn_search_take_test(flow->search, &found); count++) {
+        char *updated = count ? NULL : tn_pieces_update_row(before, row, found.text);
+        if (updated)
+            tn_set_string(&test->rest, updated);
+        else
+            put_successor(flow, work, test, &found);
+        free(updated);
+        tn_found_test_release(&found);
+    }
+    tn_json_set_bool(regression, "removed", !count);
+    tn_strvec_release(&calls);
+    free(before);
+    return rc;
+}
+
+static void put_in_place(struct tn_draft *work, const struct outdated *test)
+{
+    const char *body = tn_work_body(work, test->id);
+    char *changed = *test->rest ? tn_pieces_replace(body, test->name, test->rest)
+                                : tn_pieces_remove(body, test->name);
+    if (*test->rest)
+        tn_json_set_int(tn_work_test(work, test->id, test->name), "fingerprint",
+                        tn_test_fingerprint(changed, test->name));
+    else
+        cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_work_entry(work, test->id), "tests"),
+                                                test->name);
+    tn_work_revise_take(work, test->id, changed);
+}
+
+static tn_rc renew(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
+                   struct tn_err *err)
 {
     cJSON *list = tn_flow_list(flow, "changes");
-    bool raised = strstr(test->rest, "pytest.raises(");
     const char *source = tn_json_str(tn_work_known(work, test->id, test->name), "specified_by", "");
-    /* These say what is right, so the search takes them anew from where they came. */
-    bool derived = tn_equal(source, "docstring") || tn_equal(source, "oracle");
+    test->rest = tn_pieces_text(tn_work_body(work, test->id), test->name);
+    test->raised = strstr(test->rest, "pytest.raises(");
+    test->is_derived = tn_equal(source, "docstring") || tn_equal(source, "oracle");
     TN_JSON_EACH (each, list)
         test->some_row_is_kept |= is_of(each, test->name) && tn_regression_is_kept(each);
     TN_JSON_EACH (each, list)
         if (is_of(each, test->name) && is_due(each))
-            take_row(test, each);
-    if (!*test->rest)
-        cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_work_entry(work, test->id), "tests"),
-                                                test->name);
-    if (test->calls.len && !derived) {
-        TN_TRY(tn_flow_start_search(flow, err));
-        TN_TRY(tn_flow_tolerate(flow, "recording a change",
-                                tn_search_record(flow->search, &test->calls, err), err));
-    }
-    if (strchr(test->name, ':')) {
-        put_successors(flow, work, test, raised);
-        char *less = tn_pieces_remove(tn_work_body(work, test->id), test->name);
-        tn_work_revise_take(work, test->id, tn_pieces_append(less, test->rest));
-        free(less);
-        return TN_OK;
-    }
-    put_successors(flow, work, test, raised);
-    const char *body = tn_work_body(work, test->id);
-    tn_work_revise_take(work, test->id,
-                        *test->rest ? tn_pieces_replace(body, test->name, test->rest)
-                                    : tn_pieces_remove(body, test->name));
+            TN_TRY(record_again(flow, work, test, each, err));
+    put_in_place(work, test);
     return TN_OK;
 }
 
@@ -100,16 +120,13 @@ static tn_rc accept_test(struct tn_flow *flow, struct tn_draft *work, cJSON *reg
     struct outdated test = {.name = tn_test_function_name(tn_json_str(regression, "test", ""))};
     test.id = tn_strdup(tn_work_block_of(work, test.name));
     tn_rc rc = TN_OK;
-    if (test.id && tn_work_is_tenons(work, test.id, test.name)) {
-        test.rest = tn_pieces_text(tn_work_body(work, test.id), test.name);
-        rc = record_again(flow, work, &test, err);
-    } else {
+    if (test.id && tn_work_is_tenons(work, test.id, test.name))
+        rc = renew(flow, work, &test, err);
+    else
         tn_json_set_bool(regression, "recorded", true); /* the developer has seen to it */
-    }
     free(test.name);
     free(test.id);
     free(test.rest);
-    tn_strvec_release(&test.calls);
     return rc;
 }
 

@@ -122,63 +122,6 @@ char *tn_pieces_remove(const char *text, const char *test)
     return tn_splice(text, found.start, found.end, "");
 }
 
-/* Past the bracket that closes the first one opened from here on. */
-static const char *skip_call(const char *at)
-{
-    for (int depth = 0; *at;) {
-        if (*at == '"' || *at == '\'') {
-            at = tn_skip_python_string(at);
-        } else if (*at == '#') {
-            at += strcspn(at, "\n");
-        } else {
-            depth += strchr("([{", *at) != NULL;
-            if (strchr(")]}", *at++) && --depth == 0)
-                break;
-        }
-    }
-    return at;
-}
-
-static bool has_id(const char *row, const char *end, struct tn_span id)
-{
-    bool found = false;
-    for (const char *quote = "\"'"; *quote; quote++) {
-        char *argument = tn_format("id=%c%.*s%c", *quote, TN_SPAN(id), *quote);
-        found |= memmem(row, (size_t)(end - row), argument, strlen(argument)) != NULL;
-        free(argument);
-    }
-    return found;
-}
-
-char *tn_pieces_remove_row(const char *text, const char *test)
-{
-    static const char ROW[] = "pytest.param(";
-    struct tn_text_statement found, owner;
-    const char *bracket = strchr(test, '[');
-    if (!bracket || !tn_ends_with(test, "]") || !find_test(text, test, &found, &owner))
-        return NULL;
-    struct tn_span id = {bracket + 1, strlen(bracket) - 2};
-    const char *from = NULL, *to = NULL;
-    size_t rows = 0;
-    for (const char *at = found.start; (at = strstr(at, ROW)) && at < found.head; rows++) {
-        const char *end = skip_call(at);
-        if (has_id(at, end, id))
-            from = at, to = end;
-        at = end;
-    }
-    if (!from)
-        return NULL;
-    if (rows == 1)
-        return tn_pieces_remove(text, test);
-    to += *to == ',';
-    to += strspn(to, " ");
-    const char *line = from;
-    while (line > text && (line[-1] == ' ' || line[-1] == '\t'))
-        line--;
-    bool alone = *to == '\n' && line > text && line[-1] == '\n';
-    return tn_splice(text, alone ? line : from, to + alone, "");
-}
-
 static bool is_assertion(const char *line)
 {
     const char *call = line;

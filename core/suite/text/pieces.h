@@ -19,6 +19,9 @@ char *tn_pieces_decorate(const char *text, const char *test, const char *decorat
 /* Takes out the pytest.param whose id is the test's "[row]"; with the last one, the test. NULL also
  * if there is no such row. */
 char *tn_pieces_remove_row(const char *text, const char *test);
+/* Gives that row the values with which the test would be `plain`, a test without rows. NULL also if
+ * there are no such values. */
+char *tn_pieces_update_row(const char *text, const char *test, const char *plain);
 /* NULL also if the test has no such assertion, or would check nothing without it. */
 char *tn_pieces_remove_assertion(const char *text, const char *test, const char *assertion);
 

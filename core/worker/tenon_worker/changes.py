@@ -11,6 +11,8 @@ from typing import Any
 from . import Message
 
 _MAX_VALUE = 300
+_FEW_ITEMS = 6
+_CONSUMERS = ("list", "tuple", "next", "sorted")
 _SIMPLE = (ast.Assert, ast.Expr, ast.Assign, ast.Return)
 
 
@@ -19,9 +21,31 @@ def _short(text: str) -> str:
     return text if len(text) <= _MAX_VALUE else text[: _MAX_VALUE - 3] + "..."
 
 
-def _pair(expected: object, got: object) -> tuple[str, str]:
+def _first_difference(expected: Any, got: object) -> tuple[str, str] | None:
+    """Of two long lists, the first item that differs. `expected` may be a `pytest.approx`."""
+    items = getattr(expected, "expected", expected)
+    if not (type(items) is type(got) is list and len(items) == len(got) > _FEW_ITEMS):
+        return None
+    single = copy.copy(expected)
+    wrong = []
+    for index, (old, new) in enumerate(zip(items, got)):
+        if items is not expected:
+            single.expected = [old]
+        if [new] != ([old] if items is expected else single):
+            wrong.append(index)
+    at = wrong[0]
+    return (
+        _short(f"[{at}] is {items[at]!r}"),
+        _short(f"[{at}] is {got[at]!r} ({len(wrong)} of {len(items)} items differ)"),
+    )
+
+
+def _pair(expected: Any, got: object) -> tuple[str, str]:
     """Long values are shown from just before the place where they part."""
-    old, new = repr(expected), repr(got)
+    is_approx = type(expected).__module__.startswith("_pytest")
+    if (is_approx or type(expected) is list) and (items := _first_difference(expected, got)):
+        return items
+    old, new = repr(expected.expected if is_approx else expected), repr(got)
     same = next((i for i, (a, b) in enumerate(zip(old, new)) if a != b), min(len(old), len(new)))
     if same > _MAX_VALUE // 2:
         old, new = "..." + old[same - 40 :], "..." + new[same - 40 :]
@@ -36,22 +60,30 @@ class _Substitute(ast.NodeTransformer):
         return self._values.get(node.id, node) if isinstance(node.ctx, ast.Load) else node
 
 
-def _row(function: ast.FunctionDef, item: Any) -> dict[str, ast.expr]:
-    """The test's parameters, as its row spells them if that can be found."""
+def _rows(function: ast.FunctionDef, item: Any) -> list[dict[str, ast.expr]]:
+    """The test's parameters, as its row spells them if that can be found. A row with no id cannot
+    be replaced alone, so the other rows of its table follow it."""
     spec = getattr(item, "callspec", None)
     if spec is None:
-        return {}
-    for mark in function.decorator_list:
-        for node in ast.walk(mark) if isinstance(mark, ast.Call) and mark.args else ():
-            if isinstance(node, ast.Call) and any(
-                word.arg == "id" and getattr(word.value, "value", None) == spec.id
-                for word in node.keywords
-            ):
-                assert isinstance(mark, ast.Call)
-                names = ast.literal_eval(mark.args[0])
-                names = names.replace(",", " ").split() if isinstance(names, str) else names
-                return dict(zip(names, node.args))
-    return {name: ast.Constant(value) for name, value in spec.params.items()}
+        return [{}]
+    marks = [
+        mark
+        for mark in function.decorator_list
+        if isinstance(mark, ast.Call) and ast.unparse(mark.func).endswith("parametrize")
+    ]
+    table = getattr(marks[0].args[-1], "elts", []) if len(marks) == 1 and marks[0].args else []
+    if not table:
+        return [{name: ast.Constant(value) for name, value in spec.params.items()}]
+    names = ast.literal_eval(marks[0].args[0])
+    names = names.replace(",", " ").split() if isinstance(names, str) else names
+    rows = []
+    for row in table:
+        is_param = isinstance(row, ast.Call) and ast.unparse(row.func) == "pytest.param"
+        rows.append(dict(zip(names, row.args if is_param else row.elts if names[1:] else [row])))
+    index = spec.indices[names[0]]
+    own = rows.pop(index)
+    has_id = any(word.arg == "id" for word in getattr(table[index], "keywords", ()))
+    return [own] if has_id else [own, *rows]
 
 
 def _expectation(statement: ast.stmt) -> ast.Call | None:
@@ -85,35 +117,44 @@ def _actions(body: list[ast.stmt]) -> list[ast.stmt]:
     return kept
 
 
+def _call_in(subject: ast.expr) -> ast.expr | None:
+    """The call that an assertion makes itself; None if it only looks at what is there."""
+    if isinstance(subject, ast.UnaryOp):
+        return _call_in(subject.operand)
+    if isinstance(subject, (ast.Attribute, ast.Subscript)):
+        return _call_in(subject.value)
+    if not isinstance(subject, ast.Call):
+        return None
+    function = getattr(subject.func, "id", "")
+    if hasattr(builtins, function) and function not in _CONSUMERS:
+        return _call_in(subject.args[0]) if subject.args else None
+    names = {name.id for name in ast.walk(subject) if isinstance(name, ast.Name)}
+    return None if names & {"result", "capsys"} else subject
+
+
 def _calls(body: list[ast.stmt]) -> list[str]:
     """The test without its checks; once for each assertion, where those make the calls."""
-
-    def calls_code(node: ast.expr) -> bool:
-        names = {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
-        return (
-            isinstance(node, ast.Call)
-            and not hasattr(builtins, getattr(node.func, "id", ""))
-            and not names & {"result", "capsys"}
-        )
-
-    asserted = [(i, subject) for i, each in enumerate(body) if (subject := _subject(each))]
-    if asserted and all(calls_code(subject) for _, subject in asserted):
-        cases = [[*_actions(body[:i]), ast.Expr(subject)] for i, subject in asserted]
-    else:
-        cases = [_actions(body)]
-    return ["\n".join(map(ast.unparse, case)) for case in cases if case]
+    made = [(i, _call_in(subject)) for i, each in enumerate(body) if (subject := _subject(each))]
+    cases = [[*_actions(body[:i]), ast.Expr(call)] for i, call in made if call]
+    if not made or len(cases) < len(made):
+        cases.insert(0, _actions(body))
+    return list(dict.fromkeys("\n".join(map(ast.unparse, case)) for case in cases if case))
 
 
 def _spell(node: ast.expr, before: list[ast.stmt]) -> str:
     """An expression with each call in place of the variable that took its result, where nothing
-    has used that variable since."""
+    has used that variable since; else with the statement that came last."""
+    actions = _actions(before)
     values: dict[str, ast.expr] = {}
-    for action in _actions(before):
+    for action in actions:
         for name in ast.walk(action):
             values.pop(getattr(name, "id", ""), None)
         if isinstance(action, ast.Assign) and isinstance(action.targets[0], ast.Name):
             values[action.targets[0].id] = action.value
-    return _short(ast.unparse(_Substitute(values).visit(copy.deepcopy(node))))
+    text = ast.unparse(_Substitute(values).visit(copy.deepcopy(node)))
+    if actions and text == ast.unparse(node) and not _call_in(node):
+        text += f" after {ast.unparse(actions[-1])}"
+    return _short(text)
 
 
 def _difference(
@@ -169,7 +210,6 @@ def describe(
         if isinstance(node, ast.FunctionDef)
         and first in (node.lineno, *(each.lineno for each in node.decorator_list))
     )
-    substitute = _Substitute(_row(function, item))
-    body = [substitute.visit(statement) for statement in function.body]
-    difference = _difference(body, line, error, compared) if error else {}
-    return {"calls": _calls(body), **difference}
+    bodies = [_Substitute(row).visit(copy.deepcopy(function)).body for row in _rows(function, item)]
+    difference = _difference(bodies[0], line, error, compared) if error else {}
+    return {"calls": [call for body in bodies for call in _calls(body)], **difference}
