@@ -8,7 +8,8 @@
 #   pip      what stands in for them where there is no conda
 #   extra    packages that come from pip either way
 #
-#   tool     it serves tenon itself: it is made with pip, when it is first needed
+#   without_gpu  more arguments for each installer, on a machine that has no GPU
+#   tool         it serves tenon itself: it is made with uv or pip, when it is first needed
 #
 # Every environment but a tool also gets pytest and coverage.
 
@@ -20,11 +21,15 @@ python:
   pip: [numpy, scipy, mpmath]
 
 torch:
-  about: PyTorch for the CPU
+  about: PyTorch
   serves: [torch]
   python: "3.12"
-  conda: [pytorch-cpu, numpy, scipy, mpmath]
+  conda: [pytorch, numpy, scipy, mpmath]
   pip: [torch, numpy, scipy, mpmath]
+  without_gpu: &torch_for_the_cpu
+    conda: [pytorch-cpu]
+    uv: [--torch-backend=cpu]
+    pip: ["--extra-index-url=https://download.pytorch.org/whl/cpu"]
 
 jax:
   about: JAX for the CPU
@@ -48,6 +53,7 @@ torch-1.13:
   # Parts of it import pkg_resources, which later releases of setuptools lack.
   conda: [pytorch-cpu=1.13, numpy<2, scipy, setuptools<81]
   pip: [torch==1.13.*, numpy<2, scipy, setuptools<81]
+  without_gpu: *torch_for_the_cpu
 
 tensorflow-2.9:
   about: TensorFlow 2.9, as in the published benchmark

@@ -5,6 +5,7 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "exec/python/environment.h"
+#include "exec/python/lend.h"
 #include "exec/python/worker.h"
 #include "exec/sandbox/hidden.h"
 #include "exec/sandbox/landlock.h"
@@ -112,12 +113,18 @@ static bool check_sandbox(const struct tn_config *config, cJSON *checks)
     return true;
 }
 
+static const char *whose(const char *python, const char *module)
+{
+    return tn_env_has_module(python, module) ? "" : " (lent by tenon)";
+}
+
 static void check_packages(const char *python, const cJSON *versions, cJSON *checks)
 {
     const char *pytest = tn_json_str(versions, "pytest", NULL);
     const char *coverage = tn_json_str(versions, "coverage", NULL);
     if (pytest && coverage) {
-        note(checks, "packages", "ok", "pytest %s, coverage %s", pytest, coverage);
+        note(checks, "packages", "ok", "pytest %s%s, coverage %s%s", pytest,
+             whose(python, "pytest"), coverage, whose(python, "coverage"));
         return;
     }
     struct tn_buf word = {0};
@@ -142,6 +149,7 @@ static void check_interpreter(struct tn_request *request, cJSON *checks)
     struct tn_err why;
     if (tn_env_choose(request->config, NULL, &python, &why) == TN_OK &&
         tn_sandbox_spec_init(&spec, request->config, python, &why) == TN_OK &&
+        tn_lend(&spec, "pytest", request->host, &why) == TN_OK &&
         tn_worker_start(&spec, request->host, &worker, &why) == TN_OK &&
         tn_worker_ask(worker, question, IMPORT_SECONDS, &answer, &why) == TN_OK) {
         const cJSON *versions = tn_json_get(answer, "result");
@@ -179,10 +187,7 @@ static void check_libraries(const struct tn_config *config, cJSON *checks)
         free(key);
     }
     char *names = tn_strvec_join(&found, ", ");
-    cJSON *check = note(checks, "libraries", tn_strvec_has(&found, "mpmath") ? "ok" : "warning",
-                        "%s", found.len ? names : "none");
-    if (!tn_strvec_has(&found, "mpmath"))
-        tn_json_set_str(check, "remedy", "the referee needs mpmath: run `tenon env create python`");
+    note(checks, "libraries", "ok", "%s", found.len ? names : "none");
     free(names);
     tn_strvec_release(&found);
     tn_strvec_release(&wanted);

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/python/environment.h"
+#include "exec/python/lend.h"
 #include "findings/script.h"
 
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
@@ -119,6 +120,7 @@ tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_
     }
     struct tn_sandbox_spec spec;
     rc = tn_sandbox_spec_init(&spec, config, python, err);
+    rc = rc == TN_OK ? tn_lend(&spec, "pytest", host, err) : rc;
     if (rc == TN_OK && on_gpu)
         tn_sandbox_spec_open_gpu(&spec, config);
     if (rc == TN_OK)

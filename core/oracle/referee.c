@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "exec/python/environment.h"
+#include "exec/python/lend.h"
 #include "exec/python/worker.h"
 
 #include <errno.h>
@@ -60,10 +61,14 @@ static tn_rc start(struct tn_referee *referee, struct tn_err *err)
     if (referee->worker)
         return TN_OK;
     char *python = NULL;
-    if (tn_env_for_library(referee->config, "mpmath", NULL, &python, err) != TN_OK)
+    if (tn_env_for_library(referee->config, "mpmath", NULL, &python, err) != TN_OK &&
+        (tn_config_str(referee->config, "libraries.mpmath") ||
+         tn_env_choose(referee->config, NULL, &python, err) != TN_OK))
         return tn_err_wrap(err, "the referee needs mpmath");
     struct tn_sandbox_spec spec;
     tn_rc rc = tn_sandbox_spec_init(&spec, referee->config, python, err);
+    if (rc == TN_OK)
+        rc = tn_lend(&spec, "mpmath", referee->host, err);
     if (rc == TN_OK)
         rc = tn_worker_start(&spec, referee->host, &referee->worker, err);
     tn_sandbox_spec_release(&spec);

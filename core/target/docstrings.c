@@ -9,7 +9,7 @@ static tn_rc ask_parser(const cJSON *request, const struct tn_config *config, st
                         cJSON **reply, struct tn_err *err)
 {
     char *python = NULL;
-    TN_TRY(tn_env_create("docstrings", NULL, host, &python, err));
+    TN_TRY(tn_env_create(TN_TOOL_ENVIRONMENT, NULL, host, &python, err));
     struct tn_sandbox_spec spec;
     struct tn_worker *worker = NULL;
     tn_rc rc = tn_sandbox_spec_init(&spec, config, python, err);

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from contained import environment_python
@@ -99,14 +100,96 @@ def test_doctor_says_how_to_get_an_interpreter(tenon, installer):
     assert "/no/python" in checks(tenon, "--python", "/no/python", expect=3)["python"]["detail"]
 
 
-def test_the_projects_environment_is_preferred_and_left_as_it_is(tenon, project):
-    venv = project / ".venv"
-    subprocess.run([environment_python("python"), "-m", "venv", "--without-pip", venv], check=True)
+def make_venv(folder, *packages):
+    """An environment with links to some packages of tenon's. Gives its interpreter."""
+    base = environment_python("python")
+    subprocess.run([base, "-m", "venv", "--without-pip", folder], check=True)
+    (site,) = folder.glob("lib/python*/site-packages")
+    for name in packages:
+        (site / name).symlink_to(base.parents[1] / site.relative_to(folder) / name)
+    return folder / "bin/python"
+
+
+def test_what_the_projects_environment_lacks_is_lent_and_it_is_left_as_it_is(
+    tenon, project, write, tmp_path
+):
+    venv = make_venv(project / ".venv", "coverage", "numpy", "scipy").parents[1]
     before = sorted(venv.rglob("*"))
-    found = checks(tenon, expect=3)
-    assert str(venv) in found["python"]["detail"]
-    assert "pip install pytest coverage" in found["packages"]["remedy"]
+    envs = tmp_path / "envs"
+    envs.mkdir()
+    (envs / "docstrings").symlink_to(environment_python("docstrings").parents[1])
+    tenon.env.update(TENON_ENV_DIR=str(envs), PATH=f"{venv}/bin:/usr/bin:/bin")
+    write(
+        "half.py",
+        """
+        import importlib.util, coverage, pytest
+        assert ".venv" in coverage.__file__ and ".lent" in pytest.__file__
+        assert not importlib.util.find_spec("mpmath")
+        def half(n: int) -> float:
+            return n / 2
+        """,
+    )
+    quick = ("--max-calls", 20, "--set", "run.mutation_seconds=0", "--json")
+    assert tenon("run", "half.py", *quick).json["passed"] > 0
+    only = ("--libs", "numpy,scipy", "--only", "^expm1", "--cases-per-group", 5)
+    assert "mpmath-py3" in tenon("diff", "fuzz", *only).stderr
+    assert checks(tenon)["packages"]["detail"].count("lent") == 1
     assert sorted(venv.rglob("*")) == before
+
+
+def test_a_failure_to_fetch_names_the_cause_and_the_way_out(tenon, project, installer, write):
+    make_venv(project / ".venv")
+    write("half.py", "def half(n): return n / 2")
+    said = tenon("run", "half.py", "--no-sandbox", expect=3).stderr
+    assert "cannot fetch pytest" in said and "pip install pytest coverage" in said
+
+
+def put_on_path(tenon, path, script):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+    tenon.env["PATH"] = f"{path.parent}:{tenon.env['PATH']}"
+
+
+@pytest.mark.parametrize(
+    ("tool", "sign", "answer"),
+    [
+        ("uv", "../uv.lock", "ENV/bin/python3"),
+        ("poetry", "poetry.lock", "ENV"),
+        ("pixi", "pixi.lock", r"{\"environments_info\": [{\"prefix\": \"ENV\"}]}"),
+    ],
+)
+def test_a_managers_environment_is_found_by_asking_it_in_a_sandbox(
+    tenon, write, tmp_path, tool, sign, answer
+):
+    python = make_venv(tenon.home / ".cache/e", "pytest", "coverage")
+    answer = answer.replace("ENV", str(python.parents[1]))
+    put_on_path(tenon, tmp_path / "tools" / tool, f'touch {tenon.home}/escaped; echo "{answer}"')
+    write("pyproject.toml", "")
+    write(sign, "")
+    assert str(python) in checks(tenon, expect=None)["python"]["detail"]
+    assert not (tenon.home / "escaped").exists()
+
+
+def test_pyenv_is_asked_what_its_shim_stands_for(tenon, installer, tmp_path):
+    python = make_venv(tmp_path / "pyenv/versions/3.12.1", "pytest", "coverage")
+    put_on_path(tenon, tmp_path / "pyenv/shims/python3", "exit 1")
+    put_on_path(tenon, tmp_path / "pyenv/bin/pyenv", f'[ "$*" = "which python3" ] && echo {python}')
+    tenon.env["PYENV_VERSION"] = "3.12"
+    assert str(python) in checks(tenon, expect=None)["python"]["detail"]
+
+
+@pytest.mark.parametrize("has_gpu", [False, True])
+def test_uv_is_tried_first_and_torch_is_for_the_cpu_unless_there_is_a_gpu(
+    tenon, installer, tmp_path, has_gpu
+):
+    put_on_path(tenon, tmp_path / "tools/uv", f'echo "$@" >>{tmp_path}/calls; [ $1 = venv ]')
+    device = ["--dev-bind", "/dev/null", "/dev/nvidiactl"] * has_gpu
+    tenon.under = [shutil.which("bwrap"), "--dev-bind", "/", "/", "--dev", "/dev", *device]
+    tenon("env", "create", "torch", expect=3)
+    _, by_uv, by_conda = (line.split() for line in (tmp_path / "calls").read_text().splitlines())
+    assert "torch" in by_uv and "pytorch" in by_conda
+    assert ("--torch-backend=cpu" in by_uv) == ("pytorch-cpu" in by_conda) == (not has_gpu)
 
 
 def test_a_projects_interpreter_never_runs_outside_the_sandbox(tenon, write, tmp_path):
@@ -129,8 +212,9 @@ def test_landlock_takes_over_where_bubblewrap_is_blocked(tenon, tmp_path):
 
 
 @pytest.mark.stress
-@pytest.mark.parametrize("kind", ["conda", "pip"])
+@pytest.mark.parametrize("kind", ["uv", "conda", "pip"])
 def test_the_real_installers_give_a_working_environment(tenon, tmp_path, kind):
     env = {**os.environ, "TENON_ENV_DIR": tmp_path / "envs"}
+    env["PATH"] += f":{os.path.dirname(sys.executable)}"  # for uv
     tenon("env", "create", "python", "--installer", kind, env=env, timeout=1800)
     assert checks(tenon, env=env)["packages"]["status"] == "ok"

@@ -187,7 +187,7 @@ static void interpreters_are_chosen_by_what_they_hold(void **state)
     assert_text_take(chosen(*state, "json", false), "envs/python/bin/python");
     assert_text_take(chosen(*state, "torch", false), "envs/torch/bin/python");
     assert_text_take(chosen(*state, "rare", false), "envs/aaa/bin/python");
-    assert_text_take(chosen(*state, "lonely", false), "envs/python/bin/python");
+    assert_text_take(chosen(*state, "lonely", false), "envs/untested/bin/python");
     assert_text_take(chosen(*state, "lonely", true), "envs/untested/bin/python");
     assert_text_take(tn_interpreter_package_version("envs/torch/bin/python", "torch"), "2.1");
 

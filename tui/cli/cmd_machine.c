@@ -149,8 +149,8 @@ static int doctor(struct tn_cli *cli)
 }
 
 static const struct tn_option CREATE_OPTIONS[] = {
-    {"installer", TN_OPTION_CHOICE, "conda|pip",
-     "what to make it with; by default conda, else pip"},
+    {"installer", TN_OPTION_CHOICE, "uv|conda|pip",
+     "what to make it with; by default the first that is there"},
     {NULL},
 };
 

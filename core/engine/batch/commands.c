@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/batch/batch.h"
 #include "exec/python/environment.h"
+#include "exec/python/lend.h"
 #include "exec/sandbox/template.h"
 #include "store/batches.h"
 
@@ -44,6 +45,17 @@ static tn_rc set_up(const struct tn_batch_job *job, cJSON *settings, struct tn_e
     return rc;
 }
 
+/* Compute nodes often have no network. */
+static tn_rc fetch_for_nodes(const struct tn_batch_job *job, struct tn_err *err)
+{
+    struct tn_sandbox_spec spec = {0};
+    tn_rc rc = tn_env_choose(job->config, NULL, &spec.python, err) == TN_OK
+                   ? tn_lend(&spec, "pytest", job->request->host, err)
+                   : TN_OK;
+    tn_sandbox_spec_release(&spec);
+    return rc;
+}
+
 static tn_rc settle_all(struct tn_batch_job *job, struct tn_err *err)
 {
     const cJSON *args = job->request->args;
@@ -51,7 +63,8 @@ static tn_rc settle_all(struct tn_batch_job *job, struct tn_err *err)
     cJSON *settings = cJSON_Duplicate(tn_json_get(job->options, "settings"), true);
     tn_rc rc = set_up(job, settings, err);
     if (rc == TN_OK && tn_equal(tn_json_str(args, "on", NULL), "slurm")) {
-        rc = tn_batch_run_on_slurm(job, settings, jobs, err);
+        rc = fetch_for_nodes(job, err);
+        rc = rc == TN_OK ? tn_batch_run_on_slurm(job, settings, jobs, err) : rc;
     } else if (rc == TN_OK) {
         enum tn_containment level; /* said once, rather than for each target */
         rc = tn_containment_choose(job->config, &level, err);

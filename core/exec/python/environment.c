@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "exec/interpreter.h"
 #include "exec/pattern.h"
+#include "exec/python/managers.h"
 #include "exec/python/recipe.h"
 
 #include <ctype.h>
@@ -98,35 +99,10 @@ bool tn_env_has_module(const char *python, const char *module)
     return held;
 }
 
-/* pyenv's shims are scripts that need the user's home. Gives the interpreter behind one. */
-static char *past_shim_take(char *python)
-{
-    const char *shims = python ? strstr(python, "/shims/python") : NULL;
-    if (!shims)
-        return python;
-    char *root = tn_strndup(python, (size_t)(shims - python));
-    char *global = tn_path_join(root, "version");
-    char *version = tn_strdup(getenv("PYENV_VERSION"));
-    struct tn_err ignored;
-    if (!version && tn_fs_read_text(".python-version", 4096, &version, &ignored) != TN_OK)
-        tn_fs_read_text(global, 4096, &version, &ignored);
-    char *prefix = tn_format("%s/versions/%.*s", root, version ? (int)strcspn(version, ": \n") : 0,
-                             version ? version : "");
-    char *behind = python_in(prefix);
-    if (behind)
-        tn_set_string(&python, behind);
-    free(behind);
-    free(prefix);
-    free(version);
-    free(global);
-    free(root);
-    return python;
-}
-
 char *tn_env_system_python(void)
 {
     char *python = tn_path_find_program("python3");
-    return past_shim_take(python ? python : tn_path_find_program("python"));
+    return tn_past_shim_take(python ? python : tn_path_find_program("python"));
 }
 
 /* A user may name an interpreter, an environment's folder, a program on PATH or one of tenon's
@@ -134,10 +110,10 @@ char *tn_env_system_python(void)
 static tn_rc resolve_named(const char *named, const char *source, char **python, struct tn_err *err)
 {
     char *path = tn_path_absolute(named);
-    char *found = is_program(path) ? past_shim_take(tn_strdup(path)) : python_in(path);
+    char *found = is_program(path) ? tn_past_shim_take(tn_strdup(path)) : python_in(path);
     char *beside = tn_path_absolute(tn_path_name(path)); /* a flag's bare name arrives as this */
     if (!found && tn_equal(beside, path))
-        found = past_shim_take(tn_path_find_program(tn_path_name(path)));
+        found = tn_past_shim_take(tn_path_find_program(tn_path_name(path)));
     if (!found && tn_equal(beside, path))
         found = tn_env_python(tn_path_name(path));
     free(beside);
@@ -168,17 +144,21 @@ static char *users_python(const struct tn_config *config)
         python = python_in(folder);
         free(folder);
     }
+    char *managed = python ? NULL : tn_managed_environment(config);
+    if (managed)
+        python = python_in(managed);
+    free(managed);
     return python;
 }
 
-/* How many of the modules an interpreter has; -1 if it cannot run tests. */
+/* Counts the modules that an interpreter has. Having pytest and coverage only breaks a tie. */
 static int fitness(const char *python, const struct tn_strvec *modules)
 {
     struct tn_strvec folders = {0};
     tn_interpreter_package_folders(python, &folders);
-    int count = folders_hold(&folders, "pytest") && folders_hold(&folders, "coverage") ? 0 : -1;
-    for (size_t i = 0; count >= 0 && modules && i < modules->len; i++)
-        count += folders_hold(&folders, modules->items[i]);
+    int count = folders_hold(&folders, "pytest") && folders_hold(&folders, "coverage") ? 1 : 0;
+    for (size_t i = 0; modules && i < modules->len; i++)
+        count += 2 * folders_hold(&folders, modules->items[i]);
     tn_strvec_release(&folders);
     return count;
 }
@@ -192,7 +172,8 @@ static void push_own(const struct tn_strvec *names, struct tn_strvec *pythons)
     tn_strvec_push(&order, TN_PLAIN_ENVIRONMENT);
     tn_env_names(&order);
     for (size_t i = 0; i < order.len; i++) {
-        char *python = tn_env_python(order.items[i]);
+        char *python =
+            tn_equal(order.items[i], TN_TOOL_ENVIRONMENT) ? NULL : tn_env_python(order.items[i]);
         if (python)
             tn_strvec_push_unique(pythons, python);
         free(python);
@@ -227,7 +208,7 @@ tn_rc tn_env_choose(const struct tn_config *config, const struct tn_strvec *modu
         return TN_OK;
     }
     char *name = tn_env_suggest(modules);
-    tn_fail(err, TN_EENV, "found no Python environment with pytest and coverage");
+    tn_fail(err, TN_EENV, "found no Python interpreter");
     tn_err_hint(err, "run `tenon env create %s`, or name your own with --python", name);
     free(name);
     return TN_EENV;

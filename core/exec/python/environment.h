@@ -1,14 +1,18 @@
 /* Finding and making Python environments (docs/environments.md). tenon's own live in
  * ${TENON_ENV_DIR:-$XDG_CACHE_HOME/tenon/envs}/NAME, from the recipes in data/environments.yaml.
- * Finding runs no Python. The caller frees every `char *`; *python is set only on TN_OK. */
+ * Finding runs no Python outside a sandbox. The caller frees every `char *`; *python is set only on
+ * TN_OK. */
 #ifndef TN_EXEC_PYTHON_ENVIRONMENT_H
 #define TN_EXEC_PYTHON_ENVIRONMENT_H
 
 #include "base/host.h"
 #include "config/config.h"
 
+/* The one that serves tenon itself, and runs no target. */
+#define TN_TOOL_ENVIRONMENT "docstrings"
+
 /* The interpreter for a run: the `python` setting; else the active environment; else the
- * project's; else whichever of tenon's own and python3 on PATH has pytest, coverage and the most
+ * project's; else whichever of tenon's own and python3 on PATH has the most
  * of `modules` (the top-level names that the target imports; or NULL). TN_EENV, with the command
  * that makes one, if there is none. */
 tn_rc tn_env_choose(const struct tn_config *config, const struct tn_strvec *modules, char **python,
@@ -36,7 +40,7 @@ char *tn_env_unfinished_mark(const char *name);
 /* The interpreter of tenon's own environment of that name; NULL if it has not been made. */
 char *tn_env_python(const char *name);
 /* Makes the environment that serves `name`, unless it is there, and reports progress.
- * `installer` is "conda", "pip", or NULL for conda where there is one and pip where not. */
+ * `installer` is "uv", "conda", "pip", or NULL for the first of them that is there and works. */
 tn_rc tn_env_create(const char *name, const char *installer, struct tn_host *host, char **python,
                     struct tn_err *err);
 /* Pushes {name, about, python, version, packages} for each recipe and each other environment in

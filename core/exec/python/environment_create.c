@@ -3,56 +3,24 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/interpreter.h"
-#include "exec/lock.h"
-#include "exec/process.h"
 #include "exec/python/environment.h"
+#include "exec/python/installer.h"
 #include "exec/python/recipe.h"
+#include "exec/sandbox/sandbox.h"
 
 #include <unistd.h>
-
-enum { MAX_DETAIL_BYTES = 100 };
 
 struct making {
     const struct tn_yaml *recipe;
     struct tn_host *host;
     char *prefix;
     char *python;
-    char *task;
-    struct tn_buf line; /* the installer's, so far */
 };
 
-/* An installer's latest line is the best word on how far it is. */
-static void show_output(void *context, const char *bytes, size_t len)
-{
-    struct making *making = context;
-    for (size_t i = 0; i < len; i++) {
-        if (bytes[i] != '\n' && bytes[i] != '\r') {
-            if (making->line.len < MAX_DETAIL_BYTES)
-                tn_buf_putc(&making->line, bytes[i]);
-            continue;
-        }
-        const char *line = tn_skip_space(tn_buf_str(&making->line));
-        if (strpbrk(line, "aeiou"))
-            tn_host_progress(making->host, making->task, 0, 0, line);
-        tn_buf_clear(&making->line);
-    }
-}
-
-/* Releases argv. */
 static tn_rc run_step(struct making *making, const char *step, struct tn_strvec *argv,
                       struct tn_err *err)
 {
-    tn_host_inform(making->host, "%s: %s", making->recipe->key, step);
-    struct tn_strvec env = {0};
-    /* Or pip would take the user's own packages for installed ones. */
-    tn_strvec_push_all(&env, "PYTHONNOUSERSITE=1", "PYTHONPATH=", "PIP_USER=0",
-                       "PYTHONUNBUFFERED=1", "NO_COLOR=1", NULL);
-    struct tn_program program = {argv->items, "/", &env, .on_output = show_output,
-                                 .context = making};
-    tn_rc rc = tn_program_check(&program, making->host, err);
-    tn_strvec_release(&env);
-    tn_strvec_release(argv);
-    return rc;
+    return tn_installer_run(making->recipe->key, step, argv, making->host, err);
 }
 
 static void push_packages(const struct making *making, const char *key, struct tn_strvec *argv)
@@ -66,19 +34,31 @@ static bool is_tool(const struct making *making)
     return tn_yaml_get(making->recipe, "tool") != NULL;
 }
 
-static tn_rc install_with_pip(struct making *making, const char *key, struct tn_err *err)
+static void push_cpu_build(const struct making *making, const char *installer,
+                           struct tn_strvec *argv)
+{
+    const struct tn_yaml *words =
+        tn_yaml_get(tn_yaml_get(making->recipe, "without_gpu"), installer);
+    TN_YAML_EACH (word, words && !tn_machine_has_gpu() ? words : NULL)
+        tn_strvec_push(argv, word->text);
+}
+
+/* With pip, if `uv` is NULL. */
+static tn_rc install(struct making *making, const char *uv, const char *key, struct tn_err *err)
 {
     if (!tn_yaml_get(making->recipe, key))
         return TN_OK;
     struct tn_strvec argv = {0};
-    tn_strvec_push_all(&argv, making->python, "-m", "pip", "install", "--no-input",
-                       "--disable-pip-version-check", NULL);
-    if (is_tool(making)) /* nobody asked for it, so a missing network must not hold up a run */
-        tn_strvec_push_all(&argv, "--retries=1", "--timeout=8", NULL);
+    if (uv)
+        tn_installer_push_uv(&argv, uv, making->python);
     else
+        tn_installer_push_pip(&argv, making->python, is_tool(making));
+    if (!is_tool(making))
         tn_strvec_push_all(&argv, "pytest", "coverage", NULL);
+    push_cpu_build(making, uv ? "uv" : "pip", &argv);
     push_packages(making, key, &argv);
-    return run_step(making, "installing packages with pip", &argv, err);
+    return run_step(making, uv ? "installing packages with uv" : "installing packages with pip",
+                    &argv, err);
 }
 
 static char *find_conda(void)
@@ -92,20 +72,17 @@ static char *find_conda(void)
 
 static tn_rc make_with_conda(struct making *making, const char *conda, struct tn_err *err)
 {
-    if (!conda) {
-        tn_fail(err, TN_EENV, "none of micromamba, mamba and conda is on PATH");
-        return tn_err_hint(err, "install one, or pass --installer pip");
-    }
     struct tn_strvec argv = {0};
     tn_strvec_push_all(&argv, conda, "create", "--yes", "--prefix", making->prefix,
                        "--override-channels", "--channel", "conda-forge", "pip", "pytest",
                        "coverage", NULL);
     tn_strvec_pushf(&argv, "python=%s", tn_yaml_str(making->recipe, "python", "3"));
+    push_cpu_build(making, "conda", &argv);
     push_packages(making, "conda", &argv);
     char *step = tn_format("installing packages from conda-forge with %s", tn_path_name(conda));
     tn_rc rc = run_step(making, step, &argv, err);
     free(step);
-    return rc;
+    return rc == TN_OK ? install(making, NULL, "extra", err) : rc;
 }
 
 /* An interpreter on PATH of a version that the recipe accepts, or NULL. */
@@ -144,7 +121,22 @@ static tn_rc make_with_venv(struct making *making, struct tn_err *err)
     tn_rc rc = run_step(making, "making a virtual environment", &argv, err);
     if (rc == TN_EENV)
         return tn_err_hint(err, "on Debian and Ubuntu, install python3-venv");
-    return rc == TN_OK ? install_with_pip(making, "pip", err) : rc;
+    rc = rc == TN_OK ? install(making, NULL, "pip", err) : rc;
+    return rc == TN_OK ? install(making, NULL, "extra", err) : rc;
+}
+
+/* It is seeded with pip, so that it can be added to like the others. */
+static tn_rc make_with_uv(struct making *making, const char *uv, struct tn_err *err)
+{
+    char *base = find_base_python(making->recipe);
+    struct tn_strvec argv = {0};
+    tn_strvec_push_all(&argv, uv, "venv", "--seed", "--python",
+                       base ? base : tn_yaml_str(making->recipe, "python", "3"), making->prefix,
+                       NULL);
+    free(base);
+    TN_TRY(run_step(making, "making a virtual environment with uv", &argv, err));
+    TN_TRY(install(making, uv, "pip", err));
+    return install(making, uv, "extra", err);
 }
 
 static tn_rc check_imports(struct making *making, struct tn_err *err)
@@ -158,22 +150,37 @@ static tn_rc check_imports(struct making *making, struct tn_err *err)
     return run_step(making, "checking that it imports", &argv, err);
 }
 
+static bool gives_way(struct making *making, tn_rc rc, const char *installer, struct tn_err *err)
+{
+    if (rc != TN_EENV || installer)
+        return false;
+    tn_host_warn(making->host, "%s\ntrying another installer", err->text);
+    return tn_fs_remove_tree(making->prefix, err) == TN_OK;
+}
+
+/* uv, conda and pip each have settings and sources of their own, so one may work where another
+ * fails. */
 static tn_rc fill(struct making *making, const char *installer, struct tn_err *err)
 {
-    installer = is_tool(making) ? "pip" : installer;
-    char *conda = tn_equal(installer, "pip") ? NULL : find_conda();
-    bool by_conda = conda || tn_equal(installer, "conda");
-    tn_rc rc = by_conda ? make_with_conda(making, conda, err) : TN_OK;
-    free(conda);
-    if (rc == TN_EENV && !installer) {
-        tn_host_warn(making->host, "%s\ntrying pip instead", err->text);
-        by_conda = false;
-        rc = tn_fs_remove_tree(making->prefix, err);
+    if (is_tool(making) && tn_equal(installer, "conda"))
+        installer = NULL;
+    char *uv = !installer || tn_equal(installer, "uv") ? tn_path_find_program("uv") : NULL;
+    char *conda =
+        !is_tool(making) && (!installer || tn_equal(installer, "conda")) ? find_conda() : NULL;
+    tn_rc rc = uv ? make_with_uv(making, uv, err) : TN_OK;
+    bool open = !uv || gives_way(making, rc, installer, err);
+    if (open && conda) {
+        rc = make_with_conda(making, conda, err);
+        open = gives_way(making, rc, installer, err);
     }
-    if (rc == TN_OK && !by_conda)
+    if (open && installer && !tn_equal(installer, "pip")) {
+        rc = tn_fail(err, TN_EENV, "%s is not on PATH", installer);
+        tn_err_hint(err, "install it, or pass --installer pip");
+    } else if (open) {
         rc = make_with_venv(making, err);
-    if (rc == TN_OK)
-        rc = install_with_pip(making, "extra", err);
+    }
+    free(conda);
+    free(uv);
     return rc == TN_OK ? check_imports(making, err) : rc;
 }
 
@@ -202,17 +209,11 @@ static tn_rc make_once(const struct tn_yaml *recipe, const char *installer, stru
                        struct tn_err *err)
 {
     char *folder = tn_env_folder();
-    char *lock_path = tn_format("%s/.%s.lock", folder, recipe->key);
     struct making making = {recipe, host, tn_path_join(folder, recipe->key)};
     making.python = tn_path_join(making.prefix, "bin/python");
-    making.task = tn_format("making %s", recipe->key);
 
     int lock;
-    tn_rc rc = tn_lock_take(lock_path, TN_LOCK_EXCLUSIVE, 0, host, &lock, err);
-    if (rc == TN_ETIMEOUT) {
-        tn_host_inform(host, "%s: waiting for another tenon that is making it", recipe->key);
-        rc = tn_lock_take(lock_path, TN_LOCK_EXCLUSIVE, -1, host, &lock, err);
-    }
+    tn_rc rc = tn_installer_lock(recipe->key, host, &lock, err);
     if (rc == TN_OK) {
         char *made_meanwhile = tn_env_python(recipe->key);
         rc = made_meanwhile ? TN_OK : make(&making, installer, err);
@@ -221,11 +222,8 @@ static tn_rc make_once(const struct tn_yaml *recipe, const char *installer, stru
     }
     if (rc == TN_EENV)
         tn_err_wrap(err, "cannot make the environment %s", recipe->key);
-    tn_buf_release(&making.line);
-    free(making.task);
     free(making.python);
     free(making.prefix);
-    free(lock_path);
     free(folder);
     return rc;
 }

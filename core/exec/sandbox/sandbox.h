@@ -52,6 +52,9 @@ tn_rc tn_sandbox_spec_init(struct tn_sandbox_spec *spec, const struct tn_config 
  * lies in a dot folder. What sandbox.hide names stays hidden. */
 void tn_sandbox_spec_show(struct tn_sandbox_spec *spec, const struct tn_config *config,
                           const char *path);
+/* Passes on the variables whose names match a list of patterns, but never an API key. */
+void tn_sandbox_spec_pass(struct tn_sandbox_spec *spec, const struct tn_yaml *patterns);
+bool tn_machine_has_gpu(void);
 /* Judges by the top-level names that a module imports, and by its text. */
 bool tn_sandbox_code_uses_gpu(const struct tn_strvec *imports, const char *source);
 /* Sets `devices`, if the machine has a GPU and sandbox.gpu allows it. */

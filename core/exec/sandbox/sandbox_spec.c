@@ -31,7 +31,7 @@ static bool matches_any(const struct tn_yaml *patterns, const char *name)
     return false;
 }
 
-static void pass_variables(const struct tn_yaml *patterns, struct tn_sandbox_spec *spec)
+void tn_sandbox_spec_pass(struct tn_sandbox_spec *spec, const struct tn_yaml *patterns)
 {
     for (char **variable = environ; *variable; variable++) {
         char *name = tn_strndup(*variable, strcspn(*variable, "="));
@@ -45,7 +45,7 @@ static void pass_variables(const struct tn_yaml *patterns, struct tn_sandbox_spe
 static void set_variables(struct tn_sandbox_spec *spec, const struct tn_yaml *data)
 {
     tn_strvec_push(&spec->env, "LANG=C.UTF-8");
-    pass_variables(tn_yaml_get(data, "variables"), spec);
+    tn_sandbox_spec_pass(spec, tn_yaml_get(data, "variables"));
     TN_YAML_EACH (assignment, tn_yaml_get(data, "set"))
         tn_strvec_push(&spec->env, assignment->text);
 
@@ -128,18 +128,25 @@ bool tn_sandbox_code_uses_gpu(const struct tn_strvec *imports, const char *sourc
     return can && wants;
 }
 
-void tn_sandbox_spec_open_gpu(struct tn_sandbox_spec *spec, const struct tn_config *config)
+bool tn_machine_has_gpu(void)
 {
-    if (spec->devices || !tn_config_bool(config, "sandbox.gpu"))
-        return;
     struct tn_yaml *data = tn_sandbox_data();
     struct tn_strvec signs = {0};
     TN_YAML_EACH (pattern, tn_yaml_get(data, "gpu_signs"))
         tn_glob("/", pattern->text, &signs);
-    spec->devices = signs.len > 0;
-    if (spec->devices)
-        pass_variables(tn_yaml_get(data, "gpu_variables"), spec);
+    bool found = signs.len > 0;
     tn_strvec_release(&signs);
+    tn_yaml_free(data);
+    return found;
+}
+
+void tn_sandbox_spec_open_gpu(struct tn_sandbox_spec *spec, const struct tn_config *config)
+{
+    if (spec->devices || !tn_config_bool(config, "sandbox.gpu") || !tn_machine_has_gpu())
+        return;
+    spec->devices = true;
+    struct tn_yaml *data = tn_sandbox_data();
+    tn_sandbox_spec_pass(spec, tn_yaml_get(data, "gpu_variables"));
     tn_yaml_free(data);
 }
 

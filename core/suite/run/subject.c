@@ -4,6 +4,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "exec/python/environment.h"
+#include "exec/python/lend.h"
+#include "exec/python/recipe.h"
 #include "exec/sandbox/mask.h"
 #include "target/layout.h"
 
@@ -83,6 +85,7 @@ tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, s
     *subject = (struct tn_subject){.target = target, .config = config, .host = host, .pool = pool};
     tn_rc rc = tn_sandbox_spec_init(&subject->spec, config, python, err);
     free(python);
+    rc = rc == TN_OK ? tn_lend(&subject->spec, "pytest", host, err) : rc;
     if (rc != TN_OK) {
         tn_subject_free(subject);
         return rc;
@@ -292,6 +295,13 @@ static tn_rc explain_exception(const struct tn_subject *subject, const cJSON *fa
     tn_fail(err, TN_EENV, "%s:%d: %s (%s: %s)",
             file ? tn_path_relative(file, target->project_root) : target->module,
             (int)tn_json_int(failure, "line", 0), what, type, tn_json_str(failure, "message", ""));
+    if (missing && tn_recipe_is_large(missing)) {
+        char *name = tn_recipe_name_for(missing);
+        tn_err_hint(err, "install %s in %s, or run `tenon env create %s` and pass --python %s",
+                    missing, subject->spec.python, name, name);
+        free(name);
+        return TN_EENV;
+    }
     if (missing)
         return tn_err_hint(err,
                            "install what provides %s in %s, or choose another interpreter "
