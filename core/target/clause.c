@@ -80,12 +80,20 @@ void tn_shape_axes(const char *shape, struct tn_strvec *out)
     free(inside);
 }
 
+bool tn_axis_is_several(const char *axis)
+{
+    return tn_ends_with(axis, "...");
+}
+
 static bool is_axis(const char *axis, bool bracketed)
 {
     int64_t size;
     if (tn_parse_int(axis, &size))
         return size >= 0 && size <= MAX_SIZE;
-    return tn_equal(axis, "*") || (bracketed && (tn_equal(axis, "...") || tn_is_identifier(axis)));
+    char *name = tn_strndup(axis, strlen(axis) - (tn_axis_is_several(axis) ? 3 : 0));
+    bool valid = tn_equal(axis, "*") || (bracketed && (!*name || tn_is_identifier(name)));
+    free(name);
+    return valid;
 }
 
 /* Gives "2x3" and "( 2,3 )" as "(2, 3)"; NULL for what is no shape. */
@@ -100,7 +108,7 @@ static char *read_shape(const char *text)
     bool valid = axes.len <= MAX_RANK;
     size_t open = 0;
     TN_EACH (char *, axis, &axes) {
-        open += tn_equal(*axis, "...");
+        open += tn_axis_is_several(*axis);
         valid &= is_axis(*axis, bracketed) && open <= 1;
     }
     char *joined = tn_strvec_join(&axes, ", ");

@@ -42,7 +42,7 @@ struct tn_clause {
     struct tn_interval range;
     struct tn_interval length;
     /* Any of them. An axis is a size, a name that stands for the same size throughout a call, "*"
-     * for any size, or "..." for any number of axes. */
+     * for any size, or "..." for any number of axes, which may have a name too: "B...". */
     struct tn_strvec shapes;
     struct tn_strvec dtypes;
     struct tn_strvec choices; /* Python literals */
@@ -63,6 +63,7 @@ void tn_clause_adopt(struct tn_clause *limits, const struct tn_clause *other);
 void tn_clause_release(struct tn_clause *clause);
 /* Pushes the axes of one of a clause's shapes. */
 void tn_shape_axes(const char *shape, struct tn_strvec *out);
+bool tn_axis_is_several(const char *axis);
 
 /* What one source says of a parameter. Its domain is all that they say. */
 struct tn_domain_part {

@@ -291,7 +291,7 @@ static void read_source(const cJSON *reply, struct tn_facts *facts)
     }
     read_names(reply, "names", &source->names);
     read_names(reply, "instances", &source->instances);
-    read_names(reply, "classes", &source->classes);
+    source->for_grading = cJSON_Duplicate(tn_json_get(reply, "for_grading"), true);
     read_names(reply, "rebound", &source->rebound);
     read_names(reply, "attributes", &source->attributes);
     tn_json_strings(tn_json_get(reply, "literals"), &source->literals);
@@ -371,7 +371,7 @@ void tn_facts_free(struct tn_facts *facts)
     TN_VEC_RELEASE(&source->goals);
     tn_map_release(&source->names, free);
     tn_map_release(&source->instances, free);
-    tn_map_release(&source->classes, free);
+    cJSON_Delete(source->for_grading);
     tn_map_release(&source->rebound, free);
     tn_map_release(&source->attributes, free);
     tn_strvec_release(&source->literals);
@@ -390,6 +390,12 @@ const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char
         if (tn_equal((*callable)->name, name))
             return *callable;
     return NULL;
+}
+
+bool tn_parameter_is_required(const struct tn_parameter *parameter)
+{
+    return !parameter->fallback && parameter->kind != TN_PARAMETER_REST &&
+           parameter->kind != TN_PARAMETER_OPTIONS;
 }
 
 const struct tn_parameter *tn_callable_parameter(const struct tn_callable *callable,

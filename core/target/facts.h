@@ -128,6 +128,7 @@ const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char
 const char *tn_callable_leaf(const struct tn_callable *callable);
 const struct tn_parameter *tn_callable_parameter(const struct tn_callable *callable,
                                                  const char *name);
+bool tn_parameter_is_required(const struct tn_parameter *parameter);
 /* The innermost callable around a line; NULL at module level. */
 const struct tn_callable *tn_facts_at_line(const struct tn_facts *facts, int line);
 

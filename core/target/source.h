@@ -29,12 +29,12 @@ struct tn_goal {
 
 struct tn_source {
     TN_VEC(struct tn_goal) goals;
-    struct tn_map names;     /* global -> the statement that imports it; "" if the target's */
-    struct tn_map instances; /* global -> the name of its class, one of the target's */
-    struct tn_map classes;   /* a name in a domain's type -> its module, a space and its own name */
-    struct tn_map rebound;   /* global that functions change -> "copy" for a container, or "" */
+    struct tn_map names;      /* global -> the statement that imports it; "" if the target's */
+    struct tn_map instances;  /* global -> the name of its class, one of the target's */
+    struct tn_map rebound;    /* global that functions change -> "copy" for a container, or "" */
     struct tn_map attributes; /* "global.attribute" that functions change -> the same */
     struct tn_strvec literals;
+    cJSON *for_grading;          /* from domains/mine.py, for domains/grade.py */
     struct tn_excerpts examples; /* of the module's docstring */
 };
 

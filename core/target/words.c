@@ -82,6 +82,14 @@ void tn_split_code(const char *text, char separator, struct tn_strvec *out)
     }
 }
 
+void tn_split_items(const char *open, struct tn_strvec *out)
+{
+    char *inside = tn_strndup(open + 1, TN_MAX(strlen(open), 2) - 2);
+    if (*inside)
+        tn_split_code(inside, ',', out);
+    free(inside);
+}
+
 void tn_names_in_code(const char *code, struct tn_strvec *out)
 {
     const char *at = code;

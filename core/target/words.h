@@ -19,6 +19,8 @@ bool tn_has_any_word(const char *text, const char *words);
 const char *tn_skip_string(const char *quote);
 /* Pushes the trimmed pieces between the separators that are outside brackets and strings. */
 void tn_split_code(const char *text, char separator, struct tn_strvec *out);
+/* The same for the items in the brackets at `open`, which reach to the end of the text. */
+void tn_split_items(const char *open, struct tn_strvec *out);
 /* Pushes, once each, the names that code looks up: not attributes, keywords of calls or text. */
 void tn_names_in_code(const char *code, struct tn_strvec *out);
 

@@ -1,3 +1,4 @@
+libcore_a_SOURCES += core/write/annotate.c
 libcore_a_SOURCES += core/write/check.c core/write/check.h
 libcore_a_SOURCES += core/write/choose.c
 libcore_a_SOURCES += core/write/confirm.c

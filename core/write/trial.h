@@ -59,6 +59,8 @@ const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struc
 /* Names the variables, consumes a lazy result, and gives a variable to each argument that the
  * last call might change. */
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
+/* annotate.c: gives a variable a type where a type checker would take it for another. */
+void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */
 void tn_trial_tidy(struct tn_trial *trial);
 /* Has a job's record tell the values of the case's last variables. */

@@ -207,13 +207,16 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
     if (!entry)
         return;
     struct tn_case *test = entry->test;
+    if (tn_case_bind(search, test)) {
+        TN_PUSH(&search->corpus->queue, tn_case_copy(test));
+        tn_entry_assign(&entry, NULL);
+        return;
+    }
     TN_EACH (struct tn_statement, statement, &test->statements)
         credit_arms(statement->value, entry->record,
                     !entry->error || statement != tn_case_last(test));
     weigh_comparisons(search, entry);
     bool gained = compete(search, entry);
-    if (gained)
-        tn_case_bind(search, test);
     const struct tn_callable *subject = tn_case_subject(test);
     if (subject)
         note_subject(search, entry, subject);

@@ -56,8 +56,9 @@ bool tn_call_add_option(struct tn_builder *builder, struct tn_node *call,
 /* Makes a call one of another callable, with the arguments that the two have in common. */
 void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
                       const struct tn_callable *callable);
-/* Finds out which callables and slots the calls of a parsed case stand for. */
-void tn_case_bind(struct tn_search *search, struct tn_case *test);
+/* Finds out which callables and slots the calls of a parsed case stand for. True if some
+ * arguments turn out to go to another callable, so that the last run did not grade them. */
+bool tn_case_bind(struct tn_search *search, struct tn_case *test);
 
 /* mutate.c, solve.c and surround.c. A site is a node that may be changed. */
 struct tn_site {

@@ -8,12 +8,6 @@
 
 enum { MAX_INSTANCE_DEPTH = 4 };
 
-static bool is_required(const struct tn_parameter *parameter)
-{
-    return !parameter->fallback && parameter->kind != TN_PARAMETER_REST &&
-           parameter->kind != TN_PARAMETER_OPTIONS;
-}
-
 static const struct tn_parameter *parameter_of(const struct tn_node *call, size_t index)
 {
     const struct tn_slot *slot = call->children.items[index]->slot;
@@ -77,7 +71,8 @@ static void complete(struct tn_builder *builder, struct tn_node *call, double ch
         if (tn_call_argument(call, parameter))
             continue;
         struct tn_slot *slot = tn_slot_of(search, call->callee, parameter);
-        size_t count = is_required(parameter) || slot->required || TN_CHANCE(search, chance);
+        size_t count =
+            tn_parameter_is_required(parameter) || slot->required || TN_CHANCE(search, chance);
         if (parameter->kind == TN_PARAMETER_OPTIONS) {
             if (count && parameter->usage.keys.len)
                 tn_call_add_option(builder, call, parameter);
@@ -239,7 +234,8 @@ void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
         const struct tn_parameter *was = parameter_of(old, i);
         const struct tn_parameter *now = was ? tn_callable_parameter(callable, was->name) : NULL;
         if (!now && i <= callable->parameters.len && !old->children.items[i]->keyword &&
-            is_required(&callable->parameters.items[i - 1]) && TN_CHANCE(builder->search, 0.6))
+            tn_parameter_is_required(&callable->parameters.items[i - 1]) &&
+            TN_CHANCE(builder->search, 0.6))
             now = &callable->parameters.items[i - 1];
         if (!now || now->kind == TN_PARAMETER_OPTIONS)
             continue;
@@ -250,7 +246,8 @@ void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
     /* A helper often asks for what its caller leaves to a default. */
     TN_EACH (struct tn_parameter, parameter, &callable->parameters) {
         const struct tn_parameter *was = tn_callable_parameter(old->callee, parameter->name);
-        if (!was || !was->fallback || !is_required(parameter) || tn_call_argument(call, parameter))
+        if (!was || !was->fallback || !tn_parameter_is_required(parameter) ||
+            tn_call_argument(call, parameter))
             continue;
         struct tn_node *value = tn_build_constant(builder, was->fallback);
         value->slot = tn_slot_of(builder->search, callable, parameter);
@@ -258,7 +255,7 @@ void tn_call_redirect(struct tn_builder *builder, struct tn_node *call,
     }
     complete(builder, call, 0);
     for (size_t i = 1; i < call->children.len; i++)
-        if (parameter_of(call, i) && is_required(parameter_of(call, i)) &&
+        if (parameter_of(call, i) && tn_parameter_is_required(parameter_of(call, i)) &&
             parameter_of(call, i)->kind == TN_PARAMETER_ORDINARY)
             tn_set_string(&call->children.items[i]->keyword, NULL);
     tn_node_free(old);
@@ -398,7 +395,7 @@ static void bind_arguments(struct tn_search *search, struct tn_node *call)
     }
 }
 
-static void bind_method(struct tn_search *search, struct tn_node *call, const struct tn_type *type)
+static bool bind_method(struct tn_search *search, struct tn_node *call, const struct tn_type *type)
 {
     const char *name = call->kind == TN_NODE_CALL ? "__call__" : call->text;
     TN_EACH (const struct tn_callable *, method, &type->methods)
@@ -407,24 +404,28 @@ static void bind_method(struct tn_search *search, struct tn_node *call, const st
             tn_set_string(&call->text, name);
             call->kind = TN_NODE_METHOD;
             call->callee = *method;
-            return;
+            return true;
         }
+    return false;
 }
 
-void tn_case_bind(struct tn_search *search, struct tn_case *test)
+bool tn_case_bind(struct tn_search *search, struct tn_case *test)
 {
+    bool anew = false;
     struct tn_sites sites = {0};
     tn_sites_collect(test, &sites);
     TN_EACH (struct tn_site, site, &sites) {
         struct tn_node *call = site->node;
         if (!tn_node_is_call(call))
             continue;
-        const struct tn_statement *receiver =
-            tn_case_binding(test, site->statement, call->children.items[0]->text);
-        if (!call->callee && receiver && receiver->type)
-            bind_method(search, call, receiver->type);
+        /* A change may have made the receiver one of a class that overrides the method. */
+        const struct tn_type *type = tn_receiver_type(test, site->statement, call);
+        if (type && (!call->callee ||
+                     (call->kind == TN_NODE_METHOD && !tn_type_has_method(type, call->callee))))
+            anew |= bind_method(search, call, type) && call->children.len > 1;
         if (call->callee && call->children.len > 1 && !parameter_of(call, 1))
             bind_arguments(search, call);
     }
     TN_VEC_RELEASE(&sites);
+    return anew;
 }

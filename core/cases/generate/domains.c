@@ -28,6 +28,7 @@ static cJSON *push_part(cJSON *parts, const struct tn_clause *limits, bool firm,
     char *type = tn_strvec_join(&limits->types, " | ");
     tn_json_set_bool(part, "firm", firm);
     tn_json_set_bool(part, "required", required);
+    tn_json_set_bool(part, "stated", firm); /* in words, and not only by example */
     tn_json_set_str(part, "path", limits->text + strcspn(limits->text, "."));
     if (*type)
         tn_json_set_str(part, "type", type);
@@ -67,6 +68,8 @@ static void add_mined(cJSON *parts, struct tn_slot *slot, const struct tn_domain
     tn_buf_release(&text);
     tn_clause_adopt(&slot->limits, &limits);
     cJSON *part = push_part(parts, &limits, mined->firm, false);
+    if (tn_equal(mined->origin, "docstring"))
+        tn_json_set_bool(part, "stated", true);
     if (!annotated && slot->parameter->fallback)
         tn_json_set_str(part, "default", slot->parameter->fallback);
     TN_JSON_EACH (other, parts)
@@ -101,12 +104,9 @@ tn_rc tn_domains_apply(struct tn_search *search, const struct tn_strvec *deleted
                        struct tn_err *err)
 {
     const struct tn_facts *facts = search->facts;
-    const struct tn_map *classes = &search->source->classes;
     cJSON *request = cJSON_CreateObject();
     tn_json_set_str(request, "op", "domains.grade.prepare");
-    cJSON *homes = tn_json_set_object(request, "classes");
-    for (size_t i = 0; i < classes->len; i++)
-        tn_json_set_str(homes, classes->entries[i].key, classes->entries[i].value);
+    tn_json_set_copy(request, "mined", search->source->for_grading);
     cJSON *domains = tn_json_set_object(request, "domains");
     for (size_t i = 0, own = facts->callables.len; i < own + facts->foreign.len; i++) {
         const struct tn_callable *callable =

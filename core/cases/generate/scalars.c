@@ -240,7 +240,7 @@ static void set_shape(struct tn_builder *builder, struct tn_array_value *array, 
         int64_t size;
         if (!tn_parse_int(*axis, &size))
             size = builder->test->size;
-        for (int count = tn_equal(*axis, "...") ? spare : 1; count > 0; count--)
+        for (int count = tn_axis_is_several(*axis) ? spare : 1; count > 0; count--)
             array->shape[array->rank++] = (int)size;
     }
     tn_strvec_release(&axes);

@@ -160,15 +160,6 @@ static bool add_named_type(struct tn_search *search, struct tn_slot *slot, const
     return found;
 }
 
-/* The items in the brackets at `open`, which reach to the end of the text. */
-static void split_items(const char *open, struct tn_strvec *out)
-{
-    char *inside = tn_strndup(open + 1, TN_MAX(strlen(open), 2) - 2);
-    if (*inside)
-        tn_split_code(inside, ',', out);
-    free(inside);
-}
-
 /* The containers that a test writes as a call around a list or a dict. */
 static void add_converted(struct tn_search *search, struct tn_slot *slot, const char *name,
                           const struct tn_strvec *items, double prior, int depth)
@@ -225,7 +216,7 @@ static void add_generic(struct tn_search *search, struct tn_slot *slot, const ch
         struct tn_strvec given = {0};
         bool listed = items->len == 2 && items->items[0][0] == '[';
         if (listed)
-            split_items(items->items[0], &given);
+            tn_split_items(items->items[0], &given);
         add_function(search, slot,
                      listed        ? (int)given.len
                      : slot->usage ? slot->usage->arity
@@ -250,7 +241,7 @@ static void add_annotation(struct tn_search *search, struct tn_slot *slot, const
         struct tn_strvec items = {0};
         char *open = strchr(*option, '[');
         if (open) {
-            split_items(open, &items);
+            tn_split_items(open, &items);
             *open = '\0';
         }
         const char *dot = strrchr(*option, '.');

@@ -36,7 +36,7 @@ struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *fac
 static struct tn_statement copy_statement(const struct tn_statement *from)
 {
     struct tn_statement copy = {from->kind, tn_node_copy(from->value), .type = from->type,
-                                from->example};
+                                from->example, tn_strdup(from->annotation)};
     TN_EACH (char *, name, &from->binds)
         tn_strvec_push(&copy.binds, *name);
     return copy;
@@ -91,6 +91,7 @@ void tn_case_remove(struct tn_case *test, size_t index)
     struct tn_statement *statement = &test->statements.items[index];
     tn_node_free(statement->value);
     tn_strvec_release(&statement->binds);
+    free(statement->annotation);
     TN_REMOVE(&test->statements, index);
 }
 
@@ -306,7 +307,9 @@ void tn_statement_put(struct tn_buf *out, const struct tn_statement *statement, 
 {
     if (statement->kind == TN_STATEMENT_ENTER)
         tn_buf_puts(out, "with ");
-    if (statement->kind == TN_STATEMENT_ASSIGN && named)
+    if (statement->kind == TN_STATEMENT_ASSIGN && named && statement->annotation && !guarded)
+        tn_buf_printf(out, "%s: %s = ", statement->binds.items[0], statement->annotation);
+    else if (statement->kind == TN_STATEMENT_ASSIGN && named)
         tn_buf_printf(out, "%s = ", statement->binds.items[0]);
     tn_node_put(out, statement->value, guarded);
     if (statement->kind == TN_STATEMENT_ENTER)

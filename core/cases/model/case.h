@@ -23,7 +23,8 @@ struct tn_statement {
     struct tn_node *value;
     struct tn_strvec binds;     /* exactly one, unless it is plain */
     const struct tn_type *type; /* of what it bound when it last ran; or NULL */
-    size_t example; /* its place among a docstring's examples, from 1; 0 if it promises nothing */
+    size_t example;   /* its place among a docstring's examples, from 1; 0 if it promises nothing */
+    char *annotation; /* of its variable, for the written test alone; or NULL */
 };
 
 struct tn_case {

@@ -24,7 +24,9 @@ static void put_child(struct tn_buf *out, const struct tn_node *node, size_t ind
     bool checked = guarded && node->callee && index > 0;
     if (checked) {
         char *key = tn_domain_key(node->callee, tn_call_parameter(node, index));
-        tn_buf_printf(out, "_tenon_in(\"%s\", ", key);
+        /* A call weighs more than any call within it, so the weight tells them apart. */
+        tn_buf_printf(out, "_tenon_in(\"%s\", %d, %zu, ", key, tn_node_weight(node),
+                      node->children.len - 1);
         free(key);
     }
     tn_node_put(out, node->children.items[index], guarded);

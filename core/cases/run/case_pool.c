@@ -170,13 +170,24 @@ static tn_rc retry_after_imports(struct tn_case_pool *lanes, struct tn_case_batc
     return TN_OK;
 }
 
+/* A crash leaves no grade, and is no fault if the input was invalid: the second run tells. */
+static bool retry_if_valid(struct tn_case_batch *batch, const struct tn_outcome *outcome)
+{
+    cJSON *request = batch->jobs.items[batch->done].request;
+    if (outcome->end != TN_END_CRASHED || batch->mutant || tn_json_get(request, "only_valid"))
+        return false;
+    tn_json_set_bool(request, "only_valid", true);
+    return true;
+}
+
 static tn_rc finish_request(struct tn_case_pool *lanes, size_t lane,
                             const struct tn_outcome *outcome, struct tn_err *err)
 {
     struct tn_case_batch *batch = lanes->running[lane];
     bool spoiled =
         batch->done && tn_json_bool(batch->jobs.items[batch->done - 1].record, "spoiled", false);
-    if ((outcome->end != TN_END_RETURNED || !spoiled) && batch->done < batch->jobs.len) {
+    if ((outcome->end != TN_END_RETURNED || !spoiled) && batch->done < batch->jobs.len &&
+        !retry_if_valid(batch, outcome)) {
         struct tn_job *job = &batch->jobs.items[batch->done++];
         job->end = outcome->end;
         job->what = tn_strdup(outcome->what);

@@ -13,6 +13,7 @@ struct cursor {
     size_t step;
     bool changed; /* in this pass through the steps, so that earlier ones may work now */
     struct tn_set tried;
+    struct tn_grading grading; /* of the case as it stands; no smaller one may be worse */
 };
 
 struct shrinker {
@@ -44,6 +45,26 @@ static void add_job(struct shrinker *shrinker, size_t index, const struct tn_cas
         tn_case_batch_add_take(batch, tn_case_copy(test), false, 0);
     batch->jobs.items[batch->jobs.len - 1].tag = step;
     TN_PUSH(&shrinker->attempts, (struct tn_shrink_attempt){index});
+}
+
+/* A case that crashes or is given up has no grade to keep. */
+static tn_rc grade_all(struct shrinker *shrinker, size_t count, struct tn_err *err)
+{
+    struct tn_case_batch batch = {0};
+    for (size_t i = 0; i < count; i++) {
+        shrinker->cursors[i].grading = (struct tn_grading){TN_GRADE_UNKNOWN, .unusual = INT16_MAX};
+        if (shrinker->cases[i])
+            tn_case_batch_add_take(&batch, tn_case_copy(shrinker->cases[i]), false, i);
+    }
+    tn_rc rc = tn_case_pool_run(&shrinker->search->lanes, &batch, err);
+    TN_EACH (struct tn_job, job, &batch.jobs) {
+        struct tn_entry *run = job->record ? tn_entry_new(shrinker->search, job) : NULL;
+        if (run)
+            shrinker->cursors[job->tag].grading = run->grading;
+        tn_entry_assign(&run, NULL);
+    }
+    tn_case_batch_release(&batch);
+    return rc;
 }
 
 static void propose(struct shrinker *shrinker, size_t index)
@@ -78,6 +99,8 @@ static void accept(struct shrinker *shrinker, const struct tn_shrink_attempt *at
     cursor->step = attempt->job->tag;
     cursor->step -= cursor->step > 0 && cursor->step >= test->statements.len;
     cursor->changed = true;
+    if (attempt->run)
+        cursor->grading = attempt->run->grading;
 }
 
 static tn_rc run_round(struct shrinker *shrinker, struct tn_err *err)
@@ -92,8 +115,9 @@ static tn_rc run_round(struct shrinker *shrinker, struct tn_err *err)
         struct tn_job *job = &shrinker->batch.jobs.items[i];
         bool crashed = job->end == TN_END_CRASHED;
         runs[i] = crashed ? NULL : tn_entry_new_weighed(search, job);
-        attempts[i] =
-            (struct tn_shrink_attempt){attempts[i].index, job, runs[i], crashed || runs[i]};
+        struct tn_grading grading = shrinker->cursors[attempts[i].index].grading;
+        bool holds = crashed || (runs[i] && tn_grading_is_no_worse(runs[i]->grading, grading));
+        attempts[i] = (struct tn_shrink_attempt){attempts[i].index, job, runs[i], holds};
     }
     tn_rc rc = shrinker->predicate->judge(shrinker->predicate->context, attempts, count, err);
     for (size_t i = 0, changed = SIZE_MAX; i < count; i++) {
@@ -112,7 +136,7 @@ tn_rc tn_shrink_cases(struct tn_search *search, struct tn_case *const *cases, si
                       struct tn_err *err)
 {
     struct shrinker shrinker = {search, cases, predicate, tn_alloc(count, sizeof(struct cursor))};
-    tn_rc rc = TN_OK;
+    tn_rc rc = grade_all(&shrinker, count, err);
     bool more = true;
     for (int round = 0; rc == TN_OK && more && round < rounds_of[predicate->depth].most; round++) {
         if (round >= rounds_of[predicate->depth].least && tn_budget_spent(search, budget))

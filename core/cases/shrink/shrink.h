@@ -1,4 +1,5 @@
-/* The one shrinker: it makes cases smaller for as long as a predicate holds of them. */
+/* The one shrinker: it makes cases smaller for as long as a predicate holds of them and
+ * their grade gets no worse. */
 #ifndef TN_CASES_SHRINK_SHRINK_H
 #define TN_CASES_SHRINK_SHRINK_H
 

@@ -16,12 +16,13 @@ from ..search.probes import OPERATORS
 from . import hints
 from .limits import ANY, DTYPES, MAX_RANK, MAX_SIZE, Limits, shape_of
 
-MAX_HELPER_DEPTH = 2
+MAX_HELPER_DEPTH, MAX_CHOICES = 2, 32
 OPPOSITES = {"<": ">=", "<=": ">", "==": "!=", "in": "not in"}
 OPPOSITES.update({second: first for first, second in OPPOSITES.items()})
 MIRRORS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 CHECKING = re.compile(r"check|assert|validat|ensure|verify|require|expect", re.IGNORECASE)
 CONVERTING = re.compile(r"(as\w*array|array|as_tensor|convert_to_tensor)$")
+MEASURING = re.compile(r"^\(?(len\(|[\w.]+\.(shape|size|n?dim|dtype)\b)|as\w*array\(")
 MEASURES = (
     ("rank", r"(\w+)\.(?:shape\.)?(?:ndims?|dim\(\)|rank|ndimension\(\))"),
     ("rank", r"len\((\w+)\.(?:shape|size\(\))\)"),
@@ -98,7 +99,9 @@ class Guards:
             elif isinstance(node, ast.If) and isinstance(node.body[-1], ast.Raise):
                 self.condition(node.test, False, names)
                 self.block(node.orelse, names, depth)
-            elif isinstance(node, ast.If) and not node.orelse:
+            elif isinstance(node, ast.If) and node.orelse:
+                self.alternatives(node, names)
+            elif isinstance(node, ast.If):
                 given = re.fullmatch(r"(\w+) is not None", ast.unparse(node.test))
                 if given:
                     outer, self.live = self.live, self.live & {given[1]}
@@ -109,6 +112,26 @@ class Guards:
             if isinstance(node, ast.Assign):
                 self.unpacking(node)
             self.pass_over(node)
+
+    def alternatives(self, node: ast.If, names: dict[str, Any]) -> None:
+        """`if mode == "a": … elif mode == "b": … else: raise` lists the choices."""
+        tests: list[ast.expr] = []
+        rest: list[ast.stmt] = [node]
+        while len(rest) == 1 and isinstance(rest[0], ast.If):
+            test, rest = rest[0].test, rest[0].orelse
+            either = isinstance(test, ast.BoolOp) and isinstance(test.op, ast.Or)
+            tests += getattr(test, "values", []) if either else [test]
+        found = [re.fullmatch(r"(\w+) (==|is|in) (.*)", ast.unparse(test)) for test in tests]
+        subjects = {match and match[1] for match in found}
+        if (
+            rest
+            and isinstance(rest[-1], ast.Raise)
+            and len(subjects) == 1
+            and subjects <= self.live
+        ):
+            listed = [f"*({m[3]})" if m[2] == "in" else f"({m[3]})" for m in found if m]
+            whole = f"{subjects.pop()} in [{', '.join(listed)}]"
+            self.condition(ast.parse(whole, mode="eval").body, True, names)
 
     def pass_over(self, node: ast.stmt) -> None:
         """A check after a `return` is not made of every call."""
@@ -170,12 +193,20 @@ class Guards:
     def condition(self, test: ast.expr, holds: bool, names: dict[str, Any]) -> None:
         for left, relation, right in _demands(test, holds):
             if any(isinstance(n, ast.Name) and n.id in self.live for n in ast.walk(right)):
+                self.same_shape(f"{ast.unparse(left)} {relation} {ast.unparse(right)}")
                 continue
             for measure, pattern in MEASURES:
                 match = re.fullmatch(pattern, ast.unparse(left))
                 if match and match[1] in self.live:
                     self.demand(match, measure, relation, value_of(right, names))
                     break
+
+    def same_shape(self, comparison: str) -> None:
+        match = re.fullmatch(r"(\w+)(\.shape|\.size\(\)) == (\w+)\2", comparison)
+        if match and {match[1], match[3]} <= self.live:
+            first, second = self.of(match[1]), self.of(match[3])
+            shape = first.shape or second.shape or [shape_of([f"*{match[1]}"])]
+            first.shape, second.shape = first.shape or shape, second.shape or shape
 
     def demand(self, match: re.Match[str], measure: str, relation: str, value: Any) -> None:
         name = match[1]
@@ -196,7 +227,7 @@ class Guards:
         elif measure == "axis" and relation == "==" and type(value) is int:
             self.of(name)
             self.axes.setdefault(name, {})[int(match[2])] = value
-        elif measure == "value" and relation == "in" and many and 0 < len(values) <= 32:
+        elif measure == "value" and relation == "in" and many and 0 < len(values) <= MAX_CHOICES:
             if all(
                 value is None or type(value) is bool or texts.literals(value, 2) for value in values
             ):
@@ -226,6 +257,35 @@ class Guards:
         if not limits.shape and shape_of(axes):
             limits.shape = [shape_of(axes)]
             limits.rank = ANY if rank else limits.rank
+
+
+def names_in(node: ast.AST) -> set[str]:
+    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}
+
+
+def guard_lines(code: ast.FunctionDef | ast.AsyncFunctionDef, parameters: set[str]) -> list[int]:
+    """Those of the checks that ask only about the arguments, their sizes and the instance."""
+    given, local = parameters | {"self"}, set()
+    checks: list[tuple[ast.AST, ast.stmt]] = []
+    for node in ast.walk(code):
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            local.add(node.id)
+        elif isinstance(node, ast.Assert):
+            checks.append((node.test, node))
+        elif isinstance(node, ast.If):
+            last = [*node.body[-1:], *node.orelse[-1:]]
+            checks += [(node.test, end) for end in last if isinstance(end, (ast.Raise, ast.Assert))]
+        elif isinstance(node, (ast.Expr, ast.Assign)):
+            if CHECKING.search(ast.unparse(getattr(node.value, "func", ast.Name("")))):
+                checks.append((node.value, node))
+            elif names_in(node.value) & given and MEASURING.search(ast.unparse(node.value)):
+                given = given.union(*map(names_in, getattr(node, "targets", ())))
+    return [
+        line
+        for test, node in checks
+        if names_in(test) & given and not names_in(test) & local - given
+        for line in range(node.lineno, (node.end_lineno or node.lineno) + 1)
+    ]
 
 
 def value_of(node: ast.expr, names: dict[str, Any]) -> Any:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import ast
 import collections.abc
 import contextlib
+import copy
 import enum
 import functools
 import importlib
 import inspect
+import pathlib
 import re
 import sys
 import types
@@ -79,18 +81,34 @@ def _for_type_checkers(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 @functools.cache
+def stub(module_name: str) -> list[ast.stmt]:
+    """The statements of the .pyi file beside a module, which a type checker reads in its place."""
+    with contextlib.suppress(OSError, SyntaxError, ValueError, KeyError, AttributeError):
+        return ast.parse(pathlib.Path(f"{sys.modules[module_name].__file__}i").read_bytes()).body
+    return []
+
+
+def _define(node: ast.stmt, names: dict[str, Any]) -> None:
+    if isinstance(node, ast.AnnAssign) and node.value:
+        node = ast.Assign([node.target], node.value, lineno=0)
+    with contextlib.suppress(Exception):  # such as an import that only a checker has
+        text = ast.unparse(_Portable({}).visit(copy.deepcopy(node)))
+        exec(f"from __future__ import annotations\n{text}", names)
+
+
+@functools.cache
 def namespace(module_name: str) -> dict[str, Any]:
-    """A copy of a module's globals, with what it defines under TYPE_CHECKING."""
+    """A copy of a module's globals, with what it defines under TYPE_CHECKING or in its stub."""
     module = sys.modules.get(module_name) or types.ModuleType("")
     names = {**{name: getattr(typing, name) for name in typing.__all__}, **vars(module)}
     names["_union"] = typing.Union
     with contextlib.suppress(OSError, TypeError, SyntaxError):
         source = inspect.getsource(module)
         for node in _for_type_checkers(ast.parse(source).body if "TYPE_CHECKING" in source else []):
-            if isinstance(node, ast.AnnAssign) and node.value:
-                node = ast.Assign([node.target], node.value, lineno=0)
-            with contextlib.suppress(Exception):  # such as an import that only a checker has
-                exec(ast.unparse(_Portable({}).visit(node)), names)
+            _define(node, names)
+    for node in stub(module_name):
+        _define(node, names)
+        names.update(vars(module))  # the real classes, and not the stub's likenesses of them
     return names
 
 
@@ -316,8 +334,8 @@ def located(homes: dict[str, str]) -> dict[str, Any]:
     for name, home in homes.items():
         module, path = home.split(" ", 1)
         found[name] = Unresolved(path.rpartition(".")[2], (), {})
+        head, *rest = path.split(".")
         with contextlib.suppress(Exception):
-            found[name] = functools.reduce(
-                getattr, path.split("."), importlib.import_module(module)
-            )
+            outer = getattr(importlib.import_module(module), head, None) or namespace(module)[head]
+            found[name] = functools.reduce(getattr, rest, outer)
     return found

@@ -80,13 +80,14 @@ class Limits:
 def shape_of(axes: list[str]) -> str:
     """ "(B, *, 3)" from the ways in which people write axes; "" if they are no shape.
 
-    In the result * is one axis of any size, and ... any number of axes.
+    In the result * is one axis of any size, ... any number of axes, and B... the same with a name.
     """
     found = []
     for axis in (re.sub(r"\\text|[\\{}`$\s]", "", axis) for axis in axes):
-        if axis in ("...", "…", "ldots", "dots", "cdots") or re.fullmatch(
-            r"\*#?\w*|\w+\.{3}", axis
-        ):
+        several = re.fullmatch(r"\*([A-Za-z]\w*)|([A-Za-z]\w*)\.{3}", axis, re.ASCII)
+        if several:
+            found.append(f"{several[1] or several[2]}...")
+        elif re.fullmatch(r"\.{3}|…|[lc]?dots|\*#?\w*", axis):
             found.append("...")
         elif re.fullmatch(r"\d+", axis, re.ASCII) and int(axis) <= MAX_SIZE:
             found.append(str(int(axis)))
@@ -96,6 +97,6 @@ def shape_of(axes: list[str]) -> str:
             found.append("*")
         else:
             return ""
-    if found.count("...") > 1 or len(found) > MAX_RANK or found == ["..."]:
+    if "".join(found).count("...") > 1 or len(found) > MAX_RANK or found == ["..."]:
         return ""
     return f"({', '.join(found)}{',' * (len(found) == 1)})"

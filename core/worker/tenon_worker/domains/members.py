@@ -6,14 +6,13 @@ import collections.abc as abc
 import copy
 import inspect
 import io
-import numbers
 import os
 import re
 import sys
 import typing
 from typing import Any
 
-from . import hints
+from . import hints, shapes
 
 MAX_ITEMS = 64
 SAMPLES: dict[Any, Any] = {int: 2, float: 1.5, bool: True, str: "a", bytes: b"a", complex: 1j}
@@ -55,14 +54,6 @@ def fits_option(value: Any, hint: Any) -> bool:
 
 def is_same(value: Any, choice: Any) -> bool:
     return type(value) is type(choice) and bool(value == choice)
-
-
-def shape(value: Any) -> tuple[int, ...]:
-    """Raises for what is no array, number or rectangular list of those."""
-    if isinstance(value, (list, tuple, range)):
-        (inner,) = {shape(item) for item in value[:MAX_ITEMS]} or {()}
-        return (len(value), *inner)
-    return () if isinstance(value, numbers.Number) else tuple(value.shape)
 
 
 def _follows(value: Any, protocol: type) -> bool:
@@ -193,7 +184,7 @@ def _is_class(value: Any, arguments: tuple[Any, ...]) -> bool:
 
 def _is_array_like(value: Any, arguments: tuple[Any, ...]) -> bool:
     try:
-        shape(value)
+        shapes.of(value)
     except (AttributeError, TypeError, ValueError):
         return False
     return not isinstance(value, (bool, type))

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import dataclasses
 import inspect
 import re
 import sys
+import typing
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from .. import Message
 from ..search import texts
-from . import hints, prose
-from .guards import Guards, value_of
+from ..search.usage import Usage
+from . import hints, prose, uses
+from .guards import Guards, guard_lines, value_of
 from .limits import Limits
 from .project import Call, Project
 
@@ -21,7 +24,14 @@ if TYPE_CHECKING:
     from ..search.callables import Entry
 
 MAX_CANDIDATES = 4
+MANY = ("rest", "options")
 PLAIN_TYPES = (int, float, bool, str, bytes, list, tuple, dict, set)
+ADMITS = {
+    "float": "int",
+    "ArrayLike": "list tuple ndarray Tensor int float",
+    "Iterable": "list tuple set dict ndarray Tensor",
+    "Mapping": "dict",
+}
 ARRAY_CALLS = re.compile(
     r"(np|numpy|torch)\.(random\.)?(array|tensor|zeros|ones|eye|arange|linspace|randn?)"
 )
@@ -31,13 +41,26 @@ def _union(*types: str) -> str:
     return " | ".join(dict.fromkeys(part for text in types for part in prose.alternatives(text)))
 
 
+def _beyond(types: str, known: str) -> str:
+    """Those of the types that are of another kind than any known one."""
+    heads = {re.sub(r"\[.*|.*\.", "", each) for each in prose.alternatives(known)}
+    for head in list(heads):
+        heads.update(ADMITS.get(head, "").split())
+    others = [t for t in prose.alternatives(types) if re.sub(r"\[.*|.*\.", "", t) not in heads]
+    return _union(*others) if "Literal" not in heads else ""
+
+
 class Miner:
     def __init__(self, entries: dict[str, Entry], project: Project) -> None:
         self.entries, self.project = entries, project
         self.classes = hints.Classes()
+        modules = filter(inspect.ismodule, vars(project.module).values())
+        self.libraries = {module.__name__.partition(".")[0] for module in modules}
         self.calls = project.calls(list(entries))
         self.candidates: dict[frozenset[str], list[type]] = {}
         self.prose: dict[str, list[str]] = {}  # a parameter's documentation -> [type, description]
+        self.whole_calls: Message = {}
+        self.domains: dict[Usage, tuple[Entry, list[Limits]]] = {}
 
     def names(self, entry: Entry, module: str) -> dict[str, Any]:
         """What the names in a callable's annotations mean."""
@@ -78,6 +101,8 @@ class Miner:
         kind, text = self.prose.get(entry.usages[name].doc, ("", ""))
         text += prose.shape_section(f"{entry.doc}\n{entry.owner.doc if entry.owner else ''}", name)
         found = prose.read(name, kind, text, annotation, lambda code: self.type_named(entry, code))
+        if self.libraries & {"torch", "jax", "tensorflow"} or "numpy" not in self.libraries:
+            found[1].type = "" if found[0].type else found[1].type  # "array" is no ndarray here
         for limits in found:
             limits.line = entry.line
             limits.firm &= name in entry.documented or not entry.usages[name].doc
@@ -126,7 +151,7 @@ class Miner:
     def type_of(self, entry: Entry, node: ast.expr) -> str:
         if isinstance(node, ast.Call):
             called = ast.unparse(node.func)
-            if ARRAY_CALLS.fullmatch(called):
+            if ARRAY_CALLS.fullmatch(called) and node.args:
                 return self.type_named(entry, "Tensor" if called[0] == "t" else "ndarray")
             return (
                 self.type_named(entry, called) if called[0].isupper() and "." not in called else ""
@@ -154,7 +179,7 @@ class Miner:
             self.candidates[key] = found[:MAX_CANDIDATES]
         return self.candidates[key]
 
-    def shaped_like(self, entry: Entry, usage: Any) -> str:
+    def shaped_like(self, entry: Entry, usage: Usage) -> str:
         """The classes that have what the code reads of a value, unless plain data has that too."""
         wanted = {name for name in usage.seen["attributes"] if not name.startswith("__")}
         arrays = [
@@ -168,16 +193,24 @@ class Miner:
             return ""
         return _union(*map(self.classes.text, self.having(wanted)))
 
-    def domain(self, entry: Entry, parameter: Message, guard: Limits | None) -> list[Limits]:
+    def domain(
+        self, entry: Entry, parameter: Message, guard: Limits, more: list[Limits]
+    ) -> list[Limits]:
         name = parameter["name"]
         annotated = self.annotated(entry, name)
-        found = [annotated, *self.documented(entry, name, annotated.type), guard or Limits("")]
-        found += [self.defaulted(entry, parameter), self.called(entry, name)]
+        documented, usual = self.documented(entry, name, annotated.type)
+        called = self.called(entry, name)
+        beyond = _beyond(called.type, _union(documented.type, self.used_as(entry, name)))
+        if documented.type and beyond and not annotated.type:  # such calls cannot be invalid
+            usual.type = usual.type or documented.type
+            documented.type = _union(documented.type, beyond)
+        found = [annotated, documented, usual, guard, self.defaulted(entry, parameter), called]
         if not any(limits.type for limits in found) and entry.node:
             found.append(
                 Limits("use", entry.line, False, self.shaped_like(entry, entry.usages[name]))
             )
-        if parameter["kind"] in ("rest", "options"):  # the others speak of the whole, not an item
+        found += more
+        if parameter["kind"] in MANY:  # the others speak of the whole, not an item
             found = found[:1]
         said: dict[str, str] = {}
         for limits in sorted(found, key=lambda limits: not limits.firm):
@@ -187,17 +220,87 @@ class Miner:
                 limits.range = limits.range.whole()
             for facet, text in limits.stated().items():
                 known = said.get(facet) or facet == "rank" and said.get("shape")
-                if known and (facet == "type" or not limits.firm or known == text):
+                narrows = facet == "type" and limits.origin == "docstring" and not annotated.type
+                repeats = facet == "type" or not limits.firm and facet != "shape"
+                if known == text or known and repeats and not narrows:
                     limits.forget(facet)
                 said.setdefault(facet, text)
         return [limits for limits in found if limits.stated()]
 
+    def overloads(self, entry: Entry) -> list[Message]:
+        """None if they name the parameters differently, since arguments are known by name.
+        `f(a: AnyStr, b: AnyStr)` has one for str and one for bytes."""
+        scope = self.names(entry, self.project.module.__name__)
+        variants = [(variant, scope) for variant in entry.overloads]
+        words = re.findall(r"\w+", " ".join(p["annotation"] for p in entry.parameters))
+        for word in () if variants else dict.fromkeys(words):
+            variable = scope.get(word)
+            if isinstance(variable, typing.TypeVar) and words.count(word) > 1 and not variants:
+                kinds = variable.__constraints__
+                variants = [(entry.parameters, {**scope, word: kind}) for kind in kinds]
+        found = []
+        for variant, names in variants if len(variants) > 1 else ():
+            if any(p["name"] not in entry.usages or p["kind"] in MANY for p in variant):
+                return []
+            hinted = {p["name"]: hints.resolve(p["annotation"] or Any, names) for p in variant}
+            types = {name: self.classes.text(hint) for name, hint in hinted.items()}
+            required = [p["name"] for p in variant if not p["fallback"]]
+            found.append({"types": types, "required": required})
+        return found
+
+    def same_forms(self, entry: Entry) -> Iterator[tuple[str, Limits]]:
+        """ "The same shape as x" gives both parameters an axis name in common."""
+        for name in entry.documented:
+            text = self.prose[entry.usages[name].doc][1]
+            other, shape, firm = prose.same_form(text, set(entry.usages) - {name})
+            for each in (name, other) if other else ():
+                yield each, Limits("docstring", entry.line, firm, shape=[shape])
+
+    def for_grading(self) -> Message:
+        """What grade.py needs beside the domains."""
+        return {"classes": self.classes.homes(), "callables": self.whole_calls}
+
     def describe(self, entry: Entry) -> None:
         guards = Guards([parameter["name"] for parameter in entry.parameters], self.classes)
+        shown: dict[str, Limits] = {}
         if entry.code:
             guards.read(entry.code, vars(self.project.module))
+            shown = uses.read(entry.code, set(entry.usages), vars(self.project.module))
+            lines = guard_lines(entry.code, set(entry.usages))
+            self.whole_calls[entry.name] = {"guards": lines, "overloads": self.overloads(entry)}
+        tied = list(self.same_forms(entry))
         for parameter in entry.parameters:
-            parameter["domain"] = [
-                {"limits": str(each), "origin": each.origin, "line": each.line, "firm": each.firm}
-                for each in self.domain(entry, parameter, guards.limits.get(parameter["name"]))
-            ]
+            name = parameter["name"]
+            more = [*(limits for each, limits in tied if each == name), shown.get(name, Limits(""))]
+            domain = self.domain(entry, parameter, guards.limits.get(name, Limits("")), more)
+            self.domains[entry.usages[name]] = entry, domain
+
+    def handed_on(self, usage: Usage) -> list[Limits]:
+        """From the parameter that a value is passed on to: its choices, or all of its domain if
+        nothing else is known of the value."""
+        reached = list(usage.handed_to)
+        for each in reached:
+            reached += [other for other in each.handed_to if other not in reached]
+        own = self.domains[usage][1]
+        takers = [
+            self.domains[each] for each in reached if each in self.domains and each is not usage
+        ]
+        found = [
+            dataclasses.replace(limits, origin=f"use in {entry.name}", firm=False)
+            for entry, domain in takers
+            for limits in domain
+            if limits.choices or not own and len(takers) == 1
+        ]
+        if not own or any(limits.choices or "Literal[" in limits.type for limits in own):
+            return [] if own else found
+        choices = [choice for limits in found for choice in limits.choices]
+        return [Limits(each.origin, each.line, False, choices=choices) for each in found[:1]]
+
+    def report(self, entry: Entry, parameter: Message) -> list[Message]:
+        """Once every callable has been described."""
+        usage = entry.usages[parameter["name"]]
+        passed = [] if parameter["kind"] in MANY else self.handed_on(usage)
+        return [
+            {"limits": str(each), "origin": each.origin, "line": each.line, "firm": each.firm}
+            for each in [*self.domains[usage][1], *passed]
+        ]

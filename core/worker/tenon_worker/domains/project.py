@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..search import texts
+from .guards import names_in
 
 MAX_FILES, MAX_BYTES, MAX_CALLS = 1500, 400_000, 64
 NOT_SOURCE = {"site-packages", "node_modules", "build", "dist", "__pycache__"}
@@ -47,7 +48,7 @@ def _paths(root: str) -> Iterator[str]:
 
 
 def _parse(path: str, text: str) -> ast.Module:
-    if not path.endswith(".py"):
+    if not path.endswith(".py"):  # text with examples
         lines = [""] * (text.count("\n") + 1)
         for line, statement, _ in texts.examples(text, text, 1):
             lines[line - 1] += ("\n" if lines[line - 1] else "") + statement
@@ -117,11 +118,22 @@ class Project:
                     self.trees[path] = _parse(path, text)
                 yield path, self.trees[path]
 
+    def examples(self) -> ast.Module:
+        """Those in the target's docstrings, each on its line."""
+        found = []
+        for node in ast.walk(_parse(self.own, self.texts.get(self.own, ""))):
+            doc = getattr(node, "value", None) if isinstance(node, ast.Expr) else None
+            text = str(doc.value) if isinstance(doc, ast.Constant) else ""
+            if doc and ">>>" in text and "Traceback" not in text:
+                found += ast.increment_lineno(_parse("", text), doc.lineno - 1).body
+        return ast.Module(found, [])
+
     def calls(self, names: list[str]) -> dict[str, list[Call]]:
         """For each of the target's callables, the calls that are made of it."""
         found: dict[str, list[Call]] = {name: [] for name in names}
         heads = "|".join(re.escape(name) for name in names if "." not in name)
-        for path, tree in self.mentioning(rf"\b(?:{heads})\(") if heads else ():
+        trees = [*self.mentioning(rf"\b(?:{heads})\(")] if heads else []
+        for path, tree in [*trees, (self.own, self.examples())]:
             with contextlib.suppress(RecursionError):
                 for name, call in self._calls_in(path, tree):
                     if name in found and len(found[name]) < MAX_CALLS:
@@ -171,7 +183,7 @@ class Project:
             elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 values[node.id] = getattr(node, "assigned", ast.Constant(...))
             elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
-                if not isinstance(node.value, ast.Name) and node.targets[0].id not in _names(
+                if not isinstance(node.value, ast.Name) and node.targets[0].id not in names_in(
                     node.value
                 ):
                     node.targets[0].assigned = node.value  # type: ignore[attr-defined]
@@ -208,7 +220,3 @@ class Project:
                     if dotted in sys.modules or _only_declares(tree):
                         yield getattr(importlib.import_module(dotted), name)
                 return
-
-
-def _names(node: ast.AST) -> set[str]:
-    return {child.id for child in ast.walk(node) if isinstance(child, ast.Name)}

@@ -30,7 +30,7 @@ RELATIONS = {
     "<": "(?:less|smaller) than|<",
 }
 WORDS = {
-    "int": "int|integer", "float": "float|real|number|double|numeric|floating point",
+    "int": "int|integer", "float": "float|real|number|double|numeric|scalar|floating point",
     "bool": "bool|boolean|flag", "str": "str|string", "bytes": "bytes", "complex": "complex",
     "None": "none", "dict": "dict|dictionary", "Mapping": "mapping", "list": "list",
     "tuple": "tuple|pair", "set": "set", "Iterable": "iterable", "Callable": "callable|function",
@@ -117,7 +117,8 @@ def _read_length(text: str, limits: Limits) -> None:
     count = r"(\d+|two|three|four|five|six)"
     match = re.search(
         rf"^(?:an? )?{count}[- ](?:element|item|tuple|vector)\b|\bof length {count}\b(?! or)"
-        rf"|^(?:an? )?(?:sequence|list|tuple) of {count} (?!or|to|[dD]\b)|\blength[- ]{count} ",
+        rf"|^(?:an? )?(?:sequence|list|tuple) of {count} (?!or|to|[dD]\b)|\blength[- ]{count} "
+        rf"|^(?:an? )?\w+ (?:containing|with) {count} (?:value|element|item|number)s",
         text,
         re.IGNORECASE,
     )
@@ -182,11 +183,14 @@ def _read_choices(text: str, firm: Limits, usual: Limits) -> None:
 
 def _guess_array(text: str, usual: Limits) -> None:
     ranks = [
-        int(a or b) for a, b in re.findall(r"\b([0-6])[- ]?(?:[dD]\b|dim)|[Rr]ank ([0-6])", text)
+        int(a or b)
+        for a, b in re.findall(
+            r"\b([0-6])[- ]?(?:[dD]\b|dim\w*\b)(?! vector| point| coord)|[Rr]ank ([0-6])", text
+        )
     ]
     words = ("scalar", "vector", "matri(x|ces)")
     ranks = ranks or [n for n, word in enumerate(words) if re.search(rf"(?i)\b{word}\b", text)]
-    if ranks:
+    if ranks and not usual.shape:
         is_open = re.search("at least|or higher|or more", text)
         usual.rank = Interval(min(ranks), math.inf if is_open else min(max(ranks), MAX_RANK))
     older = {"float32": "FloatTensor", "int64": "LongTensor", "bool": "BoolTensor|boolean"}
@@ -198,6 +202,32 @@ def shape_section(doc: str, name: str) -> str:
     line = re.search(rf"(?is)\bShape:.*?- {name}: ([^\n]*)", doc)
     shapes = re.findall(r"`(\([^()`]*\))`", re.split(r"\bwhere\b", line[1])[0]) if line else []
     return f" Of shape {' or '.join(shapes)}." if shapes else ""
+
+
+def same_form(text: str, others: set[str]) -> tuple[str, str, bool]:
+    """For "the same shape as x": x, the shape that both have, and whether that is firm."""
+    for sentence in _sentences(_plain(text)):
+        match = re.search(r"\bsame (shape|length) as (?:that of |the )?(\w+)(?![.\[']\w)", sentence)
+        if match and match[2] in others:
+            axes = [f"*{match[2]}"] if match[1] == "shape" else [f"len_{match[2]}", "..."]
+            is_open = HEDGED.search(sentence.lower()) or re.search(r"\bor\b|broadcast", sentence)
+            return match[2], shape_of(axes), match[1] == "shape" and not is_open
+    return "", "", False
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<!e\.g)(?<!i\.e)[.;] ", text)
+
+
+def _guess_type(kind: str, text: str, firm: Limits, usual: Limits, lookup: Lookup) -> None:
+    if not kind:  # "x: A float. …"
+        head = re.sub(r"(?i)^(an?|optional) +(optional +)?", "", re.split(r"[.,;:] |\.$", text)[0])
+        usual.type = documented_type(head, lookup) if len(head) < 60 else ""
+    elif "ArrayLike" in firm.type and not re.search(r"(?i)like|list|sequence", kind):
+        usual.type = firm.type.replace("ArrayLike", "ndarray")
+    flat = firm.length.low == firm.length.high and "[" not in firm.type
+    if flat and re.search("ArrayLike|ndarray|Iterable", firm.type) and "numpy" in sys.modules:
+        usual.shape = [f"({firm.length},)"]
 
 
 def read(name: str, kind: str, text: str, annotation: str, lookup: Lookup) -> list[Limits]:
@@ -217,7 +247,9 @@ def read(name: str, kind: str, text: str, annotation: str, lookup: Lookup) -> li
     if not firm.shape:
         _read_length(kind, firm)
         _read_length(text, firm)
-    for sentence in [kind, *re.split(r"(?<!e\.g)(?<!i\.e)[.;] ", text)]:
+    if not annotation:
+        _guess_type(kind, text, firm, usual, lookup)
+    for sentence in [kind, *_sentences(text)]:
         part = usual if HEDGED.search(sentence.lower()) else firm
         if part.range == ANY:
             part.range = _range(sentence.lower())

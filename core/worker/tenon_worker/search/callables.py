@@ -90,6 +90,7 @@ class Entry:
         self.line: int = node.lineno if node else 0
         self.fields: dict[str, Usage] = owner.fields if owner else {}
         self.code: Function | None = node if kind != "class" else None
+        self.bound = kind != "function"
         if kind == "class" and node:
             own = {child.name: child for child in node.body if isinstance(child, FUNCTIONS)}
             self.code = own.get("__init__") or own.get("__new__") or own.get("__post_init__")
@@ -98,7 +99,7 @@ class Entry:
             self.doc = f"{self.doc}\n\n{ast.get_docstring(self.code) or ''}".strip()
         if self.code and self.code.name != "__post_init__":
             static = "staticmethod" in map(text_of, self.code.decorator_list)
-            self.bound = kind != "function" and not static
+            self.bound &= not static
             self.parameters = declared(self.code, self.bound)
         else:
             self.parameters = _inspected(live)
@@ -107,6 +108,7 @@ class Entry:
         self.usages = {p["name"]: Usage(p["name"]) for p in self.parameters}
         self.annotations = {p["name"]: p.pop("hint") for p in self.parameters}
         self.documented: set[str] = set()  # the parameters that its own docstring describes
+        self.overloads: list[list[Message]] = []
         self.callers: list[list[Any]] = []
         self.callees: dict[str, None] = {}
 
@@ -125,7 +127,12 @@ class Entry:
 
     def overload(self, variants: list[Function]) -> None:
         """Callers are held to the overloads, whatever the implementation says."""
-        rows = [p for variant in variants for p in declared(variant, self.bound)]
+        self.overloads = [declared(variant, self.bound) for variant in variants]
+        for variant in self.overloads:  # `__x` is the older way to say that x is positional
+            for row, own in zip(variant, self.parameters):
+                if row["kind"] == "positional" or row["name"].startswith("__"):
+                    row["name"] = own["name"]
+        rows = [p for variant in self.overloads for p in variant]
         for name, hint in self.annotations.items():
             given = [p["hint"][1:] for p in rows if p["name"] == name]
             if given and all(given):

@@ -169,6 +169,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
         raise
     except BaseException as error:
         record["error"] = _failure(error)
+        grade.note_error(error)
         if watcher:
             watcher.error = error
         if watcher and "_tenon_before()" in "".join(

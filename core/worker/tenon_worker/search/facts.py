@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import Emit, Message, subject
+from ..domains import hints
 from ..domains.mine import Miner
 from ..domains.project import Project
 from . import probes, shared, texts
@@ -33,12 +34,24 @@ def _definitions(body: list[ast.stmt]) -> Iterator[Function | ast.ClassDef]:
             yield from _definitions(node.body + getattr(node, "orelse", []))
 
 
-def _overloads(body: list[ast.stmt], name: str) -> list[Function]:
-    return [
+def _stubbed(body: list[ast.stmt], path: list[str]) -> Iterator[Function]:
+    for node in body:
+        if isinstance(node, ast.If):
+            yield from _stubbed(node.body + node.orelse, path)
+        elif isinstance(node, ast.ClassDef) and node.name == path[0] and path[1:]:
+            yield from _stubbed(node.body, path[1:])
+        elif isinstance(node, FUNCTIONS) and [node.name] == path:
+            yield node
+
+
+def _overloads(body: list[ast.stmt], dotted: str) -> list[Function]:
+    """The signatures that a type checker holds callers to, if they are not the definition's."""
+    path = dotted.removesuffix("=").split(".")
+    return list(_stubbed(hints.stub(subject.current().module.__name__), path)) or [
         node
         for node in body
         if isinstance(node, FUNCTIONS)
-        and node.name == name
+        and node.name == path[-1]
         and any(text_of(mark).endswith("overload") for mark in node.decorator_list)
     ]
 
@@ -79,7 +92,7 @@ class Survey:
 
     def add_class(self, name: str, node: ast.ClassDef, live: Any) -> None:
         owner = self.entries[name] = Entry(name, "class", node, live, None)
-        owner.overload(_overloads(node.body, "__init__"))
+        owner.overload(_overloads(node.body, f"{name}.__init__"))
         for child in _definitions(node.body):
             member, full = vars(live).get(child.name), f"{name}.{child.name}"
             marks = " ".join(map(text_of, child.decorator_list))
@@ -91,7 +104,7 @@ class Survey:
                 kind = "property" if "property" in marks else kind
                 kind, full = ("setter", full + "=") if ".setter" in marks else (kind, full)
                 self.entries[full] = Entry(full, kind, child, member, owner)
-                self.entries[full].overload(_overloads(node.body, child.name))
+                self.entries[full].overload(_overloads(node.body, full))
 
     def value(self, node: ast.AST) -> Any:
         """What a dotted name means at module level."""
@@ -187,6 +200,7 @@ class Survey:
         for parameter in entry.parameters:
             usage = entry.usages[parameter["name"]]
             parameter.update(doc=usage.doc, usage=usage.report())
+            parameter["domain"] = foreign.miner.report(entry, parameter)
         found = {
             "name": entry.name,
             "kind": entry.kind,
@@ -309,7 +323,7 @@ def gather(request: Message, emit: Emit) -> Message:
         "goals": probes.instrument(target.source)[1],
         "names": {**survey.names(), **foreign.imports},
         "instances": survey.instances(),
-        "classes": miner.classes.homes(),
+        "for_grading": miner.for_grading(),
         "rebound": shared.changed_globals(tree, survey.scope),
         "attributes": shared.changed_attributes(tree, survey.scope),
         "literals": survey.literals(tree)[:400],
