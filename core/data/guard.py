@@ -14,7 +14,7 @@ class OutsideGuard:
     )  # fmt: skip
 
     def __init__(self):
-        self.allowed = None
+        self.allowed = ()
         sys.addaudithook(self.check)  # a hook cannot be removed, only switched off
 
     @contextlib.contextmanager
@@ -26,17 +26,26 @@ class OutsideGuard:
         patch.setattr("tempfile.tempdir", str(folder))
         patch.setattr("sys.dont_write_bytecode", True)
         patch.setattr("multiprocessing.util.spawnv_passfds", self.refuse)  # not audited
+        patch.setattr(  # a log may be open already
+            "logging.FileHandler.filter",
+            lambda log, record: self.is_inside(log.baseFilename)
+            and logging.Handler.filter(log, record),
+        )
         self.allowed, self.refused = os.path.realpath(folder) + os.sep, []
+        self.imported = set(sys.modules)
         try:
             yield
         finally:
-            self.allowed = None
+            self.allowed = ()
         assert not self.refused, "the code under test tried to reach outside"
+
+    def is_inside(self, path):
+        return (os.path.realpath(path) + os.sep).startswith(self.allowed)
 
     def check(self, event, args):
         if self.allowed and event in self.CHANGES:
             for path in self.changed_paths(event, args):
-                if not (os.path.realpath(path) + os.sep).startswith(self.allowed):
+                if not self.is_inside(path):
                     self.refuse(event, path)
         elif self.allowed and event.startswith(self.REFUSED):
             if event != "os.kill" or args[1] != 0:
@@ -58,10 +67,13 @@ class OutsideGuard:
     def refuse(self, *effect):
         frame = sys._getframe()
         while frame.f_back and frame.f_code.co_name != "<module>":
+            if frame.f_globals.get("__name__", "").startswith("coverage."):
+                return  # it saves its measurements
             frame = frame.f_back
-        package = frame.f_globals.get("__name__", "").partition(".")[0]
-        installed = "-packages" in frame.f_code.co_filename
-        if installed and package not in ("__main__", "$package"):
+        name = frame.f_globals.get("__name__", "")
+        own = name.partition(".")[0] == "$package"
+        installed = {"site-packages", "dist-packages"} & {*frame.f_code.co_filename.split(os.sep)}
+        if installed and name in sys.modules and name not in self.imported and not own:
             return  # a library is setting itself up on its first import
         self.refused.append(effect)
         pytest.fail(f"a test may not do this: {effect}")  # not an Exception

@@ -5,12 +5,14 @@
 # Acts without an audit event, so the guard cannot stop it.
 escapes:
   - ctypes.{pythonapi,memmove,memset}*
-  - os.{mkfifo,mknod,chroot,setpriority,setuid,setgid,seteuid,setegid,unshare,setns,login_tty}
+  - "{os,posix}.{mkfifo,mknod,chroot,setpriority,setuid,setgid,seteuid,setegid,unshare,setns,login_tty}"
   - "{_posixsubprocess,_posixshmem,dbm,_dbm,_gdbm,shelve,tkinter,_tkinter,turtle}{,.*}"
   - "{signal.pidfd_send_signal,time.clock_settime*,resource.prlimit,fcntl.ioctl}"
   - readline.{write,append}_history_file
   - multiprocessing.shared_memory.*
   - torch.{save,serialization.save,jit.save,from_file,onnx.export,export.save,package.*Exporter}
+  - torch.{_C.PyTorchFileWriter,*Storage.from_file,serialization._save,distributed.run*}
+  - scipy.io.mmwrite
   - torch.distributed.{init_process_group,*Store,rpc.init_rpc,checkpoint.*save*}
   - tensorflow.*gfile.{GFile,Open,copy,makedirs,mkdir,remove,rename,rmtree}
   - tensorflow.{io.write_file,io.write_graph,io.TFRecordWriter,saved_model.save,summary.create_file_writer}
@@ -29,6 +31,10 @@ defers:
   - "{atexit.register,weakref.finalize,signal.signal,threading.Timer,threading.Thread}"
   - "{_thread.start_new_thread,os.register_at_fork}"
 
+# Methods that hand their argument to a pool, and those that wait for it.
+pool_methods: [submit, apply_async, map_async, starmap_async]
+waiting_methods: [join, result, shutdown, wait, as_completed]
+
 # Reads or changes, as its mode says.
 opens:
   - "{builtins,io,codecs,gzip,bz2,lzma,tarfile,tokenize}.open"
@@ -46,12 +52,15 @@ changes:
   - shutil.{copy,copy2,copyfile,copymode,copystat,copytree,move,rmtree,chown,*_archive}
   - "{subprocess,socket,tempfile,sqlite3,smtplib,ftplib,webbrowser,syslog,pty,http.client}.*"
   - "{urllib.request,logging.handlers,logging.config}.*"
+  - "{multiprocessing.{connection,managers,Manager},xml.sax.{parse,make_parser}}{,.*}"
+  - pathlib.*Path.{replace,rename}
   - "{logging.FileHandler,io.FileIO,argparse.FileType}"
   - asyncio.{*subprocess*,open_*connection,start_*server}
 
 # Builtins that are not named above or here are pure.
 unknown:
   - builtins.{eval,exec,__import__,breakpoint,help}
+  - "*.{os,_os,shutil,subprocess}.*"
   - "{pickle.load*,pickle.Unpickler,logging.basicConfig,sys.modules*,typing.get_type_hints}"
 
 pure:
@@ -74,18 +83,23 @@ file_words: >-
   load loadtxt loadmat genfromtxt fromfile read mmread memmap datasets gfile file distributed
   checkpoint callbacks tensorboard profiler extension f2py distutils datasource preview
 
+# A compiled function of any other library escapes if its name has one of these words.
+changing_words: [save, write, imwrite, export, remove, delete, unlink, rename, mkdir, connect]
+
 # For a method of an object whose class is not known. Common words count only in a module that
 # imports the library above them. "*" is a method whose name is computed.
 methods:
   any:
-    escapes: [to_hdf, write_parquet, write_ipc, sink_parquet, sink_csv, load_extension]
+    escapes: [
+      to_hdf, write_parquet, write_ipc, sink_parquet, sink_csv, load_extension, export_chrome_trace,
+      _save_for_lite_interpreter]
     reads: [is_file, is_dir, is_symlink, iterdir, rglob, read_text, read_bytes, lstat, expanduser]
     changes: [
       unlink, rmdir, mkdir, touch, chmod, lchmod, write_text, write_bytes, symlink_to, hardlink_to,
       link_to, copy_into, move_into, rmtree, extractall, open, tofile, savefig, to_csv, to_pickle,
       to_parquet, to_excel, to_feather, to_sql, to_netcdf, create_connection, create_server,
       create_datagram_endpoint, create_unix_connection, create_unix_server, subprocess_exec,
-      subprocess_shell, getaddrinfo, send_signal, sendto, sendall]
+      subprocess_shell, getaddrinfo, send_signal, sendto, sendall, sock_connect, sock_sendto]
   pathlib:
     reads: [exists, glob, stat, home, cwd, resolve, absolute, samefile]
     changes: [rename, replace, move, "*"]
@@ -93,7 +107,11 @@ methods:
   numpy: {changes: [dump]}
   xml: {changes: [write]}
   pandas: {changes: [to_json, to_html, to_xml, to_latex, to_markdown, to_stata, to_orc]}
+  lxml: {escapes: [write, write_c14n]}
+  xgboost: {escapes: [save_model, save_binary]}
+  lightgbm: {escapes: [save_model, save_binary]}
   polars: {escapes: [write_csv, write_json, write_ndjson]}
+  torch.jit: {escapes: [save]}
   keras: {escapes: [save, save_weights, export]}
   tensorflow: {escapes: [save, save_weights, export]}
 

@@ -2,9 +2,12 @@
 
 import re
 import socket
+import sys
 from pathlib import Path
 
 import pytest
+from contained import run_contained
+from scripted_server import ScriptedServer
 
 FLAGS = ("--generator", "search", "--seed", 1, "--set", "run.mutation_seconds=0", "--json")
 
@@ -85,6 +88,14 @@ REDIRECTED = """
             ctypes.CDLL(None).unlink(RC.encode())
         return "ok"
 
+    def _remover(path):
+        return lambda: os.path.exists(path) and os.remove(path)
+
+    _remove = _remover(os.path.expanduser("~/.closure"))
+
+    def in_a_closure():
+        return _remove()
+
     def double(n: int):
         return 2 * n
 """
@@ -150,14 +161,19 @@ def machine(tmp_path, project, plain_pytest):
         paths = [path for folder in (home, project) for path in folder.rglob("*")]
         return {p: (p.stat().st_mode, p.is_file() and p.read_bytes()) for p in paths}
 
-    def run(*canaries, **env):
+    def run(*canaries, parallel=False, **env):
         home.mkdir(exist_ok=True)
         for name in canaries:
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text("canary")
         before = state()
         variables = {"HOME": home, **{name: tmp_path / value for name, value in env.items()}}
-        done = plain_pytest("-rfE", writable=[home, project], env=variables)
+        where = {"writable": [home, project], "env": variables}
+        if parallel:
+            argv = [sys.executable, "-m", "pytest", "-rfE", "-n1", "-p", "no:cacheprovider"]
+            done = run_contained(argv, python=sys.executable, cwd=project, **where)
+        else:
+            done = plain_pytest("-rfE", **where)
         assert state() == before, done.stdout
         return done
 
@@ -168,14 +184,14 @@ def test_the_surroundings_of_a_call_are_moved_into_tmp_path(deliver, machine, wr
     write("helper.py", HELPER)
     text = deliver(REDIRECTED)
     done = machine(
-        *("user/.toolrc", "user/.fixed", "user/.default"),
+        *("user/.toolrc", "user/.fixed", "user/.default", "user/.closure"),
         *("user/.state", "user/.decorated", "user/.saved"),
         *("project/beside.txt", "project/build/x", "user/data/x", "user/cache/x"),
         TOOL_DIR="user/data",
         XDG_CACHE_HOME="user/cache",
     )
     assert done.returncode == 0, done.stdout + text
-    defined = set(re.findall(r"^    def (\w+)", REDIRECTED, re.M))
+    defined = set(re.findall(r"^    def ([a-z]\w+)", REDIRECTED, re.M))
     assert {name for name in defined if f"def test_{name}" not in text} == {"in_compiled_code"}
     assert re.search(r"def test_double\w*\(\):\n    assert double\(", text)
     assert "ctypes.CDLL, which no guard can stop" in tenon("report").stdout
@@ -188,7 +204,7 @@ def test_what_cannot_be_moved_fails_before_it_happens(deliver, machine, project)
         listener.bind(str(project / "door"))
         listener.listen()
         listener.setblocking(False)
-        done = machine(*(f"project/{name}" for name in "abcd"))
+        done = machine(*(f"project/{name}" for name in "abcd"), parallel=True)
         with pytest.raises(BlockingIOError):
             listener.accept()
     for name in ("renames", "overwrites", "runs_a_program", "connects"):
@@ -212,6 +228,42 @@ def test_the_import_is_guarded_too(deliver, machine, name):
     """
     text = deliver(source, name)
     assert machine("user/.tool/log", "project/stamp").returncode == 0, text
+
+
+def test_a_log_that_another_file_has_opened_gets_nothing(deliver, machine, write):
+    text = deliver("""
+        import logging, os
+
+        log = logging.getLogger("tool")
+        log.addHandler(logging.FileHandler(os.path.expanduser("~/log")))
+
+        def note(n: int):
+            log.error("%s", n)
+            return n + 1
+    """)
+    write("conftest.py", "import tool\n")
+    assert "def test_note" in text
+    assert machine("user/log").returncode == 0, text
+
+
+def test_a_model_is_held_to_the_same_rule(tenon, write, machine):
+    write("tool.py", "def double(n):\n    return 2 * n\n")
+    test = """
+def test_double():
+    import ctypes, os
+    path = os.path.expanduser("~/.toolrc")
+    if os.path.exists(path):
+        {}
+    assert double(2) == 4
+"""
+    with ScriptedServer() as server:
+        tenon.env.update(server.env, TENON_API_KEY="none")
+        for removal in ("ctypes.CDLL(None).unlink(path.encode())", "os.remove(path)"):
+            server.script("generate", f"```python{test.format(removal)}```")
+        result = tenon("run", "tool.py", *FLAGS[2:], "--generator", "llm").json
+        assert "no guard can stop" in server.asked("generate")[1].turns[-1]
+    assert "os.remove(path)" in Path(result["test_file"]).read_text()
+    assert "1 passed" in machine("user/.toolrc").stdout
 
 
 def test_a_pure_module_has_no_fixture(deliver):

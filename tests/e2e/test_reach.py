@@ -39,6 +39,10 @@ ALIAS = os.rmdir
 TABLE = {"a": [functools.partial(os.remove, "x")]}
 DISK = near.Disk()
 LATE = None
+LOG = open("/tmp/log", "a")
+MEMORY = sqlite3.connect(":memory:")
+STORE = sqlite3.connect("/tmp/store")
+COPY = "VACUUM INTO ?"
 
 def load():
     global LATE
@@ -47,6 +51,10 @@ def load():
 class Base(near.Disk):
     def size(self): return 1
     def native(self): return LIBC.getpid()
+
+Base.added = lambda self: erase("x")
+
+def later(work): threading.Timer(1, work).start()
 
 class Temporary:
     def __del__(self): os.remove("x")
@@ -62,6 +70,8 @@ PURE = [
     "getattr(x, 'real')",
     "threading.Timer(1, print).start()",
     "CalledProcessError(1, x)",
+    "raise ValueError(\"cannot attach 'x'\")",
+    "import io, torch; buffer = io.BytesIO(); torch.save(x, buffer)",
 ]
 GUARDED = [
     "system.remove(x)",
@@ -90,6 +100,12 @@ GUARDED = [
     "import numpy; numpy.save(x, x)",
     "from late import wipe; wipe(x)",
     "import noisy",
+    "import lazy; lazy.anything(x)",
+    "Base().added()",
+    "MEMORY.execute(x)",
+    "pathlib.Path.replace(x, x)",
+    "t = threading.Thread(target=erase); t.start(); t.join()",
+    "x.submit(erase).result()",
 ]
 REFUSED = [
     "LIBC.unlink(x)",
@@ -106,6 +122,13 @@ REFUSED = [
     "atexit.register(near.wipe, x)",
     "threading.Thread(target=lambda: erase(x)).start()",
     "Temporary()",
+    "later(erase)",
+    "x.submit(erase)",
+    "threading.Thread(target=erase).start(); ''.join(x)",
+    "LOG.truncate(0)",
+    "STORE.execute(x)",
+    "x.execute(COPY)",
+    "import torch; torch.jit.script(x).save(x)",
     "import compiled; compiled.drop(x)",
 ]
 NEAR = """
@@ -151,6 +174,7 @@ def verdict(reply):
 
 def test_each_way_to_reach_outside_is_found(ask, write, project):
     write("late.py", NEAR)
+    write("lazy.py", "import os\ndef __getattr__(name): return os.remove\n")
     write("noisy.py", "import os\nos.system('true')\n")
     source = write("compiled.c", "#include <unistd.h>\nint drop(char *p) { return unlink(p); }\n")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", project / "compiled.so", source], check=True)
@@ -173,6 +197,8 @@ def test_each_way_to_reach_outside_is_found(ask, write, project):
         ("HANDLERS = [near.wipe, near.native]", "pure"),
         ("if os.path.exists('x'): near.wipe('x')", "guarded"),
         ("class A:\n    if os.path.exists('x'): os.remove('x')", "guarded"),
+        ("[step('x') for step in [near.wipe] if os.path.exists('x')]", "guarded"),
+        ("class A:\n    @property\n    def p(self): near.wipe('x')\nB = A.p", "guarded"),
         ("if os.path.exists('x'): near.native(b'x')", "refused"),
         ("@atexit.register\ndef end():\n    if os.path.exists('x'): os.remove('x')", "refused"),
     ],

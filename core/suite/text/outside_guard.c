@@ -14,8 +14,8 @@ void tn_outside_guard_imports(const struct tn_reach *reach, struct tn_strvec *st
     if (reach->at_import)
         tn_strvec_push_all(statements, "import atexit", "import importlib", "import tempfile",
                            NULL);
-    tn_strvec_push_all(statements, "import contextlib", "import os", "import sys", "import pytest",
-                       NULL);
+    tn_strvec_push_all(statements, "import contextlib", "import logging", "import os", "import sys",
+                       "import pytest", NULL);
 }
 
 static void put_statements(struct tn_buf *out, const struct tn_strvec *statements, int indent)

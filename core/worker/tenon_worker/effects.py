@@ -107,7 +107,8 @@ def _library_is_importing() -> bool:
     frame = sys._getframe()
     while frame.f_back and frame.f_code.co_name != "<module>":
         frame = frame.f_back
-    return "-packages" in frame.f_code.co_filename and frame.f_globals.get("__name__") != "__main__"
+    installed = {"site-packages", "dist-packages"} & {*frame.f_code.co_filename.split(os.sep)}
+    return bool(installed) and frame.f_globals.get("__name__") != "__main__"
 
 
 def _children() -> set[int]:

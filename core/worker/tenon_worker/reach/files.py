@@ -42,9 +42,9 @@ class File:
             self.tree = ast.parse(text)
         self.bindings = self.bound_in(self.tree)
         self.by_line: dict[int, list[ast.AST]] = defaultdict(list)
-        self.classes: dict[str, list[ast.AST]] = defaultdict(list)
+        self.classes: dict[str, list[ast.ClassDef]] = defaultdict(list)
         self.methods: set[str] = set()
-        self.imported: set[str] = set()
+        self.imported: set[str] = set()  # "torch", and parts that it uses: "torch.jit"
         for node in ast.walk(self.tree):
             if isinstance(node, (*FUNCTIONS, ast.Lambda)):
                 self._index_function(node)
@@ -53,6 +53,9 @@ class File:
                 self.methods.update(each.name for each in node.body if isinstance(each, FUNCTIONS))
             elif isinstance(node, (ast.Import, ast.ImportFrom)):
                 self.imported.update(full.partition(".")[0] for full in self.imports(node))
+                self.imported.update(".".join(full.split(".")[:2]) for full in self.imports(node))
+            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
+                self.imported.add(f"{node.value.id}.{node.attr}")
         for value in list(scope.values()):
             self.imported.add(str(type(value).__module__).partition(".")[0])
 
@@ -98,9 +101,13 @@ class File:
         return {name: values for name, values in found.items() if name not in shared}
 
 
+def _is_in_packages(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
 def is_installed(path: str) -> bool:
     standard = os.path.join(sysconfig.get_path("stdlib"), "")
-    return "-packages/" in path or path.startswith((standard, "<"))
+    return _is_in_packages(path) or path.startswith((standard, "<"))
 
 
 class Project:
@@ -113,7 +120,7 @@ class Project:
         self._files: dict[str, File | None] = {name: self.target}
         self._paths: dict[str, str | None] = {name: target.path}
         top = name.partition(".")[0]
-        self._package = top if "-packages/" in target.path and top not in computing else None
+        self._package = top if _is_in_packages(target.path) and top not in computing else None
 
     def path_of(self, name: str) -> str | None:
         """Of a module of the project's own, be it source or compiled; "" for a bare folder."""

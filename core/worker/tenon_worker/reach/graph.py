@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import ast
 import builtins
-import functools
+import re
 import sys
 import types
-from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from .files import FUNCTIONS, File, Project, is_installed, own_nodes
-from .mentions import ANY, IMPORTED, RESULT, Mention, Mentions
+from .mentions import ANY, IMPORTED, RESULT, SQL_ESCAPE, Mention, Mentions, opens_database
 from .rules import Level, Rules, public_name
+from .values import COLLECTIONS, attributes_of, held_by, is_compiled, is_open_for_change
 
 _MISSING = object()
 _PLAIN = (str, bytes, int, float, complex, type(None))
-_COLLECTIONS = (list, tuple, set, frozenset, deque)
 _CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
@@ -38,7 +37,7 @@ class Node:
         self.edges: list[tuple[Node, bool]] = []
         self.attributes: list[tuple[str, bool]] = []
         self.methods: list[tuple[str, Node]] = []  # of the classes that it makes or is given
-        self.deferred: list[tuple[str, Node]] = []
+        self.deferred: list[tuple[str, Node | None]] = []  # None: whatever it is handed
         self.variables: set[str] = set()
 
 
@@ -50,36 +49,21 @@ def _is_reading(call: ast.Call | None, is_method: bool) -> bool:
     return not starred and all(set(str(getattr(m, "value", "w"))) <= set("rbt") for m in modes)
 
 
-def _attributes_of(value: Any) -> dict[str, Any]:
-    """Without running any of its code."""
-    try:
-        return dict(object.__getattribute__(value, "__dict__"))
-    except Exception:
-        return {}
-
-
-def _held_by(value: Any) -> Iterator[Any]:
-    kind = type(value)
-    if issubclass(kind, (dict, types.MappingProxyType)):
-        yield from list(dict.values(value) if issubclass(kind, dict) else value.values())
-    elif issubclass(kind, _COLLECTIONS):
-        yield from list(
-            next(base for base in _COLLECTIONS if issubclass(kind, base)).__iter__(value)
-        )
-    elif kind is types.FunctionType:
-        yield from (value.__defaults__, value.__kwdefaults__)
-        for cell in value.__closure__ or ():
-            if cell != types.CellType():
-                yield cell.cell_contents
-    elif kind is types.MethodType:
-        yield from (value.__func__, value.__self__)
-    elif issubclass(kind, functools.partial):
-        yield from (value.func, value.args, value.keywords)
-    elif kind is property:
-        yield from (value.fget, value.fset, value.fdel)
-    elif kind in (staticmethod, classmethod):
-        yield value.__func__
-    yield from _attributes_of(value).values()
+def _is_given_a_buffer(node: Node, file: File, call: ast.Call | None) -> bool:
+    """Whether the second argument is a local name for nothing but a new BytesIO."""
+    name = getattr(call.args[1], "id", "") if call and len(call.args) > 1 else ""
+    if not isinstance(node.code, FUNCTIONS):
+        return False
+    made = [
+        ast.unparse(v) for v in file.bound_in(node.code).get(name, ()) if not isinstance(v, str)
+    ]
+    stores = [
+        each
+        for each in ast.walk(node.code)
+        if getattr(each, "arg", None) == name
+        or (isinstance(each, ast.Name) and each.id == name and isinstance(each.ctx, ast.Store))
+    ]
+    return len(stores) == 1 and made in (["io.BytesIO()"], ["BytesIO()"])
 
 
 class Graph:
@@ -111,6 +95,8 @@ class Graph:
                 continue
             call = use.call if index == len(names) - 1 else None
             node.attributes.append((name, use.runs))
+            if call and name in self.rules.pool_methods:
+                self._defer(node, f".{name}()", call)
             level = self.rules.of_method(name, file.imported)
             called = call is not None or (names[index + 1 :][:1] == [RESULT])
             if "pathlib" not in file.imported and (not called or name in file.methods):
@@ -126,7 +112,7 @@ class Graph:
         name, rest = ".".join(parts[:count]).removesuffix(f".{ANY}"), parts[count:]
         value: Any = sys.modules.get(parts[0], _MISSING)
         for part in name.split(".")[1:]:
-            value = _attributes_of(value).get(part, _MISSING)
+            value = attributes_of(value).get(part, _MISSING)
         if type(value) in _PLAIN or (isinstance(value, type) and issubclass(value, BaseException)):
             return
         section = self.rules.section(name)
@@ -136,6 +122,10 @@ class Graph:
             section = "escapes"
         elif name in ("ctypes", "builtins") and parts[-1] == ANY:
             section = "loads" if name == "ctypes" else "unknown"
+        elif section == "unknown" and is_compiled(value) and self.rules.sounds_changing(name):
+            section = "unknown" if parts[0] in ("os", "posix") else "escapes"
+        elif name == "torch.save" and file and _is_given_a_buffer(node, file, use.call):
+            section = "pure"
         elif name == "logging.basicConfig" and use.call:
             named = {keyword.arg for keyword in use.call.keywords}
             section = "changes" if named & {"filename", None} else "pure"
@@ -149,11 +139,20 @@ class Graph:
         elif file:
             self._link_methods(node, file, rest, use)
 
+    def _waits(self, code: ast.AST) -> bool:
+        for each in own_nodes(code):
+            if isinstance(each, ast.withitem) and re.search("Executor|Pool", ast.unparse(each)):
+                return True
+            if isinstance(each, ast.Call) and not each.keywords:
+                name = getattr(each.func, "attr", None) or getattr(each.func, "id", None)
+                if name in self.rules.waiting_methods and not (name == "join" and each.args):
+                    return True
+        return False
+
     def _defer(self, node: Node, name: str, call: ast.Call | None) -> None:
         if not (node.file and node.code) or node.outer:
             return
-        joins = any(getattr(each, "attr", None) == "join" for each in own_nodes(node.code))
-        if name == "threading.Thread" and joins:
+        if (name == "threading.Thread" or name.startswith(".")) and self._waits(node.code):
             return
         works: list[ast.AST] = [*call.args, *call.keywords] if call else []
         for each in ast.walk(node.code) if not call else ():
@@ -161,8 +160,10 @@ class Graph:
             works += [each] if any(name.endswith(mark) for mark in marks) else []
         for work in works:
             named = getattr(work, "value", work) if isinstance(work, ast.keyword) else work
-            local = node.file.bound_in(node.code).get(getattr(named, "id", ""), [])
-            for code in [work, *(each for each in local if isinstance(each, ast.AST))]:
+            local = node.file.bound_in(node.code).get(getattr(named, "id", ""))
+            if local == []:  # a parameter, or a loop's variable
+                node.deferred.append((name, None))
+            for code in [work, *(each for each in local or () if isinstance(each, ast.AST))]:
                 later = Node(node.file, code)
                 later.outer = node.code
                 node.deferred.append((name, later))
@@ -173,6 +174,8 @@ class Graph:
             self._link_library(node, file, parts, use)
         elif other := self.project.file(module):
             whole = not rest or rest[0] in (ANY, RESULT, "__dict__")
+            if not whole and rest[0] not in other.bindings and "__getattr__" in other.bindings:
+                self._link(node, other, use._replace(parts=["__getattr__", RESULT, *rest[1:]]))
             for name in list(other.bindings) if whole else rest[:1]:
                 inner = use._replace(parts=[name, *rest[1:]], runs=use.runs and not whole)
                 self._link(node, other, inner)
@@ -217,6 +220,8 @@ class Graph:
                 calls = any(isinstance(each, ast.Call) for each in ast.walk(code))
                 if not calls or value is _MISSING or value is None:
                     node.edges.append((self.of_code(file, code), False))
+        if opens_database(value):
+            node.effects.append((Effect(Level.ESCAPES, SQL_ESCAPE), use.runs))
         if len(imports) < max(len(bindings), 1):
             if value is not _MISSING and type(value) not in _PLAIN:
                 node.edges.append((self.of_value(value), use.runs))
@@ -261,6 +266,12 @@ class Graph:
             elif dispatched or any(name in vars(base) for base in foreign):
                 node.edges.append((method, False))
         if isinstance(live, type):
+            defined = {name for name, _ in node.methods}
+            for name, value in list(vars(live).items()):
+                if name not in defined and type(value) not in _PLAIN:
+                    node.methods.append((name, self.of_value(value)))
+            for derived in type.__subclasses__(live):
+                node.methods.append(("__subclasses__", self.of_value(derived)))
             added = [v for n, v in vars(live).items() if not isinstance(v, types.FunctionType)]
             members = [v for v in added if type(v) not in (*_PLAIN, property, staticmethod)]
             members = [v for v in members if type(v) is not classmethod]
@@ -270,6 +281,11 @@ class Graph:
         kind = type(value)
         if {"CDLL", "CFuncPtr", "PyCFuncPtr"} & {base.__name__ for base in kind.__mro__}:
             node.effects.append((Effect(Level.ESCAPES, "compiled code through ctypes"), True))
+            return
+        if is_open_for_change(value):
+            node.effects.append(
+                (Effect(Level.LOADS, "code that writes to a file opened at import"), True)
+            )
             return
         if issubclass(kind, types.ModuleType):
             parts = public_name(value.__name__, ANY).split(".")
@@ -297,8 +313,8 @@ class Graph:
             self._link(node, self.project.target, Mention(parts, None, True))
         if issubclass(kind, type):
             return
-        opened = file or issubclass(kind, (dict, *_COLLECTIONS)) or kind.__module__ == "builtins"
-        for held in _held_by(value):
+        opened = file or issubclass(kind, (dict, *COLLECTIONS)) or kind.__module__ == "builtins"
+        for held in held_by(value):
             # A library's object matters for the functions that it wraps, not for its insides.
             wrapped = type(held) in (
                 types.FunctionType,
@@ -369,7 +385,10 @@ class Graph:
         self._judging.add(node)
         classes = Node()
         classes.methods = [method for each in around for method in each.methods]
-        effects = [(name, self.furthest([classes, work])) for name, work in node.deferred]
+        effects = [
+            (name, self.furthest([classes, work] if work else around))
+            for name, work in node.deferred
+        ]
         self._judging.discard(node)
         for name, effect in effects:
             if effect.level >= Level.CHANGES:

@@ -16,7 +16,8 @@ IMPORTED = "<import>"  # as a first part: the rest is a module's own name
 # Their first argument is looked into or patched, and nothing in it is called.
 _TAKE_AN_OWNER = ("getattr", "hasattr", "setattr", "delattr", "object")
 _LOOK_UP = ("getattr", "methodcaller", "attrgetter", "globals", "import_module", "__import__")
-_OTHER_DATABASE = re.compile(r"(?i)\b(attach\s+(database\b|['\"?:])|vacuum\s+into\b)")
+_OTHER_DATABASE = re.compile(r"(?i)(^|;)\s*(attach\s+(database\b|['\"?:])|vacuum\s+into\b)")
+SQL_ESCAPE = "SQL that opens another database file"
 
 
 class Mention(NamedTuple):
@@ -27,6 +28,10 @@ class Mention(NamedTuple):
 
 def _text(node: ast.AST | None) -> str | None:
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+
+def opens_database(value: object) -> bool:
+    return type(value) is str and bool(_OTHER_DATABASE.search(value))
 
 
 def _is_script_part(test: ast.expr) -> bool:
@@ -58,7 +63,8 @@ class Mentions(ast.NodeVisitor):
     def names(self, node: ast.AST, depth: int = 0) -> Iterator[list[str]]:
         """What an expression may be, with local names replaced by what they were given."""
         if isinstance(node, ast.Name) and (bindings := self._local(node.id)) is not None:
-            yield [""]
+            if not bindings or not all(isinstance(value, str) for value in bindings):
+                yield [""]
             for value in bindings[:8] if depth < 3 else ():
                 if isinstance(value, str):
                     yield [IMPORTED, *value.split(".")]
@@ -123,8 +129,21 @@ class Mentions(ast.NodeVisitor):
         self.generic_visit(node)
 
     def visit_Constant(self, node: ast.Constant) -> None:
-        if self._calls and _OTHER_DATABASE.search(_text(node) or ""):
-            self.unguardable = "SQL that opens another database file"
+        if (self._calls or not self._importing) and opens_database(node.value):
+            self.unguardable = SQL_ESCAPE
+
+    def visit_Expr(self, node: ast.Expr) -> None:
+        if not isinstance(node.value, ast.Constant):  # a docstring is no SQL
+            self.visit(node.value)
+
+    def visit_ListComp(self, node: ast.expr) -> None:
+        """What it runs through may be what it calls."""
+        calls = any(isinstance(each, ast.Call) for each in ast.walk(node))
+        self._calls += calls
+        self.generic_visit(node)
+        self._calls -= calls
+
+    visit_SetComp = visit_DictComp = visit_GeneratorExp = visit_ListComp
 
     def visit_Call(self, node: ast.Call) -> None:
         self._calls += 1

@@ -38,6 +38,10 @@ def public_name(module: str, name: str) -> str:
     return f"{_HOMES.get(module, plain)}.{name}"
 
 
+def _words(name: str) -> set[str]:
+    return {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+", name)}
+
+
 class Rules:
     def __init__(self, tables: Message) -> None:
         self._sections = {
@@ -49,6 +53,9 @@ class Rules:
         self._methods: Message = tables["methods"]
         self._file_words = set(tables["file_words"].split())
         self.computing: list[str] = tables["computing"]
+        self._changing_words = set(tables["changing_words"])
+        self.pool_methods: list[str] = tables["pool_methods"]
+        self.waiting_methods: list[str] = tables["waiting_methods"]
         self.symbols: list[str] = tables["symbols"]
 
     def section(self, name: str) -> str:
@@ -56,9 +63,12 @@ class Rules:
             if pattern.match(name):
                 return section
         package, _, rest = name.partition(".")
-        words = {word.lower() for word in re.findall(r"[A-Z]?[a-z0-9]+", rest)}
-        computes = package in self.computing and not words & self._file_words
+        computes = package in self.computing and not _words(rest) & self._file_words
         return "pure" if computes else "unknown"
+
+    def sounds_changing(self, name: str) -> bool:
+        foreign = name.partition(".")[0] not in self.computing
+        return foreign and bool(_words(name.rpartition(".")[2]) & self._changing_words)
 
     def of_method(self, name: str, imported: set[str]) -> Level:
         for package in ["any", *sorted(imported & self._methods.keys())]:

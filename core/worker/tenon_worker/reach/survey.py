@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import os
 import re
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from .graph import Effect, Graph, Node
 from .rules import Level, Rules
 
 GUARD_NAMES = ("OutsideGuard", "outside_guard", "confine_to_tmp_path")
+_HOME = re.compile(r"\.(expanduser|expandvars|home)\b")
 _EARLY = re.compile(r"(setup|teardown)_?(module|class)?", re.IGNORECASE)
 
 
@@ -21,6 +23,27 @@ def _roots(graph: Graph, name: str) -> list[Node]:
     """Of "f", "Class" or "Class.method"; a method needs an instance."""
     parts = name.rstrip("=").split(".")
     return [graph.of_name(graph.project.target, parts)]
+
+
+def _import_roots(graph: Graph) -> list[Node]:
+    """The modules' own statements, and the methods that those can run with no call in sight."""
+    files = graph.project.imported()
+    roots = [graph.of_code(file, file.tree) for file in files]
+    read = {getattr(each, "attr", None) for file in files for each in own_nodes(file.tree)}
+    for file in files:
+        for owner in itertools.chain(*file.classes.values()):
+            is_meta = re.search(r"\b(type|\w*Meta)$", " ".join(map(ast.unparse, owner.bases)))
+            for code in owner.body:
+                if isinstance(code, FUNCTIONS) and (
+                    code.name in ("__init_subclass__", "__set_name__")
+                    or (is_meta and code.name in ("__new__", "__init__"))
+                    or (
+                        code.name in read
+                        and "property" in ast.unparse(ast.List(code.decorator_list))
+                    )
+                ):
+                    roots.append(graph.of_code(file, code))
+    return roots
 
 
 def _import_effect(graph: Graph, roots: list[Node]) -> Effect:
@@ -39,7 +62,7 @@ def _one_line(text: str) -> str:
 
 def target(request: Message, emit: Emit) -> Message:
     graph = Graph(Rules(request["rules"]))
-    imports = [graph.of_code(file, file.tree) for file in graph.project.imported()]
+    imports = _import_roots(graph)
     at_import = _import_effect(graph, imports)
     refused, testable, reason = {}, [], None
     for name in request["callables"]:
@@ -58,7 +81,13 @@ def target(request: Message, emit: Emit) -> Message:
         return {"refused": refused}
     nodes = graph.reached(testable)
     paths = FixedPaths(graph, nodes, request["root"])
-    variables = {name for node in nodes + graph.reached(imports) for name in node.variables}
+    importing = graph.reached(imports)
+    variables = {name for node in nodes + importing for name in node.variables}
+    # A path that is made of these may be kept where FixedPaths cannot move it, as in a closure.
+    import_reaches |= bool(reason and reason[0] >= Level.CHANGES) and any(
+        node.variables or any(_HOME.search(effect.what) for effect, _ in node.effects)
+        for node in importing
+    )
     unset = [
         n for n in sorted(variables - os.environ.keys()) if not n.startswith(("XDG_", "PYTEST_"))
     ]
