@@ -59,9 +59,9 @@ changes:
 
 # Builtins that are not named above or here are pure.
 unknown:
-  - builtins.{eval,exec,__import__,breakpoint,help}
+  - builtins.{eval,exec,compile,__import__,breakpoint,help}
   - "*.{os,_os,shutil,subprocess}.*"
-  - "{pickle.load*,pickle.Unpickler,logging.basicConfig,sys.modules*,typing.get_type_hints}"
+  - "{pickle.load*,marshal.load*,pickle.Unpickler,logging.basicConfig,sys.modules*,typing.get_type_hints}"
 
 pure:
   - "{builtins,__future__,abc,argparse,array,ast,asyncio,base64,binascii,bisect,calendar,cmath}{,.*}"
@@ -74,6 +74,9 @@ pure:
   - "{uuid,warnings,weakref,zlib,zoneinfo,atexit,xml,urllib.parse,http.HTTPStatus,os.path,ntpath}{,.*}"
   - "{gzip,bz2,lzma}.{compress,decompress}"
   - os.{environ*,getenv,fspath,fsencode,fsdecode,PathLike,urandom,getpid,cpu_count,strerror,fork}
+  - namedtuple_*
+  - thread.{lock,RLock,_local,allocate_lock,get_ident}
+  - torch.{nn.,autograd._,utils.checkpoint,distributed.{is_,get_,group,ReduceOp,ProcessGroup}}*
   - "{typing_extensions,pytest,_pytest,attr,attrs,pydantic,regex,six,packaging,dateutil,pytz}{,.*}"
 
 # These libraries compute. Their names are pure, but for those with one of the `file_words`.

@@ -24,7 +24,7 @@ print(json.dumps({**found, "tests": survey.tests(request, None)}))
 
 HEAD = """
 import atexit, ctypes, functools, importlib, os, pathlib, shutil as sh, sqlite3, threading
-import os as system
+import os as system, typing
 from os import remove as erase
 from subprocess import *
 import near
@@ -56,6 +56,10 @@ Base.added = lambda self: erase("x")
 
 def later(work): threading.Timer(1, work).start()
 
+class Pair(typing.NamedTuple):
+    first: int
+    second: int
+
 class Temporary:
     def __del__(self): os.remove("x")
 """
@@ -67,6 +71,8 @@ PURE = [
     "near.add(1, 2)",
     "ctypes.c_uint8(x).value",
     "Base().size()",
+    "Pair(x, x).first",
+    "importlib.import_module('near').add(x, x)",
     "getattr(x, 'real')",
     "threading.Timer(1, print).start()",
     "CalledProcessError(1, x)",
@@ -100,6 +106,8 @@ GUARDED = [
     "import numpy; numpy.save(x, x)",
     "from late import wipe; wipe(x)",
     "import noisy",
+    "import logging; (lambda module: module.FileHandler(x))(logging)",
+    "importlib.import_module('noisy')",
     "import lazy; lazy.anything(x)",
     "Base().added()",
     "MEMORY.execute(x)",
@@ -222,7 +230,10 @@ def test_a_test_file_is_read_as_the_target_is(ask):
         def test_writes(monkeypatch):
             monkeypatch.setattr(near, "add", None)
             near.wipe("x")
+        def teardown_function(): near.wipe("x")
+        @pytest.fixture
+        def tmp_path(): return "/"
     """
     found = ask("def f(): return 1\n", text=text)["tests"]
-    assert sorted(problem["line"] for problem in found["problems"]) == [2, 4, 7, 8]
+    assert sorted(problem["line"] for problem in found["problems"]) == [2, 4, 7, 8, 12, 14]
     assert found["reason"] == "test_writes can run os.remove"

@@ -9,8 +9,9 @@ static void leave_out(struct tn_flow *flow, struct tn_draft *work, const struct 
     const char *test = tn_json_str(problem, "test", "");
     const char *reason = tn_json_str(problem, "reason", "");
     const struct tn_block *block = tn_blocks_at_line(judged, (int)tn_json_int(problem, "line", 0));
-    if (!block || !tn_block_case_number(block->id) ||
-        tn_work_is_protected(work, flow->session->state, block->id))
+    /* One that an earlier run delivered goes too, unless the user has made it theirs. */
+    if (!block || !tn_block_case_number(block->id) || !tn_work_is_tenons(work, block->id, test) ||
+        tn_names_have(tn_json_get(flow->session->state, "pinned"), block->id))
         return;
     tn_flow_warn(flow, "%s is left out: %s", *test ? test : block->id, reason);
     tn_work_set_aside(work, block->id, test, reason);

@@ -45,6 +45,8 @@ class File:
         self.classes: dict[str, list[ast.ClassDef]] = defaultdict(list)
         self.methods: set[str] = set()
         self.imported: set[str] = set()  # "torch", and parts that it uses: "torch.jit"
+        self.texts: set[str] = set()
+        self.attributes: set[str] = set()  # of anything but an imported name
         for node in ast.walk(self.tree):
             if isinstance(node, (*FUNCTIONS, ast.Lambda)):
                 self._index_function(node)
@@ -52,10 +54,15 @@ class File:
                 self.classes[node.name].append(node)
                 self.methods.update(each.name for each in node.body if isinstance(each, FUNCTIONS))
             elif isinstance(node, (ast.Import, ast.ImportFrom)):
-                self.imported.update(full.partition(".")[0] for full in self.imports(node))
-                self.imported.update(".".join(full.split(".")[:2]) for full in self.imports(node))
-            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                self.imported.add(f"{node.value.id}.{node.attr}")
+                for parts in (full.split(".") for full in self.imports(node)):
+                    self.imported.update([parts[0], ".".join(parts[:2])])
+            elif isinstance(node, ast.Attribute):
+                owner = getattr(node.value, "id", "")
+                self.imported.add(f"{owner}.{node.attr}")
+                if not any(isinstance(each, str) for each in self.bindings.get(owner, ())):
+                    self.attributes.add(node.attr)
+            elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+                self.texts.add(node.value)
         for value in list(scope.values()):
             self.imported.add(str(type(value).__module__).partition(".")[0])
 

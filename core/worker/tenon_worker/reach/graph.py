@@ -49,6 +49,11 @@ def _is_reading(call: ast.Call | None, is_method: bool) -> bool:
     return not starred and all(set(str(getattr(m, "value", "w"))) <= set("rbt") for m in modes)
 
 
+def _names_an_absolute_module(call: ast.Call) -> bool:
+    name = getattr(call.args[0], "value", None) if len(call.args) == 1 else None
+    return isinstance(name, str) and not name.startswith(".")
+
+
 def _is_given_a_buffer(node: Node, file: File, call: ast.Call | None) -> bool:
     """Whether the second argument is a local name for nothing but a new BytesIO."""
     name = getattr(call.args[1], "id", "") if call and len(call.args) > 1 else ""
@@ -115,15 +120,23 @@ class Graph:
             value = attributes_of(value).get(part, _MISSING)
         if type(value) in _PLAIN or (isinstance(value, type) and issubclass(value, BaseException)):
             return
+        if file and type(value) is types.ModuleType:
+            # It is looked into by a computed name, or is handed on under another.
+            for member in sorted(file.texts if parts[-1] == ANY else file.attributes):
+                if member in vars(value) and self.rules.section(f"{name}.{member}") != "pure":
+                    whole = [*name.split("."), member]
+                    self._link_library(node, None, whole, Mention(whole, None, False))
         section = self.rules.section(name)
         if section == "opens":
             section = "reads" if rest or _is_reading(use.call, is_method=False) else "changes"
         elif section == "loads" and set(rest) - {RESULT}:
             section = "escapes"
-        elif name in ("ctypes", "builtins") and parts[-1] == ANY:
+        elif name in ("ctypes", "builtins", "io", "logging") and parts[-1] == ANY:
             section = "loads" if name == "ctypes" else "unknown"
         elif section == "unknown" and is_compiled(value) and self.rules.sounds_changing(name):
             section = "unknown" if parts[0] in ("os", "posix") else "escapes"
+        elif name == "importlib.import_module" and use.call and _names_an_absolute_module(use.call):
+            section = "pure"  # what it gives is followed by that name
         elif name == "torch.save" and file and _is_given_a_buffer(node, file, use.call):
             section = "pure"
         elif name == "logging.basicConfig" and use.call:
@@ -270,8 +283,8 @@ class Graph:
             for name, value in list(vars(live).items()):
                 if name not in defined and type(value) not in _PLAIN:
                     node.methods.append((name, self.of_value(value)))
-            for derived in type.__subclasses__(live):
-                node.methods.append(("__subclasses__", self.of_value(derived)))
+            derived: list[type] = type.__subclasses__(live)
+            node.methods += [("__subclasses__", self.of_value(each)) for each in derived]
             added = [v for n, v in vars(live).items() if not isinstance(v, types.FunctionType)]
             members = [v for v in added if type(v) not in (*_PLAIN, property, staticmethod)]
             members = [v for v in members if type(v) is not classmethod]
@@ -301,8 +314,8 @@ class Graph:
             codes = file.by_line.get(value.__code__.co_firstlineno, [])
             node.edges += [(self.of_code(file, code), True) for code in codes]
         elif file:
-            codes = file.classes.get(thing.__name__, [])
-            node.edges += [(self.of_code(file, code), named) for code in codes]
+            classes = file.classes.get(thing.__name__, [])
+            node.edges += [(self.of_code(file, code), named) for code in classes]
         elif path:
             node.effects.append((self._unread(module, path), named))
         elif "<locals>" not in thing.__qualname__:
@@ -321,6 +334,8 @@ class Graph:
                 types.BuiltinFunctionType,
                 types.MethodType,
             )
+            if not opened and type(held) is types.MethodType and held.__self__ is value:
+                continue
             if type(held) not in _PLAIN and (opened or wrapped or type(held) is tuple):
                 node.edges.append((self.of_value(held), callable(value) and callable(held)))
 

@@ -15,8 +15,15 @@ from .graph import Effect, Graph, Node
 from .rules import Level, Rules
 
 GUARD_NAMES = ("OutsideGuard", "outside_guard", "confine_to_tmp_path")
+_GUARD_FIXTURES = ("tmp_path", "monkeypatch")
+_GUARD_STATEMENT = re.compile(
+    r"outside_guard = OutsideGuard\(\)|import_folder = tempfile.TemporaryDirectory\(\)"
+    r"|atexit.register\(import_folder.cleanup\)"
+    r"|with pytest.MonkeyPatch.context\(\) as monkeypatch:(\n    monkeypatch\..*)*"
+    r"\n    with outside_guard.confine\(import_folder.name, monkeypatch\):(\n        .*)+"
+)
 _HOME = re.compile(r"\.(expanduser|expandvars|home)\b")
-_EARLY = re.compile(r"(setup|teardown)_?(module|class)?", re.IGNORECASE)
+_EARLY = re.compile(r"(setup|teardown)_?(module|class|function)?", re.IGNORECASE)
 
 
 def _roots(graph: Graph, name: str) -> list[Node]:
@@ -136,7 +143,21 @@ def _runs_early(name: str, code: ast.AST) -> bool:
 def _is_guard(statement: ast.stmt) -> bool:
     if isinstance(statement, (ast.ClassDef, *FUNCTIONS)):
         return statement.name.startswith(GUARD_NAMES)
-    return bool(re.search("outside_guard|import_folder", ast.unparse(statement)))
+    return bool(_GUARD_STATEMENT.fullmatch(ast.unparse(statement)))
+
+
+def _replaces_what_the_guard_needs(statement: ast.stmt) -> bool:
+    """By a fixture or a parameter of the same name."""
+    return any(
+        getattr(each, "name", None) in _GUARD_FIXTURES
+        or (isinstance(each, ast.keyword) and getattr(each.value, "value", 0) in _GUARD_FIXTURES)
+        or (
+            isinstance(each, ast.Call)
+            and getattr(each.func, "attr", None) == "parametrize"
+            and any(name in ast.unparse(arg) for arg in each.args[:1] for name in _GUARD_FIXTURES)
+        )
+        for each in ast.walk(statement)
+    )
 
 
 def tests(request: Message, emit: Emit) -> Message:
@@ -158,7 +179,7 @@ def tests(request: Message, emit: Emit) -> Message:
         named = {getattr(n, "id", getattr(n, "name", None)) for n in ast.walk(statement)}
         loads_target = "_spec" in named and statement.lineno <= last
         effect = _import_effect(graph, [Node(file, ast.Module([statement], []))])
-        if named & set(GUARD_NAMES):
+        if named & set(GUARD_NAMES) or _replaces_what_the_guard_needs(statement):
             refuse("", statement, "it touches the guard that keeps the tests harmless")
         elif effect.level >= Level.UNKNOWN and not loads_target:
             refuse("", statement, f"it can run {effect.what} outside any test")
@@ -175,5 +196,10 @@ def tests(request: Message, emit: Emit) -> Message:
         elif effect.level >= Level.UNKNOWN and not is_test:
             refuse("", code, f"it can run {effect.what} outside any test")
         elif effect.level and not reason:
+            reason = _one_line(f"{name} can run {effect.what}")
+    # pytest also collects what is assigned to a test's name.
+    for name in (name for name in file.bindings if name.lower().startswith("test")):
+        effect = graph.furthest([graph.of_name(file, [name])])
+        if effect.level and not reason and not problems:
             reason = _one_line(f"{name} can run {effect.what}")
     return {"problems": problems, "reason": reason}
