@@ -90,6 +90,55 @@ def test_regressions_are_kept_until_they_are_accepted(tenon, project, suite, pla
     assert f"{result['passed']} passed" in plain_pytest().stdout
 
 
+KINDS = '''
+    def grade(score: int) -> str:
+        if score > 90:
+            return "A"
+        if score > 80:
+            return "B"
+        if score > 70:
+            return "C"
+        return "F"
+
+
+    def ramp() -> list:
+        return [i / 3 for i in range(10)]
+
+
+    def evens():
+        yield from (0, 2)
+
+
+    def twice(n: int) -> int:
+        """
+        >>> twice(2)
+        4
+        """
+        return n * 3
+'''
+
+
+def test_only_what_changed_is_recorded_again_and_in_its_place(tenon, project, write):
+    source = write("kinds.py", KINDS)
+    suite = project / "tests" / "test_kinds.py"
+    assert tenon("run", "kinds.py", "--json", "--seed", 1, *QUICK).json["suspected_bugs"] == 1
+
+    edit(source, "n * 3", "n * 2")
+    mended = tenon("run", "kinds.py", "--json", *QUICK).json
+    assert [change["mended"] for change in mended["changes"]] == [True]
+    before = suite.read_text()
+    assert "assert twice(2) == 4\n" in before and "xfail" not in before
+
+    edit(source, '"B"', '"B+"')
+    edit(source, "(0, 2)", "(0, 4)")
+    edit(source, "range(10)", "(*range(9), 12)")
+    result = tenon("run", "kinds.py", "--json", "--accept-changes", *QUICK).json
+    assert values(result)["ramp()"] == ("[9] is 3.0", "[9] is 4.0 (1 of 10 items differ)")
+    wanted = before.replace('"B"', '"B+"').replace("[0, 2]", "[0, 4]").replace(" 3.0,", " 4.0,")
+    assert '"B+", id=' in wanted
+    assert suite.read_text().partition("# tenon")[0] == wanted.partition("# tenon")[0]
+
+
 def test_an_edit_is_never_reverted(tenon, project, suite):
     edit(suite, "== (3,)", "== 3")
     edit(suite, "def test_name():", "# Mine.\ndef test_name():")

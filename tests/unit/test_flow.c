@@ -117,6 +117,17 @@ static void a_row_takes_the_values_of_a_plain_test_of_its_shape(void **state)
         assert_null(tn_pieces_update_row(old, "test_g[two]", misfits[i]));
 }
 
+static void a_mended_test_loses_its_mark_alone(void **state)
+{
+    (void)state;
+    const char *text = "# why\n@slow\n# defect\n@pytest.mark.xfail(\n    strict=True\n)\n"
+                       "def test_a():\n    assert f()\n\n\n"
+                       "@pytest.mark.xfail\ndef test_b():\n    f()\n";
+    assert_text_take(tn_pieces_without_xfail(text, "test_a"),
+                     "# why\n@slow\ndef test_a():\n    assert f()\n");
+    assert_null(tn_pieces_without_xfail(text, "test_b"));
+}
+
 static void a_repair_takes_out_the_one_recorded_assertion_that_failed(void **state)
 {
     (void)state;
@@ -363,6 +374,7 @@ int main(void)
         cmocka_unit_test(headers_merge_in_a_working_order),
         cmocka_unit_test(a_fixture_that_does_more_never_takes_away_what_the_old_one_did),
         cmocka_unit_test(a_row_is_taken_out_by_its_id),
+        cmocka_unit_test(a_mended_test_loses_its_mark_alone),
         cmocka_unit_test(a_row_takes_the_values_of_a_plain_test_of_its_shape),
         cmocka_unit_test(a_repair_takes_out_the_one_recorded_assertion_that_failed),
         cmocka_unit_test(imports_that_nothing_uses_are_trimmed),

@@ -127,7 +127,10 @@ static void put_changes(struct tn_buf *out, const cJSON *changes)
     TN_JSON_EACH (change, changes) {
         bool accepted = tn_equal(tn_json_str(change, "verdict", NULL), "intended");
         const char *test = tn_json_str(change, "test", "");
-        tn_buf_printf(out, "%s %s%s\n", accepted ? "accepted " : "now fails",
+        tn_buf_printf(out, "%s %s%s\n",
+                      tn_json_bool(change, "mended", false) ? "mended   "
+                      : accepted                            ? "accepted "
+                                                            : "now fails",
                       *test ? test : "the whole file",
                       tn_json_bool(change, "yours", false)     ? " (yours)"
                       : tn_json_bool(change, "removed", false) ? " (removed)"

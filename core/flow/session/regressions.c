@@ -7,6 +7,11 @@ bool tn_regression_is_kept(const cJSON *regression)
     return !tn_equal(tn_json_str(regression, "verdict", NULL), "intended");
 }
 
+bool tn_regression_is_due(const cJSON *regression)
+{
+    return !tn_regression_is_kept(regression) && !tn_json_bool(regression, "recorded", false);
+}
+
 size_t tn_regressions_kept(const cJSON *list)
 {
     size_t count = 0;
@@ -27,13 +32,14 @@ cJSON *tn_regressions_shown(const cJSON *list)
 {
     static const char *const texts[] = {"test", "block", "checked", "old",
                                         "new",  "code",  "verdict"};
+    static const char *const flags[] = {"yours", "removed", "mended"};
     cJSON *shown = cJSON_CreateArray();
     TN_JSON_EACH (each, list) {
         cJSON *item = tn_json_push_object(shown);
         for (size_t i = 0; i < TN_COUNT(texts); i++)
             tn_json_set_str(item, texts[i], tn_json_str(each, texts[i], NULL));
-        tn_json_set_bool(item, "yours", tn_json_bool(each, "yours", false));
-        tn_json_set_bool(item, "removed", tn_json_bool(each, "removed", false));
+        for (size_t i = 0; i < TN_COUNT(flags); i++)
+            tn_json_set_bool(item, flags[i], tn_json_bool(each, flags[i], false));
     }
     return shown;
 }
@@ -44,7 +50,7 @@ static tn_rc commit(struct tn_session *session, struct tn_change *change, struct
     size_t left = tn_regressions_undecided(list);
     bool to_record = false;
     TN_JSON_EACH (each, list)
-        to_record |= !tn_regression_is_kept(each) && !tn_json_bool(each, "recorded", false);
+        to_record |= tn_regression_is_due(each);
     bool asking = tn_state_checkpoint(session->state) == TN_CHECKPOINT_CHANGES;
     if (asking && left && tn_session_waiting_at(session)) {
         tn_json_set_strf(change->state, "prompt", "%zu left to decide", left);

@@ -6,6 +6,7 @@
 #include "flow/session/steer.h"
 
 bool tn_regression_is_kept(const cJSON *regression); /* undecided, or a bug */
+bool tn_regression_is_due(const cJSON *regression);  /* intended, and still to be recorded */
 size_t tn_regressions_kept(const cJSON *list);
 size_t tn_regressions_undecided(const cJSON *list);
 /* The list as users see it. The caller frees. */

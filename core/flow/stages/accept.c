@@ -4,11 +4,6 @@
 #include "flow/stages/flow.h"
 #include "suite/text/pieces.h"
 
-static bool is_due(const cJSON *regression)
-{
-    return !tn_regression_is_kept(regression) && !tn_json_bool(regression, "recorded", false);
-}
-
 static bool is_of(const cJSON *regression, const char *function)
 {
     const char *rest = tn_after_prefix(tn_json_str(regression, "test", ""), function);
@@ -26,6 +21,12 @@ struct outdated {
     bool is_recorded_whole; /* as it must be when its rows have no ids */
 };
 
+static void forget(struct tn_draft *work, const struct outdated *test)
+{
+    cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_work_entry(work, test->id), "tests"),
+                                            test->name);
+}
+
 /* A test that is replaced by one of its own kind keeps its name. */
 static void put_successor(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
                           const struct tn_found_test *found)
@@ -33,6 +34,8 @@ static void put_successor(struct tn_flow *flow, struct tn_draft *work, struct ou
     bool inherits = !*test->rest && !strchr(test->name, ':') &&
                     found->about->raises == test->raised && !found->about->suspicion;
     char *name = inherits ? tn_strdup(test->name) : tn_work_free_name(work, found->about->name);
+    if (inherits)
+        forget(work, test);
     char *text = tn_flow_register_test(flow, work, test->id, name, found);
     if (inherits)
         tn_set_string(&test->rest, text);
@@ -77,7 +80,7 @@ static tn_rc record_again(struct tn_flow *flow, struct tn_draft *work, struct ou
         free(updated);
         tn_found_test_release(&found);
     }
-    tn_json_set_bool(regression, "removed", !count);
+    tn_json_set_bool(regression, "removed", !count && !test->is_derived);
     tn_strvec_release(&calls);
     free(before);
     return rc;
@@ -92,8 +95,7 @@ static void put_in_place(struct tn_draft *work, const struct outdated *test)
         tn_json_set_int(tn_work_test(work, test->id, test->name), "fingerprint",
                         tn_test_fingerprint(changed, test->name));
     else
-        cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_work_entry(work, test->id), "tests"),
-                                                test->name);
+        forget(work, test);
     tn_work_revise_take(work, test->id, changed);
 }
 
@@ -108,10 +110,22 @@ static tn_rc renew(struct tn_flow *flow, struct tn_draft *work, struct outdated 
     TN_JSON_EACH (each, list)
         test->some_row_is_kept |= is_of(each, test->name) && tn_regression_is_kept(each);
     TN_JSON_EACH (each, list)
-        if (is_of(each, test->name) && is_due(each))
+        if (is_of(each, test->name) && tn_regression_is_due(each))
             TN_TRY(record_again(flow, work, test, each, err));
     put_in_place(work, test);
     return TN_OK;
+}
+
+/* False if the test would check nothing as a plain one. */
+static bool lift_mark(struct tn_draft *work, struct outdated *test)
+{
+    static const char *const stale[] = {"suspected_bug", "repro", "finding"};
+    for (size_t i = 0; i < TN_COUNT(stale); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(tn_work_test(work, test->id, test->name), stale[i]);
+    test->rest = tn_pieces_without_xfail(tn_work_body(work, test->id), test->name);
+    if (test->rest)
+        put_in_place(work, test);
+    return test->rest != NULL;
 }
 
 static tn_rc accept_test(struct tn_flow *flow, struct tn_draft *work, cJSON *regression,
@@ -120,10 +134,12 @@ static tn_rc accept_test(struct tn_flow *flow, struct tn_draft *work, cJSON *reg
     struct outdated test = {.name = tn_test_function_name(tn_json_str(regression, "test", ""))};
     test.id = tn_strdup(tn_work_block_of(work, test.name));
     tn_rc rc = TN_OK;
-    if (test.id && tn_work_is_tenons(work, test.id, test.name))
-        rc = renew(flow, work, &test, err);
+    /* If it is gone or no longer tenon's, the developer has seen to it. */
+    if (!test.id || !tn_work_is_tenons(work, test.id, test.name) ||
+        (tn_json_bool(regression, "mended", false) && lift_mark(work, &test)))
+        tn_json_set_bool(regression, "recorded", true);
     else
-        tn_json_set_bool(regression, "recorded", true); /* the developer has seen to it */
+        rc = renew(flow, work, &test, err);
     free(test.name);
     free(test.id);
     free(test.rest);
@@ -146,7 +162,7 @@ tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *work, struct
 {
     bool any = false;
     TN_JSON_EACH (each, tn_flow_list(flow, "changes")) {
-        if (!is_due(each))
+        if (!tn_regression_is_due(each))
             continue;
         any = true;
         if (*tn_json_str(each, "test", "")) {

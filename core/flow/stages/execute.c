@@ -5,6 +5,7 @@
 #include "flow/session/snapshot.h"
 #include "flow/session/view.h"
 #include "flow/stages/flow.h"
+#include "suite/text/fingerprint.h"
 
 enum { MUTANTS_PER_SECOND = 25, MAX_MESSAGE_BYTES = 300 };
 
@@ -235,14 +236,30 @@ static tn_rc mutate_if_due(struct tn_flow *flow, const char *text, const struct 
     return tn_flow_mutate(flow, text, results, complete && changed ? share : 0, err);
 }
 
+/* While earlier tests fail nothing is added, and one that hangs would cost its time limit again. */
+static tn_rc run_unless_rechecked(struct tn_flow *flow, const char *text, struct tn_results *out,
+                                  struct tn_err *err)
+{
+    cJSON *stored = NULL;
+    if (tn_regressions_kept(tn_flow_state(flow, "changes")) &&
+        tn_flow_number(flow, "rechecked") == tn_fingerprint_of_code(text))
+        TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
+    if (stored) {
+        tn_results_read(out, tn_subject_map(flow->subject), stored);
+        cJSON_Delete(stored);
+        return TN_OK;
+    }
+    struct tn_run_options options = tn_flow_run_options(flow, true);
+    tn_host_emit_take(&flow->host, "tests_started", NULL);
+    return tn_suite_run(flow->subject, text, &options, out, err);
+}
+
 tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
 {
     const char *text = NULL;
     struct tn_results results = {0};
-    struct tn_run_options options = tn_flow_run_options(flow, true);
     TN_TRY(tn_flow_text(flow, TN_ARTIFACT_SUITE, &text, err));
-    tn_host_emit_take(&flow->host, "tests_started", NULL);
-    tn_rc rc = text ? tn_suite_run(flow->subject, text, &options, &results, err) : TN_OK;
+    tn_rc rc = text ? run_unless_rechecked(flow, text, &results, err) : TN_OK;
     tn_flow_announce_log(flow);
     if (rc == TN_OK)
         rc = mutate_if_due(flow, text, &results, err);

@@ -69,6 +69,14 @@ static bool stays(const struct finishing *finishing, const struct tn_test_record
                          : count_kept_failures(finishing) > 0;
 }
 
+static bool is_listed(const struct finishing *finishing, const char *test)
+{
+    TN_JSON_EACH (each, tn_flow_state(finishing->flow, "changes"))
+        if (tn_regression_is_kept(each) && tn_equal(tn_json_str(each, "test", NULL), test))
+            return true;
+    return false;
+}
+
 static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
 {
     for (int pass = 0; pass < MAX_PRUNINGS && !finishing->obstacle; pass++) {
@@ -77,7 +85,7 @@ static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
             if (tn_record_is_good(record))
                 continue;
             if (stays(finishing, record)) {
-                if (*record->name)
+                if (*record->name && !is_listed(finishing, record->name))
                     tn_flow_note_regression(finishing->flow, &finishing->work, record);
                 continue;
             }

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "flow/session/regressions.h"
 #include "flow/stages/flow.h"
+#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
 #include "suite/text/statements.h"
 
@@ -58,10 +59,13 @@ cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work
 {
     cJSON *list = tn_flow_list(flow, "changes");
     cJSON *regression = NULL;
-    TN_JSON_EACH (each, list)
-        if (tn_equal(tn_json_str(each, "test", NULL), record->name) &&
-            !tn_json_bool(each, "recorded", false))
-            regression = each;
+    bool was_recorded = false;
+    TN_JSON_EACH (each, list) {
+        if (!tn_equal(tn_json_str(each, "test", NULL), record->name))
+            continue;
+        was_recorded |= tn_json_bool(each, "recorded", false);
+        regression = tn_json_bool(each, "recorded", false) ? regression : each;
+    }
     regression = regression ? regression : tn_json_push_object(list);
     const char *id = *record->name ? tn_work_block_of(work, record->name) : NULL;
     char *line = tn_failure_line(record);
@@ -71,6 +75,9 @@ cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work
                      id ? !tn_work_is_tenons(work, id, record->name) : has_users_text(work));
     describe(regression, record, line);
     free(line);
+    /* What fails the final check just after it was recorded would do so every time. */
+    if (was_recorded && flow->step.stage == TN_STAGE_REPORT)
+        tn_json_set_str(regression, "calls", NULL);
     if (id) {
         char *code = tn_pieces_text(tn_work_body(work, id), record->name);
         tn_json_set_str(regression, "code", code);
@@ -102,8 +109,9 @@ static char *missing_name(const struct tn_results *results)
     return name ? tn_strndup(name, strcspn(name, "'")) : NULL;
 }
 
-/* Runs the suite without the imports that fail, so that only the tests of those names do. */
-static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work,
+/* Runs the suite without the imports that fail, so that only the tests of those names do. The
+ * caller frees *text, which is what was run. */
+static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, char **text,
                             struct tn_results *out, struct tn_err *err)
 {
     struct tn_run_options options = tn_flow_run_options(flow, true);
@@ -112,10 +120,11 @@ static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work,
     tn_blocks_copy(&blocks, &work->blocks);
     tn_rc rc = TN_OK;
     for (bool again = true; again && rc == TN_OK;) {
-        char *text = tn_blocks_text(&blocks);
+        free(*text);
+        *text = tn_blocks_text(&blocks);
         tn_results_release(out);
         tn_host_emit_take(&flow->host, "tests_started", NULL);
-        rc = tn_suite_run(flow->subject, text, &options, out, err);
+        rc = tn_suite_run(flow->subject, *text, &options, out, err);
         const struct tn_block *header = tn_blocks_find(&blocks, TN_HEADER);
         char *name = missing_name(out);
         char *less = name && header ? tn_pieces_trim_imports(header->body, "", name) : NULL;
@@ -127,7 +136,6 @@ static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work,
         }
         free(less);
         free(name);
-        free(text);
     }
     tn_blocks_release(&blocks);
     return rc;
@@ -138,6 +146,47 @@ static bool once_passed(const struct tn_draft *work, const char *test)
     const char *id = *test ? tn_work_block_of(work, test) : NULL;
     return !id || tn_flow_is_kept(work, test) ||
            tn_json_bool(tn_work_known(work, id, test), "passed_before", false);
+}
+
+/* That a suspected bug has gone needs no decision, unless the test is the user's. */
+static bool note_mended(struct tn_flow *flow, const struct tn_draft *work,
+                        const struct tn_test_record *record)
+{
+    const char *id = tn_work_block_of(work, record->name);
+    if (!id || strchr(record->name, '[') || !tn_work_is_tenons(work, id, record->name))
+        return false;
+    struct tn_test_record passing = *record;
+    passing.outcome = TN_TEST_XPASSED;
+    cJSON *change = tn_flow_note_regression(flow, work, &passing);
+    tn_json_set_str(change, "verdict", "intended");
+    tn_json_set_bool(change, "mended", true);
+    return true;
+}
+
+/* pytest never runs the test of a crash, so it cannot tell that the crash has gone. */
+static tn_rc retry_crashes(struct tn_flow *flow, const struct tn_draft *work, const char *text,
+                           const struct tn_results *results, struct tn_err *err)
+{
+    static const char UNRUN[] = "run=False,";
+    struct tn_strvec names = {0};
+    TN_EACH (const struct tn_test_record, record, &results->records) {
+        char *test = record->outcome == TN_TEST_XFAILED ? tn_pieces_text(text, record->name) : NULL;
+        if (test && strstr(test, UNRUN))
+            tn_strvec_push(&names, record->name);
+        free(test);
+    }
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    struct tn_results tried = {0};
+    char *running = tn_replace(text, UNRUN, "strict=True,");
+    options.only = &names;
+    tn_rc rc = names.len ? tn_suite_run(flow->subject, running, &options, &tried, err) : TN_OK;
+    TN_EACH (const struct tn_test_record, record, &tried.records)
+        if (record->outcome == TN_TEST_XPASSED || record->outcome == TN_TEST_XFAILED)
+            note_mended(flow, work, record);
+    free(running);
+    tn_results_release(&tried);
+    tn_strvec_release(&names);
+    return rc;
 }
 
 static void explain(struct tn_flow *flow, const struct tn_results *results)
@@ -160,11 +209,17 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_resu
                      struct tn_err *err)
 {
     TN_TRY(tn_work_load(flow->session, work, err));
-    TN_TRY(run_what_loads(flow, work, results, err));
+    char *text = NULL;
+    tn_rc rc = run_what_loads(flow, work, &text, results, err);
     tn_flow_forget_mended(flow, results);
+    if (rc == TN_OK && !tn_flow_flag(flow, "up_to_date"))
+        rc = retry_crashes(flow, work, text, results, err);
+    free(text);
+    TN_TRY(rc);
     const cJSON *missing = tn_json_first(tn_flow_state(flow, "missing_names"));
     TN_EACH (const struct tn_test_record, record, &results->records) {
-        if (tn_record_is_good(record) || !once_passed(work, record->name))
+        if (tn_record_is_good(record) || !once_passed(work, record->name) ||
+            (record->outcome == TN_TEST_XPASSED && note_mended(flow, work, record)))
             continue;
         cJSON *regression = tn_flow_note_regression(flow, work, record);
         for (const cJSON *name = missing; name; name = name->next)
@@ -181,6 +236,9 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_resu
         free(message);
     }
     tn_work_store(work, &flow->step);
+    text = tn_blocks_text(&work->blocks);
+    tn_json_set_int(tn_change_state(&flow->step), "rechecked", tn_fingerprint_of_code(text));
+    free(text);
     explain(flow, results);
     return tn_flow_record_results(flow, results, err);
 }
@@ -201,7 +259,10 @@ tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err)
     flow->step.stage = TN_STAGE_COUNT;
     flow->step.action = "proceed";
     tn_json_set_str(tn_change_state(&flow->step), "recheck", NULL);
-    tn_flow_ask_about_changes(flow, tn_state_stage(flow->session->state));
+    enum tn_stage next = tn_state_stage(flow->session->state);
+    TN_JSON_EACH (each, tn_flow_state(flow, "changes"))
+        next = tn_regression_is_due(each) ? TN_MIN(next, TN_STAGE_GENERATE) : next;
+    tn_flow_ask_about_changes(flow, next);
     tn_results_release(&results);
     tn_work_release(&work);
     return rc;

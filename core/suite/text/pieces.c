@@ -131,6 +131,11 @@ static bool is_assertion(const char *line)
            (*call == '(' && memmem(line, (size_t)(call - line), "assert_", strlen("assert_")));
 }
 
+static bool is_check(const char *line)
+{
+    return is_assertion(line) || tn_starts_with(line, "with pytest.");
+}
+
 char *tn_pieces_remove_assertion(const char *text, const char *test, const char *assertion)
 {
     struct tn_text_statement found, owner;
@@ -145,7 +150,7 @@ char *tn_pieces_remove_assertion(const char *text, const char *test, const char 
         if (!match && tn_fingerprint(each->head, (size_t)(each->end - each->head)) == wanted)
             match = each;
         else
-            checks += is_assertion(each->head) || tn_starts_with(each->head, "with pytest.");
+            checks += is_check(each->head);
     }
     char *rest = match && checks ? tn_splice(text, match->start, match->end, "") : NULL;
     TN_VEC_RELEASE(&body);
@@ -161,6 +166,30 @@ char *tn_pieces_decorate(const char *text, const char *test, const char *decorat
     char *decorated = tn_splice(text, found.start, found.start, line);
     free(line);
     return decorated;
+}
+
+char *tn_pieces_without_xfail(const char *text, const char *test)
+{
+    struct tn_text_statement found, owner;
+    if (!find_test(text, test, &found, &owner))
+        return NULL;
+    bool checks = false;
+    for (const char *line = found.body; line < found.end; line = tn_skip_logical_line(line))
+        checks |= is_check(tn_skip_space(line));
+    if (!checks)
+        return NULL;
+    struct tn_buf plain = {0};
+    size_t before_comments = 0;
+    for (const char *line = found.start, *next; line < found.end; line = next) {
+        next = tn_skip_logical_line(line);
+        const char *word = line + strspn(line, " \t");
+        if (line < found.head && tn_starts_with(word, "@pytest.mark.xfail"))
+            tn_buf_truncate(&plain, before_comments);
+        else
+            tn_buf_add(&plain, line, (size_t)(next - line));
+        before_comments = *word == '#' ? before_comments : plain.len;
+    }
+    return tn_buf_detach(&plain);
 }
 
 char *tn_pieces_append(const char *text, const char *definition)

@@ -16,6 +16,9 @@ char *tn_pieces_rename(const char *text, const char *test, const char *name);
 char *tn_pieces_replace(const char *text, const char *test, const char *replacement);
 char *tn_pieces_remove(const char *text, const char *test); /* and its class, if that is the last */
 char *tn_pieces_decorate(const char *text, const char *test, const char *decorator);
+/* That test alone, less its xfail mark and the comments above that. NULL also if it checks nothing.
+ */
+char *tn_pieces_without_xfail(const char *text, const char *test);
 /* Takes out the pytest.param whose id is the test's "[row]"; with the last one, the test. NULL also
  * if there is no such row. */
 char *tn_pieces_remove_row(const char *text, const char *test);
