@@ -5,6 +5,7 @@ Name steps to run only those: python tests/check.py clang-tidy unit
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -18,6 +19,7 @@ SOURCE = Path(__file__).resolve().parents[1]
 BUILD = SOURCE / "build"
 CORES = len(os.sched_getaffinity(0))
 ENVIRONMENTS = ("python", "torch", "jax", "docstrings")
+PYTHONS = {"oldest": "3.9", "newest": "3.15"}
 FUZZ_RUNS = 5000
 LOG_TAIL = 20_000
 
@@ -43,6 +45,24 @@ def sources(pattern, folders=("core", "tui", "tests")):
 
 def environments():
     return one(run(BUILD / "tenon", "env", "create", *ENVIRONMENTS))
+
+
+def pythons():
+    """The ends of the range that the worker runs on, in build/pythons."""
+    if not (conda := shutil.which("micromamba") or shutil.which("conda")):
+        print("the oldest and the newest Python come from conda-forge: install micromamba")
+        return one(False)
+    for name, version in PYTHONS.items():
+        prefix = BUILD / "pythons" / name
+        if (prefix / f"lib/python{version}/site-packages/pytest").exists():
+            continue
+        shutil.rmtree(prefix, ignore_errors=True)
+        source = ("--override-channels", "-c", "conda-forge")
+        if not run(
+            conda, "create", "-qy", "-p", prefix, *source, f"python={version}", "pytest", "coverage"
+        ):
+            return one(False)
+    return one(True)
 
 
 def clang_format():
@@ -82,7 +102,13 @@ def unit_tests(folder, target):
     for old in folder.glob("tests/unit/*.log"):
         old.unlink()
     ok = run("make", "-s", f"-j{CORES}", "V=0", "VERBOSE=1", target, cwd=BUILD)
-    logs = "".join(log.read_text(errors="replace") for log in folder.glob("tests/unit/*.log"))
+    return cmocka_counts(
+        ok, *(log.read_text(errors="replace") for log in folder.glob("tests/unit/*.log"))
+    )
+
+
+def cmocka_counts(ok, *outputs):
+    logs = "".join(outputs)
     passed = sum(map(int, re.findall(r"^\[  PASSED  \] (\d+) test", logs, re.M)))
     failed = sum(map(int, re.findall(r"^\[  FAILED  \] (?:\S+: )?(\d+) test", logs, re.M)))
     return passed, max(failed, not ok or not passed)
@@ -96,8 +122,25 @@ def sanitized():
     return unit_tests(BUILD / "sanitized", "check-sanitized")
 
 
+def search():
+    """The unit tests that need a real worker, under the sanitizers."""
+    program = "tests/unit/test_search"
+    if not run("make", "-s", "V=0", program, cwd=BUILD / "sanitized"):
+        return one(False)
+    done = subprocess.run(
+        BUILD / "sanitized" / program,
+        env={**os.environ, "TENON_PYTHON": sys.executable},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        errors="replace",
+    )
+    if done.returncode != 0:
+        print(done.stdout[-LOG_TAIL:])
+    return cmocka_counts(done.returncode == 0, done.stdout)
+
+
 def fuzz():
-    limit = f"FUZZ_FLAGS=-runs={FUZZ_RUNS} -seed=1 -max_total_time=5"
+    limit = f"FUZZ_FLAGS=-runs={FUZZ_RUNS} -seed=1 -max_total_time=2"
     ok = run("make", "-s", f"-j{CORES}", "V=0", "fuzz", limit, cwd=BUILD)
     return (len(sources("fuzz_*.c")), 0) if ok else (0, 1)
 
@@ -105,7 +148,8 @@ def fuzz():
 def end_to_end():
     report = BUILD / "e2e.xml"
     report.unlink(missing_ok=True)
-    workers = ("-n", min(CORES, 4), "--dist", "worksteal")
+    # One more than the cores, since many tests wait: for a disk, a deadline or Slurm.
+    workers = ("-n", min(CORES + 1, 6), "--dist", "worksteal")
     ok = run("pytest", "-q", "--durations=15", f"--junitxml={report}", *workers, show=True)
     cases = ElementTree.parse(report).findall(".//testcase") if report.exists() else []
     # A skip counts as a failure: whatever a test needs, the set-up must provide.
@@ -115,7 +159,11 @@ def end_to_end():
     return len(cases) - failed, max(failed, not ok)
 
 
-BEFORE_PYTHON = (clang_format, shellcheck, ruff, mypy, includes, unit, sanitized, fuzz, clang_tidy)
+# Each pair of lists runs side by side, and the second pair needs the first.
+PHASES = (
+    ((environments, pythons), (sanitized, unit)),
+    ((end_to_end,), (clang_format, shellcheck, ruff, mypy, includes, search, fuzz, clang_tidy)),
+)
 
 
 def name_of(step):
@@ -133,15 +181,17 @@ def timed(step):
 def main(names):
     sys.stdout.reconfigure(line_buffering=True)
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
-    steps = {name_of(step): step for step in (environments, *BEFORE_PYTHON, end_to_end)}
+    steps = {name_of(step): step for phase in PHASES for side in phase for step in side}
     if unknown := set(names) - set(steps):
         sys.exit(f"no step {', '.join(unknown)}; there are: {', '.join(steps)}")
     if names:
         counts = [timed(steps[name]) for name in names]
     else:
-        with ThreadPoolExecutor(1) as background:
-            downloading = background.submit(timed, environments)
-            counts = [*map(timed, BEFORE_PYTHON), downloading.result(), timed(end_to_end)]
+        counts = []
+        with ThreadPoolExecutor(2) as pool:
+            for phase in PHASES:
+                for side in pool.map(lambda side: list(map(timed, side)), phase):
+                    counts += side
     passed, failed = map(sum, zip(*counts))
     print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0

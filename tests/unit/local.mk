@@ -22,6 +22,7 @@ check_PROGRAMS += tests/unit/test_tui_groups
 check_PROGRAMS += tests/unit/test_oracle_verdicts
 check_PROGRAMS += tests/unit/test_values
 check_PROGRAMS += tests/unit/test_exec
-# This one needs Python with pytest, so `make check` leaves it to tests/check.py.
+# This one needs Python with pytest, so `make check` only builds it, and tests/check.py runs it.
+check-local: tests/unit/test_search
 EXTRA_PROGRAMS = tests/unit/test_search
 CLEANFILES += tests/unit/test_search

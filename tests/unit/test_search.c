@@ -12,7 +12,9 @@
 #include <signal.h>
 
 static const char source[] = "import os\n"
+                             "from typing import Literal, Optional\n"
                              "import numpy as np\n"
+                             "import witness\n"
                              "def ratio(count: int, label: str = 'a', *, scale: float = 1.0):\n"
                              "    if count >= 37:\n"
                              "        raise ValueError('too many')\n"
@@ -24,12 +26,30 @@ static const char source[] = "import os\n"
                              "def fall(depth: int, note: str = ''):\n"
                              "    if depth > 1234567:\n"
                              "        os.abort()\n"
+                             "def blend(weight: float, mode: Literal['add', 'max'],\n"
+                             "          names: list[str], size: Optional[int] = None):\n"
+                             "    witness.look()\n"
+                             "    return names[:size] if mode == 'max' else weight\n"
                              "class Tally:\n"
                              "    def __init__(self, start: int = 0):\n"
                              "        self.total = start\n"
                              "    def add(self, amount: int):\n"
                              "        self.total += amount\n"
                              "        return 'big' if self.total > 10 else 'small'\n";
+
+/* A second opinion on blend's arguments, which tenon cannot read as a guard. */
+static const char witness[] =
+    "import sys\n"
+    "class IllTyped(Exception): pass\n"
+    "FITS = {\n"
+    "    'weight': lambda x: isinstance(x, (int, float)),\n"
+    "    'mode': lambda x: isinstance(x, str) and x in ('add', 'max'),\n"
+    "    'names': lambda x: isinstance(x, list) and all(isinstance(n, str) for n in x),\n"
+    "    'size': lambda x: x is None or isinstance(x, int),\n"
+    "}\n"
+    "def look():\n"
+    "    if not all(FITS[name](x) for name, x in sys._getframe(1).f_locals.items()):\n"
+    "        raise IllTyped\n";
 
 static struct {
     struct tn_config *config;
@@ -43,9 +63,8 @@ static struct tn_search *new_search(uint64_t seed)
 {
     struct tn_err err;
     struct tn_search *search;
-    struct tn_search_spec spec = {loaded.target, tn_subject_worker(loaded.subject),
-                                  loaded.facts,  .seed = seed,
-                                  .jobs = 2,     .config = loaded.config};
+    struct tn_search_spec spec = {loaded.target, tn_subject_worker(loaded.subject), loaded.facts,
+                                  .seed = seed, .config = loaded.config};
     assert_ok(tn_search_new(&spec, &search, &err), &err);
     return search;
 }
@@ -58,6 +77,7 @@ static int load(void **state)
     tn_json_set_str(flags, "python", getenv("TENON_PYTHON"));
     scratch_enter(state);
     write_file("subject.py", source);
+    write_file("witness.py", witness);
     assert_ok(tn_config_load(flags, NULL, &loaded.config, &err), &err);
     cJSON_Delete(flags);
     struct tn_target_options options = {.project_root = tn_config_project_root(loaded.config)};
@@ -66,7 +86,8 @@ static int load(void **state)
               &err);
     assert_ok(tn_subject_load(loaded.subject, &err), &err);
     struct tn_worker *worker = tn_subject_worker(loaded.subject);
-    assert_ok(tn_facts_gather(loaded.target, worker, &loaded.facts, &err), &err);
+    assert_ok(tn_facts_gather(loaded.target, worker, loaded.config, NULL, &loaded.facts, &err),
+              &err);
     loaded.search = new_search(1);
     return 0;
 }
@@ -161,6 +182,44 @@ static void a_mutation_keeps_a_case_well_formed(void **state)
         tn_case_free(test);
     }
     assert_true(changed > 200);
+}
+
+static bool calls_blend_alone(const struct tn_case *test)
+{
+    struct tn_nodes nodes = {0};
+    tn_case_collect(test, &nodes);
+    bool alone = tn_case_subject(test) != NULL;
+    TN_EACH (struct tn_node *, node, &nodes)
+        alone &= !(*node)->callee || tn_equal((*node)->callee->name, "blend");
+    TN_VEC_RELEASE(&nodes);
+    return alone;
+}
+
+static void a_mutation_keeps_a_case_rightly_graded(void **state)
+{
+    (void)state;
+    static const char *const starts[] = {"blend(0.5, 'add', ['a'])",
+                                         "blend('half', 'sum', ['a', 1], size=2.5)"};
+    size_t count[TN_GRADE_INVALID + 1] = {0};
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        loaded.search->rng = (struct tn_rng){seed};
+        struct tn_case *test = parse(starts[seed % 2]);
+        for (int generation = 0; test && generation < 15; generation++) {
+            struct tn_entry *entry = run(test);
+            const char *error = entry ? tn_json_str(entry->error, "type", "") : NULL;
+            bool ill_typed = tn_equal(error, "IllTyped");
+            if (ill_typed || (tn_equal(error, "") && calls_blend_alone(test))) {
+                if (ill_typed != (entry->grading.grade == TN_GRADE_INVALID))
+                    fail_msg("grade %d for: %s", entry->grading.grade, text_of(test));
+                count[entry->grading.grade]++;
+            }
+            tn_case_free(test);
+            test = entry ? tn_mutate(loaded.search, entry, NULL) : NULL;
+            tn_entry_assign(&entry, NULL);
+        }
+        tn_case_free(test);
+    }
+    assert_true(count[TN_GRADE_VALID] > 100 && count[TN_GRADE_INVALID] > 50);
 }
 
 /* Whichever steps a predicate accepts. */
@@ -327,6 +386,7 @@ int main(void)
     signal(SIGPIPE, SIG_IGN);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mutation_keeps_a_case_well_formed),
+        cmocka_unit_test(a_mutation_keeps_a_case_rightly_graded),
         cmocka_unit_test(every_chain_of_smaller_cases_ends),
         cmocka_unit_test(shrinking_keeps_the_predicate),
         cmocka_unit_test(a_fault_shrinks_to_its_threshold),
