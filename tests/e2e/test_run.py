@@ -73,7 +73,8 @@ def test_the_calculator_gets_a_passing_suite_that_covers_it_whole(tenon, project
 def test_spectral_norm_of_real_torch(tenon, plain_pytest):
     python = environment_python("torch")
     target = "torch.nn.utils.spectral_norm"
-    result = tenon("run", target, "--python", python, "--max-calls", 1500, "--json").json
+    flags = ("--set", "run.mutation_seconds=1", "--json")
+    result = tenon("run", target, "--python", python, "--max-calls", 1500, *flags).json
     covered = result["lines"]["covered"] + result["branches"]["covered"]
     assert result["status"] == "passed"
     assert covered >= 0.75 * (result["lines"]["total"] + result["branches"]["total"])
