@@ -32,7 +32,7 @@ static tn_rc resolve_target(const struct tn_request *request, const char *spec,
                             struct tn_target **out, struct tn_err *err)
 {
     struct tn_target_options options = {.project_root = tn_config_project_root(request->config)};
-    return tn_target_resolve(spec, &options, out, err);
+    return tn_target_resolve(spec, &options, request->config, request->host, out, err);
 }
 
 static tn_rc open_chat(struct tn_request *request, cJSON *result, struct tn_err *err)

@@ -320,7 +320,7 @@ tn_rc tn_request_db(struct tn_request *request, struct tn_db **out, struct tn_er
     if (!db) {
         TN_TRY(tn_db_open(workspace, &db, err));
         tn_map_put(&request->engine->databases, workspace, db);
-        TN_TRY(tn_sessions_adopt_bugs(db, tn_config_project_root(request->config), err));
+        TN_TRY(tn_sessions_adopt_bugs(db, request->config, err));
     }
     *out = db;
     return TN_OK;

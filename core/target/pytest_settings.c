@@ -3,26 +3,11 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "exec/python/environment.h"
+#include "exec/python/lend.h"
+#include "exec/python/worker.h"
 
-#include <ctype.h>
-
-enum { MAX_SETTINGS_BYTES = 4 << 20 };
-
-/* In the order in which pytest tries them. */
-static const struct source {
-    const char *name;
-    const char *section;
-    bool counts_when_empty;
-} SOURCES[] = {
-    {"pytest.toml", "[pytest]", true},
-    {".pytest.toml", "[pytest]", true},
-    {"pytest.ini", "[pytest]", true},
-    {".pytest.ini", "[pytest]", true},
-    {"pyproject.toml", "[tool.pytest.ini_options]", false},
-    {"pyproject.toml", "[tool.pytest]", false},
-    {"tox.ini", "[pytest]", false},
-    {"setup.cfg", "[tool:pytest]", false},
-};
+enum { MAX_SETTINGS_BYTES = 4 << 20, READ_SECONDS = 120 };
 
 /* Options that fail a passing run, cut it short, spread it over processes, collect other things
  * or write reports. A name stands for all that begin with it. */
@@ -81,7 +66,7 @@ static bool value_follows(const char *word)
     return word[0] == '-' && !strchr(word, '=') && (word[1] == '-' || strlen(word) == 2);
 }
 
-static void keep_harmless_options(const struct tn_strvec *words, struct tn_strvec *out)
+void tn_pytest_keep_harmless_options(const struct tn_strvec *words, struct tn_strvec *out)
 {
     for (size_t i = 0; i < words->len; i++) {
         const char *word = words->items[i];
@@ -98,127 +83,86 @@ static void keep_harmless_options(const struct tn_strvec *words, struct tn_strve
     }
 }
 
-static void split_as_shell(const char *text, struct tn_strvec *words)
+/* The texts of the files that pytest may look in; none, if none of them speaks of it. */
+static void read_candidates(const char *project_root, cJSON *files)
 {
-    while (*(text = tn_skip_space(text))) {
-        struct tn_buf word = {0};
-        for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
-            if (*text == quote)
-                quote = 0;
-            else if (!quote && (*text == '"' || *text == '\''))
-                quote = *text;
-            else
-                tn_buf_putc(&word, *text);
-        }
-        tn_strvec_push_take(words, tn_buf_detach(&word));
-    }
-}
-
-static char *read_toml_string(const char **cursor)
-{
-    const char *at = *cursor;
-    char quote[4] = {at[0], at[0], at[0], '\0'};
-    if (!tn_starts_with(at, quote))
-        quote[1] = '\0';
-    struct tn_buf text = {0};
-    for (at += strlen(quote); *at && !tn_starts_with(at, quote); at++) {
-        bool escaped = *at == '\\' && quote[0] == '"' && at[1];
-        at += escaped;
-        tn_buf_putc(&text, escaped && (*at == 'n' || *at == 't') ? ' ' : *at);
-    }
-    *cursor = *at ? at + strlen(quote) : at;
-    return tn_buf_detach(&text);
-}
-
-static void read_toml_value(const char *at, struct tn_strvec *words)
-{
-    if (*at == '"' || *at == '\'') {
-        char *text = read_toml_string(&at);
-        split_as_shell(text, words);
-        free(text);
-        return;
-    }
-    for (bool in_array = *at == '['; in_array && *at && *at != ']';) {
-        if (*at == '"' || *at == '\'')
-            tn_strvec_push_take(words, read_toml_string(&at));
-        else
-            at += *at == '#' ? strcspn(at, "\n") : 1;
-    }
-}
-
-static void read_ini_value(const char *at, struct tn_strvec *words)
-{
-    struct tn_span line;
-    for (bool first = true; tn_next_line(&at, &line); first = false) {
-        char *text = tn_strndup(line.data, line.len);
-        char lead = *tn_skip_space(text);
-        bool is_comment = lead == '#' || lead == ';' || lead == '\0';
-        bool goes_on = first || is_comment || isspace((unsigned char)*text);
-        if (goes_on && !is_comment)
-            split_as_shell(text, words);
-        free(text);
-        if (!goes_on)
-            break;
-    }
-}
-
-static void read_key(const char *section, const char *key, bool toml, struct tn_strvec *words)
-{
-    struct tn_span line;
-    while (tn_next_line(&section, &line) && line.data[0] != '[') {
-        const char *at = tn_after_prefix(line.data + (toml ? strspn(line.data, " \t") : 0), key);
-        at = at ? at + strspn(at, " \t") : "";
-        if (*at == '=' || *at == ':') {
-            (toml ? read_toml_value : read_ini_value)(at + 1 + strspn(at + 1, " \t"), words);
-            return;
-        }
-    }
-}
-
-static const char *find_section(const char *text, const char *heading)
-{
-    struct tn_span line;
-    while (tn_next_line(&text, &line))
-        if (tn_starts_with(line.data + strspn(line.data, " \t"), heading))
-            return text;
-    return NULL;
-}
-
-bool tn_pytest_settings_parse(struct tn_pytest_settings *out, const char *name, const char *text)
-{
-    for (const struct source *source = SOURCES; source < SOURCES + TN_COUNT(SOURCES); source++) {
-        if (!tn_equal(source->name, name))
-            continue;
-        const char *section = find_section(text, source->section);
-        if (!section && source->counts_when_empty)
-            return true;
-        if (!section)
-            continue;
-        bool toml = tn_ends_with(name, ".toml");
-        struct tn_strvec options = {0};
-        read_key(section, "python_files", toml, &out->python_files);
-        read_key(section, "testpaths", toml, &out->testpaths);
-        read_key(section, "pythonpath", toml, &out->pythonpath);
-        read_key(section, "addopts", toml, &options);
-        keep_harmless_options(&options, &out->addopts);
-        tn_strvec_release(&options);
-        return true;
-    }
-    return false;
-}
-
-void tn_pytest_settings_load(struct tn_pytest_settings *out, const char *project_root)
-{
-    for (size_t i = 0; i < TN_COUNT(SOURCES) && !out->file; i++) {
-        char *path = tn_path_join(project_root, SOURCES[i].name);
+    static const char *const names[] = {"pytest.toml", ".pytest.toml",   "pytest.ini",
+                                        ".pytest.ini", "pyproject.toml", "tox.ini",
+                                        "setup.cfg"};
+    for (size_t i = 0; i < TN_COUNT(names); i++) {
+        char *path = tn_path_join(project_root, names[i]);
         char *text = NULL;
-        struct tn_err ignored;
-        if (tn_fs_read_text(path, MAX_SETTINGS_BYTES, &text, &ignored) == TN_OK &&
-            tn_pytest_settings_parse(out, SOURCES[i].name, text))
-            out->file = tn_strdup(path);
+        if (tn_fs_read_text(path, MAX_SETTINGS_BYTES, &text, &(struct tn_err){0}) == TN_OK &&
+            (strstr(names[i], "pytest") || strstr(text, "pytest")))
+            tn_json_set_str(files, names[i], text);
         free(text);
         free(path);
     }
+}
+
+static tn_rc ask_pytest(const struct tn_config *config, const cJSON *request, struct tn_host *host,
+                        cJSON **reply, struct tn_err *err)
+{
+    char *python = NULL;
+    TN_TRY(tn_env_choose(config, NULL, &python, err));
+    struct tn_sandbox_spec spec;
+    struct tn_worker *worker = NULL;
+    tn_rc rc = tn_sandbox_spec_init(&spec, config, python, err);
+    rc = rc == TN_OK ? tn_lend(&spec, "pytest", host, err) : rc;
+    rc = rc == TN_OK ? tn_worker_start(&spec, host, &worker, err) : rc;
+    rc = rc == TN_OK ? tn_worker_ask(worker, request, READ_SECONDS, reply, err) : rc;
+    tn_worker_free(worker);
+    tn_sandbox_spec_release(&spec);
+    free(python);
+    return rc;
+}
+
+static tn_rc take_reply(struct tn_pytest_settings *out, const cJSON *reply,
+                        const char *project_root, struct tn_err *err)
+{
+    if (tn_json_get(reply, "broken")) {
+        tn_fail(err, TN_EINPUT, "pytest cannot read its settings: %s",
+                tn_json_str(reply, "broken", ""));
+        return tn_err_hint(err, "mend that file in %s", project_root);
+    }
+    const char *name = tn_json_str(reply, "file", NULL);
+    out->file = name ? tn_path_join(project_root, name) : NULL;
+    tn_json_strings(tn_json_get(reply, "python_files"), &out->python_files);
+    tn_json_strings(tn_json_get(reply, "testpaths"), &out->testpaths);
+    tn_json_strings(tn_json_get(reply, "pythonpath"), &out->pythonpath);
+    struct tn_strvec options = {0};
+    tn_json_strings(tn_json_get(reply, "addopts"), &options);
+    tn_pytest_keep_harmless_options(&options, &out->addopts);
+    tn_strvec_release(&options);
+    return TN_OK;
+}
+
+tn_rc tn_pytest_settings_load(struct tn_pytest_settings *out, const char *project_root,
+                              const struct tn_config *config, struct tn_host *host,
+                              struct tn_err *err)
+{
+    /* A batch asks once for each of its targets. */
+    static cJSON *last_request;
+    static cJSON *last_reply;
+    cJSON *request = cJSON_CreateObject();
+    tn_json_set_str(request, "op", "pytest_settings.read");
+    cJSON *files = tn_json_set_object(request, "files");
+    read_candidates(project_root, files);
+    tn_rc rc = TN_OK;
+    if (tn_json_first(files) && !cJSON_Compare(request, last_request, true)) {
+        cJSON *reply = NULL;
+        rc = ask_pytest(config, request, host, &reply, err);
+        if (rc == TN_OK) {
+            cJSON_Delete(last_request);
+            cJSON_Delete(last_reply);
+            last_request = cJSON_Duplicate(request, true);
+            last_reply = reply;
+        }
+    }
+    if (rc == TN_OK && tn_json_first(files))
+        rc = take_reply(out, last_reply, project_root, err);
+    cJSON_Delete(request);
+    return rc;
 }
 
 void tn_pytest_settings_release(struct tn_pytest_settings *settings)

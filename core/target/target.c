@@ -223,6 +223,7 @@ static tn_rc place_tests(struct tn_target *target, const struct tn_target_option
 }
 
 tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *options,
+                        const struct tn_config *config, struct tn_host *host,
                         struct tn_target **out, struct tn_err *err)
 {
     if (tn_is_empty(spec)) {
@@ -235,9 +236,10 @@ tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *option
     target->spec = tn_strdup(spec);
     target->focus = tn_strdup(focus);
     target->project_root = tn_strdup(options->project_root);
-    tn_pytest_settings_load(&target->pytest, target->project_root);
 
-    tn_rc rc = (names_a_path(place) ? resolve_path : resolve_name)(target, place, err);
+    tn_rc rc = tn_pytest_settings_load(&target->pytest, target->project_root, config, host, err);
+    if (rc == TN_OK)
+        rc = (names_a_path(place) ? resolve_path : resolve_name)(target, place, err);
     if (rc == TN_OK)
         rc = place_tests(target, options, err);
     free(place);

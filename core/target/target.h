@@ -36,9 +36,10 @@ struct tn_target_options {
  * The caller frees. */
 char *tn_target_path_of(const char *spec);
 
-/* Fails with TN_EINPUT. A dotted name that is not in the project is taken to be installed, and
- * is checked when it is loaded. Sets *out only on TN_OK. */
+/* Fails with TN_EINPUT, or as tn_pytest_settings_load does. A dotted name that is not in the
+ * project is taken to be installed, and is checked when it is loaded. Sets *out only on TN_OK. */
 tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *options,
+                        const struct tn_config *config, struct tn_host *host,
                         struct tn_target **out, struct tn_err *err);
 void tn_target_free(struct tn_target *target);
 

@@ -157,7 +157,7 @@ int main(int argc, char **argv)
     tn_rc rc = tn_config_load(flags, NULL, &config, &err);
     if (rc == TN_OK) {
         struct tn_target_options options = {.project_root = tn_config_project_root(config)};
-        rc = tn_target_resolve(spec, &options, &target, &err);
+        rc = tn_target_resolve(spec, &options, config, NULL, &target, &err);
     }
     if (rc == TN_OK)
         rc = tn_subject_new(target, config, NULL, NULL, &subject, &err);

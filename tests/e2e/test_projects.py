@@ -178,3 +178,26 @@ def test_a_tests_package_that_cannot_be_imported_is_pointed_out(copy, write, ten
     copy("src-layout")
     write("tests/__init__.py", "from shop import prices\n")
     assert "pip install -e" in tenon("run", "src/shop/prices.py", *BUDGET).stderr
+
+
+def test_pytest_itself_reads_its_settings(write, deliver, project):
+    write(
+        "pyproject.toml",
+        """
+        [tool.pytest]
+        ini_options.testpaths = ["docs", "spec/tests"]
+        ini_options.python_files = "*_spec.py"
+        "ini_options" . 'pythonpath' = "lib"
+        ini_options.addopts = "-p no:cacheprovider -pno:logging --strict-config -x"
+        """,
+    )
+    write("docs/index.md", "")
+    write("lib/steps.py", "def after(n: int) -> int:\n    return n + 1\n")
+    result = deliver("steps", "--set", "run.mutation_seconds=0")
+    assert result["test_file"] == str(project / "spec/tests/steps_spec.py")
+
+
+def test_settings_that_pytest_cannot_read_are_named(write, tenon):
+    write("pytest.ini", "addopts = -x\n")
+    write("steps.py", "")
+    assert "pytest.ini:1: no section header" in tenon("run", "steps.py", expect=2).stderr

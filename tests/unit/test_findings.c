@@ -23,7 +23,9 @@ static cJSON *add(struct tn_db *db, const char *root, struct tn_finding finding)
     struct tn_target *target = NULL;
     cJSON *stored = NULL;
     write_file("text.py", "def stem(name):\n    return name.rstrip('.txt')\n");
-    assert_ok(tn_target_resolve("text.py", &(struct tn_target_options){root}, &target, &err), &err);
+    assert_ok(
+        tn_target_resolve("text.py", &(struct tn_target_options){root}, NULL, NULL, &target, &err),
+        &err);
     assert_ok(tn_findings_add(db, &finding, target, &stored, &err), &err);
     tn_target_free(target);
     return stored;

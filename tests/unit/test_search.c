@@ -81,7 +81,8 @@ static int load(void **state)
     assert_ok(tn_config_load(flags, NULL, &loaded.config, &err), &err);
     cJSON_Delete(flags);
     struct tn_target_options options = {.project_root = tn_config_project_root(loaded.config)};
-    assert_ok(tn_target_resolve("subject.py", &options, &loaded.target, &err), &err);
+    assert_ok(tn_target_resolve("subject.py", &options, loaded.config, NULL, &loaded.target, &err),
+              &err);
     assert_ok(tn_subject_new(loaded.target, loaded.config, NULL, NULL, &loaded.subject, &err),
               &err);
     assert_ok(tn_subject_load(loaded.subject, &err), &err);

@@ -17,7 +17,8 @@ static struct tn_target *resolve(const char *root, const char *spec)
 {
     struct tn_target *target = NULL;
     struct tn_err err;
-    assert_ok(tn_target_resolve(spec, &(struct tn_target_options){root}, &target, &err), &err);
+    assert_ok(tn_target_resolve(spec, &(struct tn_target_options){root}, NULL, NULL, &target, &err),
+              &err);
     return target;
 }
 
@@ -70,28 +71,24 @@ static void a_bad_target_is_explained(void **state)
         struct tn_target *target = NULL;
         struct tn_err err;
         struct tn_target_options options = {*state};
-        assert_fails(tn_target_resolve(CASES[i][0], &options, &target, &err), &err, TN_EINPUT,
-                     CASES[i][1]);
+        assert_fails(tn_target_resolve(CASES[i][0], &options, NULL, NULL, &target, &err), &err,
+                     TN_EINPUT, CASES[i][1]);
     }
 }
 
-static void the_test_file_follows_the_project_and_never_clashes(void **state)
+static void the_test_file_never_clashes(void **state)
 {
     write_file("pkg/__init__.py", "");
     write_file("pkg/util.py", "");
     write_file("tests/unit/test_util.py", "");
     assert_resolves(*state, "pkg/util.py", "pkg.util . tests/test_pkg_util.py");
-    write_file("setup.cfg",
-               "[tool:pytest]\ntestpaths = docs\n  checks/tests\npython_files = *_spec.py\n"
-               "pythonpath = pkg\n");
-    assert_resolves(*state, "pkg/util.py", "util pkg checks/tests/util_spec.py");
 
     struct tn_strvec taken = {0};
     for (int i = 0; i < 3; i++) {
         struct tn_target *target = NULL;
         struct tn_err err;
         struct tn_target_options options = {*state, NULL, "t/{target_slug}.py", &taken};
-        assert_ok(tn_target_resolve("pkg/util.py", &options, &target, &err), &err);
+        assert_ok(tn_target_resolve("pkg/util.py", &options, NULL, NULL, &target, &err), &err);
         assert_true(tn_strvec_push_unique(&taken, target->test_file));
         tn_target_free(target);
     }
@@ -101,22 +98,20 @@ static void the_test_file_follows_the_project_and_never_clashes(void **state)
 static void pytest_options_lose_their_gates(void **state)
 {
     (void)state;
-    static const char *const FILES[][2] = {
-        {"pytest.ini",
-         "[pytest]\naddopts = -x -ra --cov pkg\n  # why\n  -m 'not slow' -n4 -q tests\n"},
-        {"pyproject.toml", "[tool.x]\naddopts = 1\n[tool.pytest.ini_options]\naddopts = [\n"
-                           " '-ra', # it's [x]\n \"--cov-branch\", \"-m\", \"not slow\", '-q',\n]"},
-        {"pyproject.toml", "[tool.pytest]\naddopts = \"\"\"\n-ra --cov-fail-under 100\n"
-                           "-m \\\"not slow\\\" --junitxml=a.xml -q\"\"\""},
+    static const char *const LINES[] = {
+        "-x|-ra|--cov|pkg|-m|not slow|-n4|-q|tests",
+        "-ra|--cov-branch|-m|not slow|-q",
+        "-ra|--cov-fail-under|100|-m|not slow|--junitxml=a.xml|-q",
     };
-    for (size_t i = 0; i < TN_COUNT(FILES); i++) {
-        struct tn_pytest_settings settings = {0};
-        assert_true(tn_pytest_settings_parse(&settings, FILES[i][0], FILES[i][1]));
-        assert_text_take(tn_strvec_join(&settings.addopts, "|"), "-ra|-m|not slow|-q");
-        tn_pytest_settings_release(&settings);
+    for (size_t i = 0; i < TN_COUNT(LINES); i++) {
+        struct tn_strvec words = {0};
+        struct tn_strvec kept = {0};
+        tn_strvec_split(&words, LINES[i], "|");
+        tn_pytest_keep_harmless_options(&words, &kept);
+        assert_text_take(tn_strvec_join(&kept, "|"), "-ra|-m|not slow|-q");
+        tn_strvec_release(&kept);
+        tn_strvec_release(&words);
     }
-    struct tn_pytest_settings none = {0};
-    assert_false(tn_pytest_settings_parse(&none, "tox.ini", "[tox]\n"));
 }
 
 static void imports_are_grouped_and_find_the_module(void **state)
@@ -246,7 +241,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(a_file_gives_its_module_and_import_root),
         scratch_test(a_bad_target_is_explained),
-        scratch_test(the_test_file_follows_the_project_and_never_clashes),
+        scratch_test(the_test_file_never_clashes),
         cmocka_unit_test(pytest_options_lose_their_gates),
         scratch_test(imports_are_grouped_and_find_the_module),
         scratch_test(a_file_that_is_not_tenons_is_never_replaced),

@@ -86,7 +86,8 @@ static tn_rc add_targets(struct tn_batch_job *job, const struct tn_strvec *targe
         struct tn_target *target = NULL;
         struct tn_err why;
         options.out = cJSON_GetStringValue(cJSON_GetArrayItem(placed, (int)i));
-        if (tn_target_resolve(targets->items[i], &options, &target, &why) == TN_OK)
+        if (tn_target_resolve(targets->items[i], &options, job->request->config, job->request->host,
+                              &target, &why) == TN_OK)
             tn_strvec_push(&taken, target->test_file);
         rc = tn_store_batch_target_add(job->db, job->id, (int64_t)i, targets->items[i],
                                        target ? target->test_file : NULL, err);

@@ -26,8 +26,8 @@ char *tn_batch_fingerprint(const struct tn_config *config, const cJSON *stored,
     struct tn_target_options options = {tn_config_project_root(config), "-"};
     struct tn_strvec files = {0};
     struct tn_err unresolved;
-    if (tn_target_resolve(tn_json_str(stored, "target", ""), &options, &target, &unresolved) ==
-        TN_OK)
+    if (tn_target_resolve(tn_json_str(stored, "target", ""), &options, config, NULL, &target,
+                          &unresolved) == TN_OK)
         tn_target_list_sources(target, &files);
     if (tn_json_str(summary, "source_file", NULL))
         tn_strvec_push_unique(&files, tn_json_str(summary, "source_file", ""));

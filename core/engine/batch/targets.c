@@ -156,7 +156,8 @@ static char *source_file_of(const struct tn_config *config, const char *spec)
     struct tn_target *target = NULL;
     struct tn_target_options options = {tn_config_project_root(config), "-"};
     struct tn_err ignored;
-    if (!tn_fs_is_file(path) && tn_target_resolve(spec, &options, &target, &ignored) == TN_OK)
+    if (!tn_fs_is_file(path) &&
+        tn_target_resolve(spec, &options, config, NULL, &target, &ignored) == TN_OK)
         tn_set_string(&path, target->source_file);
     char *real = tn_path_real(path ? path : "/");
     tn_target_free(target);

@@ -333,14 +333,15 @@ static char *moved_path(const cJSON *options, const char *key, const char *root)
 }
 
 /* Its source may be gone, and its bugs are kept all the same. */
-static struct tn_target *target_of(const struct tn_session *session, const char *project_root)
+static struct tn_target *target_of(const struct tn_session *session, const struct tn_config *config)
 {
+    const char *project_root = tn_config_project_root(config);
     const char *was = tn_json_str(session->options, "project_root", project_root);
     const char *root = tn_fs_is_dir(was) ? was : project_root;
     char *spec = moved_path(session->options, "spec", root);
     char *out = moved_path(session->options, "test_file", root);
     struct tn_target *target = NULL;
-    if (tn_target_resolve(spec, &(struct tn_target_options){root, out}, &target,
+    if (tn_target_resolve(spec, &(struct tn_target_options){root, out}, config, NULL, &target,
                           &(struct tn_err){0}) != TN_OK) {
         target = TN_NEW(struct tn_target);
         target->project_root = tn_strdup(root);
@@ -354,11 +355,12 @@ static struct tn_target *target_of(const struct tn_session *session, const char 
     return target;
 }
 
-static tn_rc adopt(struct tn_db *db, const char *id, const char *project_root, struct tn_err *err)
+static tn_rc adopt(struct tn_db *db, const char *id, const struct tn_config *config,
+                   struct tn_err *err)
 {
     struct tn_session *session = NULL;
     TN_TRY(tn_session_open(db, id, &session, err));
-    struct tn_target *target = target_of(session, project_root);
+    struct tn_target *target = target_of(session, config);
     struct tn_strvec ids = {0};
     tn_rc rc = tn_session_store_bugs(session, target, true, &ids, err);
     tn_strvec_release(&ids);
@@ -367,12 +369,12 @@ static tn_rc adopt(struct tn_db *db, const char *id, const char *project_root, s
     return rc;
 }
 
-tn_rc tn_sessions_adopt_bugs(struct tn_db *db, const char *project_root, struct tn_err *err)
+tn_rc tn_sessions_adopt_bugs(struct tn_db *db, const struct tn_config *config, struct tn_err *err)
 {
     struct tn_strvec ids = {0};
     tn_rc rc = tn_store_unread_sessions(db, &ids, err);
     for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
-        rc = adopt(db, ids.items[i], project_root, err);
+        rc = adopt(db, ids.items[i], config, err);
         /* One session that cannot be read must not close the workspace. */
         if (rc == TN_OK || rc == TN_EINPUT)
             rc = tn_store_session_was_read(db, ids.items[i], err);

@@ -14,6 +14,6 @@ tn_rc tn_session_store_bugs(struct tn_session *session, const struct tn_target *
                             struct tn_strvec *ids, struct tn_err *err);
 
 /* Does that for the sessions that were stored in format 1, once. */
-tn_rc tn_sessions_adopt_bugs(struct tn_db *db, const char *project_root, struct tn_err *err);
+tn_rc tn_sessions_adopt_bugs(struct tn_db *db, const struct tn_config *config, struct tn_err *err);
 
 #endif

@@ -31,7 +31,7 @@ static tn_rc resolve(struct tn_flow *flow, const char *spec, const char *out, st
     tn_target_free(flow->target);
     flow->target = NULL;
     TN_TRY(tn_config_require_trust(flow->config, err));
-    return tn_target_resolve(spec, &options, &flow->target, err);
+    return tn_target_resolve(spec, &options, flow->config, &flow->host, &flow->target, err);
 }
 
 static char *key_of(const struct tn_target *target)

@@ -96,12 +96,19 @@ def run_pytest(request: Message, plugin: object, *options: str) -> int:
     temporary = tempfile.gettempdir()
     arguments = [
         *request["options"],
-        *("-o", "addopts=", "-o", f"cache_dir={temporary}/cache", "-o", "log_file="),
+        *("-o", "addopts="),
         *("-p", "no:randomly", "-W", "ignore::pytest.PytestAssertRewriteWarning"),
         *("--color=no", "--no-header", f"--basetemp={temporary}/pytest"),
         f"--rootdir={request['root']}",
         *options,
     ]
+    # The setting of a plugin that is switched off is unknown, which --strict-config refuses.
+    for owner, setting in (
+        ("cacheprovider", f"cache_dir={temporary}/cache"),
+        ("logging", "log_file="),
+    ):
+        if not any(word.endswith(f"no:{owner}") for word in request["options"]):
+            arguments += ["-o", setting]
     if request["settings_file"]:
         arguments += ["-c", request["settings_file"]]
     else:
