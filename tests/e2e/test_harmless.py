@@ -256,12 +256,18 @@ def test_double():
         {}
     assert double(2) == 4
 """
+    early = "import os\n@pytest.fixture(autouse=True)\ndef tidy():\n    os.remove('x')\n"
     with ScriptedServer() as server:
         tenon.env.update(server.env, TENON_API_KEY="none")
-        for removal in ("ctypes.CDLL(None).unlink(path.encode())", "os.remove(path)"):
-            server.script("generate", f"```python{test.format(removal)}```")
+        for reply in (
+            test.format("ctypes.CDLL(None).unlink(path.encode())"),
+            early + test.format("pass"),
+            test.format("os.remove(path)"),
+        ):
+            server.script("generate", f"```python\n{reply}```")
         result = tenon("run", "tool.py", *FLAGS[2:], "--generator", "llm").json
         assert "no guard can stop" in server.asked("generate")[1].turns[-1]
+        assert "outside any test" in server.asked("generate")[2].turns[-1]
     assert "os.remove(path)" in Path(result["test_file"]).read_text()
     assert "1 passed" in machine("user/.toolrc").stdout
 

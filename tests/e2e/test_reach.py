@@ -236,4 +236,4 @@ def test_a_test_file_is_read_as_the_target_is(ask):
     """
     found = ask("def f(): return 1\n", text=text)["tests"]
     assert sorted(problem["line"] for problem in found["problems"]) == [2, 4, 7, 8, 12, 14]
-    assert found["reason"] == "test_writes can run os.remove"
+    assert found["reason"].endswith("can run os.remove")

@@ -188,6 +188,16 @@ static const struct tn_fragment *culprit_of(const struct tn_proposal *candidate,
     return NULL;
 }
 
+/* An autouse fixture that stayed would have every later reply refused too. */
+static void withdraw(struct tn_proposal *reply, const struct tn_fragment *culprit)
+{
+    TN_EACH (struct tn_fragment, fragment, &reply->fragments)
+        if (fragment->kind < TN_FRAGMENT_TEST && tn_equal(fragment->text, culprit->text)) {
+            tn_proposal_remove(reply, fragment);
+            return;
+        }
+}
+
 /* What no new test is to blame for goes to `objection`, and refuses the whole reply. */
 static tn_rc apply_guards(const struct writing *writing, const char *previous,
                           struct tn_proposal *candidate, struct tn_proposal *reply, size_t *refused,
@@ -207,6 +217,8 @@ static tn_rc apply_guards(const struct writing *writing, const char *previous,
         size_t blamed =
             culprit ? refuse_tests(writing, candidate, reply, culprit, violation->reason) : 0;
         *refused += blamed;
+        if (blamed && violation->guard == TN_GUARD_REACHES_OUTSIDE && !*violation->test)
+            withdraw(reply, culprit);
         if (!blamed && !tn_equal(violation->block, "HEADER"))
             tn_buf_printf(objection, "%s: %s\n", *violation->test ? violation->test : "the block",
                           violation->reason);

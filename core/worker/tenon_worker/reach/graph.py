@@ -120,10 +120,11 @@ class Graph:
             value = attributes_of(value).get(part, _MISSING)
         if type(value) in _PLAIN or (isinstance(value, type) and issubclass(value, BaseException)):
             return
-        if file and type(value) is types.ModuleType:
+        if file and (type(value) is types.ModuleType or "." not in name):
             # It is looked into by a computed name, or is handed on under another.
             for member in sorted(file.texts if parts[-1] == ANY else file.attributes):
-                if member in vars(value) and self.rules.section(f"{name}.{member}") != "pure":
+                exists = member.isidentifier() if value is _MISSING else member in vars(value)
+                if exists and self.rules.section(f"{name}.{member}") != "pure":
                     whole = [*name.split("."), member]
                     self._link_library(node, None, whole, Mention(whole, None, False))
         section = self.rules.section(name)
