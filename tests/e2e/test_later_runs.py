@@ -56,14 +56,22 @@ def suite(first_run, project):
     return project / "tests" / "test_shop.py"
 
 
-def test_unchanged_code_changes_no_byte(tenon, project, suite):
+def test_no_byte_changes_while_the_code_is_unchanged_or_broken(tenon, project, suite):
     edit(suite, '"', "'")
+    edit(suite, "# ==== BLOCK:HEADER END", "\n\n# ==== BLOCK:HEADER END")
     edit(project / "shop.py", "def name", "# A comment is no change.\ndef name")
     suite.write_bytes(suite.read_bytes().replace(b"\n", b"\r\n"))
     before = suite.read_bytes()
     result = tenon("run", "shop.py", "--json", "--seed", 7, *QUICK).json
     assert (result["status"], result["failing_kept"]) == ("passed", 0)
     assert result["tests"] == {"specified": 1, "recorded": result["passed"] - 1}
+    assert suite.read_bytes() == before
+
+    edit(project / "shop.py", "* 9", "* 90")
+    assert values(tenon("resume", "--json", expect=1).json) == {"bulk()": ("900", "9000")}
+    assert "old  900\n" in tenon("batch", "shop.py", *QUICK, expect=1).stdout
+    edit(project / "shop.py", "* 90", "* 9")
+    assert tenon("resume", result["session"], "--json").json["changes"] == []
     assert suite.read_bytes() == before
 
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/quote.h"
 #include "base/text.h"
+#include "cli/cmd_run.h"
 #include "cli/print.h"
 
 enum { TARGET, STATUS, TESTS, BUGS, LINES, BRANCHES, MUTANTS, TIME, COLUMNS };
@@ -96,6 +97,13 @@ void tn_batch_table_print(const cJSON *batch)
     if (!tn_json_first(rows)) {
         tn_print("There was nothing to test.\n");
         return;
+    }
+    TN_JSON_EACH (row, rows) {
+        struct tn_buf changes = {0};
+        tn_put_changes(&changes, tn_json_get(row, "changes"));
+        if (changes.len)
+            tn_print("%s\n%s", tn_json_str(row, "target", ""), changes.data);
+        tn_buf_release(&changes);
     }
     struct tn_columns table = {.columns = COLUMNS};
     tn_strvec_push_all(&table.cells, "TARGET", "STATUS", "TESTS", "BUGS", "LINES", "BRANCHES",

@@ -122,7 +122,7 @@ static void put_findings(struct tn_buf *out, const cJSON *findings)
         tn_buf_puts(out, "          `tenon findings show ID` explains one, and names its script\n");
 }
 
-static void put_changes(struct tn_buf *out, const cJSON *changes)
+void tn_put_changes(struct tn_buf *out, const cJSON *changes)
 {
     TN_JSON_EACH (change, changes) {
         bool accepted = tn_equal(tn_json_str(change, "verdict", NULL), "intended");
@@ -153,7 +153,7 @@ static char *describe(const cJSON *result)
     char *status = tn_replace(tn_json_str(result, "status", ""), "_", " ");
     const char *file = tn_json_str(result, "test_file", NULL);
     int64_t passed = tn_json_int(result, "passed", 0);
-    put_changes(&out, tn_json_get(result, "changes"));
+    tn_put_changes(&out, tn_json_get(result, "changes"));
     tn_buf_printf(&out, "%s: %lld test%s", status, (long long)passed,
                   passed == 1 ? " passes" : "s pass");
     for (size_t i = 0; i < TN_COUNT(counts); i++) {

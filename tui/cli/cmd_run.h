@@ -14,4 +14,7 @@ int tn_cli_choose_front_end(struct tn_cli *cli, bool *workbench);
 /* "93%" of a ratio, rounded down; "-" if it has no total. The caller frees. */
 char *tn_cli_percent(const cJSON *ratio);
 
+/* A summary's `changes`, each with its old and its new value. */
+void tn_put_changes(struct tn_buf *out, const cJSON *changes);
+
 #endif

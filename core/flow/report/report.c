@@ -207,7 +207,7 @@ static void add_limits(const struct sources *from, cJSON *data)
         tn_strvec_pushf(&lines, "Coverage includes the project's own tests, which reach %.0f%%.",
                         tn_percent_shown(tn_json_double(from->existing, "percent", 0)));
     TN_JSON_EACH (name, tn_json_get(from->state, "changed_sources"))
-        tn_strvec_pushf(&lines, "%s changed during the run. The figures are for the new code.",
+        tn_strvec_pushf(&lines, "%s changed after the run began. The figures are for the new code.",
                         name->valuestring);
     if (tn_json_int(data, "failing_kept", 0) && !tn_json_get(from->state, "completed"))
         tn_strvec_push(&lines, "No test is added while an earlier one fails.");

@@ -42,7 +42,7 @@ static char *key_of(const struct tn_target *target)
                      target->focus ? target->focus : "");
 }
 
-static bool source_changed(const struct tn_session *session)
+bool tn_session_source_changed(const struct tn_session *session)
 {
     return tn_changed_source(session->state, tn_json_str(session->options, "source_file", NULL),
                              tn_json_str(session->options, "project_root", "/")) != NULL;
@@ -252,7 +252,8 @@ static tn_rc open_latest_of(struct tn_flow *flow, struct tn_db *db, const char *
     const char *id = tn_json_str(tn_json_first(rows), "id", NULL);
     tn_rc rc = id ? tn_session_open(db, id, &flow->session, err) : TN_OK;
     cJSON_Delete(rows);
-    if (flow->session && tn_state_finished(flow->session->state) && source_changed(flow->session)) {
+    if (flow->session && tn_state_finished(flow->session->state) &&
+        tn_session_source_changed(flow->session)) {
         tn_host_inform(&flow->host, "the source has changed since session %s; starting anew",
                        flow->session->id);
         tn_session_free(flow->session);

@@ -10,5 +10,6 @@ tn_rc tn_flow_open(struct tn_flow *flow, struct tn_db *db, struct tn_err *err);
 /* For a session with work left: imports the target if need be, and takes in what has changed
  * in its plain files since it stopped. */
 tn_rc tn_flow_take_up(struct tn_flow *flow, struct tn_err *err);
+bool tn_session_source_changed(const struct tn_session *session);
 
 #endif

@@ -154,8 +154,11 @@ static tn_rc run_session(struct tn_flow *flow, struct tn_err *err)
     tn_session_set_turn(session, "tenon");
     tn_session_announce(session);
     tn_rc rc = accept_if_asked(flow, err);
-    if (rc == TN_OK && (has_work(session) || tn_steer_has_edited_files(session)))
+    bool outdated = tn_state_finished(session->state) && tn_session_source_changed(session);
+    if (rc == TN_OK && (outdated || has_work(session) || tn_steer_has_edited_files(session)))
         rc = tn_flow_take_up(flow, err);
+    if (rc == TN_OK && outdated)
+        rc = tn_flow_notice_source(flow, err);
     if (rc == TN_OK && options->publish)
         options->publish(options->context, session);
     if (rc == TN_OK)

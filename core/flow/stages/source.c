@@ -120,7 +120,7 @@ static tn_rc take_new_source(struct tn_flow *flow, const char *name, struct tn_e
     if (tn_state_stage(session->state) > TN_STAGE_GENERATE)
         tn_change_go(change, TN_STAGE_GENERATE, TN_CHECKPOINT_NONE);
     if (rc == TN_OK) {
-        tn_flow_warn(flow, "%s has changed during the run", name);
+        tn_flow_warn(flow, "%s has changed since the run began", name);
         rc = tn_session_commit(session, change, err);
     }
     tn_change_release(change);

@@ -294,6 +294,16 @@ static size_t add_block(struct tn_blocks *blocks, const char *id, const char *eo
     return at;
 }
 
+/* The blank lines that a formatter puts above the closing marker. */
+static const char *blank_ending(const char *body)
+{
+    const char *end = body + strlen(body);
+    while (end > body && strchr(" \t\r\n", end[-1]))
+        end--;
+    const char *line_end = end > body ? strchr(end, '\n') : NULL;
+    return line_end ? line_end + 1 : "";
+}
+
 void tn_blocks_set(struct tn_blocks *blocks, const char *id, const char *body)
 {
     const char *eol = blocks->crlf ? "\r\n" : "\n";
@@ -301,8 +311,11 @@ void tn_blocks_set(struct tn_blocks *blocks, const char *id, const char *body)
     size_t index = index_of(blocks, id);
     if (index == SIZE_MAX)
         index = add_block(blocks, id, eol);
-    free(blocks->items[index].body);
-    blocks->items[index].body = cleaned;
+    char **slot = &blocks->items[index].body;
+    char *whole = tn_format("%s%s", cleaned, *cleaned && *slot ? blank_ending(*slot) : "");
+    free(cleaned);
+    free(*slot);
+    *slot = whole;
 }
 
 bool tn_blocks_remove(struct tn_blocks *blocks, const char *id)

@@ -52,7 +52,7 @@ int tn_blocks_body_line(const struct tn_blocks *blocks, const char *id);
 
 /* Replaces a block's body, or adds the block: HEADER first, FOOTER last, cases in order of
  * number. The body is given the file's line ends, and loses any marker lines and outer blank
- * lines. id must be valid. */
+ * lines; those that ended the old body stay. id must be valid. */
 void tn_blocks_set(struct tn_blocks *blocks, const char *id, const char *body);
 bool tn_blocks_remove(struct tn_blocks *blocks, const char *id); /* false if it was not there */
 
