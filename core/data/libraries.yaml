@@ -1,4 +1,4 @@
-# The libraries that `tenon diff` compares. docs/differential.md has the format.
+# The libraries that `tenon diff` compares. docs/adapters.md has the format.
 numpy:
   dtypes: [bool, integer, float16, float32, float64, complex]
   setup: import numpy as np

@@ -1,5 +1,5 @@
 /* The libraries that can be compared, as data/libraries.yaml and the user's files describe them.
- * docs/differential.md has the format. Everything here is owned by the list. */
+ * docs/adapters.md has the format. Everything here is owned by the list. */
 #ifndef TN_DIFFERENTIAL_LIBRARY_H
 #define TN_DIFFERENTIAL_LIBRARY_H
 

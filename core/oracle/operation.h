@@ -1,5 +1,5 @@
 /* What tenon knows about mathematical operations, whatever library they are in: the catalogue
- * read from data/operations/ and from the user's own files. docs/referee.md has the format.
+ * read from data/operations/ and from the user's own files. docs/operations.md has the format.
  * Everything here is owned by the catalogue. */
 #ifndef TN_ORACLE_OPERATION_H
 #define TN_ORACLE_OPERATION_H

@@ -1,5 +1,5 @@
 /* Knowledge about libraries and kinds of argument, from data/recipes and from the project's own
- * files (docs/generator.md). Reading needs no Python; the snippets are parsed later. */
+ * files (docs/recipes.md). Reading needs no Python; the snippets are parsed later. */
 #ifndef TN_CASES_MODEL_RECIPES_H
 #define TN_CASES_MODEL_RECIPES_H
 

@@ -1,5 +1,5 @@
 # Calls that cannot be derived from signatures, for operations that have formulas.
-# docs/differential.md has the format.
+# docs/adapters.md has the format.
 
 # Defaults that differ.
 cholesky: {"*.scipy.linalg.cholesky": &lower "$(a, lower=True)", scipy.linalg.cholesky: *lower}

@@ -1,4 +1,4 @@
-# Comparisons and logic. docs/referee.md describes the format.
+# Comparisons and logic. docs/operations.md describes the format.
 defaults: {family: comparison, arguments: {x: real, y: real}, dtypes: [float, integer]}
 
 equal: {aliases: [eq], formula: x == y}

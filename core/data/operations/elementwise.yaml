@@ -1,4 +1,4 @@
-# Arithmetic and the elementary functions. docs/referee.md describes the format.
+# Arithmetic and the elementary functions. docs/operations.md describes the format.
 defaults: {family: elementwise, arguments: {x: real}, dtypes: [float, complex], smooth: true}
 
 anchors:

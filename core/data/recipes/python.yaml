@@ -1,4 +1,4 @@
-# Values for any Python code. The format is described in docs/generator.md.
+# Values for any Python code. The format is described in docs/recipes.md.
 imports:
   pytest: import pytest
   ast: import ast
