@@ -115,6 +115,18 @@ static tn_rc make_workspace(const char *workspace, struct tn_err *err)
     return rc;
 }
 
+/* Asked at once, since SQLite would report it later as a full disk, or wait as for a busy one. */
+static tn_rc check_locks(struct tn_db *db, struct tn_err *err)
+{
+    sqlite3_file *file = NULL;
+    int is_held;
+    sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+    if (file->pMethods->xCheckReservedLock(file, &is_held) == SQLITE_OK)
+        return TN_OK;
+    tn_fail(err, TN_EIO, "%s is on a file system that cannot lock files", db->workspace);
+    return tn_err_hint(err, "name a --workspace on another one, such as a local disk");
+}
+
 /* The journal stays a rollback journal. A write-ahead log cannot live on a network file system,
  * and before SQLite 3.51.3 two writers could corrupt one. */
 static tn_rc connect_to(struct tn_db *db, struct tn_err *err)
@@ -122,6 +134,7 @@ static tn_rc connect_to(struct tn_db *db, struct tn_err *err)
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
     if (sqlite3_open_v2(db->path, &db->handle, flags, NULL) != SQLITE_OK)
         return tn_db_fail(db, err);
+    TN_TRY(check_locks(db, err));
     sqlite3_busy_timeout(db->handle, BUSY_TIMEOUT_MS);
     return tn_db_exec(db, "PRAGMA foreign_keys = ON; PRAGMA trusted_schema = OFF;", err);
 }

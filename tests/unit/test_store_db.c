@@ -4,6 +4,8 @@
 #include "store/db.h"
 #include "store/groups.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <sqlite3.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -175,6 +177,32 @@ static void a_fresh_campaign_does_not_disturb_one_that_is_running(void **state)
     tn_db_close(db);
 }
 
+static int lock_error;
+
+static int refuse_locks(int fd, int command, ...)
+{
+    (void)fd;
+    errno = lock_error;
+    return command == F_GETLK || command == F_SETLK ? -1 : 0;
+}
+
+/* Lustre without flock says the one, and NFS without its lock daemon the other. */
+static void a_file_system_without_locks_is_named(void **state)
+{
+    (void)state;
+    static const int errors[] = {ENOSYS, ENOLCK};
+    sqlite3_vfs *vfs = sqlite3_vfs_find(NULL);
+    for (size_t i = 0; i < TN_COUNT(errors); i++) {
+        struct tn_db *db = NULL;
+        lock_error = errors[i];
+        vfs->xSetSystemCall(vfs, "fcntl", (sqlite3_syscall_ptr)refuse_locks);
+        tn_rc rc = tn_db_open("ws", &db, &err);
+        vfs->xSetSystemCall(vfs, "fcntl", NULL);
+        assert_fails(rc, &err, TN_EIO, "cannot lock files");
+        assert_non_null(strstr(err.hint, "--workspace"));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -182,6 +210,7 @@ int main(void)
         scratch_test(an_inner_failure_undoes_only_its_own_part),
         scratch_test(no_write_commits_alone_once_its_transaction_is_lost),
         scratch_test(foreign_and_newer_databases_are_left_alone),
+        scratch_test(a_file_system_without_locks_is_named),
         scratch_test(damaged_databases_are_left_alone),
         scratch_test(a_fresh_campaign_does_not_disturb_one_that_is_running),
         scratch_test(processes_that_start_together_lose_nothing),
