@@ -92,3 +92,27 @@ def test_a_refused_job_names_the_cause(tenon, write):
     assert "partition" in refused.stderr and "slurm.options" in refused.stderr
     needs_key = tenon("batch", "a.py", *ON_SLURM, "--generator", "llm", expect=2)
     assert "slurm.use_model" in needs_key.stderr
+
+
+# Real --clusters needs an accounting database, so these put the one cluster behind that option.
+SUBMIT_FAR = """#!/bin/sh
+[ "$1" = --clusters=near,far ] && shift && job=$({real} "$@") && echo "$job;far"
+"""
+ASK_FAR = """#!/bin/sh
+[ "$1" = --clusters=far ] || exit 0
+shift && echo "CLUSTER: far" && exec {real} "$@"
+"""
+
+
+def test_jobs_on_another_cluster_are_followed_and_cancelled(tenon, cluster, write):
+    for name, script in (("sbatch", SUBMIT_FAR), ("squeue", ASK_FAR), ("scancel", ASK_FAR)):
+        write(f"../far/{name}", script.format(real=cluster.folder / "bin" / name)).chmod(0o755)
+    tenon.env["PATH"] = f"{tenon.cwd.parent}/far:{tenon.env['PATH']}"
+    write("slow.py", GATED)
+    far = ("--set", "slurm.options=--clusters=near,far")
+    with tenon.start("batch", "slow.py", *SAME, *ON_SLURM, *far) as submitter:
+        wait_until(lambda: cluster.tasks("running") or submitter.poll())
+        cancelled = tenon("slurm", "cancel", "--json").json
+        _, said = submitter.communicate(timeout=120)
+    assert cancelled == {"cancelled": 1} and said.count("submitted") == 1
+    wait_until(lambda: not cluster.tasks("pending,running,completing"))

@@ -48,7 +48,7 @@ static void read_as_text(const char *text)
     tn_strvec_release(&targets);
 
     struct tn_slurm_queue queue = {0};
-    tn_slurm_queue_parse(text, &queue);
+    tn_slurm_queue_parse(text, NULL, &queue);
     tn_slurm_queue_release(&queue);
 }
 

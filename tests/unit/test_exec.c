@@ -227,7 +227,7 @@ static void slurm_indices_are_offsets_in_ranges(void **state)
     assert_text_take(tn_buf_detach(&text), "0-2,4,6-7");
 
     struct tn_slurm_queue queue = {0};
-    tn_slurm_queue_parse("CLUSTER: a\n7 4 RUNNING 1500\n7 6 PENDING 1500\n9 N/A RUNNING 0\n",
+    tn_slurm_queue_parse("CLUSTER: a\n7 4 RUNNING 1500\n7 6 PENDING 1500\n9 N/A RUNNING 0\n", NULL,
                          &queue);
     assert_int_equal(queue.tasks.len, 2);
     assert_true(tn_set_has(&queue.tasks, 1506));

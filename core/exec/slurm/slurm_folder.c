@@ -122,7 +122,7 @@ void tn_slurm_folder_results(const char *folder, int *codes, size_t count)
 void tn_slurm_folder_clear(const char *folder, bool keep_logs)
 {
     struct tn_strvec paths = {0};
-    tn_glob(folder, "{array.json,results,partial,tasks,task.sh}", &paths);
+    tn_glob(folder, "{array.json,results,partial,tasks,task.sh,clusters}", &paths);
     if (!keep_logs)
         tn_strvec_push(&paths, folder);
     struct tn_err ignored;

@@ -5,6 +5,7 @@
  *     tasks/N         sets the arguments of task N
  *     results/N.CODE  what it printed, renamed from partial/ once it has exited with CODE
  *     logs/N.log
+ *     clusters/NAME   for each other cluster that sbatch has sent tasks to
  *     cancelled       tells a waiting tenon not to submit again */
 #ifndef TN_EXEC_SLURM_SLURM_FOLDER_H
 #define TN_EXEC_SLURM_SLURM_FOLDER_H

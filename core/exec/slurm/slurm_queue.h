@@ -11,14 +11,14 @@
 struct tn_slurm_queue {
     struct tn_set tasks;
     size_t pending;
-    struct tn_strvec jobs;
+    struct tn_strvec jobs; /* "7", or "7;CLUSTER" */
 };
 
 /* `folder` is the array's; its last part is the name of the jobs. */
 tn_rc tn_slurm_queue_read(const char *folder, struct tn_host *host, struct tn_slurm_queue *queue,
                           struct tn_err *err);
-/* Adds the lines of squeue's output to the queue. */
-void tn_slurm_queue_parse(const char *text, struct tn_slurm_queue *queue);
+/* Adds the lines of squeue's output to the queue. `cluster` is NULL for the local one. */
+void tn_slurm_queue_parse(const char *text, const char *cluster, struct tn_slurm_queue *queue);
 void tn_slurm_queue_release(struct tn_slurm_queue *queue);
 
 /* Submits FOLDER/task.sh for ascending tasks that lie within slurm.array_size of the first. */
