@@ -149,3 +149,22 @@ def test_a_virtual_environment_behind_a_link_finds_its_editable_installs(tenon, 
     next(venv.glob("lib/*/site-packages")).joinpath("edited.pth").write_text(f"{elsewhere}\n")
     with Workers(tenon, tmp_path / "link/venv/bin/python", level=level) as workers:
         assert workers.result("import edited; result = edited.VALUE") == 5
+
+
+USE_PROCESSES = """
+import concurrent.futures, multiprocessing, operator
+result = []
+for method in ("fork", "forkserver"):  # the defaults before Python 3.14, and since
+    context = multiprocessing.get_context(method)
+    with concurrent.futures.ProcessPoolExecutor(1, context) as pool:
+        result.append(pool.submit(operator.add, 1, 2).result())
+    done, number = context.Semaphore(0), context.Value("i", 4)
+    context.Process(target=operator.methodcaller("release"), args=(done,)).start()
+    result.append(done.acquire(timeout=20) and not done.acquire(False) and number.value)
+"""
+
+
+@pytest.mark.parametrize("level", ["bubblewrap", "landlock"])
+def test_multiprocessing_works(tenon, level):
+    with Workers(tenon, level=level) as workers:
+        assert workers.result(USE_PROCESSES) == [3, 4, 3, 4]

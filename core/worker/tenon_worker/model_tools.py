@@ -12,6 +12,7 @@ import traceback
 from typing import Any
 
 from tenon_worker import Emit, Message, withheld
+from tenon_worker.domains import hints
 
 MAX_MEMBERS = 80
 _LONGEST_SWITCH = 5  # such as 1 or false
@@ -29,7 +30,7 @@ def describe(request: Message, emit: Emit) -> Message:
     value = _resolve(request["name"], request["module"])
     facts: Message = {"type": type(value).__name__, "doc": inspect.getdoc(value)}
     with contextlib.suppress(TypeError, ValueError):
-        facts["signature"] = str(inspect.signature(value))
+        facts["signature"] = str(hints.signature(value))
     with contextlib.suppress(TypeError, OSError):
         definition = inspect.unwrap(value)
         lines, facts["line"] = inspect.getsourcelines(definition)

@@ -12,7 +12,7 @@ import traceback
 from os import _exit, getpid
 from typing import Callable, NoReturn
 
-from tenon_worker import Emit, Message, own_imports
+from tenon_worker import Emit, Message, own_imports, processes
 from tenon_worker.channel import Channel, encode, move_high
 
 CHANNEL_DESCRIPTOR = 3
@@ -118,6 +118,7 @@ def serve(descriptor: int, folder: str) -> NoReturn:
 def main(folder: str, paths: list[str]) -> NoReturn:
     if VARIATION in os.environ:
         importlib.import_module("tenon_worker.variation").apply(int(os.environ.pop(VARIATION)))
+    processes.adapt()
     import_paths[:] = paths
     sys.path[:] = [*paths, *sys.path[1:], sys.path[0]]
     del sys.argv[1:]

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tenon_worker import Emit, Message
+from tenon_worker.domains import hints
 
 MAX_DOC = 2500
 
@@ -37,7 +38,7 @@ def _public(space: Any) -> Iterator[tuple[str, Any]]:
 
 def _parameters(function: Any) -> list[Message] | None:
     try:
-        parameters = inspect.signature(function).parameters.values()
+        parameters = hints.signature(function).parameters.values()
     except Exception:
         return None
     return [
