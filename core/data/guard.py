@@ -18,7 +18,7 @@ class OutsideGuard:
         sys.addaudithook(self.check)  # a hook cannot be removed, only switched off
 
     @contextlib.contextmanager
-    def confine(self, folder, patch):
+    def confine(self, folder, patch, importing=False):
         for name in ("HOME", "TMPDIR"):
             patch.setenv(name, str(folder))
         for name in [name for name in os.environ if name.startswith("XDG_")]:
@@ -32,7 +32,7 @@ class OutsideGuard:
             and logging.Handler.filter(log, record),
         )
         self.allowed, self.refused = os.path.realpath(folder) + os.sep, []
-        self.imported = set(sys.modules)
+        self.imported, self.importing = set(sys.modules), importing
         try:
             yield
         finally:
@@ -75,6 +75,8 @@ class OutsideGuard:
         installed = {"site-packages", "dist-packages"} & {*frame.f_code.co_filename.split(os.sep)}
         if installed and name in sys.modules and name not in self.imported and not own:
             return  # a library is setting itself up on its first import
+        if self.importing:  # the module may be able to do without
+            raise PermissionError(f"a test's import may not do this: {effect}")
         self.refused.append(effect)
         pytest.fail(f"a test may not do this: {effect}")  # not an Exception
 

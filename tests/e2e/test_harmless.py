@@ -215,8 +215,11 @@ def test_what_cannot_be_moved_fails_before_it_happens(deliver, machine, project)
 @pytest.mark.parametrize("name", ["tool.py", "my-tool.py"])
 def test_the_import_is_guarded_too(deliver, machine, name):
     source = """
+        import contextlib, subprocess
         from pathlib import Path
 
+        with contextlib.suppress(OSError):
+            subprocess.run(["rm", "-f", Path(__file__).with_name("beside")])
         LOG = Path.home() / ".tool" / "log"
         LOG.parent.mkdir(exist_ok=True)
         LOG.write_text("started")
@@ -227,7 +230,7 @@ def test_the_import_is_guarded_too(deliver, machine, name):
             return n + 1
     """
     text = deliver(source, name)
-    assert machine("user/.tool/log", "project/stamp").returncode == 0, text
+    assert machine("user/.tool/log", "project/stamp", "project/beside").returncode == 0, text
 
 
 def test_a_log_that_another_file_has_opened_gets_nothing(deliver, machine, write):

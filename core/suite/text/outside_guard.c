@@ -43,7 +43,8 @@ static void put_import(struct tn_buf *out, const struct tn_target *target,
                   IMPORT_START,
                   reach->import_needs_folder ? "    monkeypatch.chdir(import_folder.name)\n" : "");
     put_statements(out, &reach->unset, 4);
-    tn_buf_puts(out, "    with outside_guard.confine(import_folder.name, monkeypatch):\n        ");
+    tn_buf_puts(out, "    with outside_guard.confine(import_folder.name, monkeypatch, "
+                     "importing=True):\n        ");
     if (target->by_path)
         tn_buf_puts(out, LOAD_BY_PATH);
     else

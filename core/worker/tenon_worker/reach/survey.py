@@ -20,7 +20,7 @@ _GUARD_STATEMENT = re.compile(
     r"outside_guard = OutsideGuard\(\)|import_folder = tempfile.TemporaryDirectory\(\)"
     r"|atexit.register\(import_folder.cleanup\)"
     r"|with pytest.MonkeyPatch.context\(\) as monkeypatch:(\n    monkeypatch\..*)*"
-    r"\n    with outside_guard.confine\(import_folder.name, monkeypatch\):(\n        .*)+"
+    r"\n    with outside_guard.confine\(import_folder.name, .*\):(\n        .*)+"
 )
 _HOME = re.compile(r"\.(expanduser|expandvars|home)\b")
 _EARLY = re.compile(r"(setup|teardown)_?(module|class|function)?", re.IGNORECASE)
