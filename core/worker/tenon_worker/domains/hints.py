@@ -211,6 +211,8 @@ def _numpy_name(hint: Any) -> str:
 
 def options(hint: Any) -> list[Any]:
     """The members of a union, or the hint alone."""
+    if type(hint) is type:
+        return [hint]
     hint = unwrapped(hint)
     if _numpy_name(hint):
         return [FIXED[_numpy_name(hint)]]

@@ -17,17 +17,20 @@ from . import hints, shapes
 MAX_ITEMS = 64
 SAMPLES: dict[Any, Any] = {int: 2, float: 1.5, bool: True, str: "a", bytes: b"a", complex: 1j}
 LIBRARY_NAMES = {"numpy": "np", "jax": "jnp", "tensorflow": "tf"}
-WIDER = {float: (float, int), complex: (complex, float, int)}
+SCALARS: dict[type, Any] = {kind: kind for kind in (int, str, bool, bytes, type(None))}
+SCALARS.update({float: (float, int), complex: (complex, float, int)})
 
 # (NewType, id of a value): at run time it is its base type, and only its making tells them apart.
 branded: set[tuple[Any, int]] = set()
 
 
 def fits(value: Any, hint: Any) -> bool:
-    return any(fits_option(value, option) for option in hints.options(hint))
+    return type(value) is hint or any(fits_option(value, each) for each in hints.options(hint))
 
 
 def fits_option(value: Any, hint: Any) -> bool:
+    if type(value) is hint or type(hint) is type and hint in SCALARS:  # the commonest, and quick
+        return type(value) is hint or type(value) is not bool and isinstance(value, SCALARS[hint])
     kind, arguments = typing.get_origin(hint) or hint, typing.get_args(hint)
     if getattr(kind, "_name", "") == "Literal":
         return any(is_same(value, choice) for choice in arguments)
@@ -37,7 +40,7 @@ def fits_option(value: Any, hint: Any) -> bool:
         return fits(value, hint.array_type)
     if not isinstance(kind, type) or kind in (Any, object):
         return True
-    if isinstance(value, bool) and (kind in (int, *WIDER) or kind.__module__ == "numbers"):
+    if isinstance(value, bool) and kind.__module__ == "numbers":
         return False
     if isinstance(kind, hints.Unresolved):
         return any(base.__name__ == kind.__name__ for base in type(value).__mro__)
@@ -47,7 +50,7 @@ def fits_option(value: Any, hint: Any) -> bool:
         return _fits_keys(value, hints.keys_of(kind))
     if hints.is_protocol(kind):
         return _follows(value, kind)
-    if not isinstance(value, WIDER.get(kind, kind)):
+    if not isinstance(value, kind):
         return False
     return not arguments or _fits_items(value, kind, arguments)
 

@@ -249,12 +249,16 @@ class Miner:
         return found
 
     def same_forms(self, entry: Entry) -> Iterator[tuple[str, Limits]]:
-        """ "The same shape as x" gives both parameters an axis name in common."""
-        for name in entry.documented:
+        """Gives axes in common to a parameter with "the same shape as x", and to x."""
+        for name in sorted(entry.documented):
             text = self.prose[entry.usages[name].doc][1]
             other, shape, firm = prose.same_form(text, set(entry.usages) - {name})
-            for each in (name, other) if other else ():
-                yield each, Limits("docstring", entry.line, firm, shape=[shape])
+            own = self.documented(entry, other, "")[0].shape if other and firm else []
+            if len(own) == 1 and not re.search(r"[*.]", own[0]):  # all of its axes have names
+                yield name, Limits("docstring", entry.line, shape=own)
+            elif other:
+                for each in (name, other):
+                    yield each, Limits("docstring", entry.line, firm, shape=[shape])
 
     def for_grading(self) -> Message:
         """What grade.py needs beside the domains."""

@@ -9,7 +9,7 @@ import re
 import sys
 from typing import Callable
 
-from .limits import ANY, DTYPES, MAX_RANK, MAX_SIZE, Interval, Limits, shape_of
+from .limits import ANY, DTYPES, INTEGERS, MAX_RANK, MAX_SIZE, Interval, Limits, shape_of
 
 NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?(?![\w*/^]|\.\d)"
 END = rf"{NUMBER}|[-+]?(?:inf(?:inity|ty)?|∞)"
@@ -22,6 +22,7 @@ SHAPED = re.compile(
 )
 ARRAY = re.compile(r"array|tensor|matri[xc]|vector", re.IGNORECASE)
 COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "six": 6}
+COUNT = rf"(\d+|{'|'.join(COUNTS)})"
 HEDGED = re.compile(r"\b(if|when|unless|usually|typically|e\.g|example|such as|not|can|may|each)\b")
 RELATIONS = {
     ">=": "at least|greater than or equal to|no less than|>=|≥",
@@ -77,7 +78,9 @@ def _one_type(text: str, lookup: Lookup) -> str:
 
 def documented_type(text: str, lookup: Lookup) -> str:
     """ "int or list of int, optional" in the plain form; "" unless every word is understood."""
-    text = re.sub(r",? *(optional|required|defaults?\b.*)|\.$", "", text)
+    text = re.sub(r",? *(optional|required|defaults?\b.*|dtype=\S+)|\.$", "", text)
+    text = re.sub(r" \[(shape|scalar)\b.*", "", text)
+    text = re.sub(rf"(?<= of ){COUNT} (?=[a-z]{{3}})", "", text)
     text = re.sub(r"(?:\bof |\bwith )?" + SHAPED.pattern, "", text, flags=re.IGNORECASE)
     text = re.sub(r"(?<![\w\]])\([^()]*\)|\b\d+[- ]?(element\b|[dD]\b|x\d+|(?=tuple))", "", text)
     text = re.sub(r"\b(positive|non-?negative)\b| (in|between) .*|[<>]=? *[\d.]+", "", text)
@@ -114,11 +117,10 @@ def _read_shape(kind: str, text: str, is_array: bool, limits: Limits) -> None:
 
 
 def _read_length(text: str, limits: Limits) -> None:
-    count = r"(\d+|two|three|four|five|six)"
     match = re.search(
-        rf"^(?:an? )?{count}[- ](?:element|item|tuple|vector)\b|\bof length {count}\b(?! or)"
-        rf"|^(?:an? )?(?:sequence|list|tuple) of {count} (?!or|to|[dD]\b)|\blength[- ]{count} "
-        rf"|^(?:an? )?\w+ (?:containing|with) {count} (?:value|element|item|number)s",
+        rf"^(?:an? )?{COUNT}[- ](?:element|item|tuple|vector)\b|\bof length {COUNT}\b(?! or)"
+        rf"|^(?:an? )?(?:sequence|list|tuple) of {COUNT} (?!or|to|[dD]\b)|\blength[- ]{COUNT} "
+        rf"|^(?:an? )?\w+ (?:containing|with) {COUNT} (?:value|element|item|number)s",
         text,
         re.IGNORECASE,
     )
@@ -195,6 +197,8 @@ def _guess_array(text: str, usual: Limits) -> None:
         usual.rank = Interval(min(ranks), math.inf if is_open else min(max(ranks), MAX_RANK))
     older = {"float32": "FloatTensor", "int64": "LongTensor", "bool": "BoolTensor|boolean"}
     usual.dtype = [d for d in DTYPES if re.search(rf"\b({d}|{older.get(d, d)})\b", text)]
+    if not usual.dtype and re.search(r"(array|like|tensor) of int|dtype=int\b", text):
+        usual.dtype = INTEGERS[:2]
 
 
 def shape_section(doc: str, name: str) -> str:
@@ -225,8 +229,9 @@ def _guess_type(kind: str, text: str, firm: Limits, usual: Limits, lookup: Looku
         usual.type = documented_type(head, lookup) if len(head) < 60 else ""
     elif "ArrayLike" in firm.type and not re.search(r"(?i)like|list|sequence", kind):
         usual.type = firm.type.replace("ArrayLike", "ndarray")
-    flat = firm.length.low == firm.length.high and "[" not in firm.type
-    if flat and re.search("ArrayLike|ndarray|Iterable", firm.type) and "numpy" in sys.modules:
+    said = firm.type or usual.type
+    flat = firm.length.low == firm.length.high and "[" not in said
+    if flat and re.search("ArrayLike|ndarray|Iterable", said) and "numpy" in sys.modules:
         usual.shape = [f"({firm.length},)"]
 
 

@@ -12,6 +12,8 @@ MAX_ITEMS, MAX_NUMBERS = 64, 4096
 
 def of(value: Any) -> tuple[int, ...]:
     """Raises for what is no array, number or rectangular list of those."""
+    if type(value) in (int, float):
+        return ()
     if isinstance(value, (list, tuple, range)):
         (inner,) = {of(item) for item in value[:MAX_ITEMS]} or {()}
         return (len(value), *inner)
@@ -25,6 +27,8 @@ def is_only_a_length(patterns: list[str]) -> bool:
 
 def numbers_in(value: Any) -> list[Any]:
     """Raises for what holds anything else. Of a large array, it gives the first."""
+    if type(value) in (int, float):
+        return [value]
     if isinstance(value, (list, tuple, set, frozenset, range)):
         return [number for item, _ in zip(value, range(MAX_NUMBERS)) for number in numbers_in(item)]
     if isinstance(value, numbers.Number) and not isinstance(value, bool):

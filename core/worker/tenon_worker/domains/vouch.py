@@ -30,7 +30,7 @@ def _is_ordinary(value: Any, stated: set[str]) -> bool:
     if isinstance(value, (list, tuple, dict)):
         items = value.values() if isinstance(value, dict) else value
         return all(_is_ordinary(item, stated) for item in items)
-    if not _is_array(value):
+    if type(value) in members.SCALARS or not _is_array(value):
         return not isinstance(value, float) or math.isfinite(value)
     if "dtype" not in stated and shapes.dtype_of(value) not in ORDINARY_DTYPES:
         return False
@@ -68,6 +68,8 @@ def _is_told_by(value: Any, hint: Any) -> bool:
 
 
 def _is_told(value: Any, options: list[Any]) -> bool:
+    if type(value) in members.SCALARS and type(value) in options:
+        return True
     return any(members.fits_option(value, each) and _is_told_by(value, each) for each in options)
 
 
