@@ -29,6 +29,7 @@ STATED = '''
     from numpy.typing import NDArray
 
     if TYPE_CHECKING:
+        from absent import Thing
         from shop.parts import Item
 
     class Priced(Protocol):
@@ -40,7 +41,7 @@ STATED = '''
         array_type, dim_str, dtypes = np.ndarray, "*batch n 3", ("float32",)
 
     def annotated(a: list[Item], b: Optional[Literal["up", "down"]], c: Priced, d: Shaped,
-                  e: NDArray[np.int32]): ...
+                  e: NDArray[np.int32], f: list[Thing]): ...
 
     def numpy_style(a, b, c, d, e, f, g, h):
         """Does nothing.
@@ -67,6 +68,11 @@ STATED = '''
             b (str): one of "mean", "sum".
             c (int, optional): bins, must be positive.
             d: A float in the range [0, 1).
+        """
+
+    def headed(a):
+        """Args:
+            a (bytes): anything.
         """
 
     def sphinx_style(a, b):
@@ -110,6 +116,7 @@ DOMAINS = """
     Valid annotated c: type Priced (annotation
     Valid annotated d: type ndarray, shape (batch..., n, 3), dtype float32 (annotation
     Valid annotated e: type ndarray, dtype int32 (annotation
+    Valid annotated f: type list (annotation
     Valid numpy_style a: type ArrayLike, shape (n, 3) (docstring
     Valid numpy_style b: shape (n, 3) (docstring
     Valid numpy_style c: type list | tuple | ndarray, length 4 (docstring
@@ -123,6 +130,7 @@ DOMAINS = """
     Valid google_style b: type str, choices 'mean'|'sum' (docstring
     Valid google_style c: type int, range 1.. (docstring
     Valid google_style d: range 0..<1 (docstring
+    Valid headed a: type bytes (docstring
     Valid sphinx_style a: type ndarray, shape (3, 3) (docstring
     Valid sphinx_style b: type int, range ..10 (docstring
     Valid guarded a: shape (B, 3) (guard
@@ -232,11 +240,12 @@ def kept(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    ("valid", "invalid"),
-    [("even", "uneven"), ("found", "no overload"), ("join(", "mixed"), ("double(", '"text"')],
+    ("name", "invalid"),
+    [("weigh", "uneven"), ("fetch", "no overload"), ("join", "mixed"), ("double", "text")],
 )
-def test_what_only_an_invalid_call_gives_is_not_tested(kept, valid, invalid):
-    assert valid in kept.suite and invalid not in kept.suite
+def test_what_only_an_invalid_call_gives_is_not_tested(kept, name, invalid):
+    assert re.search(rf"(assert|=) {name}\(", kept.suite)
+    assert f'== "{invalid}"' not in kept.suite
 
 
 def test_an_invalid_call_may_test_a_raise(kept):

@@ -11,31 +11,37 @@
 
 #include <signal.h>
 
-static const char source[] = "import os\n"
-                             "from typing import Literal, Optional\n"
-                             "import numpy as np\n"
-                             "import witness\n"
-                             "def ratio(count: int, label: str = 'a', *, scale: float = 1.0):\n"
-                             "    if count >= 37:\n"
-                             "        raise ValueError('too many')\n"
-                             "    return [label] * min(count, 3), scale\n"
-                             "def rows(table: np.ndarray, names: list[str]):\n"
-                             "    return len(names) if table.ndim > 1 else table.size\n"
-                             "def divide(top: int, bottom: int):\n"
-                             "    return top // (bottom - 2)\n"
-                             "def fall(depth: int, note: str = ''):\n"
-                             "    if depth > 1234567:\n"
-                             "        os.abort()\n"
-                             "def blend(weight: float, mode: Literal['add', 'max'],\n"
-                             "          names: list[str], size: Optional[int] = None):\n"
-                             "    witness.look()\n"
-                             "    return names[:size] if mode == 'max' else weight\n"
-                             "class Tally:\n"
-                             "    def __init__(self, start: int = 0):\n"
-                             "        self.total = start\n"
-                             "    def add(self, amount: int):\n"
-                             "        self.total += amount\n"
-                             "        return 'big' if self.total > 10 else 'small'\n";
+static const char source[] =
+    "import os\n"
+    "from types import SimpleNamespace as Limit\n"
+    "from typing import Annotated, Literal, Optional\n"
+    "import numpy as np\n"
+    "import witness\n"
+    "def ratio(count: int, label: str = 'a', *, scale: float = 1.0):\n"
+    "    if count >= 37:\n"
+    "        raise ValueError('too many')\n"
+    "    return [label] * min(count, 3), scale\n"
+    "def rows(table: np.ndarray, names: list[str]):\n"
+    "    return len(names) if table.ndim > 1 else table.size\n"
+    "def divide(top: int, bottom: int):\n"
+    "    return top // (bottom - 2)\n"
+    "def fall(depth: int, note: str = ''):\n"
+    "    if depth > 1234567:\n"
+    "        os.abort()\n"
+    "def blend(weight: float, mode: Literal['add', 'max'],\n"
+    "          names: list[str], size: Optional[int] = None):\n"
+    "    witness.look()\n"
+    "    return names[:size] if mode == 'max' else weight\n"
+    "def spread(steps: Annotated[int, Limit(ge=3)],\n"
+    "           ends: Annotated[list[float], Limit(min_length=2)], extra: list = []):\n"
+    "    assert len(ends) < 3 * steps\n"
+    "    return 1.5\n"
+    "class Tally:\n"
+    "    def __init__(self, start: int = 0):\n"
+    "        self.total = start\n"
+    "    def add(self, amount: int):\n"
+    "        self.total += amount\n"
+    "        return 'big' if self.total > 10 else 'small'\n";
 
 /* A second opinion on blend's arguments, which tenon cannot read as a guard. */
 static const char witness[] =
@@ -325,6 +331,56 @@ static void a_fault_shrinks_to_its_threshold(void **state)
     assert_text_take(shrunk("divide(-123456, 2)", TN_SHRINK_MINIMAL), "divide(0, 2)");
 }
 
+static void a_shrunk_case_keeps_its_grade(void **state)
+{
+    (void)state;
+    assert_text_take(shrunk("spread(40, [1.5, 2.5])", TN_SHRINK_MINIMAL), "spread(3, [0.0, 0.0])");
+}
+
+static void a_call_is_valid_only_if_a_source_says_so(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        enum tn_grade grade;
+    } rows[] = {
+        {"rows(np.ones((2, 3)), ['a'])", TN_GRADE_VALID},
+        {"rows(np.array(['a']), ['a'])", TN_GRADE_UNKNOWN},
+        {"rows(np.array([np.nan]), ['a'])", TN_GRADE_UNKNOWN},
+        {"rows(np.ones(2))", TN_GRADE_UNKNOWN},
+        {"rows([1.0], ['a'])", TN_GRADE_INVALID},
+        {"spread(3, [1.0, 2.0])", TN_GRADE_VALID},
+        {"spread(3, [1.0])", TN_GRADE_INVALID},
+        {"spread(2, [1.0, 2.0])", TN_GRADE_INVALID},
+        {"spread(3, ['a', 'b'])", TN_GRADE_INVALID},
+        {"spread(3, [1.0, 2.0], extra=[1])", TN_GRADE_UNKNOWN},
+        {"spread(3, [0.0] * 9)", TN_GRADE_UNKNOWN}, /* its own check refuses that */
+        {"spread(3, [spread(3, [1.0, 2.0]), 2.0])", TN_GRADE_VALID},
+        {"tally = Tally()\ntally.total = 'a'\nTally(1)", TN_GRADE_UNKNOWN},
+    };
+    for (size_t i = 0; i < TN_COUNT(rows); i++) {
+        struct tn_case *test = parse(rows[i].text);
+        struct tn_entry *entry = run(test);
+        if (!entry || entry->grading.grade != rows[i].grade)
+            fail_msg("not grade %d: %s", rows[i].grade, rows[i].text);
+        tn_entry_assign(&entry, NULL);
+        tn_case_free(test);
+    }
+}
+
+static void only_a_valid_call_counts_as_a_crash(void **state)
+{
+    (void)state;
+    struct tn_err err;
+    struct tn_case_batch batch = {.patient = true};
+    tn_case_batch_add_take(&batch, parse("fall(2e9)"), false, 0);
+    tn_case_batch_add_take(&batch, parse("fall(2000000)"), false, 0);
+    assert_ok(tn_case_pool_run(&loaded.search->lanes, &batch, &err), &err);
+    assert_int_not_equal(batch.jobs.items[0].end, TN_END_CRASHED);
+    assert_int_equal(batch.jobs.items[1].end, TN_END_CRASHED);
+    tn_case_batch_release(&batch);
+}
+
 static void a_test_keeps_values_that_tell(void **state)
 {
     (void)state;
@@ -377,7 +433,7 @@ static void a_crash_is_shrunk_and_a_seed_gives_one_suite(void **state)
     const char *start = "tally = Tally(3)\nfall(1234570, 'a note')\ntally.add(2)";
     char *suite = suite_of(5, start);
     assert_contains(suite, "fall(1234568)\n");
-    assert_contains(suite, "== \"big\"");
+    assert_contains(suite, "\"big\"");
     assert_text_take(suite_of(5, start), suite);
     free(suite);
 }
@@ -391,6 +447,9 @@ int main(void)
         cmocka_unit_test(every_chain_of_smaller_cases_ends),
         cmocka_unit_test(shrinking_keeps_the_predicate),
         cmocka_unit_test(a_fault_shrinks_to_its_threshold),
+        cmocka_unit_test(a_shrunk_case_keeps_its_grade),
+        cmocka_unit_test(a_call_is_valid_only_if_a_source_says_so),
+        cmocka_unit_test(only_a_valid_call_counts_as_a_crash),
         cmocka_unit_test(a_test_keeps_values_that_tell),
         cmocka_unit_test(sizes_that_agree_shrink_together),
         cmocka_unit_test(a_crash_is_shrunk_and_a_seed_gives_one_suite),

@@ -74,6 +74,9 @@ static bool is_of_a_wider_type(const struct tn_case *test, const struct tn_node 
     if (!maker || !parameter || !*parameter->annotation ||
         tn_equal(maker->returns, parameter->annotation))
         return false;
+    if (tn_strvec_has(&maker->bases, "dict")) /* a TypedDict is no dict[str, str] to a checker */
+        return strchr(parameter->annotation, '[') &&
+               !strstr(parameter->annotation, tn_callable_leaf(maker));
     return memchr(maker->returns, '|', strcspn(maker->returns, "[")) ||
            strstr(maker->returns, "] |") ||
            tn_has_any_word(maker->returns, "Optional Union object");

@@ -154,6 +154,10 @@ def is_typed_dict(hint: Any) -> bool:
     return isinstance(hint, type) and issubclass(hint, dict) and hasattr(hint, "__total__")
 
 
+def is_jaxtyped(hint: Any) -> bool:
+    return isinstance(getattr(hint, "dim_str", None), str)
+
+
 def is_protocol(hint: Any) -> bool:
     return isinstance(hint, type) and bool(vars(hint).get("_is_protocol"))
 
@@ -258,7 +262,7 @@ class Classes:
             return f"Literal[{', '.join(map(self._literal, arguments))}]"
         if getattr(hint, "_name", "") == "LiteralString":
             return "str"
-        if hasattr(hint, "dim_str"):  # jaxtyping's
+        if is_jaxtyped(hint):
             return self.text(hint.array_type, depth)
         if hasattr(hint, "__supertype__"):
             homeless = hint.__module__ == "typing"  # before Python 3.10
@@ -287,7 +291,7 @@ class Classes:
         for member in members:
             for mark in getattr(member, "__metadata__", ()):
                 _read_mark(mark, found)
-        arrays = [each for each in options(hint) if hasattr(each, "dim_str") or _dtypes(each)]
+        arrays = [each for each in options(hint) if is_jaxtyped(each) or _dtypes(each)]
         for array in arrays:
             found.dtype += _dtypes(array)
             found.shape.append(_shape(array))
@@ -311,7 +315,7 @@ def _read_mark(mark: Any, limits: Limits) -> None:
 
 
 def _dtypes(hint: Any) -> list[str]:
-    if hasattr(hint, "dim_str"):
+    if is_jaxtyped(hint):
         allowed = hint.dtypes if isinstance(hint.dtypes, (tuple, list)) else ()
         return [name for name in DTYPES if name in allowed]
     numpy, arguments = sys.modules.get("numpy"), typing.get_args(hint)
@@ -325,7 +329,7 @@ def _dtypes(hint: Any) -> list[str]:
 
 
 def _shape(hint: Any) -> str:
-    if not hasattr(hint, "dim_str"):
+    if not is_jaxtyped(hint):
         return ""
     return shape_of([axis.rpartition("=")[2] for axis in hint.dim_str.split()])
 

@@ -36,7 +36,7 @@ def fits_option(value: Any, hint: Any) -> bool:
         return any(is_same(value, choice) for choice in arguments)
     if hasattr(hint, "__supertype__"):
         return (hint, id(value)) in branded
-    if hasattr(hint, "dim_str"):
+    if hints.is_jaxtyped(hint):
         return fits(value, hint.array_type)
     if not isinstance(kind, type) or kind in (Any, object):
         return True

@@ -18,6 +18,8 @@ HEADINGS = re.compile(
 
 def _entries(doc: str) -> Message:
     found: Message = {}
+    if re.match(r"\w+:\n\w.*:", doc):  # after a heading on the first line, cleaning took the indent
+        doc = doc.replace("\n", "\n    ")
     doc = HEADINGS.sub(r"\1Args:", doc)
     # One malformed section makes a style refuse the whole text, so each paragraph is tried too.
     paragraphs = re.split(r"\n\s*\n(?=\w[\w ]*:\n)", doc)
