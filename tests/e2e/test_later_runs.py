@@ -87,7 +87,7 @@ def test_regressions_are_kept_until_they_are_accepted(tenon, project, suite, pla
     assert suite.read_text() == before
     assert tenon("report").stdout.splitlines()[2] == "## Tests that now fail"
     summary = tenon("report", "--json").json
-    assert (summary["status"], summary["failing_kept"]) == ("failed", 3)
+    assert (summary["status"], summary["failing_kept"], summary["failed"]) == ("failed", 3, 3)
     assert values(summary)["name()"] == ("'shop'", "name can no longer be imported")
 
     result = tenon("run", "shop.py", "--json", "--accept-changes", *QUICK).json

@@ -85,13 +85,22 @@ def test_blocks_are_reviewed_one_by_one(engine, delivered):
     assert "label(" not in delivered.read_text()
 
 
-def test_a_failing_edit_is_never_bent_and_never_delivered(engine, delivered):
+def test_a_failing_test_of_the_developers_is_theirs_to_settle(engine, delivered):
     engine.approve_until("blocks")
-    wrong = "def test_wrong():\n    assert area(2) == 5\n"
-    engine("session.edit", block=engine.blocks()["area"]["id"], text=f"{MINE}\n\n{wrong}")
-    assert engine.finish()["status"] == "partially_passed"
-    assert MINE in delivered.read_text() and "test_wrong" not in delivered.read_text()
-    assert re.search(r"`test_wrong`: .*4 == 5", engine.text("final_report.md"))
+    kept, marked, dropped = (
+        f"def test_{name}():\n    assert area(2) == 5\n" for name in ("kept", "marked", "dropped")
+    )
+    text = "\n\n".join((MINE, kept, marked, dropped))
+    engine("session.edit", block=engine.blocks()["area"]["id"], text=text)
+    engine.approve_until("changes")
+    assert [change["new"] for change in engine("session.get")["changes"]] == ["4"] * 3
+    engine("session.decide", test="test_marked", verdict="xfail")
+    engine("session.decide", test="test_dropped", verdict="drop")
+    result = engine.finish()
+    assert (result["exit_code"], result["failing_kept"], result["suspected_bugs"]) == (1, 1, 1)
+    suite = delivered.read_text()
+    assert MINE in suite and kept in suite and f'got 4")\n{marked}' in suite
+    assert "test_dropped" not in suite and "label(" in suite
 
 
 def test_the_plan_decides_what_is_written_and_when(engine):

@@ -1,6 +1,8 @@
 #include "flow/session/regressions.h"
 
 #include "base/text.h"
+#include "flow/session/draft.h"
+#include "suite/text/pieces.h"
 
 bool tn_regression_is_kept(const cJSON *regression)
 {
@@ -17,6 +19,15 @@ size_t tn_regressions_kept(const cJSON *list)
     size_t count = 0;
     TN_JSON_EACH (each, list)
         count += tn_regression_is_kept(each);
+    return count;
+}
+
+size_t tn_regressions_of_tenons(const cJSON *list)
+{
+    size_t count = 0;
+    TN_JSON_EACH (each, list)
+        count += tn_regression_is_kept(each) &&
+                 (!tn_json_bool(each, "yours", false) || !*tn_json_str(each, "test", ""));
     return count;
 }
 
@@ -51,11 +62,17 @@ static tn_rc commit(struct tn_session *session, struct tn_change *change, struct
     bool to_record = false;
     TN_JSON_EACH (each, list)
         to_record |= tn_regression_is_due(each);
+    bool edited = tn_json_get(change->artifacts, TN_ARTIFACT_SUITE) &&
+                  tn_state_stage(session->state) > TN_STAGE_EXECUTE;
     bool asking = tn_state_checkpoint(session->state) == TN_CHECKPOINT_CHANGES;
     if (asking && left && tn_session_waiting_at(session)) {
         tn_json_set_strf(change->state, "prompt", "%zu left to decide", left);
+        if (edited)
+            tn_json_set_str(change->state, "stage", tn_stage_name(TN_STAGE_EXECUTE));
     } else if (to_record && tn_state_stage(session->state) > TN_STAGE_GENERATE) {
         tn_steer_reopen(session, change);
+    } else if (edited) {
+        tn_change_go(change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
     } else if (asking) {
         tn_json_set_str(change->state, "checkpoint", NULL);
     }
@@ -74,6 +91,73 @@ static tn_rc check_decision(const cJSON *regression, const char *test, bool inte
     return tn_err_hint(err, "edit it yourself");
 }
 
+/* The block's body with the test marked, or without it; NULL if that cannot be done. */
+static char *settled_body(const char *body, const cJSON *regression, bool drop)
+{
+    const char *test = tn_json_str(regression, "test", "");
+    if (strchr(test, '['))
+        return drop ? tn_pieces_remove_row(body, test) : NULL;
+    if (drop)
+        return tn_pieces_remove(body, test);
+    char *reason =
+        tn_format("suspected bug: expected %s, got %s", tn_json_str(regression, "old", ""),
+                  tn_json_str(regression, "new", ""));
+    char *marked =
+        tn_pieces_add_xfail(body, test, reason, !tn_json_bool(regression, "ends_run", false));
+    free(reason);
+    return marked;
+}
+
+static tn_rc change_test(struct tn_draft *work, const cJSON *regression, bool drop,
+                         struct tn_err *err)
+{
+    const char *test = tn_json_str(regression, "test", "");
+    char *id = tn_strdup(*test ? tn_work_block_of(work, test) : NULL);
+    char *body = id ? settled_body(tn_work_body(work, id), regression, drop) : NULL;
+    if (body && !drop && tn_work_is_tenons(work, id, test))
+        tn_json_set_int(tn_work_test(work, id, test), "fingerprint",
+                        tn_test_fingerprint(body, test));
+    if (body) {
+        tn_work_revise_take(work, id, body);
+        tn_json_set_bool(tn_work_entry(work, id), "edited", true);
+        if (!drop)
+            tn_work_need(work, "import pytest\n");
+    }
+    free(id);
+    if (body)
+        return TN_OK;
+    tn_fail(err, TN_EINPUT, "%s is no whole test of a block", *test ? test : "the file");
+    return tn_err_hint(err, "edit it yourself");
+}
+
+/* Either way the test no longer fails, so it leaves the list. */
+static tn_rc mark_or_drop(struct tn_session *session, const char *test, bool drop,
+                          struct tn_err *err)
+{
+    struct tn_change change = tn_steer_begin(session, "edit");
+    cJSON *list = tn_change_list(&change, session->state, "changes");
+    cJSON *chosen = NULL;
+    TN_JSON_EACH (each, list)
+        if (tn_equal(tn_json_str(each, "test", ""), test))
+            chosen = each;
+    struct tn_draft work;
+    tn_rc rc = tn_work_load(session, &work, err);
+    if (rc == TN_OK && (rc = check_decision(chosen, test ? test : "", false, err)) == TN_OK)
+        rc = change_test(&work, chosen, drop, err);
+    if (rc == TN_OK) {
+        cJSON_Delete(cJSON_DetachItemViaPointer(list, chosen));
+        if (tn_session_waiting_at(session) != TN_CHECKPOINT_BLOCKS)
+            tn_work_settle(&work);
+        tn_work_store(&work, &change);
+        tn_change_explain(&change, drop ? "dropped %s" : "marked %s as a suspected bug", test);
+        rc = commit(session, &change, err);
+    } else {
+        tn_change_release(&change);
+    }
+    tn_work_release(&work);
+    return rc;
+}
+
 tn_rc tn_steer_decide(struct tn_session *session, const cJSON *args, cJSON *result,
                       struct tn_err *err)
 {
@@ -81,14 +165,20 @@ tn_rc tn_steer_decide(struct tn_session *session, const cJSON *args, cJSON *resu
     const char *test = tn_json_str(args, "test", NULL);
     const char *verdict = tn_json_str(args, "verdict", "");
     bool intended = tn_equal(verdict, "intended");
+    bool only_undecided = tn_json_bool(args, "undecided", false);
+    if (tn_equal(verdict, "xfail") || tn_equal(verdict, "drop"))
+        return mark_or_drop(session, test, tn_equal(verdict, "drop"), err);
     if (!intended && !tn_equal(verdict, "bug"))
-        return tn_fail(err, TN_EINPUT, "a change is a 'bug' or 'intended', not '%s'", verdict);
+        return tn_fail(err, TN_EINPUT, "a verdict is bug, intended, xfail or drop, not '%s'",
+                       verdict);
     struct tn_change change = tn_steer_begin(session, "decide");
     const cJSON *chosen = NULL;
     size_t count = 0;
     TN_JSON_EACH (each, tn_change_list(&change, session->state, "changes")) {
         if (test ? !tn_equal(tn_json_str(each, "test", NULL), test)
                  : !tn_regression_is_kept(each) || (intended && tn_json_bool(each, "yours", false)))
+            continue;
+        if (only_undecided && tn_json_str(each, "verdict", NULL))
             continue;
         tn_json_set_str(each, "verdict", verdict);
         chosen = each;

@@ -1,5 +1,6 @@
-/* The tests that once passed and now fail. They stay in the suite until the developer says that the
- * change is intended. The state's "changes" has one for each test or row (docs/formats.md). */
+/* The tests that once passed and now fail, and the developer's own that fail. They stay in the
+ * suite until the developer says otherwise. The state's "changes" has one for each test or row
+ * (docs/formats.md). */
 #ifndef TN_FLOW_SESSION_REGRESSIONS_H
 #define TN_FLOW_SESSION_REGRESSIONS_H
 
@@ -8,6 +9,8 @@
 bool tn_regression_is_kept(const cJSON *regression); /* undecided, or a bug */
 bool tn_regression_is_due(const cJSON *regression);  /* intended, and still to be recorded */
 size_t tn_regressions_kept(const cJSON *list);
+/* Those kept that say that the code has changed: not the tests that the developer wrote. */
+size_t tn_regressions_of_tenons(const cJSON *list);
 size_t tn_regressions_undecided(const cJSON *list);
 /* The list as users see it. The caller frees. */
 cJSON *tn_regressions_shown(const cJSON *list);

@@ -86,7 +86,7 @@ static void collect_failures(struct analysis *analysis)
             continue;
         const char *id = block_of(analysis, record);
         if (tn_flow_is_kept(&analysis->work, record->name))
-            defer(analysis, record->name, id, "it is kept: it passed before the code changed");
+            defer(analysis, record->name, id, "it is kept: it is the developer's, or once passed");
         else if (!tn_block_case_number(id))
             defer(analysis, record->name, id, "it fails outside every case");
         else if (tn_work_is_protected(&analysis->work, flow->session->state, id))

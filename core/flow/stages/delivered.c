@@ -223,7 +223,7 @@ char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *fi
         return tn_blocks_text(&work->blocks);
     struct tn_stamp stamp = {.subject = tn_strdup(file->stamp.subject)};
     if ((tn_flow_flag(flow, "completed") || tn_flow_flag(flow, "up_to_date")) &&
-        !tn_regressions_kept(tn_flow_state(flow, "changes")))
+        !tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
         stamp.source = tn_fingerprint_of_code(tn_subject_source(flow->subject));
     TN_EACH (const struct tn_block, block, &work->blocks)
         stamp_block(work, block, &stamp);

@@ -124,6 +124,9 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
     if (tn_json_get(session->manifest, TN_ARTIFACT_BLOCKS))
         tn_work_store(&work, change);
     tn_plan_store(plan, change);
+    /* The search takes what it has handed over for covered. */
+    if (added && session->flow && session->flow->worker_is_free)
+        tn_flow_forget_search(session->flow);
     if (removed)
         retest(session, change);
     if (added && tn_state_stage(session->state) >= TN_STAGE_REPORT)

@@ -71,7 +71,8 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
 {
     double seconds = share * tn_config_double(flow->config, "run.mutation_seconds");
     revive_mutants(&flow->mutants, results);
-    if (seconds <= 0 || !results->passed || tn_regressions_kept(tn_flow_state(flow, "changes")))
+    if (seconds <= 0 || !results->passed ||
+        tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
         return TN_OK;
     TN_TRY(tn_flow_list_mutants(flow, err));
     flow->mutants_tried = true;
@@ -244,6 +245,7 @@ static tn_rc run_unless_rechecked(struct tn_flow *flow, const char *text, struct
     if (tn_regressions_kept(tn_flow_state(flow, "changes")) &&
         tn_flow_number(flow, "rechecked") == tn_fingerprint_of_code(text))
         TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
+    tn_json_set_str(tn_change_state(&flow->step), "rechecked", NULL);
     if (stored) {
         tn_results_read(out, tn_subject_map(flow->subject), stored);
         cJSON_Delete(stored);
@@ -256,11 +258,17 @@ static tn_rc run_unless_rechecked(struct tn_flow *flow, const char *text, struct
 
 tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
 {
-    const char *text = NULL;
+    struct tn_draft work;
     struct tn_results results = {0};
-    TN_TRY(tn_flow_text(flow, TN_ARTIFACT_SUITE, &text, err));
-    tn_rc rc = text ? run_unless_rechecked(flow, text, &results, err) : TN_OK;
+    tn_rc rc = tn_work_load(flow->session, &work, err);
+    char *text = work.blocks.len ? tn_flow_loadable_text(flow, &work.blocks) : NULL;
+    if (rc == TN_OK && text)
+        rc = run_unless_rechecked(flow, text, &results, err);
     tn_flow_announce_log(flow);
+    if (rc == TN_OK) {
+        tn_flow_forget_mended(flow, &results);
+        tn_flow_list_kept_failures(flow, &work, &results);
+    }
     if (rc == TN_OK)
         rc = mutate_if_due(flow, text, &results, err);
     if (rc == TN_OK)
@@ -270,6 +278,8 @@ tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
                           results.failed + results.errors,
                           tn_percent_shown(tn_figures_percent(tn_flow_state(flow, "figures"))));
     tn_results_release(&results);
+    tn_work_release(&work);
+    free(text);
     return rc;
 }
 

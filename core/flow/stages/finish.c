@@ -27,8 +27,11 @@ static size_t count_kept_failures(const struct finishing *finishing)
 static void print_draft(struct finishing *finishing)
 {
     free(finishing->text);
-    finishing->text = tn_flow_file_text(finishing->flow, &finishing->file, &finishing->work);
-    finishing->text = tn_normalize_lines(finishing->text);
+    struct tn_flow *flow = finishing->flow;
+    finishing->text =
+        tn_normalize_lines(count_kept_failures(finishing)
+                               ? tn_flow_loadable_text(flow, &finishing->work.blocks)
+                               : tn_flow_file_text(flow, &finishing->file, &finishing->work));
 }
 
 static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
@@ -69,26 +72,14 @@ static bool stays(const struct finishing *finishing, const struct tn_test_record
                          : count_kept_failures(finishing) > 0;
 }
 
-static bool is_listed(const struct finishing *finishing, const char *test)
-{
-    TN_JSON_EACH (each, tn_flow_state(finishing->flow, "changes"))
-        if (tn_regression_is_kept(each) && tn_equal(tn_json_str(each, "test", NULL), test))
-            return true;
-    return false;
-}
-
 static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
 {
     for (int pass = 0; pass < MAX_PRUNINGS && !finishing->obstacle; pass++) {
         bool clean = true;
+        tn_flow_list_kept_failures(finishing->flow, &finishing->work, &finishing->results);
         TN_EACH (const struct tn_test_record, record, &finishing->results.records) {
-            if (tn_record_is_good(record))
+            if (tn_record_is_good(record) || stays(finishing, record))
                 continue;
-            if (stays(finishing, record)) {
-                if (*record->name && !is_listed(finishing, record->name))
-                    tn_flow_note_regression(finishing->flow, &finishing->work, record);
-                continue;
-            }
             char *reason = tn_failure_line(record);
             if (!leave_out(finishing, record, reason, pass < GENTLE_PASSES) &&
                 !finishing->obstacle && !*record->name)
@@ -167,7 +158,7 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
     return TN_OK;
 }
 
-/* The search's failures are its own business; a model's or the developer's are theirs to know. */
+/* The search's failures are its own business; a model's are for the developer to know. */
 static bool lost_wanted_tests(const struct tn_draft *work)
 {
     TN_JSON_EACH (entry, work->entries) {

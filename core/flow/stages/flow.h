@@ -82,7 +82,7 @@ cJSON *tn_flow_list(struct tn_flow *flow, const char *key); /* of the state, to 
 bool tn_flow_last_epoch(const struct tn_flow *flow);
 bool tn_flow_searches(const struct tn_flow *flow);
 /* False, unless the developer asks for more, while the delivered suite is for this very code, and
- * while a kept test fails: what such code does is not to be recorded. */
+ * while a kept test of tenon's fails: what such code does is not to be recorded. */
 bool tn_flow_adds_tests(const struct tn_flow *flow);
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...) TN_PRINTF(2, 3);
@@ -149,6 +149,11 @@ bool tn_flow_is_kept(const struct tn_draft *work, const char *test); /* "" is th
 /* Keeps a failing test, and lists it in the step's "changes". Returns its entry, borrowed. */
 cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work,
                                const struct tn_test_record *record);
+void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *work,
+                                const struct tn_results *results);
+/* The suite less the imports that fail, so that only the tests of those names do. The caller frees.
+ */
+char *tn_flow_loadable_text(const struct tn_flow *flow, const struct tn_blocks *blocks);
 void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results);
 /* Has the step go to `next`, by way of the checkpoint if any change is undecided. */
 void tn_flow_ask_about_changes(struct tn_flow *flow, enum tn_stage next);

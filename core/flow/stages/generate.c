@@ -1,5 +1,4 @@
 /* Stage 4: repairs what the analysis named, then writes the cases that are due. */
-#include "base/quote.h"
 #include "base/text.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
@@ -22,14 +21,8 @@ static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *f
     if (!body || tn_json_get(known, "suspected_bug"))
         return;
     char *reason = tn_format("suspected bug: %s", tn_json_str(failure, "note", "see the report"));
-    struct tn_buf mark = {0};
-    tn_buf_puts(&mark, "@pytest.mark.xfail(strict=True, ");
-    if (tn_json_bool(failure, "hang", false) || tn_json_bool(failure, "crash", false))
-        tn_buf_puts(&mark, "run=False, ");
-    tn_buf_puts(&mark, "reason=");
-    tn_quote_python(&mark, reason);
-    tn_buf_putc(&mark, ')');
-    char *marked = tn_pieces_decorate(body, test, mark.data);
+    bool runs = !tn_json_bool(failure, "hang", false) && !tn_json_bool(failure, "crash", false);
+    char *marked = tn_pieces_add_xfail(body, test, reason, runs);
     if (marked) {
         tn_json_set_str(known, "suspected_bug", reason);
         tn_json_set_str(known, "specified_by", "requirement");
@@ -37,7 +30,6 @@ static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *f
         tn_work_propose_take(work, id, marked, tn_work_author(work, id));
         tn_work_need(work, "import pytest\n");
     }
-    tn_buf_release(&mark);
     free(reason);
 }
 
@@ -120,11 +112,11 @@ static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
-/* Tests that outlasted an edit of the requirements have no results yet to say what they cover. */
+/* Tests that outlasted a step back have no results yet to say what they cover. */
 static tn_rc measure_kept_tests(struct tn_flow *flow, struct tn_writing *writing,
                                 struct tn_err *err)
 {
-    if (writing->results || !tn_flow_is_kept(&writing->work, ""))
+    if (writing->results || !tn_work_count_tests(&writing->work))
         return TN_OK;
     struct tn_run_options options = tn_flow_run_options(flow, false);
     struct tn_results results = {0};

@@ -20,7 +20,8 @@ bool tn_flow_is_kept(const struct tn_draft *work, const char *test)
 {
     const char *id = *test ? tn_work_block_of(work, test) : NULL;
     if (id)
-        return tn_json_bool(tn_work_known(work, id, test), "kept", false);
+        return tn_json_bool(tn_work_known(work, id, test), "kept", false) ||
+               !tn_work_is_tenons(work, id, test);
     /* One that no block defines is the user's, unless it has just been taken out. */
     char *suite = tn_blocks_text(&work->blocks);
     char *name = tn_strndup(test, strcspn(test, ":["));
@@ -44,6 +45,8 @@ static void describe(cJSON *regression, const struct tn_test_record *record, con
     static const char *const keys[] = {"checked", "old", "new", "calls"};
     for (size_t i = 0; i < TN_COUNT(keys); i++)
         tn_json_set_copy(regression, keys[i], tn_json_get(record->change, keys[i]));
+    tn_json_set_bool(regression, "ends_run",
+                     record->outcome == TN_TEST_CRASHED || record->outcome == TN_TEST_HUNG);
     bool expected_to_fail = record->outcome == TN_TEST_XPASSED;
     if (!tn_json_str(regression, "old", NULL))
         tn_json_set_str(regression, "old",
@@ -88,15 +91,34 @@ cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work
     return regression;
 }
 
+static bool is_listed(const struct tn_flow *flow, const char *test)
+{
+    TN_JSON_EACH (each, tn_flow_state(flow, "changes"))
+        if (tn_regression_is_kept(each) && tn_equal(tn_json_str(each, "test", NULL), test))
+            return true;
+    return false;
+}
+
+void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *work,
+                                const struct tn_results *results)
+{
+    TN_EACH (const struct tn_test_record, record, &results->records)
+        if (*record->name && !tn_record_is_good(record) && tn_flow_is_kept(work, record->name) &&
+            !is_listed(flow, record->name))
+            tn_flow_note_regression(flow, work, record);
+}
+
 void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results)
 {
     cJSON *list = tn_flow_list(flow, "changes");
     for (cJSON *each = list->child, *next; each && !results->collection_failed; each = next) {
         const struct tn_test_record *record =
             tn_results_find(results, tn_json_str(each, "test", ""));
+        bool cannot_load =
+            !*tn_json_str(each, "test", "") && tn_json_first(tn_flow_state(flow, "missing_names"));
         next = each->next;
-        if (!tn_json_bool(each, "recorded", false) && !tn_json_bool(each, "unsteady", false) &&
-            (!record || tn_record_is_good(record)))
+        if (!cannot_load && !tn_json_bool(each, "recorded", false) &&
+            !tn_json_bool(each, "unsteady", false) && (!record || tn_record_is_good(record)))
             cJSON_Delete(cJSON_DetachItemViaPointer(list, each));
     }
 }
@@ -109,6 +131,22 @@ static char *missing_name(const struct tn_results *results)
     return name ? tn_strndup(name, strcspn(name, "'")) : NULL;
 }
 
+char *tn_flow_loadable_text(const struct tn_flow *flow, const struct tn_blocks *blocks)
+{
+    struct tn_blocks copy = {0};
+    tn_blocks_copy(&copy, blocks);
+    TN_JSON_EACH (name, tn_flow_state(flow, "missing_names")) {
+        const struct tn_block *header = tn_blocks_find(&copy, TN_HEADER);
+        char *less = header ? tn_pieces_trim_imports(header->body, "", name->valuestring) : NULL;
+        if (less)
+            tn_blocks_set(&copy, TN_HEADER, less);
+        free(less);
+    }
+    char *text = tn_blocks_text(&copy);
+    tn_blocks_release(&copy);
+    return text;
+}
+
 /* Runs the suite without the imports that fail, so that only the tests of those names do. The
  * caller frees *text, which is what was run. */
 static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, char **text,
@@ -116,29 +154,26 @@ static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, c
 {
     struct tn_run_options options = tn_flow_run_options(flow, true);
     cJSON *missing = tn_json_set_array(tn_change_state(&flow->step), "missing_names");
-    struct tn_blocks blocks = {0};
-    tn_blocks_copy(&blocks, &work->blocks);
-    tn_rc rc = TN_OK;
-    for (bool again = true; again && rc == TN_OK;) {
-        free(*text);
-        *text = tn_blocks_text(&blocks);
+    *text = tn_blocks_text(&work->blocks);
+    for (bool again = true; again;) {
         tn_results_release(out);
         tn_host_emit_take(&flow->host, "tests_started", NULL);
-        rc = tn_suite_run(flow->subject, *text, &options, out, err);
-        const struct tn_block *header = tn_blocks_find(&blocks, TN_HEADER);
+        TN_TRY(tn_suite_run(flow->subject, *text, &options, out, err));
         char *name = missing_name(out);
-        char *less = name && header ? tn_pieces_trim_imports(header->body, "", name) : NULL;
-        again = less && !tn_equal(less, header->body) &&
-                cJSON_GetArraySize(missing) < MAX_MISSING_NAMES;
-        if (again) {
-            tn_names_add(missing, name);
-            tn_blocks_set(&blocks, TN_HEADER, less);
+        if (!name || cJSON_GetArraySize(missing) == MAX_MISSING_NAMES) {
+            free(name);
+            break;
         }
-        free(less);
+        tn_json_push_str(missing, name);
+        char *less = tn_flow_loadable_text(flow, &work->blocks);
+        again = !tn_equal(less, *text);
+        if (!again)
+            cJSON_DeleteItemFromArray(missing, cJSON_GetArraySize(missing) - 1);
+        free(*text);
+        *text = less;
         free(name);
     }
-    tn_blocks_release(&blocks);
-    return rc;
+    return TN_OK;
 }
 
 static bool once_passed(const struct tn_draft *work, const char *test)
@@ -177,11 +212,11 @@ static tn_rc retry_crashes(struct tn_flow *flow, const struct tn_draft *work, co
     }
     struct tn_run_options options = tn_flow_run_options(flow, false);
     struct tn_results tried = {0};
-    char *running = tn_replace(text, UNRUN, "strict=True,");
+    char *running = tn_replace(text, UNRUN, "run=True,");
     options.only = &names;
     tn_rc rc = names.len ? tn_suite_run(flow->subject, running, &options, &tried, err) : TN_OK;
     TN_EACH (const struct tn_test_record, record, &tried.records)
-        if (record->outcome == TN_TEST_XPASSED || record->outcome == TN_TEST_XFAILED)
+        if (*record->name && record->outcome != TN_TEST_CRASHED && record->outcome != TN_TEST_HUNG)
             note_mended(flow, work, record);
     free(running);
     tn_results_release(&tried);
@@ -214,6 +249,7 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_resu
     tn_flow_forget_mended(flow, results);
     if (rc == TN_OK && !tn_flow_flag(flow, "up_to_date"))
         rc = retry_crashes(flow, work, text, results, err);
+    tn_json_set_int(flow->step.state, "rechecked", tn_fingerprint_of_code(text));
     free(text);
     TN_TRY(rc);
     const cJSON *missing = tn_json_first(tn_flow_state(flow, "missing_names"));
@@ -236,9 +272,6 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_resu
         free(message);
     }
     tn_work_store(work, &flow->step);
-    text = tn_blocks_text(&work->blocks);
-    tn_json_set_int(tn_change_state(&flow->step), "rechecked", tn_fingerprint_of_code(text));
-    free(text);
     explain(flow, results);
     return tn_flow_record_results(flow, results, err);
 }

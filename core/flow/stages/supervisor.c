@@ -246,6 +246,8 @@ tn_rc tn_flow_supervise(struct tn_flow *flow, enum tn_stage stage, struct tn_err
         after_report(flow);
     } else {
         decide(flow, "proceed", stage + 1, TN_CHECKPOINT_NONE, NULL);
+        if (stage == TN_STAGE_EXECUTE)
+            tn_flow_ask_about_changes(flow, stage + 1);
     }
     cJSON_Delete(plan);
     cJSON_Delete(analysis);

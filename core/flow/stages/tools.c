@@ -191,7 +191,7 @@ bool tn_flow_adds_tests(const struct tn_flow *flow)
 {
     return tn_flow_flag(flow, "more_wanted") ||
            (!tn_flow_flag(flow, "up_to_date") &&
-            !tn_regressions_kept(tn_flow_state(flow, "changes")));
+            !tn_regressions_of_tenons(tn_flow_state(flow, "changes")));
 }
 
 void tn_flow_warn(struct tn_flow *flow, const char *format, ...)

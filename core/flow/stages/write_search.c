@@ -77,9 +77,12 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
     TN_JSON_EACH (record, tn_json_get(writing->results, "records")) {
         const char *name = tn_json_str(record, "name", "");
         bool kept = tn_flow_is_kept(&writing->work, name);
-        if (tn_equal(tn_json_str(record, "outcome", NULL), "passed") &&
-            (kept || tn_work_block_of(&writing->work, name)))
-            tell_covered(flow, tn_json_get(record, "coverage"), kept);
+        const char *id = tn_work_block_of(&writing->work, name);
+        const char *outcome = tn_json_str(record, "outcome", NULL);
+        /* What a failing test of the developer's reaches is in doubt, and so not recorded. */
+        if (tn_equal(outcome, "passed") ? kept || id : kept && tn_equal(outcome, "failed"))
+            tell_covered(flow, tn_json_get(record, "coverage"),
+                         kept || tn_work_is_protected(&writing->work, flow->session->state, id));
     }
     return TN_OK;
 }

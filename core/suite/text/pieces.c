@@ -1,5 +1,6 @@
 #include "suite/text/pieces.h"
 
+#include "base/quote.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/statements.h"
 
@@ -166,6 +167,17 @@ char *tn_pieces_decorate(const char *text, const char *test, const char *decorat
     char *decorated = tn_splice(text, found.start, found.start, line);
     free(line);
     return decorated;
+}
+
+char *tn_pieces_add_xfail(const char *text, const char *test, const char *reason, bool runs)
+{
+    struct tn_buf mark = {0};
+    tn_buf_printf(&mark, "@pytest.mark.xfail(strict=True, %sreason=", runs ? "" : "run=False, ");
+    tn_quote_python(&mark, reason);
+    tn_buf_putc(&mark, ')');
+    char *marked = tn_pieces_decorate(text, test, mark.data);
+    tn_buf_release(&mark);
+    return marked;
 }
 
 char *tn_pieces_without_xfail(const char *text, const char *test)

@@ -16,6 +16,7 @@ char *tn_pieces_rename(const char *text, const char *test, const char *name);
 char *tn_pieces_replace(const char *text, const char *test, const char *replacement);
 char *tn_pieces_remove(const char *text, const char *test); /* and its class, if that is the last */
 char *tn_pieces_decorate(const char *text, const char *test, const char *decorator);
+char *tn_pieces_add_xfail(const char *text, const char *test, const char *reason, bool runs);
 /* That test alone, less its xfail mark and the comments above that. NULL also if it checks nothing.
  */
 char *tn_pieces_without_xfail(const char *text, const char *test);

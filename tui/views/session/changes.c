@@ -135,6 +135,16 @@ static void changes_draw(void *page, struct tn_canvas *canvas, struct tn_rect ar
                          selected(changes) ? name_of(selected(changes)) : NULL);
 }
 
+static const char *verdict_of(enum tn_action action) /* NULL for any other action */
+{
+    return action == TN_ACT_CHANGE_IS_BUG ? "bug"
+           : action == TN_ACT_CHANGE_IS_INTENDED || action == TN_ACT_CHANGES_ARE_INTENDED
+               ? "intended"
+           : action == TN_ACT_CHANGE_XFAIL ? "xfail"
+           : action == TN_ACT_CHANGE_DROP  ? "drop"
+                                           : NULL;
+}
+
 static bool changes_act(void *page, enum tn_action action)
 {
     struct changes *changes = page;
@@ -148,12 +158,15 @@ static bool changes_act(void *page, enum tn_action action)
         free(file_name);
         return true;
     }
-    if (action != TN_ACT_CHANGE_IS_BUG && action != TN_ACT_CHANGE_IS_INTENDED)
+    if (!verdict_of(action))
         return false;
-    cJSON *args = tn_page_subject(page, "test", tn_json_str(change, "test", ""));
-    tn_json_set_str(args, "verdict", action == TN_ACT_CHANGE_IS_BUG ? "bug" : "intended");
+    bool all = action == TN_ACT_CHANGES_ARE_INTENDED;
+    cJSON *args = tn_page_subject(page, "test", all ? NULL : tn_json_str(change, "test", ""));
+    tn_json_set_str(args, "verdict", verdict_of(action));
+    tn_json_set_bool(args, "undecided", all);
     tn_view_change_take(changes->page.view, "session.decide", args);
-    tn_table_move(&changes->table, 1);
+    if (action == TN_ACT_CHANGE_IS_BUG || action == TN_ACT_CHANGE_IS_INTENDED)
+        tn_table_move(&changes->table, 1);
     return true;
 }
 
@@ -163,7 +176,7 @@ static const char *changes_why_not(void *page, enum tn_action action)
     const cJSON *change = selected(changes);
     if (action == TN_ACT_EDIT && !block_of(changes, change))
         return "This is in no block: edit the test file.";
-    if (action != TN_ACT_CHANGE_IS_BUG && action != TN_ACT_CHANGE_IS_INTENDED)
+    if (!verdict_of(action))
         return NULL;
     if (!change)
         return "There is no test here.";
