@@ -12,6 +12,7 @@ libcore_a_SOURCES += core/flow/report/as_markdown.c
 libcore_a_SOURCES += core/flow/report/gaps.c core/flow/report/gaps.h
 libcore_a_SOURCES += core/flow/report/report.c core/flow/report/report.h
 libcore_a_SOURCES += core/flow/session/bugs.c core/flow/session/bugs.h
+libcore_a_SOURCES += core/flow/session/carry.c core/flow/session/carry.h
 libcore_a_SOURCES += core/flow/session/change.c
 libcore_a_SOURCES += core/flow/session/draft.c core/flow/session/draft.h
 libcore_a_SOURCES += core/flow/session/history.c core/flow/session/history.h

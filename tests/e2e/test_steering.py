@@ -132,11 +132,11 @@ def test_going_back_supersedes_and_deletes_nothing(engine):
     assert "suite.py" in preview["artifacts"] and preview["stale"][-1]["revision"] == before
     engine("session.back", stage="plan")
     assert engine.checkpoint() == "plan"
-    assert engine.text("suite.py") is None
+    assert set(engine.blocks()) == {"HEADER", "area"}
     superseded = [e["revision"] for e in engine("session.history")["history"] if e["superseded"]]
     assert superseded == [entry["revision"] for entry in preview["stale"]]
     changes = engine("session.compare", **{"from": before})["changes"]
-    assert area["new"] in changes[0]["old"] and changes[0]["new"] is None
+    assert "label(" in changes[0]["old"] and area["new"] in changes[0]["new"]
     with pytest.raises(RefusedError, match="has changed"):
         engine("session.approve", revision=before)
 
@@ -145,6 +145,35 @@ def test_going_back_supersedes_and_deletes_nothing(engine):
     require(engine, "`example: area(77)`")
     engine.finish()
     assert area["new"] in engine.text("suite.py") and "77" in engine.text("suite.py")
+
+
+def test_going_back_and_rejecting_keep_the_developers_work(engine, delivered):
+    mined = next(line for line in engine.text("requirements.md").splitlines() if "count" in line)
+    text = engine.text("requirements.md").replace(f"{mined}\n", "- R90 `expect: result != 'x'`\n")
+    engine("session.edit", name="requirements.md", text=text)
+    require(engine, "`example: area(77)`")
+    engine.approve_until("blocks")
+    area, label = engine.blocks()["area"], engine.blocks()["label"]
+    engine("session.edit", block=area["id"], text=MINE)
+    engine("session.case", block=label["id"], action="defer")
+    engine("session.note", text="Be brief.")
+    assert engine("session.preview", stage="requirements")["lost"] == ["left a note: Be brief."]
+
+    engine("session.back", stage="requirements")
+    assert engine.checkpoint() == "requirements"
+    again = engine.text("requirements.md")
+    assert "`example: area(77)`" in again and mined not in again
+    assert re.search(r"`label`\n\n- R\d+ `expect: result != 'x'`", again)
+    engine.approve_until("plan")
+    assert [case["set"] for case in engine("session.plan")["cases"]] == ["smoke", "deferred"]
+    engine("session.case", block=label["id"], action="promote")
+    engine.approve_until("blocks")
+    label = engine.blocks()["label"]
+    engine("session.approve", block=label["id"])
+    engine("session.reject")
+    assert engine.finish()["status"] == "passed"
+    suite = delivered.read_text()
+    assert MINE in suite and label["new"] in suite and "area(77)" in suite
 
 
 def test_tests_and_lines_can_be_asked_for_after_the_end(engine):

@@ -7,12 +7,20 @@
 
 tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err)
 {
+    return tn_work_load_at(session, session->head, out, err);
+}
+
+tn_rc tn_work_load_at(struct tn_session *session, int64_t revision, struct tn_draft *out,
+                      struct tn_err *err)
+{
     const char *text = NULL;
     *out = (struct tn_draft){0};
-    TN_TRY(tn_session_json(session, TN_ARTIFACT_BLOCKS, &out->entries, err));
+    TN_TRY(tn_session_text_at(session, revision, TN_ARTIFACT_BLOCKS, &text, err));
+    if (text && tn_json_parse(text, strlen(text), &out->entries, err) != TN_OK)
+        return tn_err_wrap(err, "the stored blocks of session %s are damaged", session->id);
     if (!out->entries)
         out->entries = cJSON_CreateObject();
-    TN_TRY(tn_session_text(session, TN_ARTIFACT_SUITE, &text, err));
+    TN_TRY(tn_session_text_at(session, revision, TN_ARTIFACT_SUITE, &text, err));
     return text ? tn_blocks_parse(text, &out->blocks, err) : TN_OK;
 }
 

@@ -15,6 +15,8 @@ struct tn_draft {
 
 /* Release it whatever is returned. */
 tn_rc tn_work_load(struct tn_session *session, struct tn_draft *out, struct tn_err *err);
+tn_rc tn_work_load_at(struct tn_session *session, int64_t revision, struct tn_draft *out,
+                      struct tn_err *err);
 void tn_work_store(const struct tn_draft *work, struct tn_change *change);
 void tn_work_release(struct tn_draft *work);
 

@@ -1,12 +1,15 @@
 /* Going back and forward through a session's revisions. Nothing is ever removed. */
 #include "base/text.h"
+#include "flow/session/carry.h"
 #include "flow/session/history.h"
 #include "flow/session/steer.h"
 #include "store/sessions.h"
+#include "target/words.h"
 
 struct destination {
     int64_t revision;
     enum tn_stage redo; /* the stage to do again; TN_STAGE_COUNT to only stand there */
+    bool is_exact;      /* it was asked for by its number, so nothing is carried there */
 };
 
 static const cJSON *state_at(const struct tn_history *history, int64_t revision)
@@ -58,9 +61,18 @@ static tn_rc find_destination(const struct tn_session *session, const struct tn_
         return find_stage(history, args, out, err);
     if (!out->revision)
         return find_checkpoint(session, history, out, err);
+    out->is_exact = true;
     if (!tn_history_row(history, out->revision))
         return tn_fail(err, TN_EINPUT, "there is no revision %lld", (long long)out->revision);
     return TN_OK;
+}
+
+static bool is_lost(const cJSON *entry, struct destination to)
+{
+    if (!to.is_exact)
+        return tn_carry_loses(entry, to.redo);
+    return tn_equal(tn_json_str(entry, "author", NULL), "developer") &&
+           !tn_has_any_word(tn_json_str(entry, "action", ""), "approve back");
 }
 
 tn_rc tn_steer_preview(struct tn_session *session, const cJSON *args, cJSON *result,
@@ -78,10 +90,15 @@ tn_rc tn_steer_preview(struct tn_session *session, const cJSON *args, cJSON *res
         tn_json_set_str(result, "stage", tn_stage_name(TN_MIN(stage, TN_STAGE_REPORT)));
         tn_json_set_int(result, "epoch", tn_state_epoch(state));
         cJSON *stale = tn_json_set_array(result, "stale");
+        cJSON *lost = tn_json_set_array(result, "lost");
         for (int64_t at = 1; at <= history.head; at++) {
-            if (tn_history_leads_to(&history, at, history.head) &&
-                !tn_history_leads_to(&history, at, to.revision))
-                cJSON_AddItemToArray(stale, tn_history_entry(&history, at));
+            if (!tn_history_leads_to(&history, at, history.head) ||
+                tn_history_leads_to(&history, at, to.revision))
+                continue;
+            cJSON *entry = tn_history_entry(&history, at);
+            if (is_lost(entry, to))
+                tn_json_push_str(lost, tn_json_str(entry, "reason", ""));
+            cJSON_AddItemToArray(stale, entry);
         }
         struct tn_strvec names = {0};
         tn_history_differences(&history, history.head, to.revision, &names);
@@ -123,6 +140,31 @@ static tn_rc retreat(struct tn_session *session, int64_t revision, const struct 
     return rc;
 }
 
+/* A suite that has gained the developer's blocks is run again, unless that is still to come. */
+static tn_rc carry(struct tn_session *session, const struct tn_history *history,
+                   struct destination to, struct tn_change *change, struct tn_err *err)
+{
+    TN_TRY(tn_carry_back(session, to.revision, to.redo, change, err));
+    if (tn_json_get(change->artifacts, TN_ARTIFACT_SUITE) &&
+        tn_state_stage(state_at(history, to.revision)) > TN_STAGE_EXECUTE)
+        tn_change_go(change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
+    tn_json_set_int(change->state, "came_from", session->head);
+    return TN_OK;
+}
+
+static tn_rc stand_on(struct tn_session *session, const struct tn_history *history,
+                      struct destination to, struct tn_err *err)
+{
+    struct tn_change change = tn_steer_begin(session, "back");
+    tn_change_explain(&change, "went back, with the developer's blocks");
+    tn_rc rc = to.is_exact ? TN_OK : carry(session, history, to, &change, err);
+    if (rc == TN_OK)
+        rc = retreat(session, to.revision, tn_json_first(change.artifacts) ? &change : NULL, "back",
+                     err);
+    tn_change_release(&change);
+    return rc;
+}
+
 static tn_rc redo_stage(struct tn_session *session, const struct tn_history *history,
                         struct destination to, const cJSON *args, struct tn_err *err)
 {
@@ -136,10 +178,11 @@ static tn_rc redo_stage(struct tn_session *session, const struct tn_history *his
     tn_json_set_int(change.state, "round", (int64_t)history->by_number.len);
     if (to.redo <= TN_STAGE_GENERATE)
         tn_json_set_bool(change.state, "more_wanted", true);
-    tn_json_set_int(change.state, "came_from", session->head);
     tn_steer_leave_note(&change, state_at(history, to.revision), to.redo,
                         tn_json_str(args, "note", NULL));
-    tn_rc rc = retreat(session, to.revision, &change, "back", err);
+    tn_rc rc = carry(session, history, to, &change, err);
+    if (rc == TN_OK)
+        rc = retreat(session, to.revision, &change, "back", err);
     tn_change_release(&change);
     return rc;
 }
@@ -154,7 +197,7 @@ tn_rc tn_steer_back(struct tn_session *session, const cJSON *args, cJSON *result
         rc = find_destination(session, &history, args, &to, err);
     if (rc == TN_OK && to.redo < TN_STAGE_COUNT) {
         rc = redo_stage(session, &history, to, args, err);
-    } else if (rc == TN_OK && (rc = retreat(session, to.revision, NULL, "back", err)) == TN_OK &&
+    } else if (rc == TN_OK && (rc = stand_on(session, &history, to, err)) == TN_OK &&
                !tn_is_empty(tn_json_str(args, "note", NULL))) {
         struct tn_change change = tn_steer_begin(session, "note");
         tn_change_explain(&change, "left a note: %s", tn_json_str(args, "note", ""));

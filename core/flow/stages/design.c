@@ -1,6 +1,7 @@
 /* Stage 3: test_plan.json, with a case for each callable. */
 #include "base/path.h"
 #include "base/text.h"
+#include "flow/session/carry.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
 
@@ -219,6 +220,7 @@ tn_rc tn_flow_plan(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = ask_model(flow, plan, err);
     if (rc == TN_OK) {
+        tn_carry_moves(flow->session->state, plan);
         char *summary = tn_plan_summary(plan);
         tn_change_explain(&flow->step, "%s", summary);
         free(summary);

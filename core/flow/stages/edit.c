@@ -1,6 +1,7 @@
 /* The developer's edits: what is checked, and what each makes stale. */
 #include "base/fs.h"
 #include "base/text.h"
+#include "flow/session/carry.h"
 #include "flow/session/plan.h"
 #include "flow/session/steer.h"
 #include "flow/stages/flow.h"
@@ -24,11 +25,11 @@ static tn_rc edit_doc(struct tn_session *session, const char *text, struct tn_ch
 static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *change,
                                struct tn_err *err)
 {
-    static const char *const lasting[] = {"source_hash",    "callables",     "stages",
-                                          "pinned",         "notes",         "notes_read",
-                                          "round",          "import_hashes", "changed_sources",
-                                          "delivered_hash", "withdrawn",     "only_for_coverage",
-                                          "recheck",        "changes",       "missing_names"};
+    static const char *const lasting[] = {
+        "source_hash",     "callables",      "stages",        "pinned",
+        "notes",           "notes_read",     "round",         "import_hashes",
+        "changed_sources", "delivered_hash", "withdrawn",     "only_for_coverage",
+        "recheck",         "changes",        "missing_names", "cases_moved"};
     static const char *const stale[] = {TN_ARTIFACT_PLAN,      TN_ARTIFACT_PLAN_DIGEST,
                                         TN_ARTIFACT_RESULTS,   TN_ARTIFACT_ANALYSIS,
                                         TN_ARTIFACT_DIAGNOSIS, TN_ARTIFACT_REPORT};
@@ -72,6 +73,8 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
     char *tidy = tn_requirements_tidy(text);
     const struct tn_facts *facts = session->flow ? session->flow->facts : NULL;
     tn_rc rc = tn_requirements_parse(tidy, facts, &list, line, err);
+    if (rc == TN_OK)
+        rc = tn_carry_note_requirements(session, tidy, change, err);
     tn_change_put_take(change, TN_ARTIFACT_REQUIREMENTS, tidy);
     tn_json_set_bool(change->state, "more_wanted", true);
     if (tn_session_waiting_at(session) == TN_CHECKPOINT_REQUIREMENTS)
@@ -123,6 +126,7 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
     }
     if (tn_json_get(session->manifest, TN_ARTIFACT_BLOCKS))
         tn_work_store(&work, change);
+    tn_carry_note_moves(session->state, before, plan, change);
     tn_plan_store(plan, change);
     /* The search takes what it has handed over for covered. */
     if (added && session->flow && session->flow->worker_is_free)

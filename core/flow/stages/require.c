@@ -1,6 +1,7 @@
 /* Stage 2: requirements.md. */
 #include "base/markdown.h"
 #include "base/text.h"
+#include "flow/session/carry.h"
 #include "flow/stages/flow.h"
 
 static const char preamble[] = TN_REQUIREMENTS_OPENING
@@ -77,7 +78,14 @@ tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err)
 
     tn_rc rc = tn_flow_has_model(flow) ? add_models(flow, &out, &count, err) : TN_OK;
     tn_buf_puts(&out, "\n## Your own\n\n");
-    tn_change_put_take(&flow->step, TN_ARTIFACT_REQUIREMENTS, tn_buf_detach(&out));
+    char *text = tn_carry_requirements(flow->session->state, out.data);
+    tn_buf_release(&out);
+    struct tn_requirement_list all = {0};
+    int line = 0;
+    if (rc == TN_OK && (rc = tn_requirements_parse(text, NULL, &all, &line, err)) == TN_OK)
+        count = all.len;
+    tn_requirements_release(&all);
+    tn_change_put_take(&flow->step, TN_ARTIFACT_REQUIREMENTS, text);
     tn_change_explain(&flow->step, "%zu requirement%s", count, tn_plural(count));
     return rc;
 }

@@ -178,7 +178,13 @@ static void put_preview(const struct tn_session_view *view, const cJSON *preview
                         struct tn_styled *body)
 {
     int count = cJSON_GetArraySize(tn_json_get(preview, "stale"));
+    const cJSON *lost = tn_json_get(preview, "lost");
     int shown = 0;
+    if (tn_json_first(lost)) {
+        char *reasons = tn_join_strings(lost);
+        tn_styled_printf(body, TN_ROLE_WARNING, "Of yours, this would be undone: %s.\n\n", reasons);
+        free(reasons);
+    }
     tn_styled_printf(body, TN_ROLE_TEXT, "%d step%s would be superseded%s\n", count,
                      tn_plural((size_t)count), count ? ":" : ".");
     TN_JSON_EACH (entry, tn_json_get(preview, "stale")) {

@@ -1,0 +1,215 @@
+#include "flow/session/carry.h"
+
+#include "base/hash.h"
+#include "base/text.h"
+#include "flow/session/draft.h"
+#include "flow/session/plan.h"
+#include "flow/session/requirements.h"
+#include "target/words.h"
+
+#define ADDED "requirements_added"
+#define REMOVED "requirements_removed"
+#define MOVES "cases_moved"
+
+/* A requirement is known by its callable and its text, since ids are given anew. */
+static char *key_of(const struct tn_requirement_entry *entry)
+{
+    return tn_format("%s\n%s", entry->callable ? entry->callable : "", entry->text);
+}
+
+/* Each text has been checked, or is tenon's own. */
+static void read_requirements(const char *text, struct tn_requirement_list *out)
+{
+    struct tn_err ignored;
+    int line = 0;
+    tn_requirements_parse(text ? text : "", NULL, out, &line, &ignored);
+}
+
+static void list_keys(const char *text, struct tn_strvec *keys)
+{
+    struct tn_requirement_list list = {0};
+    read_requirements(text, &list);
+    TN_EACH (const struct tn_requirement_entry, entry, &list)
+        tn_strvec_push_take(keys, key_of(entry));
+    tn_requirements_release(&list);
+}
+
+/* What only `these` has cancels its entry in `opposite`, or else enters `noted`. */
+static void note_surplus(const struct tn_strvec *these, const struct tn_strvec *others,
+                         cJSON *noted, cJSON *opposite)
+{
+    TN_EACH (char *const, key, these) {
+        if (tn_strvec_has(others, *key))
+            continue;
+        if (tn_names_have(opposite, *key))
+            tn_names_remove(opposite, *key);
+        else
+            tn_names_add(noted, *key);
+    }
+}
+
+tn_rc tn_carry_note_requirements(struct tn_session *session, const char *edited,
+                                 struct tn_change *change, struct tn_err *err)
+{
+    const char *present = NULL;
+    struct tn_strvec before = {0}, after = {0};
+    TN_TRY(tn_session_text(session, TN_ARTIFACT_REQUIREMENTS, &present, err));
+    list_keys(present, &before);
+    list_keys(edited, &after);
+    cJSON *added = tn_change_list(change, session->state, ADDED);
+    cJSON *removed = tn_change_list(change, session->state, REMOVED);
+    note_surplus(&after, &before, added, removed);
+    note_surplus(&before, &after, removed, added);
+    tn_strvec_release(&before);
+    tn_strvec_release(&after);
+    return TN_OK;
+}
+
+static void put_remaining(struct tn_buf *out, const char *text, const cJSON *removed)
+{
+    struct tn_requirement_list list = {0};
+    struct tn_set lines = {0};
+    read_requirements(text, &list);
+    TN_EACH (const struct tn_requirement_entry, entry, &list) {
+        char *key = key_of(entry);
+        if (tn_names_have(removed, key))
+            tn_set_add(&lines, (uint64_t)entry->line);
+        free(key);
+    }
+    struct tn_span line;
+    for (uint64_t number = 1; tn_next_line(&text, &line); number++)
+        if (!tn_set_has(&lines, number))
+            tn_buf_printf(out, "%.*s\n", TN_SPAN(line));
+    tn_set_release(&lines);
+    tn_requirements_release(&list);
+}
+
+char *tn_carry_requirements(const cJSON *state, const char *text)
+{
+    struct tn_buf out = {0};
+    put_remaining(&out, text, tn_json_get(state, REMOVED));
+    int number = tn_requirements_next_number(text);
+    /* Those of no callable come first, before any heading names one. */
+    for (int named = 0; named <= 1; named++)
+        TN_JSON_EACH (key, tn_json_get(state, ADDED)) {
+            int len = (int)strcspn(key->valuestring, "\n");
+            if ((len > 0) != named)
+                continue;
+            if (named)
+                tn_buf_printf(&out, "%s### `%.*s`\n\n", tn_ends_with(out.data, "\n\n") ? "" : "\n",
+                              len, key->valuestring);
+            tn_buf_printf(&out, "- R%d %s\n", number++, key->valuestring + len + 1);
+        }
+    return tn_buf_detach(&out);
+}
+
+void tn_carry_note_moves(const cJSON *state, const cJSON *before, const cJSON *after,
+                         struct tn_change *change)
+{
+    cJSON *moves = tn_change_list(change, state, MOVES);
+    TN_JSON_EACH (each, tn_plan_cases(before)) {
+        enum tn_case_set set = tn_plan_set_of(after, tn_case_id(each));
+        if (set == tn_plan_set_of(before, tn_case_id(each)))
+            continue;
+        cJSON *move = tn_json_push_object(moves);
+        tn_json_set_copy(move, "name", tn_json_get(each, "name"));
+        tn_json_set_int(move, "set", set);
+    }
+}
+
+void tn_carry_moves(const cJSON *state, cJSON *plan)
+{
+    TN_JSON_EACH (move, tn_json_get(state, MOVES))
+        TN_JSON_EACH (each, tn_plan_cases(plan))
+            if (tn_equal(tn_json_str(each, "name", ""), tn_json_str(move, "name", NULL)))
+                tn_plan_move(plan, tn_case_id(each), (enum tn_case_set)tn_json_int(move, "set", 0));
+}
+
+static void list_developers(const struct tn_session *session, const struct tn_draft *work,
+                            cJSON *pinned, struct tn_strvec *ids)
+{
+    bool reviewing = tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS;
+    TN_JSON_EACH (entry, work->entries) {
+        bool edited = tn_json_bool(entry, "edited", false);
+        if (reviewing && !edited && tn_block_case_number(entry->string) &&
+            tn_equal(tn_json_str(entry, "review", NULL), "approved"))
+            tn_names_add(pinned, entry->string);
+        if (edited || tn_names_have(pinned, entry->string))
+            tn_strvec_push(ids, entry->string);
+    }
+}
+
+/* Takes `work` back to `earlier`, but for the blocks in `ids`, the header and the loose text. */
+static void revert_others(struct tn_draft *work, const struct tn_draft *earlier,
+                          const struct tn_strvec *ids)
+{
+    struct tn_strvec all = {0};
+    TN_JSON_EACH (entry, work->entries)
+        tn_strvec_push(&all, entry->string);
+    TN_JSON_EACH (entry, earlier->entries)
+        tn_strvec_push_unique(&all, entry->string);
+    tn_work_settle(work);
+    TN_EACH (char *, id, &all) {
+        if (tn_strvec_has(ids, *id) || tn_equal(*id, TN_HEADER))
+            continue;
+        if (tn_work_body(earlier, *id))
+            tn_blocks_set(&work->blocks, *id, tn_work_body(earlier, *id));
+        else
+            tn_blocks_remove(&work->blocks, *id);
+        cJSON_DeleteItemFromObjectCaseSensitive(work->entries, *id);
+        if (tn_json_get(earlier->entries, *id))
+            tn_json_set_copy(work->entries, *id, tn_json_get(earlier->entries, *id));
+    }
+    if (tn_work_body(earlier, TN_HEADER))
+        tn_work_need(work, tn_work_body(earlier, TN_HEADER));
+    tn_strvec_release(&all);
+}
+
+static tn_rc carry_blocks(struct tn_session *session, int64_t revision, struct tn_change *change,
+                          struct tn_err *err)
+{
+    struct tn_draft work, earlier = {0};
+    struct tn_strvec ids = {0};
+    tn_rc rc = tn_work_load(session, &work, err);
+    if (rc == TN_OK && (rc = tn_work_load_at(session, revision, &earlier, err)) == TN_OK)
+        list_developers(session, &work, tn_change_list(change, session->state, "pinned"), &ids);
+    bool differs = tn_work_has_loose_text(&work);
+    TN_EACH (char *, id, &ids)
+        differs |= !tn_equal(tn_work_body(&work, *id), tn_work_body(&earlier, *id)) ||
+                   !tn_work_body(&work, *id);
+    if (rc == TN_OK && differs) {
+        revert_others(&work, &earlier, &ids);
+        tn_work_store(&work, change);
+    }
+    tn_strvec_release(&ids);
+    tn_work_release(&earlier);
+    tn_work_release(&work);
+    return rc;
+}
+
+tn_rc tn_carry_back(struct tn_session *session, int64_t revision, enum tn_stage redo,
+                    struct tn_change *change, struct tn_err *err)
+{
+    if (redo <= TN_STAGE_REQUIREMENTS) {
+        tn_change_list(change, session->state, ADDED);
+        tn_change_list(change, session->state, REMOVED);
+    }
+    if (redo <= TN_STAGE_PLAN)
+        tn_change_list(change, session->state, MOVES);
+    return carry_blocks(session, revision, change, err);
+}
+
+bool tn_carry_loses(const cJSON *entry, enum tn_stage redo)
+{
+    const char *action = tn_json_str(entry, "action", "");
+    const cJSON *changed = tn_json_get(entry, "artifacts");
+    if (!tn_equal(tn_json_str(entry, "author", NULL), "developer") ||
+        tn_has_any_word(action, "approve back pin unpin"))
+        return false;
+    if (tn_has_any_word(action, "promote defer drop"))
+        return redo > TN_STAGE_PLAN;
+    if (tn_names_have(changed, TN_ARTIFACT_REQUIREMENTS))
+        return redo > TN_STAGE_REQUIREMENTS;
+    return !tn_equal(action, "edit") || tn_names_have(changed, TN_ARTIFACT_PLAN) ||
+           !tn_names_have(changed, TN_ARTIFACT_SUITE);
+}
