@@ -40,7 +40,8 @@ static bool is_inferred(const struct tn_node *node, const char *type)
     if (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT)
         return is_inferred_container(node, type);
     const struct tn_callable *callee = node->callee;
-    return !callee || callee->kind != TN_CALLABLE_CLASS || tn_equal(tn_callable_leaf(callee), type);
+    return !callee || callee->kind != TN_CALLABLE_CLASS ||
+           (!callee->is_abstract && tn_equal(tn_callable_leaf(callee), type));
 }
 
 /* As the test file names things; NULL if it cannot name one of them. */

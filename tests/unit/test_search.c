@@ -14,7 +14,7 @@
 static const char source[] =
     "import os\n"
     "from types import SimpleNamespace as Limit\n"
-    "from typing import Annotated, Literal, Optional\n"
+    "from typing import Annotated, Generic, Literal, Optional, TypeVar\n"
     "import numpy as np\n"
     "import witness\n"
     "def ratio(count: int, label: str = 'a', *, scale: float = 1.0):\n"
@@ -36,6 +36,9 @@ static const char source[] =
     "           ends: Annotated[list[float], Limit(min_length=2)], extra: list = []):\n"
     "    assert len(ends) < 3 * steps\n"
     "    return 1.5\n"
+    "T = TypeVar('T')\n"
+    "class Stack(Generic[T]):\n"
+    "    def __init__(self, items: list[T], top: Optional[T] = None): ...\n"
     "class Tally:\n"
     "    def __init__(self, start: int = 0):\n"
     "        self.total = start\n"
@@ -368,6 +371,18 @@ static void a_call_is_valid_only_if_a_source_says_so(void **state)
     }
 }
 
+static void a_type_variable_stands_for_one_type(void **state)
+{
+    (void)state;
+    for (int mixed = 0; mixed < 2; mixed++) {
+        struct tn_case *test = parse(mixed ? "Stack([1], top='a')" : "Stack([1], top=2)");
+        struct tn_entry *entry = run(test);
+        assert_int_equal(entry->grading.unusual, mixed);
+        tn_entry_assign(&entry, NULL);
+        tn_case_free(test);
+    }
+}
+
 static void only_a_valid_call_counts_as_a_crash(void **state)
 {
     (void)state;
@@ -449,6 +464,7 @@ int main(void)
         cmocka_unit_test(a_fault_shrinks_to_its_threshold),
         cmocka_unit_test(a_shrunk_case_keeps_its_grade),
         cmocka_unit_test(a_call_is_valid_only_if_a_source_says_so),
+        cmocka_unit_test(a_type_variable_stands_for_one_type),
         cmocka_unit_test(only_a_valid_call_counts_as_a_crash),
         cmocka_unit_test(a_test_keeps_values_that_tell),
         cmocka_unit_test(sizes_that_agree_shrink_together),

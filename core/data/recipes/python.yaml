@@ -242,6 +242,9 @@ kinds:
       - "datetime.datetime(2020, 1, 31, 12, 30)"
       - "datetime.datetime(2021, 6, 1, tzinfo=datetime.timezone.utc)"
       - "datetime.time(12, 30)"
+  timezone:
+    types: [tzinfo, timezone]
+    values: [datetime.timezone.utc, "datetime.timezone(datetime.timedelta(hours=$int))"]
   timedelta:
     types: [timedelta]
     names: "delta|duration|timeout"
@@ -259,6 +262,12 @@ kinds:
   context:
     types: [ContextManager]
     values: ["contextlib.nullcontext()", "contextlib.nullcontext($int)"]
+  module:
+    types: [module, ModuleType]
+    values: [itertools]
+  view:
+    types: [memoryview]
+    values: ["memoryview($bytes)"]
   frame:
     types: [FrameType]
     values: ["(n for n in [1]).gi_frame"]

@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import Emit, Message
 from ..search import probes, scope
-from . import members, parts, shapes, vouch
+from . import members, parts, shapes, variables, vouch
 
 
 class Refused(BaseException):
@@ -19,6 +19,7 @@ _domains: Message = {}
 _callables: Message = {}
 _report: Message = {}
 _pending: dict[int, list[tuple[str, Any]]] = {}  # the arguments so far, for each unfinished call
+_bound: dict[str, type] = {}  # what the type variables of classes stand for in this case
 _latest = ""  # the callable that was given arguments last
 _only_valid = False
 
@@ -60,6 +61,7 @@ def _grade(arguments: list[tuple[str, Any]], line: int) -> None:
     global _latest
     _latest = arguments[0][0].partition(":")[0]
     sizes = shapes.Sizes({key.partition(":")[2]: value for key, value in arguments})
+    generic = _callables.get(_latest, {}).get("variables", {})
     outside = False
     for key, value in arguments:
         domain = _domains.get(key, [])
@@ -68,7 +70,7 @@ def _grade(arguments: list[tuple[str, Any]], line: int) -> None:
         outside |= firm
         if any(part["required"] for part in broken):
             raise Refused("limit")
-        if broken:
+        if broken or not variables.agree(value, generic.get(key.partition(":")[2], ()), _bound):
             _stray(key, line, firm)
         elif not _report and not vouch.is_described(value, domain):
             _report["ungraded"] = True
@@ -101,7 +103,7 @@ def note_error(error: BaseException) -> None:
 def begin(case: Message) -> None:
     global _only_valid, _latest
     _only_valid, _latest = case.get("only_valid", False), ""
-    for state in (_report, _pending, members.branded):
+    for state in (_report, _pending, _bound, members.branded):
         state.clear()
 
 

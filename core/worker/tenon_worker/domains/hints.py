@@ -10,6 +10,7 @@ import enum
 import functools
 import importlib
 import inspect
+import os
 import pathlib
 import re
 import sys
@@ -55,6 +56,17 @@ FIXED: dict[str, Any] = {
 }
 
 
+# What the commonest names mean in the module that only type checkers have.
+TYPESHED: dict[str, Any] = {
+    "StrPath": typing.Union[str, os.PathLike],
+    "StrOrBytesPath": typing.Union[str, bytes, os.PathLike],
+    "FileDescriptorOrPath": typing.Union[int, str, bytes, os.PathLike],
+    "ReadableBuffer": typing.Union[bytes, bytearray, memoryview],
+    **dict.fromkeys(("SupportsRead", "SupportsReadline", "SupportsWrite"), typing.IO),
+    **dict.fromkeys(("SupportsItems", "SupportsKeysAndGetItem"), collections.abc.Mapping),
+}
+
+
 class _Portable(ast.NodeTransformer):
     """Spells `A | B` as every Python can evaluate it, and looks up the names in `known`."""
 
@@ -89,6 +101,10 @@ def stub(module_name: str) -> list[ast.stmt]:
 
 
 def _define(node: ast.stmt, names: dict[str, Any]) -> None:
+    if isinstance(node, ast.ImportFrom) and node.module == "_typeshed":
+        names.update(
+            {a.asname or a.name: TYPESHED[a.name] for a in node.names if a.name in TYPESHED}
+        )
     if isinstance(node, ast.AnnAssign) and node.value:
         node = ast.Assign([node.target], node.value, lineno=0)
     with contextlib.suppress(Exception):  # such as an import that only a checker has

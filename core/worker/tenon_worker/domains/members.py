@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import collections.abc as abc
+import contextlib
 import copy
 import inspect
 import io
@@ -134,7 +135,11 @@ def _sample(hint: Any) -> Any:
 
 def _gives(value: Any, hint: Any) -> bool:
     if isinstance(value, _Instance):
-        return any(each in (Any, object, value.hint) for each in (value.hint, *hints.options(hint)))
+        kind = typing.get_origin(value.hint) or value.hint
+        return any(
+            each in (Any, object, value.hint, *getattr(kind, "__mro__", ()))
+            for each in hints.options(hint)
+        )
     return fits(value, hint)
 
 
@@ -144,6 +149,16 @@ def _is_made_by(hint: Any, names: tuple[str, ...]) -> bool:
         return True
     package = str(getattr(hint, "__module__", "")).partition(".")[0]
     return names[:1] == (LIBRARY_NAMES.get(package, package),)
+
+
+def _computes(function: Any, listed: list[Any], result: Any) -> bool:
+    """Whether a lambda that does arithmetic on arrays or unknown values gives that type."""
+    operands = [h for h in listed if h is Any or hasattr(h, "__mul__") and h not in SAMPLES]
+    with contextlib.suppress(Exception):
+        compares = type(function(*[2] * len(listed))) is bool
+        kept = any(_gives(_Instance(hint), result) for hint in operands)
+        return kept or bool(operands) and compares and fits(True, result)
+    return False
 
 
 def _is_function(value: Any, arguments: tuple[Any, ...]) -> bool:
@@ -167,15 +182,16 @@ def _is_function(value: Any, arguments: tuple[Any, ...]) -> bool:
         declared = hints.signature(value)
         pairs = [(s, p.annotation) for s, p in zip(samples, declared.parameters.values())]
         pairs += [(SAMPLES[kind], result) for kind in SAMPLES if kind is declared.return_annotation]
-        return all(_gives(sample, hint) for sample, hint in pairs if hint is not declared.empty)
+        return all(
+            hint is declared.empty or getattr(sample, "hint", None) is Any or _gives(sample, hint)
+            for sample, hint in pairs
+        )
     if code.co_names or code.co_freevars:  # only one that names nothing is safe to try
         return any(_is_made_by(each, code.co_names) for each in hints.options(result))
     try:
         return _gives(value(*samples), result)
     except Exception:
-        return any(
-            hint is Any or hasattr(hint, "__mul__") and hint not in SAMPLES for hint in listed
-        )
+        return _computes(value, listed, result)
 
 
 def _is_class(value: Any, arguments: tuple[Any, ...]) -> bool:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from .. import Message
 from ..search import texts
 from ..search.usage import Usage
-from . import hints, prose, uses
+from . import hints, prose, uses, variables
 from .guards import Guards, guard_lines, value_of
 from .limits import Limits
 from .project import Call, Project
@@ -74,14 +74,21 @@ class Miner:
             found.update({v.__name__: v for v in variables} if type(variables) is tuple else {})
         return found
 
-    def annotated(self, entry: Entry, name: str) -> Limits:
+    def hint(self, entry: Entry, name: str) -> Any:
+        """The union of a parameter's annotations, of which each overload has one."""
         module, *annotations = entry.annotations[name]
         names = self.names(entry, module)
-        found = [hints.resolve(annotation, names) for annotation in annotations] or [Any]
-        limits = self.classes.limits(found[0], entry.line)
-        if len(found) > 1:  # one for each overload
-            limits = self.classes.limits(names["_union"][tuple(found)], entry.line)
-        return limits
+        found = [
+            hints.resolve(re.sub(r"\w+\.Self\b", "Self", a) if type(a) is str else a, names)
+            for a in annotations
+        ]
+        return names["_union"][tuple(found)] if len(found) > 1 else [*found, Any][0]
+
+    def variables(self, entry: Entry) -> Message:
+        owner = entry.live if entry.kind == "class" else entry.owner and entry.owner.live
+        own = getattr(owner, "__parameters__", ())
+        names = entry.usages if type(own) is tuple and own else ()
+        return {name: list(variables.places(self.hint(entry, name), own)) for name in names}
 
     def type_named(self, entry: Entry, code: str) -> str:
         """The plain form of a type in a docstring or an isinstance check; "" if there is none."""
@@ -197,7 +204,7 @@ class Miner:
         self, entry: Entry, parameter: Message, guard: Limits, more: list[Limits]
     ) -> list[Limits]:
         name = parameter["name"]
-        annotated = self.annotated(entry, name)
+        annotated = self.classes.limits(self.hint(entry, name), entry.line)
         documented, usual = self.documented(entry, name, annotated.type)
         called = self.called(entry, name)
         beyond = _beyond(called.type, _union(documented.type, self.used_as(entry, name)))
@@ -270,8 +277,11 @@ class Miner:
         if entry.code:
             guards.read(entry.code, vars(self.project.module))
             shown = uses.read(entry.code, set(entry.usages), vars(self.project.module))
-            lines = guard_lines(entry.code, set(entry.usages))
-            self.whole_calls[entry.name] = {"guards": lines, "overloads": self.overloads(entry)}
+        self.whole_calls[entry.name] = {
+            "guards": guard_lines(entry.code, set(entry.usages)) if entry.code else [],
+            "overloads": self.overloads(entry),
+            "variables": self.variables(entry),
+        }
         tied = list(self.same_forms(entry))
         for parameter in entry.parameters:
             name = parameter["name"]
