@@ -64,8 +64,9 @@ static tn_rc take_step(struct tn_flow *flow, struct tn_err *err)
     tn_rc rc = tn_flow_flag(flow, "recheck") ? tn_flow_recheck(flow, err)
                : stage < TN_STAGE_COUNT      ? do_stage(flow, stage, err)
                                              : tn_flow_deliver(flow, err);
-    /* The report leaves out what fails in a new interpreter, which would have read the new code. */
-    session->disturbed |= stage == TN_STAGE_REPORT && tn_flow_source_is_stale(flow);
+    /* These leave out what differs in a new interpreter, which would have read the new code. */
+    if (stage == TN_STAGE_GENERATE || stage == TN_STAGE_REPORT)
+        session->disturbed |= tn_flow_source_is_stale(flow);
     tn_flow_announce_log(flow);
     if (rc == TN_OK && !session->disturbed) {
         tn_json_set_str(tn_change_state(&flow->step), "model_off", flow->model_off);

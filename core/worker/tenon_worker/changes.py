@@ -176,6 +176,9 @@ def _difference(
         return {"checked": checked, "old": _short(f"{verb} {old}"), "new": raised}
     if isinstance(statement, ast.With):
         return _difference([*body[:index], *statement.body], line, error, compared)
+    inner = [each for each in ast.iter_child_nodes(statement) if isinstance(each, ast.stmt)]
+    if any(each.lineno <= line <= (each.end_lineno or 0) for each in inner):
+        return _difference(inner, line, error, compared)
     subject = _subject(statement)
     if subject is None:
         value = getattr(statement, "value", None) if isinstance(statement, _SIMPLE) else None
