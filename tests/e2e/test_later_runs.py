@@ -69,7 +69,6 @@ def test_no_byte_changes_while_the_code_is_unchanged_or_broken(tenon, project, s
 
     edit(project / "shop.py", "* 9", "* 90")
     assert values(tenon("resume", "--json", expect=1).json) == {"bulk()": ("900", "9000")}
-    assert "old  900\n" in tenon("batch", "shop.py", *QUICK, expect=1).stdout
     edit(project / "shop.py", "* 90", "* 9")
     assert tenon("resume", result["session"], "--json").json["changes"] == []
     assert suite.read_bytes() == before
@@ -145,6 +144,14 @@ def test_only_what_changed_is_recorded_again_and_in_its_place(tenon, project, wr
     wanted = before.replace('"B"', '"B+"').replace("[0, 2]", "[0, 4]").replace(" 3.0,", " 4.0,")
     assert '"B+", id=' in wanted
     assert suite.read_text().partition("# tenon")[0] == wanted.partition("# tenon")[0]
+
+
+def test_a_resumed_batch_accepts_changes_only_when_told_to(tenon, project, suite):
+    tenon("batch", "shop.py", "--accept-changes", *QUICK)
+    edit(project / "shop.py", "* 9", "* 90")
+    assert "old  900\n" in tenon("batch", "--resume", expect=1).stdout
+    tenon("batch", "--resume", "--accept-changes")
+    assert "bulk() == 9000\n" in suite.read_text()
 
 
 def test_an_edit_is_never_reverted(tenon, project, suite):

@@ -37,7 +37,7 @@ static bool is_passing_flag(const char *key)
 /* The options of an earlier batch (or NULL), under those of this request. */
 static cJSON *options_of(const struct tn_request *request, const cJSON *earlier)
 {
-    static const char *const kept[] = {"extend", "more", "accept_changes", "junit", "cobertura"};
+    static const char *const kept[] = {"extend", "more", "junit", "cobertura"};
     cJSON *options = earlier ? cJSON_Duplicate(earlier, true) : cJSON_CreateObject();
     if (!earlier) {
         char *here = tn_path_absolute(".");
@@ -50,6 +50,9 @@ static cJSON *options_of(const struct tn_request *request, const cJSON *earlier)
     for (size_t i = 0; i < TN_COUNT(kept); i++)
         if (tn_json_get(request->args, kept[i]))
             tn_json_set_copy(options, kept[i], tn_json_get(request->args, kept[i]));
+    /* Never inherited, or a resumed batch would accept changes that were made since. */
+    tn_json_set_bool(options, "accept_changes",
+                     tn_json_bool(request->args, "accept_changes", false));
     TN_JSON_EACH (flag, request->settings)
         if (!is_passing_flag(flag->string))
             tn_json_set_copy(tn_json_get(options, "settings"), flag->string, flag);

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "engine/batch/batch.h"
+#include "flow/session/regressions.h"
 #include "store/batches.h"
 #include "target/fingerprint.h"
 
@@ -77,6 +78,10 @@ static bool is_stale(const struct tn_batch_job *job, const cJSON *stored)
     /* A target that never ran, or killed its runner, is tried again once the batch has finished. */
     if (tn_json_str(summary, "error", NULL) && !cJSON_IsString(tn_json_get(summary, "fingerprint")))
         return false;
+    TN_JSON_EACH (change, tn_json_get(summary, "changes"))
+        if (tn_json_bool(job->options, "accept_changes", false) && tn_regression_is_kept(change) &&
+            !tn_json_bool(change, "yours", false))
+            return true;
     char *now = tn_batch_fingerprint(job->config, stored, summary, tn_wall_time());
     bool stale = !now || !tn_equal(now, tn_json_str(summary, "fingerprint", NULL));
     free(now);

@@ -180,9 +180,7 @@ static void give_verdict(struct finishing *finishing)
                    tn_figures_percent(tn_flow_state(flow, "figures")) > 0;
     size_t failing = count_kept_failures(finishing);
     if (!finishing->obstacle && !failing && (empty ? !extends : !tn_results_green(results)))
-        finishing->obstacle = tn_strdup(tn_flow_number(flow, "callables") > 0
-                                            ? "no test that passes was found"
-                                            : "the target defines no function or class to test");
+        finishing->obstacle = tn_strdup("no test that passes was found");
     tn_json_set_str(state, "obstacle", finishing->obstacle);
     tn_json_set_str(state, "verdict",
                     finishing->obstacle || failing        ? "failed"
@@ -245,6 +243,8 @@ static tn_rc finish(struct finishing *finishing, struct tn_err *err)
     tn_work_settle(&finishing->work);
     tn_flow_forget_mended(flow, &finishing->results);
     finishing->text = tn_blocks_text(&finishing->work.blocks);
+    if (tn_flow_number(flow, "callables") == 0 && !count_kept_failures(finishing))
+        finishing->obstacle = tn_strdup("the target defines no function or class to test");
     TN_TRY(make_reliable(finishing, err));
 
     double share = !flow->mutants_tried                       ? 1

@@ -23,8 +23,8 @@ enum { SEPARATES = 0, NEGATES = 4, COMPARES = 5, UNARY = 12, TRAILER = 15, ATOM 
 
 /* Python's precedence, from the loosest up. Each word has a space on both sides. */
 static const char *const OPERATORS[TRAILER + 1] = {
-    [SEPARATES] = " , : ; = := -> += -= *= /= //= %= @= &= |= ^= <<= >>= **= as assert async case "
-                  "del elif except for from import raise return while with yield ",
+    [SEPARATES] = (" , : ; = := -> += -= *= /= //= %= @= &= |= ^= <<= >>= **= as assert async case "
+                   "del elif except for from import raise return while with yield "),
     [1] = " lambda if else ",
     [2] = " or ",
     [3] = " and ",

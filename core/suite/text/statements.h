@@ -24,12 +24,12 @@ struct tn_statements {
 /* Pushes the statements that stand at the indentation of the first. With a NULL end, all of it. */
 void tn_statements_split(const char *text, const char *end, struct tn_statements *out);
 /* The name that a `def` or a `class` defines, as `keyword` asks; else empty. */
-struct tn_span tn_statement_name(const struct tn_text_statement *statement, const char *keyword);
+struct tn_span tn_statement_name(const struct tn_text_statement *piece, const char *keyword);
 /* The logical line that holds line `number` (from 1), unindented; or NULL. The caller frees. */
 char *tn_logical_line_at(const char *text, int number);
 
-const char *tn_skip_python_string(const char *quote); /* past the closing quotes */
-const char *tn_skip_logical_line(const char *line);   /* past its line end */
+const char *tn_skip_python_string(const char *at); /* from a quote, past the closing quotes */
+const char *tn_skip_logical_line(const char *at);  /* from its start, past its line end */
 bool tn_is_name_byte(char c);
 bool tn_starts_with_word(const char *text, const char *word);
 bool tn_mentions(const char *text, const char *name); /* as a whole word */
