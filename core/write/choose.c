@@ -57,6 +57,7 @@ static void nominate(struct chooser *chooser, struct tn_set *seen, struct tn_ent
 static double score_of(const struct chooser *chooser, const struct tn_entry *entry, bool extras)
 {
     double gain = 0;
+    extras &= !entry->grading.unusual; /* only a line or a branch is worth an unusual argument */
     TN_EACH (int, hit, &entry->hits) {
         const struct tn_goal *goal = &chooser->search->source->goals.items[*hit];
         if (!chooser->reached[*hit] && tn_goal_wanted(chooser->search, (size_t)*hit) &&

@@ -42,7 +42,7 @@ STATED = '''
         array_type, dim_str, dtypes = np.ndarray, "*batch n 3", ("float32",)
 
     def annotated(a: list[Item], b: Optional[Literal["up", "down"]], c: Priced, d: Shaped,
-                  e: NDArray[np.int32], f: list[Thing], g: StrPath): ...
+                  e: NDArray[np.int32], f: list[Thing], g: StrPath, h: Thing | None): ...
 
     def numpy_style(a, b, c, d, e, f, g, h):
         """Does nothing.
@@ -119,6 +119,7 @@ DOMAINS = """
     Valid annotated e: type ndarray, dtype int32 (annotation
     Valid annotated f: type list (annotation
     Valid annotated g: type str | PathLike (annotation
+    Usual annotated h: type None (annotation
     Valid numpy_style a: type ArrayLike, shape (n, 3) (docstring
     Valid numpy_style b: shape (n, 3) (docstring
     Valid numpy_style c: type list | tuple | ndarray, length 4 (docstring
@@ -149,7 +150,7 @@ DOMAINS = """
     Valid stubbed a: type bytes (annotation
 """
 KEPT = '''
-    from typing import AnyStr, Callable, Literal, overload
+    from typing import AnyStr, Literal, overload
 
     import numpy as np
 
@@ -192,10 +193,6 @@ KEPT = '''
 
     def has_room(truck):
         return len(truck.cargo) < truck.capacity
-
-    def notify(callback: Callable[[Exception], None] | None):
-        if callback:
-            return "told"
 
     def halve(size: int):
         return size // 2
@@ -262,10 +259,6 @@ def test_an_invalid_call_may_test_a_raise(kept):
 def test_a_real_class_is_built_and_a_variable_has_its_type(kept):
     assert "Truck(" in kept.suite and "SimpleNamespace" not in kept.suite
     assert "values: list[int | str] = [" in kept.suite
-
-
-def test_a_callback_gives_what_its_annotation_says(kept):
-    assert set(re.findall(r"notify\((lambda.*)\) ==", kept.suite)) == {"lambda x: None"}
 
 
 def test_an_edited_domain_binds_the_search(kept):

@@ -14,7 +14,7 @@
 static const char source[] =
     "import os\n"
     "from types import SimpleNamespace as Limit\n"
-    "from typing import Annotated, Generic, Literal, Optional, TypeVar\n"
+    "from typing import Annotated, Callable, Generic, Literal, Optional, TypeVar\n"
     "import numpy as np\n"
     "import witness\n"
     "def ratio(count: int, label: str = 'a', *, scale: float = 1.0):\n"
@@ -39,6 +39,7 @@ static const char source[] =
     "T = TypeVar('T')\n"
     "class Stack(Generic[T]):\n"
     "    def __init__(self, items: list[T], top: Optional[T] = None): ...\n"
+    "def tell(callback: Callable[[Exception], None]): ...\n"
     "class Tally:\n"
     "    def __init__(self, start: int = 0):\n"
     "        self.total = start\n"
@@ -359,6 +360,8 @@ static void a_call_is_valid_only_if_a_source_says_so(void **state)
         {"spread(3, [1.0, 2.0], extra=[1])", TN_GRADE_UNKNOWN},
         {"spread(3, [0.0] * 9)", TN_GRADE_UNKNOWN}, /* its own check refuses that */
         {"spread(3, [spread(3, [1.0, 2.0]), 2.0])", TN_GRADE_VALID},
+        {"tell(lambda error: None)", TN_GRADE_VALID},
+        {"tell(lambda error: error)", TN_GRADE_INVALID},
         {"tally = Tally()\ntally.total = 'a'\nTally(1)", TN_GRADE_UNKNOWN},
     };
     for (size_t i = 0; i < TN_COUNT(rows); i++) {

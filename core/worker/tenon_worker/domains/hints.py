@@ -315,8 +315,11 @@ class Classes:
             found.shape = []
         if not all(map(_dtypes, arrays)):
             found.dtype = []
-        if found.type == "Any":
-            found.type = ""
+        if found.type == "Any":  # beside a class that cannot be had, the other options are usual
+            every = options(hint)
+            known = [self.text(each) for each in every if not isinstance(each, Unresolved)]
+            found.type = " | ".join(known) if len(known) < len(every) and "Any" not in known else ""
+            found.firm = not found.type
         return found
 
 
