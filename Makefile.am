@@ -42,6 +42,7 @@ include core/findings/local.mk
 include core/cases/local.mk
 include core/write/local.mk
 include core/flow/local.mk
+include core/compare/local.mk
 include core/differential/local.mk
 include core/engine/local.mk
 include tui/local.mk

@@ -21,6 +21,7 @@ static const struct {
      "(    <testcase classname=\"\\1\" name=|  </testsuite>)",
      ""},
     {"<\\?xml [^\n]*\n<coverage version=\"tenon\" ", ""},
+    {"<!-- tenon compare -->\n## ", ""},
     {"# Report on `", "\n- Mutants killed: "},
     {"<!DOCTYPE html>\n<html lang=\"en\">\n", ": tenon report</title>"},
     {"<!DOCTYPE html>\n<html lang=\"en\">\n", "<title>tenon batch</title>"},

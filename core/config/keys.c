@@ -15,6 +15,8 @@ const struct tn_key tn_keys[] = {
     {"commands.install", TN_KEY_TEXT, NULL, "Installs the project: once, outside the sandbox.", .guard = TN_KEY_GUARDED},
     {"commands.run_test", TN_KEY_TEXT, NULL, "Replaces the final cold run of the suite.", .guard = TN_KEY_GUARDED},
 
+    {"compare.seconds", TN_KEY_NUMBER, "30", "The budget of `tenon compare` for the whole, in seconds.", .max = 1e6},
+
     {"run.mode", TN_KEY_CHOICE, NULL, "Whether a run waits at checkpoints. Unset: only on a terminal.", .choices = "interactive|full-auto"},
     {"run.generator", TN_KEY_CHOICE, "auto", "What writes the tests. auto is hybrid with a model, else search.", .choices = "auto|search|llm|hybrid"},
     {"run.epoch", TN_KEY_INT, "5", "The most passes through generate, execute and analyze.", .min = 1, .max = 1000},

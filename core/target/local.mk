@@ -10,3 +10,4 @@ libcore_a_SOURCES += core/target/source.h
 libcore_a_SOURCES += core/target/target.c core/target/target.h
 libcore_a_SOURCES += core/target/target_imports.c
 libcore_a_SOURCES += core/target/words.c core/target/words.h
+libcore_a_SOURCES += core/target/git.c core/target/git.h

@@ -165,6 +165,21 @@ tn_rc tn_pytest_settings_load(struct tn_pytest_settings *out, const char *projec
     return rc;
 }
 
+static void copy_list(struct tn_strvec *out, const struct tn_strvec *from)
+{
+    TN_EACH (char *const, item, from)
+        tn_strvec_push(out, *item);
+}
+
+void tn_pytest_settings_copy(struct tn_pytest_settings *out, const struct tn_pytest_settings *from)
+{
+    out->file = tn_strdup(from->file);
+    copy_list(&out->python_files, &from->python_files);
+    copy_list(&out->testpaths, &from->testpaths);
+    copy_list(&out->pythonpath, &from->pythonpath);
+    copy_list(&out->addopts, &from->addopts);
+}
+
 void tn_pytest_settings_release(struct tn_pytest_settings *settings)
 {
     free(settings->file);

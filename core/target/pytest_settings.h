@@ -18,6 +18,7 @@ struct tn_pytest_settings {
 tn_rc tn_pytest_settings_load(struct tn_pytest_settings *out, const char *project_root,
                               const struct tn_config *config, struct tn_host *host,
                               struct tn_err *err);
+void tn_pytest_settings_copy(struct tn_pytest_settings *out, const struct tn_pytest_settings *from);
 void tn_pytest_keep_harmless_options(const struct tn_strvec *words, struct tn_strvec *out);
 void tn_pytest_settings_release(struct tn_pytest_settings *settings);
 

@@ -237,7 +237,11 @@ tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *option
     target->focus = tn_strdup(focus);
     target->project_root = tn_strdup(options->project_root);
 
-    tn_rc rc = tn_pytest_settings_load(&target->pytest, target->project_root, config, host, err);
+    tn_rc rc = TN_OK;
+    if (options->pytest)
+        tn_pytest_settings_copy(&target->pytest, options->pytest);
+    else
+        rc = tn_pytest_settings_load(&target->pytest, target->project_root, config, host, err);
     if (rc == TN_OK)
         rc = (names_a_path(place) ? resolve_path : resolve_name)(target, place, err);
     if (rc == TN_OK)
@@ -273,4 +277,10 @@ bool tn_target_list_folder(const char *spec, struct tn_strvec *files)
         return false;
     tn_layout_list_files(spec, false, files);
     return true;
+}
+
+char *tn_target_public_name(const struct tn_target *target)
+{
+    bool renamed = target->by_path && !strstr(tn_path_name(target->source_file), "_under_test");
+    return tn_replace(target->module, "_under_test", renamed ? "" : "_under_test");
 }

@@ -30,6 +30,7 @@ struct tn_target_options {
     const char *test_file_template; /* project.test_file_template, or NULL */
     /* Absolute test files that other targets of a batch have. May be NULL. */
     const struct tn_strvec *taken;
+    const struct tn_pytest_settings *pytest; /* the project's, if they have been read; or NULL */
 };
 
 /* The file or folder that a TARGET names, for tn_config_load's `near`; NULL for a dotted name.
@@ -42,6 +43,9 @@ tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *option
                         const struct tn_config *config, struct tn_host *host,
                         struct tn_target **out, struct tn_err *err);
 void tn_target_free(struct tn_target *target);
+
+/* The module's name as its users know it, though tests may give it another. The caller frees. */
+char *tn_target_public_name(const struct tn_target *target);
 
 /* If spec is a folder, pushes the Python files below it, without tests, and returns true.
  * (Given to tn_target_resolve, a package's folder means its __init__.py.) */

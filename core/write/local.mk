@@ -20,3 +20,4 @@ libcore_a_SOURCES += core/write/steady.c
 libcore_a_SOURCES += core/write/trial.c core/write/trial.h
 libcore_a_SOURCES += core/write/wrap.c
 libcore_a_SOURCES += core/write/write.c core/write/writer.h
+libcore_a_SOURCES += core/write/start.c core/write/round.h

@@ -6,6 +6,7 @@
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
 #include "oracle/bridge.h"
+#include "write/round.h"
 #include "write/writer.h"
 
 enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
@@ -88,8 +89,8 @@ tn_rc tn_search_seed(struct tn_search *search, const char *source, struct tn_err
     return TN_OK;
 }
 
-static struct tn_budget start_round(struct tn_search *search, const struct tn_search_round *round,
-                                    double share)
+struct tn_budget tn_round_start(struct tn_search *search, const struct tn_search_round *round,
+                                double share)
 {
     search->timed = round->max_calls == 0;
     if (!search->timed) {
@@ -116,24 +117,32 @@ static tn_rc confirm_and_write(struct tn_search *search, struct tn_trials *trial
     return rc;
 }
 
+tn_rc tn_round_write_specified(struct tn_search *search, struct tn_budget budget,
+                               struct tn_err *err)
+{
+    struct tn_trials trials = {0};
+    size_t dropped = 0;
+    tn_rc rc = tn_choose_exact(search, &trials, err);
+    tn_write_tests(search, &trials);
+    TN_TRY(rc);
+    TN_TRY(tn_shrink_crashes(search, budget, err));
+    tn_choose_examples(search, &trials);
+    return confirm_and_write(search, &trials, &dropped, err);
+}
+
 tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *round,
                         struct tn_err *err)
 {
     double start = tn_host_now(search->spec.host);
-    struct tn_budget whole = start_round(search, round, 1);
+    struct tn_budget whole = tn_round_start(search, round, 1);
     struct tn_trials trials = {0};
     size_t dropped = 0;
     tn_rc rc =
-        tn_explore(search, start_round(search, round, EXPLORING_SHARE), round->aim_line, err);
+        tn_explore(search, tn_round_start(search, round, EXPLORING_SHARE), round->aim_line, err);
     double explored = tn_host_now(search->spec.host) - start;
     search->stats.seconds += explored;
     TN_TRY(rc);
-    rc = tn_choose_exact(search, &trials, err);
-    tn_write_tests(search, &trials);
-    TN_TRY(rc);
-    TN_TRY(tn_shrink_crashes(search, whole, err));
-    tn_choose_examples(search, &trials);
-    TN_TRY(confirm_and_write(search, &trials, &dropped, err));
+    TN_TRY(tn_round_write_specified(search, whole, err));
     whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);
     /* What a dropped case was to reach is left for the next best. */
     for (int pass = 0; pass < WRITING_PASSES && rc == TN_OK && (pass == 0 || dropped); pass++) {
@@ -155,8 +164,8 @@ tn_rc tn_search_kill(struct tn_search *search, const struct tn_survivor *survivo
     struct tn_trials trials = {0};
     size_t dropped = 0;
     *killed = 0;
-    struct tn_budget whole = start_round(search, round, 1);
-    struct tn_budget looking = start_round(search, round, EXPLORING_SHARE);
+    struct tn_budget whole = tn_round_start(search, round, 1);
+    struct tn_budget looking = tn_round_start(search, round, EXPLORING_SHARE);
     tn_rc rc = tn_kill(search, survivors, count, looking, &trials, killed, err);
     rc = rc == TN_OK ? tn_shrink_killers(search, &trials, whole, err) : rc;
     search->stats.seconds += tn_host_now(search->spec.host) - start;

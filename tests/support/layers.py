@@ -9,7 +9,7 @@ from collections import defaultdict
 # A layer may include itself and those on later rows.
 ROWS = (
     ("engine",),
-    ("flow", "differential"),
+    ("flow", "differential", "compare"),
     ("write",),
     ("cases", "suite", "findings"),
     ("target", "oracle", "llm"),

@@ -226,8 +226,7 @@ static int start(struct tn_cli *cli, const char *job)
     return code;
 }
 
-/* A file, with or without ":name", is where to look for the project from. */
-static char *path_in(const char *target)
+char *tn_cli_path_in(const char *target)
 {
     const char *colon = strrchr(target, ':');
     char *path = colon && !tn_fs_exists(target) ? tn_strndup(target, (size_t)(colon - target))
@@ -247,7 +246,7 @@ static int run(struct tn_cli *cli)
     const char *target = flagged ? flagged : cli->operands.items[0];
     tn_json_set_str(cli->args, "target", target);
     free(cli->near);
-    cli->near = path_in(target);
+    cli->near = tn_cli_path_in(target);
     return start(cli, "run");
 }
 

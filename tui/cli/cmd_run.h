@@ -11,6 +11,10 @@ extern const struct tn_option tn_run_options[];
  * error and returns the exit code. */
 int tn_cli_choose_front_end(struct tn_cli *cli, bool *workbench);
 
+/* The file or folder in a target, with or without ":name": where to look for the project from. NULL
+ * if there is none. The caller frees. */
+char *tn_cli_path_in(const char *target);
+
 /* "93%" of a ratio, rounded down; "-" if it has no total. The caller frees. */
 char *tn_cli_percent(const cJSON *ratio);
 

@@ -193,7 +193,7 @@ static void set_texts(cJSON *request, const char *key, const struct tn_map *map)
         cJSON_AddStringToObject(object, map->entries[i].key, map->entries[i].value);
 }
 
-static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
+cJSON *tn_scope_request(const struct tn_search *search)
 {
     const struct tn_value_recipes *recipes = &search->recipes;
     cJSON *request = cJSON_CreateObject();
@@ -212,9 +212,15 @@ static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
     cJSON *views = tn_json_set_object(request, "views");
     TN_EACH (const struct tn_yaml *, view, &recipes->views)
         tn_json_set_take(views, (*view)->key, tn_yaml_to_json(*view));
+    free(setup);
+    return request;
+}
+
+static tn_rc prepare_worker(struct tn_search *search, struct tn_err *err)
+{
+    cJSON *request = tn_scope_request(search);
     tn_rc rc = tn_worker_prepare(search->base, request, PREPARE_SECONDS, NULL, err);
     cJSON_Delete(request);
-    free(setup);
     return rc;
 }
 

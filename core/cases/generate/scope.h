@@ -28,6 +28,8 @@ struct tn_scope *tn_scope_new(const struct tn_facts *facts);
 void tn_scope_free(struct tn_scope *scope, const struct tn_facts *facts);
 
 tn_rc tn_scope_prepare(struct tn_search *search, struct tn_err *err);
+/* The request that gives a worker the scope as it stands. The caller frees. */
+cJSON *tn_scope_request(const struct tn_search *search);
 /* TN_EINPUT if the statements do not parse. Sets *out only on TN_OK. */
 tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_case **out,
                      struct tn_err *err);

@@ -83,7 +83,7 @@ static void take_record(void *context, const cJSON *record)
 static tn_rc send_batch(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
                         struct tn_err *err)
 {
-    double seconds = batch->patient ? PATIENT_SECONDS : CASE_SECONDS;
+    double seconds = TN_MAX(batch->seconds, batch->patient ? PATIENT_SECONDS : CASE_SECONDS);
     cJSON *request = cJSON_CreateObject();
     tn_json_set_str(request, "op", RUN_OP);
     tn_json_set_double(request, "seconds", seconds);
@@ -92,7 +92,8 @@ static tn_rc send_batch(struct tn_case_pool *lanes, size_t lane, struct tn_case_
     cJSON *cases = tn_json_set_array(request, "cases");
     for (size_t i = batch->done; i < batch->jobs.len; i++)
         cJSON_AddItemReferenceToArray(cases, batch->jobs.items[i].request);
-    struct tn_call call = {request, batch->patient ? START_SECONDS : 3 * seconds + GRACE_SECONDS,
+    struct tn_call call = {request,
+                           TN_MAX(batch->patient * START_SECONDS, 3 * seconds + GRACE_SECONDS),
                            .renew = true, .on_record = take_record, .context = batch};
     tn_rc rc = tn_worker_send(lanes->workers[lane], &call, err);
     lanes->running[lane] = rc == TN_OK ? batch : NULL;

@@ -27,6 +27,7 @@ struct tn_case_batch {
     const cJSON *mutant; /* the request of one to run the cases under; borrowed, or NULL */
     bool patient;        /* for a case that is known to end */
     size_t done;
+    double seconds; /* for each case, if it needs more than a patient one gets */
 };
 
 /* The result lasts until the next one is added. Set more fields of its request as needed. */

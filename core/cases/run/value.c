@@ -28,10 +28,38 @@ static const struct precision *precision_of(const cJSON *value)
     return &precisions[0];
 }
 
-static bool read_numbers(const cJSON *value, struct tn_array *out)
+enum { PACKED_DIGITS = 2 * sizeof(double) };
+
+bool tn_value_has_numbers(const cJSON *value)
+{
+    return tn_json_get(value, "numbers") || tn_json_str(value, "packed", NULL);
+}
+
+size_t tn_value_count(const cJSON *value)
+{
+    return strlen(tn_json_str(value, "packed", "")) / PACKED_DIGITS +
+           (size_t)cJSON_GetArraySize(tn_json_get(value, "items")) +
+           (size_t)cJSON_GetArraySize(tn_json_get(tn_json_get(value, "numbers"), "value"));
+}
+
+static unsigned hex_digit(char digit)
+{
+    return (unsigned)(digit > '9' ? digit - 'a' + 10 : digit - '0') & 0xF;
+}
+
+bool tn_value_read_numbers(const cJSON *value, struct tn_array *out)
 {
     struct tn_err ignored;
     const cJSON *numbers = tn_json_get(value, "numbers");
+    const char *packed = tn_json_str(value, "packed", NULL);
+    if (packed) {
+        tn_array_init_vector(out, TN_FLOAT64, strlen(packed) / PACKED_DIGITS);
+        unsigned char *bytes = out->data;
+        for (size_t i = 0; i < out->count * sizeof(double); i++)
+            bytes[i] =
+                (unsigned char)(hex_digit(packed[2 * i]) << 4 | hex_digit(packed[2 * i + 1]));
+        return true;
+    }
     return numbers && tn_array_from_json(numbers, out, &ignored) == TN_OK;
 }
 
@@ -65,7 +93,7 @@ char *tn_value_tolerance_text(const cJSON *value)
 {
     struct tn_array array = {0};
     struct tn_buf text = {0};
-    if (!read_numbers(value, &array))
+    if (!tn_value_read_numbers(value, &array))
         return tn_strdup("");
     struct tn_tolerance tolerance = tolerance_of(value, &array);
     double smallest = smallest_size(&array);
@@ -115,7 +143,7 @@ static bool numbers_agree(const cJSON *a, const cJSON *b)
 {
     struct tn_array first = {0};
     struct tn_array second = {0};
-    bool agree = read_numbers(a, &first) && read_numbers(b, &second) &&
+    bool agree = tn_value_read_numbers(a, &first) && tn_value_read_numbers(b, &second) &&
                  first.count == second.count &&
                  tn_compare_next(&first, &second, 0, tolerance_of(a, &first)) == first.count;
     tn_array_release(&first);
@@ -172,6 +200,12 @@ static bool put_element(struct tn_buf *out, const struct tn_array *array, size_t
     return exact;
 }
 
+void tn_value_put_element(struct tn_buf *out, const cJSON *value, const struct tn_array *numbers,
+                          size_t index)
+{
+    put_element(out, numbers, index, precision_of(value)->digits);
+}
+
 static const char *brackets_of(const cJSON *value)
 {
     return tn_json_get(value, "keys")                          ? "{}"
@@ -184,7 +218,7 @@ static void put_numbers(struct tn_buf *out, const cJSON *value, bool nested)
     struct tn_array array = {0};
     struct tn_buf text = {0};
     const char *brackets = brackets_of(value);
-    bool exact = read_numbers(value, &array);
+    bool exact = tn_value_read_numbers(value, &array);
     tn_buf_add(&text, brackets, array.rank > 0);
     for (size_t i = 0; i < array.count; i++) {
         tn_buf_puts(&text, i ? ", " : "");

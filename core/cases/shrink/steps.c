@@ -180,11 +180,12 @@ static bool unwrap(const struct step *step)
 {
     struct tn_node *node = step->site.node;
     size_t inner = node->kind == TN_NODE_CALL;
-    if (step->way > 1 || !step->site.parent || !tn_node_is_call(node) || node->callee ||
-        inner >= node->children.len)
+    bool form = step->minimal && node->kind == TN_NODE_FORM && node->children.len == 1;
+    if (step->way > 1 || (!form && (!step->site.parent || !tn_node_is_call(node))) ||
+        node->callee || inner >= node->children.len)
         return false;
     const struct tn_node *wrapped = node->children.items[inner];
-    if (wrapped->kind < TN_NODE_NAME || tn_node_is_sequence(wrapped))
+    if (!form && (wrapped->kind < TN_NODE_NAME || tn_node_is_sequence(wrapped)))
         return false;
     tn_node_become_take(node, tn_node_copy(wrapped));
     return true;

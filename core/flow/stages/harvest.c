@@ -8,6 +8,7 @@
 #include "flow/stages/flow.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "write/round.h"
 
 void tn_flow_forget_search(struct tn_flow *flow)
 {
@@ -58,23 +59,8 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
         return TN_OK;
     uint64_t seed = (uint64_t)tn_config_int(flow->config, "run.seed");
     uint64_t round = (uint64_t)tn_flow_number(flow, "round");
-    struct tn_search_spec spec = {.target = flow->target,
-                                  .worker = tn_subject_worker(flow->subject),
-                                  .facts = flow->facts,
-                                  .host = &flow->host,
-                                  .config = flow->config,
-                                  .seed = round ? tn_hash_mix(seed, round) : seed,
-                                  .is_heavy = tn_subject_is_heavy(flow->subject),
-                                  .uses_hashes = tn_subject_uses_hashes(flow->subject),
-                                  .no_private = !tn_config_bool(flow->config, "run.private")};
-    struct tn_strvec recipes = {0};
-    tn_config_list(flow->config, "run.recipes", &recipes);
-    for (size_t i = 0; i < recipes.len; i++)
-        tn_strvec_push_take(&spec.recipe_files,
-                            tn_path_join(flow->target->project_root, recipes.items[i]));
-    tn_rc rc = tn_search_new(&spec, &flow->search, err);
-    tn_strvec_release(&recipes);
-    tn_strvec_release(&spec.recipe_files);
+    tn_rc rc = tn_search_start(flow->subject, flow->facts, round ? tn_hash_mix(seed, round) : seed,
+                               !tn_config_bool(flow->config, "run.private"), &flow->search, err);
     return rc == TN_OK ? bind_requirements(flow, err) : rc;
 }
 

@@ -155,6 +155,39 @@ static tn_rc start_worker(struct tn_subject *subject, struct tn_err *err)
     return start_with_libraries(subject, &subject->spec, &subject->worker, err);
 }
 
+void tn_subject_show_copy(struct tn_subject *subject, const char *copy, const char *original)
+{
+    struct tn_strvec *hidden = &subject->spec.hidden;
+    for (size_t i = hidden->len; i-- > 0;)
+        if (tn_path_inside(hidden->items[i], original)) {
+            char *path = tn_path_join(copy, tn_path_relative(hidden->items[i], original));
+            char *real = tn_path_real(path); /* a link leads to what is hidden already */
+            if (tn_fs_exists(path) && tn_path_inside(real, copy))
+                tn_strvec_push(hidden, path);
+            free(real);
+            free(path);
+        }
+    tn_sandbox_spec_show(&subject->spec, subject->config, copy);
+}
+
+void tn_subject_show_source(struct tn_subject *subject, const char *path)
+{
+    struct tn_buf text = {0};
+    struct tn_err unreadable; /* importing it will say so */
+    if (!is_in_plain_sight(path, subject->target->project_root))
+        tn_sandbox_spec_show(&subject->spec, subject->config, path);
+    tn_fs_read(path, MAX_SOURCE_BYTES, &text, &unreadable);
+    if (tn_sandbox_code_uses_gpu(&subject->target->imports, tn_buf_str(&text)))
+        tn_sandbox_spec_open_gpu(&subject->spec, subject->config);
+    tn_buf_release(&text);
+}
+
+tn_rc tn_subject_start_twin(const struct tn_subject *subject, struct tn_worker **out,
+                            struct tn_err *err)
+{
+    return start_with_libraries(subject, &subject->spec, out, err);
+}
+
 static bool starts_cold_from_pool(const struct tn_subject *subject)
 {
     return subject->pool && tn_subject_is_heavy(subject);

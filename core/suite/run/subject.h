@@ -16,6 +16,15 @@ tn_rc tn_subject_new(struct tn_target *target, const struct tn_config *config, s
                      struct tn_worker_pool *pool, struct tn_subject **out, struct tn_err *err);
 void tn_subject_free(struct tn_subject *subject);
 
+/* Lets its sandbox read one more folder, less the copies there of what is hidden below `original`.
+ * Call it before any worker is started. */
+void tn_subject_show_copy(struct tn_subject *subject, const char *copy, const char *original);
+/* Likewise, fits the sandbox to one more source file that is to run in it. */
+void tn_subject_show_source(struct tn_subject *subject, const char *path);
+/* A worker like the one that the target is loaded into, with its libraries but not the target. */
+tn_rc tn_subject_start_twin(const struct tn_subject *subject, struct tn_worker **out,
+                            struct tn_err *err);
+
 /* Imports the target, with stdin closed and a deadline, and checks that the file loaded is the one
  * meant. Completes the target's module, focus, source_file and paths.
  * TN_EINPUT: no such module or name. TN_EENV: the import failed, exited or hung; names the line. */

@@ -95,7 +95,7 @@ def locate(request: Message, emit: Emit) -> Message:
         }
 
 
-def _execute(name: str, path: str, *, keep: bool) -> types.ModuleType:
+def execute(name: str, path: str, *, keep: bool) -> types.ModuleType:
     loader = importlib.machinery.SourceFileLoader(name, path)
     spec = importlib.util.spec_from_file_location(name, path, loader=loader)
     assert spec is not None
@@ -172,7 +172,7 @@ def _measure_again(name: str, subject: Subject) -> list[tuple[int, int]]:
             with own_imports():
                 tracer = Tracer(subject.path)
             with contextlib.suppress(BaseException):
-                _execute(name, subject.path, keep=False)
+                execute(name, subject.path, keep=False)
             with open(writing, "w") as pipe:
                 pipe.write(" ".join(f"{start} {end}" for start, end in tracer.take()))
         finally:
@@ -214,7 +214,7 @@ def load(request: Message, emit: Emit) -> Message:
     try:
         os.chdir(request["cwd"] or here)
         if request["by_path"]:
-            module = _execute(name, path, keep=True)
+            module = execute(name, path, keep=True)
         else:
             module = importlib.import_module(name)
     except BaseException as error:

@@ -18,6 +18,7 @@ import warnings
 from typing import Any, Callable
 
 from .. import Emit, Message, effects, mutants, sources, subject, variation
+from ..compare.behaviour import Behaviour
 from ..domains import grade
 from . import probes, redirects, scope
 from .watcher import Watcher
@@ -141,7 +142,9 @@ def _setup(case: Message) -> str:
 
 def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     output = _Output()
-    watcher = Watcher(case, names, output.text) if case.get("careful") else None
+    watching = Behaviour if "compare" in case else Watcher if case.get("careful") else None
+    watcher = watching(case, names, output.text) if watching else None
+    probes.switch(on="compare" not in case)
     code = scope.compiled(case["text"], filename=CASE)
     sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
@@ -272,6 +275,7 @@ def run(request: Message, emit: Emit) -> Message:
                     signal.setitimer(signal.ITIMER_REAL, 3 * seconds, 0.2)
                     _execute(case, {}, record)
                 finally:
+                    sys.settrace(None)
                     signal.setitimer(signal.ITIMER_PROF, 0)
                     signal.setitimer(signal.ITIMER_REAL, 0)
             except (Abandoned, grade.Refused) as reason:

@@ -61,7 +61,7 @@ def _is_single(number: float) -> bool:
         return False
 
 
-def _dtype(numbers: list[Any], declared: str) -> str:
+def precision_of(numbers: list[Any], declared: str) -> str:
     """A Python float has no dtype, but long digits that single precision holds come from there."""
     is_complex = any(isinstance(number, complex) for number in numbers)
     parts = [float(p) for n in numbers for p in (n.real, n.imag) if math.isfinite(p)]
@@ -72,12 +72,12 @@ def _dtype(numbers: list[Any], declared: str) -> str:
     return {"complex64": "float32", "complex128": ""}.get(declared, declared) or "float64"
 
 
-def _numbers(numbers: list[Any], shape: list[int], declared: str) -> Message:
-    dtype = _dtype(numbers, declared)
+def numbers(values: list[Any], shape: list[int], declared: str) -> Message:
+    dtype = precision_of(values, declared)
     wide = "complex128" if "complex" in dtype else "float64"
     texts = [
         [repr(float(n.real)), repr(float(n.imag))] if "complex" in dtype else repr(float(n))
-        for n in numbers
+        for n in values
     ]
     return {"numbers": {"dtype": wide, "shape": shape, "value": texts}, "precision": dtype}
 
@@ -130,9 +130,9 @@ class Observer:
         found = _kind(value)
         kind = type(value)
         if isinstance(value, (float, complex)):
-            return {**found, **_numbers([value], [], dtype)}
+            return {**found, **numbers([value], [], dtype)}
         if kind in SEQUENCES and 0 < len(value) <= MAX_NUMBERS and _all((float, complex), value):
-            return {**found, **_numbers(list(value), [len(value)], dtype)}
+            return {**found, **numbers(list(value), [len(value)], dtype)}
         try:
             text = literal(value)
         except (NotLiteral, ValueError, RecursionError):
@@ -230,7 +230,7 @@ class Observer:
         parts = self.parts(views, value, depth, dtype) if views else self.ends(value, depth, dtype)
         if numeric:
             total = f"weighted_sum({flat})"
-            parts.update(self.parts([total], value, depth, _dtype(items, dtype)))
+            parts.update(self.parts([total], value, depth, precision_of(items, dtype)))
             sizes = [abs(item) for item in items if cmath.isfinite(item)]
             parts.get(total, {})["scale"] = min(2 * sum(sizes), sys.float_info.max)
         elif not _has_set(value) and not self.disk.decides(value, repr(value)):

@@ -15,6 +15,8 @@ from typing import Any
 
 hits: set[int] = set()
 operands: dict[int, list[Any]] = {}  # by goal: what its test last compared
+_swapped: list[tuple[types.FunctionType, types.CodeType, types.CodeType]] = []
+_on = False
 
 OPERATORS = {
     ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=",
@@ -201,6 +203,15 @@ def install(module: types.ModuleType, source: str) -> str:
             old = thing.__code__
             new = probed.get((old.co_firstlineno, old.co_name, old.co_freevars))
             if new and old.co_name != "<lambda>":
-                thing.__code__ = new
+                _swapped.append((thing, old, new))
     gc.freeze()
+    switch(on=True)
     return filename
+
+
+def switch(*, on: bool) -> None:
+    """Off, the functions have their own code again."""
+    global _on
+    for function, own, probed in _swapped if on != _on else ():
+        function.__code__ = probed if on else own
+    _on = on

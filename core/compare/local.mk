@@ -1,0 +1,17 @@
+libcore_a_SOURCES += core/compare/answer.c core/compare/answer.h
+libcore_a_SOURCES += core/compare/difference.c core/compare/difference.h
+libcore_a_SOURCES += core/compare/edit.c core/compare/edit.h
+libcore_a_SOURCES += core/compare/hunks.c
+libcore_a_SOURCES += core/compare/impact.c
+libcore_a_SOURCES += core/compare/judge.c core/compare/judge.h
+libcore_a_SOURCES += core/compare/module.c core/compare/module.h
+libcore_a_SOURCES += core/compare/reference.c
+libcore_a_SOURCES += core/compare/revision.c core/compare/revision.h
+libcore_a_SOURCES += core/compare/revisions.c
+libcore_a_SOURCES += core/compare/rounding.c core/compare/rounding.h
+libcore_a_SOURCES += core/compare/seek.c core/compare/seek.h
+libcore_a_SOURCES += core/compare/sides.c core/compare/sides.h
+libcore_a_SOURCES += core/compare/case_text.c
+libcore_a_SOURCES += core/compare/stress.c core/compare/stress.h
+libcore_a_SOURCES += core/compare/compare.h
+libcore_a_SOURCES += core/compare/reports.c core/compare/reports.h

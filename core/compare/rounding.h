@@ -1,0 +1,31 @@
+/* Whether numbers differ by more than rounding explains (docs/compare.md has the rules). */
+#ifndef TN_COMPARE_ROUNDING_H
+#define TN_COMPARE_ROUNDING_H
+
+#include "compare/difference.h"
+#include "oracle/compare.h"
+
+struct tn_rounding {
+    enum tn_dtype coarsest; /* of the inputs */
+    double scale;           /* their largest finite size */
+    bool finite;
+    bool is_reference;
+    bool is_gradient;
+};
+struct tn_rounding tn_rounding_for(const cJSON *inputs, bool is_reference);
+
+/* The caller frees the strings, which are set only when rounding is exceeded. */
+struct tn_gap {
+    size_t index;
+    char *old; /* that element, as a literal */
+    char *new;
+    char *accuracy;                /* or NULL */
+    struct tn_tolerance tolerance; /* that was allowed */
+    bool unsteady;
+};
+
+/* `values` has numbers, as many on the old side as on the new. */
+bool tn_rounding_exceeded(const struct tn_rounding *rounding, const struct tn_records_of *values,
+                          struct tn_gap *gap);
+
+#endif

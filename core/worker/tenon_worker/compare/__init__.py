@@ -1,0 +1,1 @@
+"""The Python side of `tenon compare` (core/compare/compare.h)."""
