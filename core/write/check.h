@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 
-/* `assert LEFT RELATION RIGHT`. The relations are ==, is, close, isinstance, type (by
+/* `assert LEFT RELATION RIGHT`. The relations are ==, is, in, close, isinstance, type (by
  * name), callable and true; with "statement", LEFT stands as it is. Owns its strings, but for the
  * two constants. */
 struct tn_check {
@@ -12,6 +12,7 @@ struct tn_check {
     char *relation;
     char *right;
     char *tolerance; /* of "close": the keyword arguments of pytest.approx */
+    char *form;      /* of an array: the statement to write instead (cases/run/value.h); or NULL */
     char *given;     /* of a property: what must be true for its failure to count; or NULL */
     const char *specified_by; /* NULL when it is recorded */
     const char *law;          /* that a specified one states */

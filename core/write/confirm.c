@@ -28,6 +28,7 @@ static void ask_about(const struct tn_trial *trial, cJSON *request)
 {
     tn_ask_for_values(request, trial->test);
     tn_json_set_bool(request, "unordered", true);
+    tn_json_set_bool(request, "reseed", true);
     tn_ask_about_example(request, trial);
     tn_ask_for_outcomes(request, &trial->checks);
 }

@@ -22,11 +22,9 @@ static int worth(const struct tn_trial *trial, const struct tn_check *check, con
     const struct tn_statement *last = tn_case_last(trial->test);
     const char *result = last->binds.len ? last->binds.items[0] : "";
     const char *dot = strrchr(check->left, '.');
-    bool uninitialised =
-        tn_has_any_word(text, "empty empty_like new_empty") && tn_equal(check->relation, "close");
     bool by_definition = last->value->kind == TN_NODE_NAME && tn_equal(check->relation, "is") &&
                          tn_equal(check->right, last->value->text);
-    if (uninitialised || by_definition || is_specified(trial, check))
+    if (by_definition || is_specified(trial, check))
         return 0;
     if (tn_strvec_has(&trial->vital, check->left))
         return 5;

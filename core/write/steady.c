@@ -41,13 +41,13 @@ static bool add_literal(struct tn_checks *checks, const char *left, const struct
     tn_value_put(&text, value, !numbers);
     bool fits = numbers || text.len <= MAX_LITERAL || !tn_json_get(value, "items");
     bool constant = tn_has_any_word(tn_json_str(value, "type", ""), "NoneType bool");
-    if (fits)
-        tn_checks_add(checks, left,
-                      numbers    ? "close"
-                      : constant ? "is"
-                                 : "==",
-                      tn_buf_str(&text))
-            ->tolerance = numbers ? tn_value_tolerance_text(value) : NULL;
+    if (fits) {
+        const char *relation = constant ? "is" : "==";
+        struct tn_check *check =
+            tn_checks_add(checks, left, numbers ? "close" : relation, tn_buf_str(&text));
+        check->tolerance = numbers ? tn_value_tolerance_text(value) : NULL;
+        check->form = tn_strdup(tn_json_str(value, "form", NULL));
+    }
     tn_buf_release(&text);
     return fits;
 }
@@ -127,8 +127,11 @@ static void add_value(struct tn_checks *checks, const char *left, const struct v
         return;
     if (all_equal(values, "same_as"))
         tn_checks_add(checks, left, "is", tn_json_str(value, "same_as", "None"));
-    if (add_literal(checks, left, values))
+    if (add_literal(checks, left, values)) {
+        struct values also = member(values, "also");
+        add_parts(checks, left, &also);
         return;
+    }
     struct values unordered = member(values, "unordered");
     TN_JSON_EACH (view, unordered.in[0]) {
         char *expression = tn_replace(view->string ? view->string : "", "$self", left);
@@ -138,7 +141,7 @@ static void add_value(struct tn_checks *checks, const char *left, const struct v
         if (added)
             return;
     }
-    if (add_items(checks, left, values))
+    if (!tn_json_get(value, "form") && add_items(checks, left, values))
         return;
     bool viewed = tn_json_bool(value, "viewed", false);
     struct values parts = member(values, "parts");

@@ -142,8 +142,32 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
     }
 }
 
+/* A new object whose state is random gets a known one, unless making it is what is tested. */
+static void fix_random_state(struct tn_case *test)
+{
+    for (size_t i = 0; i + 1 < test->statements.len; i++) {
+        struct tn_statement *statement = &test->statements.items[i];
+        const struct tn_node *value = statement->value;
+        const struct tn_type *type = statement->type;
+        const char *helper =
+            type && type->names.len
+                ? tn_after_prefix(type->names.items[type->names.len - 1], "fixed-by:")
+                : NULL;
+        bool is_new =
+            value->callee ? value->callee->kind == TN_CALLABLE_CLASS : value->kind == TN_NODE_CALL;
+        for (size_t j = 0; is_new && j < i; j++) /* it may wrap one that has a history */
+            is_new = !test->statements.items[j].type ||
+                     !tn_node_uses(value, test->statements.items[j].binds.items[0]) ||
+                     value->callee;
+        if (helper && is_new && statement->kind == TN_STATEMENT_ASSIGN &&
+            !tn_equal(value->children.items[0]->text, helper) && !tn_case_last(test)->example)
+            statement->value = call_of(helper, statement->value);
+    }
+}
+
 void tn_case_polish(struct tn_search *search, struct tn_case *test)
 {
+    fix_random_state(test);
     hoist_arguments(search, test);
     consume_result(test);
     name_variables(search, test);

@@ -6,6 +6,7 @@
 #include "write/check.h"
 
 enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
+enum { TN_LINE_WIDTH = 88 };
 
 struct tn_trial {
     struct tn_case *test;

@@ -1,8 +1,6 @@
 /* Breaks long statements at their brackets, much as Python's formatters do. */
 #include "write/trial.h"
 
-enum { WIDTH = 88 };
-
 static bool is_quote(char c)
 {
     return c == '"' || c == '\'';
@@ -39,7 +37,7 @@ static void put_contents(struct tn_buf *out, const char *start, const char *end,
     char *whole = tn_strndup(start, (size_t)(end - start));
     bool single =
         !commas || tn_find_word(whole, "for") || (tn_find_word(whole, "lambda") && !is_call);
-    if (single || (is_call && 4 * depth + strlen(whole) <= WIDTH)) {
+    if (single || (is_call && 4 * depth + strlen(whole) <= TN_LINE_WIDTH)) {
         put_broken(out, whole, depth);
         start = end;
     }
@@ -47,8 +45,8 @@ static void put_contents(struct tn_buf *out, const char *start, const char *end,
     bool in_lambda = false;
     for (const char *at = start; start < end; at = skip_item(at)) {
         in_lambda = tn_starts_with(at, "lambda") || (in_lambda && *at != ':');
-        if (at < end &&
-            (*at != ',' || in_lambda || (numbers && 4 * depth + (size_t)(at - start) < WIDTH - 14)))
+        if (at < end && (*at != ',' || in_lambda ||
+                         (numbers && 4 * depth + (size_t)(at - start) < TN_LINE_WIDTH - 14)))
             continue;
         char *item = tn_format("%.*s,", (int)(at - start), start);
         put_broken(out, item, depth);
@@ -61,7 +59,8 @@ static void put_broken(struct tn_buf *out, const char *line, size_t depth)
 {
     const char *open = NULL;
     const char *close = NULL;
-    for (const char *at = line; *at && 4 * depth + strlen(line) > WIDTH; at = skip_item(at)) {
+    for (const char *at = line; *at && 4 * depth + strlen(line) > TN_LINE_WIDTH;
+         at = skip_item(at)) {
         const char *end = skip_item(at) - 1;
         bool subscript = *at == '[' && at > line && (tn_is_word_char(at[-1]) || at[-1] == ')');
         if (strchr("([{", *at) && !subscript && end - at > (open ? (close - open) / 2 : 8)) {

@@ -57,7 +57,8 @@ static bool is_one_liner(const struct tn_trial *trial, const struct tn_statement
                  (last->value->kind == TN_NODE_METHOD && !strchr(")]", call[strlen(call) - 1]) &&
                   strchr(call, ' '));
     bool fits = strlen(call) + strlen(trial->checks.items[0].right) <
-                (trial->checks.items[0].tolerance ? 44 : 62);
+                    (trial->checks.items[0].tolerance ? 44 : 62) &&
+                !trial->checks.items[0].form;
     free(call);
     TN_EACH (struct tn_statement, statement, &trial->test->statements)
         fits = fits && statement->kind != TN_STATEMENT_ENTER;
@@ -104,6 +105,13 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
         tn_buf_clear(&line);
         tn_check_put(&line, &check,
                      i < MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL);
+        if (check.form && 4 * depth + line.len > TN_LINE_WIDTH && strstr(line.data, check.right)) {
+            char *expected = tn_format("expected = %s", check.right);
+            tn_put_wrapped(out, expected, depth);
+            free(expected);
+            tn_buf_clear(&line);
+            tn_check_put(&line, &check, "expected");
+        }
         tn_put_wrapped(out, line.data, depth);
         free(call);
     }
@@ -142,6 +150,7 @@ static char *shape_of(const struct tn_trial *trial)
         varies = varies && !strchr(check->right, '(') && !tn_equal(check->specified_by, "property");
         tn_buf_printf(&shape, "\n%s %s %s %s", check->left, check->relation,
                       varies ? "" : check->right, check->tolerance ? check->tolerance : "");
+        tn_buf_puts(&shape, check->form ? check->form : "");
     }
     tn_case_free(blank);
     return tn_buf_detach(&shape);

@@ -209,9 +209,13 @@ cJSON *tn_scope_request(const struct tn_search *search)
     set_texts(request, "spellings", &search->scope->spellings);
     set_texts(request, "globals", &search->source->rebound);
     tn_json_set_copy(request, "state", search->scope->shared);
-    cJSON *views = tn_json_set_object(request, "views");
-    TN_EACH (const struct tn_yaml *, view, &recipes->views)
-        tn_json_set_take(views, (*view)->key, tn_yaml_to_json(*view));
+    static const char *const by_class[] = {"views", "assertions", "fixed"};
+    for (size_t i = 0; i < TN_COUNT(by_class); i++) {
+        cJSON *section = tn_json_set_object(request, by_class[i]);
+        TN_EACH (struct tn_yaml *, root, &recipes->files)
+            TN_YAML_EACH (entry, tn_yaml_get(*root, by_class[i]))
+                tn_json_set_take(section, entry->key, tn_yaml_to_json(entry));
+    }
     free(setup);
     return request;
 }

@@ -37,8 +37,10 @@ void tn_array_value_set_rank(struct tn_array_value *array, int rank, int size)
 
 static double element(const struct tn_array_value *array, int index, bool whole)
 {
-    static const double mixed[] = {0.5, -1.0, 2.0, 1.5, -0.25, 3.0, -2.0, 0.75, 1.0, -1.5, 2.5};
-    static const double unit[] = {0.25, 0.75, 0.5, 0.125, 0.875, 0.375, 0.625};
+    static const double mixed[] = {0.5,  -1.0, 2.0,  1.5, -0.25, 3.0, -2.0,
+                                   0.75, 1.0,  -1.5, 2.5, -0.5,  1.25};
+    static const double unit[] = {0.25, 0.75, 0.5, 0.125, 0.875, 0.375, 0.625,
+                                  0.2,  0.9,  0.4, 0.7,   0.1,   0.6};
     unsigned at = (unsigned)index + 3 * array->salt;
     int width = array->rank ? array->shape[array->rank - 1] : 1;
     switch (array->fill) {
@@ -118,6 +120,9 @@ static void put_field(struct tn_buf *out, const struct tn_array_value *array, st
         for (int axis = 0; axis < array->rank; axis++)
             tn_buf_printf(out, axis ? ", %d" : "%d", array->shape[axis]);
         tn_buf_puts(out, bare ? "" : array->rank == 1 ? ",)" : ")");
+    } else if (tn_span_is(field, "variant")) {
+        if (array->salt)
+            tn_buf_printf(out, ", variant=%u", array->salt);
     } else if (!implied || tn_span_is(field, "name")) {
         const char *form = tn_span_is(field, "name") ? "%" : tn_yaml_str(array->maker, "dtype", "");
         char *filled = tn_replace(form, "%", tn_input_dtypes[array->dtype]);
@@ -131,7 +136,7 @@ void tn_array_value_put(struct tn_buf *out, const struct tn_array_value *array)
     const char *name = template_for(array);
     const char *dtype = tn_input_dtypes[array->dtype];
     const char *implied = tn_yaml_str(array->maker, "implied", "");
-    /* A literal implies any dtype of that list; a random array, the first of them alone. */
+    /* A literal implies any dtype of that list; a larger array, the first of them alone. */
     bool plain = tn_equal(name, "literal") ? tn_find_word(implied, dtype) != NULL
                                            : tn_find_word(implied, dtype) == implied;
     const char *at = tn_yaml_str(array->maker, name, "{values}");

@@ -6,8 +6,9 @@
 #define SECONDARY_WEIGHT 0.25
 
 static const char *const file_keys[] = {
-    "uses",  "imports", "helpers", "setup",      "once",     "state", "arrays",       "kinds",
-    "modes", "actions", "views",   "properties", "inverses", "needs", "through_call", NULL};
+    "uses",     "imports", "helpers",      "setup",      "once",  "state",
+    "arrays",   "kinds",   "modes",        "actions",    "views", "properties",
+    "inverses", "needs",   "through_call", "assertions", "fixed", NULL};
 static const char *const kind_keys[] = {"types", "names", "values", NULL};
 static const char *const array_keys[] = {"types", "names",    "literal", "signed",  "unit", "ones",
                                          "zeros", "integers", "dtype",   "implied", NULL};
@@ -169,6 +170,21 @@ static tn_rc check_table(const struct tn_yaml *root, const char *key, const char
     return TN_OK;
 }
 
+/* A map from a class to a map of those keys, with the first two at least. */
+static tn_rc check_by_class(const struct tn_yaml *root, const char *key, const char *const *keys,
+                            struct tn_err *err)
+{
+    const struct tn_yaml *classes;
+    TN_TRY(section(root, key, TN_YAML_MAP, &classes, err));
+    TN_YAML_EACH (row, classes) {
+        TN_TRY(tn_yaml_check_keys(row, keys, err));
+        for (size_t i = 0; i < 2; i++)
+            if (!tn_yaml_str(row, keys[i], NULL))
+                return tn_yaml_fail(row, err, "\"%s\" is missing", keys[i]);
+    }
+    return TN_OK;
+}
+
 static tn_rc read_oracles(struct tn_value_recipes *recipes, const struct tn_yaml *root,
                           struct tn_err *err)
 {
@@ -179,13 +195,17 @@ static tn_rc read_oracles(struct tn_value_recipes *recipes, const struct tn_yaml
                        (const char *const[]){"name", "check", "given", "returns", NULL}, err));
     TN_TRY(check_table(root, "needs",
                        (const char *const[]){"reason", "words", "uses", "skip_unless", NULL}, err));
+    TN_TRY(check_by_class(root, "fixed", (const char *const[]){"by", "when", NULL}, err));
+    TN_TRY(check_by_class(root, "assertions",
+                          (const char *const[]){"items", "close", "equal", "implied", "typed",
+                                                "also", "otherwise", NULL},
+                          err));
     TN_TRY(section(root, "views", TN_YAML_MAP, &views, err));
     TN_TRY(section(root, "inverses", TN_YAML_MAP, &inverses, err));
     TN_YAML_EACH (view, views) {
         TN_TRY(tn_yaml_expect(view, TN_YAML_LIST, err));
         TN_YAML_EACH (group, view)
             TN_TRY(tn_yaml_expect(group, TN_YAML_LIST, err));
-        TN_PUSH(&recipes->views, view);
     }
     TN_YAML_EACH (pair, inverses) {
         TN_TRY(tn_yaml_expect(pair, TN_YAML_SCALAR, err));
@@ -336,7 +356,6 @@ void tn_value_recipes_release(struct tn_value_recipes *recipes)
     TN_VEC_RELEASE(&recipes->modes);
     TN_VEC_RELEASE(&recipes->all);
     TN_VEC_RELEASE(&recipes->state);
-    TN_VEC_RELEASE(&recipes->views);
     TN_VEC_RELEASE(&recipes->properties);
     TN_VEC_RELEASE(&recipes->inverses);
     TN_VEC_RELEASE(&recipes->needs);

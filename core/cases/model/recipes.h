@@ -43,7 +43,6 @@ struct tn_value_recipes {
     struct tn_strvec setup;
     struct tn_strvec once;
     TN_VEC(const struct tn_yaml *) state;      /* {get, set} */
-    TN_VEC(const struct tn_yaml *) views;      /* keyed by type */
     TN_VEC(const struct tn_yaml *) properties; /* {check, returns} */
     TN_VEC(const struct tn_yaml *) inverses;   /* word: the word for its inverse */
     TN_VEC(const struct tn_yaml *) needs;      /* {reason, words, skip_unless} */

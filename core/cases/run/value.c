@@ -106,10 +106,14 @@ char *tn_value_tolerance_text(const cJSON *value)
     bool default_is_tight = APPROX_ABSOLUTE <= 1e3 * tolerance.relative * smallest;
     bool default_is_enough = tolerance.absolute <= APPROX_ABSOLUTE ||
                              (!has_zero && tolerance.absolute <= tolerance.relative * smallest);
-    tn_buf_printf(&text, "rel=%g", tolerance.relative);
-    if (!default_is_tight || !default_is_enough || (has_zero && isinf(smallest)))
-        tn_buf_printf(&text, ", abs=%.1g", tolerance.absolute);
-    tn_buf_puts(&text, has_nan ? ", nan_ok=True" : "");
+    if (tn_json_get(value, "form")) {
+        tn_buf_printf(&text, "rtol=%g, atol=%.1g", tolerance.relative, tolerance.absolute);
+    } else {
+        tn_buf_printf(&text, "rel=%g", tolerance.relative);
+        if (!default_is_tight || !default_is_enough || (has_zero && isinf(smallest)))
+            tn_buf_printf(&text, ", abs=%.1g", tolerance.absolute);
+        tn_buf_puts(&text, has_nan ? ", nan_ok=True" : "");
+    }
     tn_array_release(&array);
     char *tidy = tn_replace(text.data, "e-0", "e-");
     tn_buf_release(&text);
@@ -120,7 +124,7 @@ bool tn_value_is_literal(const cJSON *value)
 {
     const cJSON *items = tn_json_get(value, "items");
     TN_JSON_EACH (item, items)
-        if (!tn_value_is_literal(item))
+        if (!tn_value_is_literal(item) || tn_json_get(item, "form"))
             return false;
     return items || tn_json_str(value, "text", NULL) || tn_json_get(value, "numbers");
 }
@@ -143,8 +147,8 @@ static bool numbers_agree(const cJSON *a, const cJSON *b)
 {
     struct tn_array first = {0};
     struct tn_array second = {0};
-    bool agree = tn_value_read_numbers(a, &first) && tn_value_read_numbers(b, &second) &&
-                 first.count == second.count &&
+    bool agree = tn_value_read_numbers(a, &first) && tn_value_read_numbers(b, &second) && first.rank == second.rank &&
+                 !memcmp(first.shape, second.shape, sizeof *first.shape * (size_t)first.rank) &&
                  tn_compare_next(&first, &second, 0, tolerance_of(a, &first)) == first.count;
     tn_array_release(&first);
     tn_array_release(&second);
@@ -154,7 +158,8 @@ static bool numbers_agree(const cJSON *a, const cJSON *b)
 bool tn_values_agree(const cJSON *a, const cJSON *b)
 {
     const cJSON *items = tn_json_get(a, "items");
-    if (!tn_value_is_literal(b))
+    if (!tn_value_is_literal(b) ||
+        !tn_equal(tn_json_str(a, "form", ""), tn_json_str(b, "form", "")))
         return false;
     if (tn_json_get(a, "numbers"))
         return numbers_agree(a, b);
@@ -213,19 +218,28 @@ static const char *brackets_of(const cJSON *value)
                                                                : "[]";
 }
 
+static bool put_axis(struct tn_buf *out, const cJSON *value, const struct tn_array *array, int axis,
+                     size_t *next)
+{
+    if (axis == array->rank)
+        return put_element(out, array, (*next)++, precision_of(value)->digits);
+    const char *brackets = brackets_of(value);
+    bool exact = true;
+    tn_buf_putc(out, brackets[0]);
+    for (size_t i = 0; i < array->shape[axis]; i++) {
+        tn_buf_puts(out, i ? ", " : "");
+        exact &= put_axis(out, value, array, axis + 1, next);
+    }
+    tn_buf_printf(out, "%s%c", array->count == 1 && *brackets == '(' ? "," : "", brackets[1]);
+    return exact;
+}
+
 static void put_numbers(struct tn_buf *out, const cJSON *value, bool nested)
 {
     struct tn_array array = {0};
     struct tn_buf text = {0};
-    const char *brackets = brackets_of(value);
-    bool exact = tn_value_read_numbers(value, &array);
-    tn_buf_add(&text, brackets, array.rank > 0);
-    for (size_t i = 0; i < array.count; i++) {
-        tn_buf_puts(&text, i ? ", " : "");
-        exact &= put_element(&text, &array, i, precision_of(value)->digits);
-    }
-    tn_buf_puts(&text, array.rank > 0 && array.count == 1 && *brackets == '(' ? "," : "");
-    tn_buf_add(&text, brackets + 1, array.rank > 0);
+    size_t next = 0;
+    bool exact = tn_value_read_numbers(value, &array) && put_axis(&text, value, &array, 0, &next);
     char *tolerance = nested && !exact ? tn_value_tolerance_text(value) : NULL;
     if (tolerance)
         tn_buf_printf(out, "pytest.approx(%s, %s)", tn_buf_str(&text), tolerance);

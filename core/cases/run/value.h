@@ -7,6 +7,8 @@
  *     packed      for a comparison, a long run of them: doubles, in hex; or
  *     items       the values of a list or a tuple, or with `keys`, their literals, of a dict
  *     parts       {"an expression in $self": value}: attributes, a recipe's views, or a summary
+ *     form        of an array with `text` or `numbers`: its library's assertion, in $self,
+ *                 $expected and $tolerance; `also` has the parts that this leaves unchecked
  *     unordered   the same, for the views that a change of order leaves alone
  *     scale       of a sum: the size of its terms, against which its rounding counts
  *     viewed      the parts say what it is, so its type needs no check
@@ -35,7 +37,8 @@ void tn_value_put(struct tn_buf *out, const cJSON *value, bool nested);
 /* Likewise, one of the numbers that were read from it. */
 void tn_value_put_element(struct tn_buf *out, const cJSON *value, const struct tn_array *numbers,
                           size_t index);
-/* For a value with `numbers`: the keyword arguments of pytest.approx. The caller frees. */
+/* For a value with `numbers`: the keyword arguments of its form, or of pytest.approx. The caller
+ * frees. */
 char *tn_value_tolerance_text(const cJSON *value);
 
 #endif

@@ -12,9 +12,9 @@ arrays:
     types: [Array, ArrayLike, array, array_like, ndarray, Tracer]
     names: "[abxyz]|x[0-9]|arr|array|operand|inputs?|logits|data|values|weights?|params"
     literal: jnp.array({values}{dtype})
-    signed: jnp.array(np.random.randn({sizes}){dtype})
-    unit: jnp.array(np.random.rand({sizes}){dtype})
-    integers: jnp.array(np.random.randint(0, 2, {shape}){dtype})
+    signed: jnp.array(sample_array({shape}{variant}){dtype})
+    unit: jnp.array(sample_array({shape}, 0, 1{variant}){dtype})
+    integers: jnp.array(sample_array({shape}{variant}) > 0, dtype="{name}")
     ones: jnp.ones({shape}{dtype})
     zeros: jnp.zeros({shape}{dtype})
     dtype: ', dtype="%"'
@@ -35,10 +35,19 @@ kinds:
 modes:
   - "with jax.disable_jit(): pass"
 
+assertions:
+  ArrayImpl:
+    items: $self.tolist() if $self.ndim and $self.dtype.name != "bfloat16" else None
+    close: np.testing.assert_allclose($self, $expected, $tolerance)
+    equal: np.testing.assert_array_equal($self, $expected)
+    implied: bool
+    typed: [$self.dtype.name]
+    otherwise: [$self.shape, $self.dtype.name]
+
 views:
   ArrayImpl:
     - [$self.shape]
-    - [str($self.dtype)]
+    - [$self.dtype.name]
     - [$self.ravel().tolist()]
 
 properties:

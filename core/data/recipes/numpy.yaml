@@ -1,6 +1,13 @@
 imports:
   np: import numpy as np
 
+helpers:
+  sample_array: |
+    def sample_array(shape, low=-2, high=2, variant=0, dtype="float64"):
+        """Make distinct values that look random, and need no generator."""
+        steps = np.arange(math.prod(shape)) + 1.0 + 100 * variant
+        return (low + (high - low) * (steps**2 * 0.6180339 % 1)).reshape(shape).astype(dtype)
+
 setup:
   - np.random.seed(0)
 
@@ -13,9 +20,9 @@ arrays:
     types: [ndarray, array, Array, array_like, ArrayLike, NDArray, arrays, matrix]
     names: "[abxyuvw]|arr|ary|array|.*_array|data|values|matrix|mat|m|points|samples?|weights?|image|img|signal|input"
     literal: np.array({values}{dtype})
-    signed: np.random.randn({sizes}).astype("{name}")
-    unit: np.random.rand({sizes}).astype("{name}")
-    integers: np.random.randint(0, 2, {shape}{dtype})
+    signed: sample_array({shape}{variant}{dtype})
+    unit: sample_array({shape}, 0, 1{variant}{dtype})
+    integers: (sample_array({shape}{variant}) > 0).astype("{name}")
     ones: np.ones({shape}{dtype})
     zeros: np.zeros({shape}{dtype})
     dtype: ', dtype="%"'
@@ -52,10 +59,19 @@ kinds:
     names: "rng|random_state|generator"
     values: [np.random.default_rng(0), np.random.RandomState(0), "0"]
 
+assertions:
+  ndarray:
+    items: $self.tolist() if $self.ndim else None
+    close: np.testing.assert_allclose($self, $expected, $tolerance)
+    equal: np.testing.assert_array_equal($self, $expected)
+    implied: float64 bool
+    typed: [$self.dtype.name]
+    otherwise: [$self.shape, $self.dtype.name]
+
 views:
   ndarray:
     - [$self.shape]
-    - [str($self.dtype)]
+    - [$self.dtype.name]
     - [$self.ravel().tolist()]
   generic: [[$self.item()]]
 

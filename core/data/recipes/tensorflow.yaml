@@ -57,9 +57,9 @@ arrays:
     types: [Tensor, tensor, tensors, Tensors, EagerTensor, TensorLike]
     names: "[abxyzt]|inputs?|.*tensors?|input_.*|values?|data|features|logits|predictions|weights?|params|images?|filters?|.*grads?|matrix|rhs|signals?|elems|updates|mean|variance"
     literal: tf.constant({values}{dtype})
-    signed: tf.constant(np.random.randn({sizes}), {name})
-    unit: tf.constant(np.random.rand({sizes}), {name})
-    integers: tf.constant(np.random.randint(0, 2, {shape}), {name})
+    signed: tf.constant(sample_array({shape}{variant}), tf.{name})
+    unit: tf.constant(sample_array({shape}, 0, 1{variant}), tf.{name})
+    integers: tf.cast(sample_array({shape}{variant}) > 0, tf.{name})
     ones: tf.ones({shape}{dtype})
     zeros: tf.zeros({shape}{dtype})
     dtype: ", dtype=tf.%"
@@ -134,8 +134,8 @@ kinds:
   image:
     names: "images?|img[0-9]?"
     values:
-      - tf.constant(np.random.rand(4, 4, 3), tf.float32)
-      - tf.constant(np.random.rand(1, 4, 4, 3), tf.float32)
+      - tf.constant(sample_array((4, 4, 3), 0, 1), tf.float32)
+      - tf.constant(sample_array((1, 4, 4, 3), 0, 1), tf.float32)
       - tf.ones([4, 4, 1], tf.uint8)
   boxes:
     names: "boxes|bounding_boxes"
@@ -229,6 +229,14 @@ actions:
     - gradient_of($self, $array)
   Function: [$self($array), $self(), $self.get_concrete_function($array)]
   DatasetV2: ["list($self.take(3).as_numpy_iterator())"]
+
+assertions:
+  EagerTensor:
+    items: $self.numpy().tolist() if $self.ndim and $self.dtype.name != "bfloat16" else None
+    close: np.testing.assert_allclose($self, $expected, $tolerance)
+    equal: np.testing.assert_array_equal($self, $expected)
+    typed: [$self.dtype]
+    otherwise: [$self.shape.as_list(), $self.dtype]
 
 views:
   EagerTensor:

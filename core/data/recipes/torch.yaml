@@ -5,6 +5,18 @@ imports:
   np: import numpy as np
 
 helpers:
+  sample_tensor: |
+    def sample_tensor(shape, low=-2, high=2, variant=0, dtype=torch.float32):
+        """Make distinct values that look random, and need no generator."""
+        steps = torch.arange(math.prod(shape), dtype=torch.float64) + 1 + 100 * variant
+        return (low + (high - low) * (steps**2 * 0.6180339 % 1)).reshape(shape).to(dtype)
+  with_fixed_weights: |
+    def with_fixed_weights(module):
+        """Replace the module's random weights with known ones."""
+        with torch.no_grad():
+            for i, parameter in enumerate(module.parameters()):
+                parameter.copy_(sample_tensor(parameter.shape, -1, 1, variant=5 + i))
+        return module
   with_grad: |
     def with_grad(tensor):
         """Make a parameter that has been through a backward pass."""
@@ -18,11 +30,11 @@ helpers:
             if isinstance(layer, nn.Embedding):
                 return torch.tensor([[0, 1]])
             if hasattr(layer, "in_channels"):
-                return torch.randn(2, layer.in_channels, *[4] * len(layer.kernel_size))
+                return sample_tensor((2, layer.in_channels, *[4] * len(layer.kernel_size)))
             for name in ("in_features", "input_size", "num_features"):
                 if hasattr(layer, name):
-                    return torch.randn(2, getattr(layer, name))
-        return torch.randn(2, 2)
+                    return sample_tensor((2, getattr(layer, name)))
+        return sample_tensor((2, 2))
   without: |
     def without(mapping, ending):
         return {key: value for key, value in mapping.items() if not key.endswith(ending)}
@@ -58,9 +70,9 @@ arrays:
     types: [Tensor, tensor, tensors, Tensors, FloatTensor, _TensorOrTensors, Variable]
     names: "[abxyqkvt]|input|inputs?[0-9]?|.*tensors?|self|other|target|weight|bias|data|src|tgt|query|key|value|memory|hx|output|.*grad.*|mat|vec|anchor|positive|negative|var|logits|.*probs|sequences?"
     literal: torch.tensor({values}{dtype})
-    signed: torch.randn({sizes}{dtype})
-    unit: torch.rand({sizes}{dtype})
-    integers: torch.randint(0, 2, {shape}{dtype})
+    signed: sample_tensor({shape}{variant}{dtype})
+    unit: sample_tensor({shape}, 0, 1{variant}{dtype})
+    integers: (sample_tensor({shape}{variant}) > 0).to(torch.{name})
     ones: torch.ones({sizes}{dtype})
     zeros: torch.zeros({sizes}{dtype})
     dtype: ", dtype=torch.%"
@@ -76,11 +88,11 @@ kinds:
       - torch.quantize_per_tensor($array, 0.1, 8, torch.quint8)
       - torch.quantize_per_tensor($array, 0.1, 0, torch.qint8)
       - $array.requires_grad_() * 2
-      - torch.randn(2, 2, dtype=torch.complex128, requires_grad=True)
+      - torch.tensor([[1 + 2j, -0.5j], [3, 0.25 - 1j]], dtype=torch.complex128, requires_grad=True)
       - $array.to("meta")
       - torch.eye($size).to_sparse_csr()
-      - torch.quantize_per_channel(torch.rand(2, 2), torch.tensor([0.1, 0.2]), torch.tensor([0, 0]), 0, torch.qint8)
-      - torch.nested.nested_tensor([torch.rand(2, $size), torch.rand(1, 2)])
+      - torch.quantize_per_channel(sample_tensor((2, 2)), torch.tensor([0.1, 0.2]), torch.tensor([0, 0]), 0, torch.qint8)
+      - torch.nested.nested_tensor([sample_tensor((2, $size)), sample_tensor((1, 2))])
       - $array.cuda()
   parameter:
     types: [Parameter]
@@ -165,8 +177,8 @@ kinds:
   packed:
     types: [PackedSequence]
     values:
-      - nn.utils.rnn.pack_sequence([torch.rand(2, 2), torch.rand(1, 2)])
-      - nn.utils.rnn.pack_sequence([torch.rand(1, 2), torch.rand(2, 2)], enforce_sorted=False)
+      - nn.utils.rnn.pack_sequence([sample_tensor((2, 2)), sample_tensor((1, 2), variant=1)])
+      - nn.utils.rnn.pack_sequence([sample_tensor((1, 2), variant=1), sample_tensor((2, 2))], enforce_sorted=False)
   distribution:
     types: [Distribution]
     values: ["torch.distributions.Normal(0.0, 1.0)", "torch.distributions.Categorical(torch.tensor([0.25, 0.75]))"]
@@ -222,6 +234,20 @@ actions:
     - $self.step()
     - $self.load_state_dict($self.state_dict())
 
+fixed:
+  Module:
+    by: with_fixed_weights
+    when: "{(type(p), p.is_meta) for p in $self.parameters()} == {(nn.Parameter, False)}"
+
+assertions:
+  Tensor:
+    items: $self.tolist() if $self.is_cpu and type($self) in (torch.Tensor, nn.Parameter) else None
+    close: torch.testing.assert_close($self, torch.tensor($expected$dtype), $tolerance$nan)
+    equal: torch.testing.assert_close($self, torch.tensor($expected$dtype))
+    implied: float32 int64 bool
+    also: [$self.grad]
+    otherwise: [tuple($self.shape), $self.dtype]
+
 views:
   Tensor:
     - [tuple($self.shape)]
@@ -231,7 +257,7 @@ views:
   Size: [[tuple($self)]]
   Module:
     - [sorted($self.state_dict())]
-    - [$self.weight.flatten().tolist()]
+    - [$self.weight]
 
 properties:
   - name: gradient

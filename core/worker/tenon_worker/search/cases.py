@@ -8,6 +8,7 @@ import functools
 import io
 import logging
 import os
+import re
 import shutil
 import signal
 import sys
@@ -26,6 +27,7 @@ from .watcher import Watcher
 CASE = "<case>"
 MANY_MODULES = 50  # a count, since the clock must not change the suite
 RAISE = dis.opmap["RAISE_VARARGS"]
+SEED = re.compile(r"(?:(?<=seed\()|(?<=_rng\()|(?<=Random\()|(?<=RandomState\())0(?=\))")
 TRAITS = {
     "__call__": "+callable", "__next__": "+iterator", "__enter__": "+context",
     "__await__": "+awaitable", "__aiter__": "+stream", "__aenter__": "+async_context",
@@ -67,6 +69,10 @@ def _type_of(value: Any) -> str:
         _type_names[kind] = " ".join(names)
     if kind is types.GeneratorType and _returns_a_value(value.gi_code):
         return "generator +returns"  # as a mere iterator, it would lose its value
+    if fixed := scope.recipe_for("fixed", value):
+        with contextlib.suppress(Exception), probes.uncounted():
+            if scope.view(fixed["when"], value):
+                return f"{_type_names[kind]} fixed-by:{fixed['by']}"
     if kind in (list, tuple) and value:
         return f"{_type_names[kind]} of:{type(value[0]).__name__}"
     return _type_names[kind]
@@ -134,10 +140,11 @@ class _Formatting(logging.Handler):
         record.getMessage()
 
 
-def _setup(case: Message) -> str:
-    """A test fixes its seeds. A docstring's example does not, so what chance decides must show."""
-    seed = case.get("variation", 0) if "example" in case else 0
-    return str(scope.settings["setup"]).replace("seed(0)", f"seed({seed})")
+def _reseeded(text: str, case: Message) -> str:
+    """Each repetition of a test has other seeds, so that no random draw is taken for steady. A docstring's
+    example may promise what its own seed gives."""
+    own = "example" in case and text is case["text"]
+    return text if own or not case.get("reseed") else SEED.sub(str(case.get("variation", 0)), text)
 
 
 def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
@@ -145,7 +152,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     watching = Behaviour if "compare" in case else Watcher if case.get("careful") else None
     watcher = watching(case, names, output.text) if watching else None
     probes.switch(on="compare" not in case)
-    code = scope.compiled(case["text"], filename=CASE)
+    code = scope.compiled(_reseeded(case["text"], case), filename=CASE)
     sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
     grade.begin(case)
@@ -153,7 +160,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     sys.stdout, sys.stderr = output, _Output()
     try:
         if watcher:
-            exec(scope.compiled(_setup(case)), scope.values)
+            exec(scope.compiled(_reseeded(scope.settings["setup"], case)), scope.values)
             warnings.simplefilter("always")
             warnings.showwarning = watcher.warn  # type: ignore[assignment]
             watcher.start()

@@ -1,7 +1,8 @@
 """Tells the values that the disk and the installation decide.
 
 Running a case again cannot show these, since every run is on this machine: the size and order of a
-folder, where programs lie, and the names that the worker gives to the code of a case.
+folder, where programs lie, uninitialised memory, and the names that the worker gives to the code
+of a case.
 """
 
 from __future__ import annotations
@@ -22,6 +23,7 @@ class Disk:
 
     def __init__(self, case_text: str, working_folder: str) -> None:
         self._case_text = case_text
+        self.decides_floats = bool(re.search(r"\b(empty|empty_like|new_empty)\(", case_text))
         found = list(os.walk(working_folder))
         self._entries = {name for _, folders, files in found for name in folders + files}
         names_working_folder = re.search(r"""["']\./?["']""", case_text)

@@ -104,8 +104,13 @@ def _attributes(value: Any) -> list[str]:
     return [n for n in dict.fromkeys(names) if isinstance(n, str) and re.match(r"[a-zA-Z]\w*$", n)]
 
 
-def _view(view: str, value: Any) -> Any:
-    return scope.evaluate(view.replace("$self", "viewed"), {"viewed": value})
+def _flattened(items: Any) -> tuple[list[Any], list[int]]:
+    """The elements of nested lists of equal lengths, and their shape."""
+    flat, shape = [items], []
+    while flat and type(flat[0]) is list:
+        shape.append(len(flat[0]))
+        flat = [item for row in flat for item in row]
+    return flat, shape
 
 
 def _kind(value: Any) -> Message:
@@ -125,14 +130,19 @@ class Observer:
         self.disk, self.unordered = disk, unordered
 
     def describe(self, value: Any, depth: int = 0, dtype: str = "") -> Message:
-        if depth < 3 and (viewed := self.viewed(value, depth)):
-            return viewed
         found = _kind(value)
         kind = type(value)
         if isinstance(value, (float, complex)):
-            return {**found, **numbers([value], [], dtype)}
-        if kind in SEQUENCES and 0 < len(value) <= MAX_NUMBERS and _all((float, complex), value):
-            return {**found, **numbers(list(value), [len(value)], dtype)}
+            return found if self.disk.decides_floats else {**found, **numbers([value], [], dtype)}
+        if array := self.array(value):
+            return {**found, **array}
+        if (depth < 3 or scope.recipe_for("assertions", value)) and (viewed := self.viewed(value)):
+            return {**found, **viewed} if not callable(value) else self.module(value, viewed, depth)
+        if kind in SEQUENCES and value and _all((float, complex), value):
+            if self.disk.decides_floats:
+                return {}
+            if len(value) <= MAX_NUMBERS:
+                return {**found, **numbers(list(value), [len(value)], dtype)}
         try:
             text = literal(value)
         except (NotLiteral, ValueError, RecursionError):
@@ -154,13 +164,42 @@ class Observer:
         found = {}
         for view in views:
             with contextlib.suppress(Exception):
-                found[view] = Observer(self.disk, False).describe(_view(view, value), depth, dtype)
+                found[view] = Observer(self.disk, False).describe(
+                    scope.view(view, value), depth, dtype
+                )
         return found
 
-    def viewed(self, value: Any, depth: int) -> Message | None:
+    def array(self, value: Any) -> Message | None:
+        """One that is short enough to write out, with its library's own assertion."""
+        recipe = scope.recipe_for("assertions", value)
+        try:
+            if not recipe or not 0 < math.prod(value.shape) <= MAX_NUMBERS:
+                return None
+            items, dtype = scope.view(recipe["items"], value), str(value.dtype)
+        except Exception:
+            return None
+        flat, shape = _flattened(items)
+        implied = any(word in recipe.get("implied", "").split() for word in dtype.split("."))
+        if _all((int,), flat) and "equal" in recipe:
+            found, form = {"text": repr(items)}, recipe["equal"]
+        elif _all((float, complex), flat) and not self.disk.decides_floats:
+            found, form = numbers(flat, shape, "".join(DTYPE.findall(dtype)[:1])), recipe["close"]
+        else:
+            return None
+        form = form.replace("$dtype", "" if implied else f", dtype={dtype}")
+        form = form.replace("$nan", ", equal_nan=True" * any(map(cmath.isnan, flat)))
+        inner = self.parts(recipe.get("also", []), value, 3, "")
+        also = {view: part for view, part in inner.items() if "form" in part}
+        also.update(self.parts([] if implied else recipe.get("typed", []), value, 3, ""))
+        parts = self.parts(recipe.get("otherwise", []), value, 3, "")
+        return {**found, "form": form, "also": also, "parts": parts, "viewed": True}
+
+    def module(self, value: Any, viewed: Message, depth: int) -> Message:
+        return {**_kind(value), "parts": {**viewed["parts"], **self.attributes(value, depth)}}
+
+    def viewed(self, value: Any) -> Message | None:
         """A recipe's views of a type. Of those in one group, the first that works counts."""
-        views = scope.settings["views"]
-        groups = next((views[b.__name__] for b in type(value).__mro__ if b.__name__ in views), None)
+        groups = scope.recipe_for("views", value)
         if groups is None:
             return None
         dtype = ""
@@ -173,9 +212,7 @@ class Observer:
                 if found.get("parts") or found.keys() & {"text", "numbers", "items"}:
                     parts[view] = found
                     break
-        if callable(value):
-            return {**_kind(value), "parts": {**parts, **self.attributes(value, depth)}}
-        return {**_kind(value), "parts": parts, "viewed": True}
+        return {"parts": parts, "viewed": True}
 
     def container(self, value: Any, depth: int, dtype: str) -> Message:
         if depth > 3:

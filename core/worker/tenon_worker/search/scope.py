@@ -60,3 +60,13 @@ def compiled(source: str, mode: str = "exec", filename: str = "<recipe>") -> typ
 def evaluate(source: str, names: dict[str, Any] | None = None) -> Any:
     code = compiled(source, "eval")
     return eval(code, {**values, **(names or {})})
+
+
+def recipe_for(section: str, value: Any) -> Any:
+    """What a section of the recipes says of the value's class or its nearest base; or None."""
+    entries = settings[section]
+    return next((entries[b.__name__] for b in type(value).__mro__ if b.__name__ in entries), None)
+
+
+def view(expression: str, value: Any) -> Any:
+    return evaluate(expression.replace("$self", "viewed"), {"viewed": value})
