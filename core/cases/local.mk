@@ -29,4 +29,6 @@ libcore_a_SOURCES += core/cases/run/case_pool.c core/cases/run/case_pool.h
 libcore_a_SOURCES += core/cases/run/entry.c core/cases/run/entry.h
 libcore_a_SOURCES += core/cases/run/state.h
 libcore_a_SOURCES += core/cases/shrink/shrink.c core/cases/shrink/shrink.h
-libcore_a_SOURCES += core/cases/shrink/steps.c
+libcore_a_SOURCES += core/cases/shrink/steps.c \
+	core/cases/shrink/steps.h \
+	core/cases/shrink/telling.c

@@ -249,6 +249,17 @@ static bool is_private(const struct tn_facts *facts, const struct tn_callable *c
     return true;
 }
 
+/* A module may hold tests of its own. A `test_statistic(x, y)` is none. */
+static bool is_test(const struct tn_callable *callable)
+{
+    if (callable->owner)
+        return is_test(callable->owner);
+    return callable->kind == TN_CALLABLE_CLASS
+               ? tn_strvec_has(&callable->bases, "TestCase")
+               : (tn_starts_with(callable->name, "test_") || tn_equal(callable->name, "test")) &&
+                     !callable->parameters.len;
+}
+
 static bool in_focus(const struct tn_callable *callable, const char *focus)
 {
     const char *rest = focus ? tn_after_prefix(callable->name, focus) : "";
@@ -312,7 +323,7 @@ struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus)
     }
     TN_EACH (struct tn_callable *, callable, &facts->callables) {
         (*callable)->is_private = is_private(facts, *callable);
-        (*callable)->in_scope = in_focus(*callable, focus);
+        (*callable)->in_scope = in_focus(*callable, focus) && (focus || !is_test(*callable));
     }
     tn_json_strings(tn_json_get(reply, "libraries"), &facts->libraries);
     read_excerpts(reply, "unusable", &facts->unusable);

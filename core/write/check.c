@@ -41,8 +41,7 @@ bool tn_checks_have(const struct tn_checks *checks, const struct tn_check *check
 {
     TN_EACH (const struct tn_check, each, checks)
         if (tn_equal(each->left, check->left) && tn_equal(each->relation, check->relation) &&
-            tn_equal(each->right, check->right) &&
-            tn_equal(each->form, check->form))
+            tn_equal(each->right, check->right) && tn_equal(each->form, check->form))
             return true;
     return false;
 }

@@ -95,7 +95,7 @@ static void read_repetition(struct tn_trial *trial, const struct tn_repetition *
     }
     if (same) {
         tn_trial_settle_checks(trial, &runs);
-        if (!trial->suspicion && !trial->error)
+        if (!trial->suspicion && !trial->error && !(trial->docstring && trial->checks.len))
             tn_trial_record(trial, &runs);
     } else {
         tn_trial_drop(trial);

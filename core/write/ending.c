@@ -5,31 +5,52 @@
 
 #include <ctype.h>
 
-enum { MAX_MATCH = 60, LEAST_MATCH = 6 };
+enum { MATCHED_WORDS = 3, LEAST_MATCH = 5 };
 
-/* A telling piece of a message that needs no escapes as a pattern, and has no long numbers in it,
- * which may be addresses or counters. NULL if there is none. */
-static char *pattern_for(const char *message)
+static bool is_plain_word(const char *word)
 {
-    struct tn_span best = {0};
-    for (const char *at = message; *at && *at != '\n' && best.len < 20;) {
-        size_t len = 0;
-        while (at[len] &&
-               (isalpha((unsigned char)at[len]) || strchr(" _,'`:=-<>!/", at[len]) ||
-                (isdigit((unsigned char)at[len]) && !isdigit((unsigned char)at[len + 1]) &&
-                 len > 0 && !strchr("_0", at[len - 1]) && at[len + 1] != 'x')))
-            len++;
-        struct tn_span run = {at, TN_MIN(len, MAX_MATCH)};
-        while (len > MAX_MATCH && run.len > LEAST_MATCH && run.data[run.len] != ' ')
-            run.len--;
-        while (run.len && !isalnum((unsigned char)run.data[run.len - 1]))
-            run.len--;
-        while (run.len && !isalpha((unsigned char)run.data[0]))
-            run = (struct tn_span){run.data + 1, run.len - 1};
-        best = run.len > best.len && !memchr(run.data, '/', run.len) ? run : best;
-        at += len ? len : 1;
+    while (isalpha((unsigned char)*word) || *word == '_')
+        word++;
+    return !*word;
+}
+
+/* A few words of a message, so that rewording the rest breaks nothing. They need no escapes as a
+ * pattern, and begin at a parameter's name if there is one. NULL if there are none. */
+static char *pattern_for(const char *message, const struct tn_callable *subject)
+{
+    char *line = tn_strndup(message, strcspn(message, "\n"));
+    struct tn_strvec words = {0};
+    struct tn_buf best = {0};
+    size_t most = 0;
+    tn_strvec_split(&words, line, " ");
+    TN_EACH (char *, word, &words) {
+        size_t len = strlen(*word);
+        if (len > 1 && word == &words.items[words.len - 1] && strchr(".!", (*word)[len - 1]))
+            (*word)[len - 1] = '\0';
     }
-    return best.len >= LEAST_MATCH ? tn_strndup(best.data, best.len) : NULL;
+    for (size_t first = 0; first < words.len; first++) {
+        struct tn_buf run = {0};
+        size_t worth = 0;
+        for (size_t i = first;
+             i < TN_MIN(words.len, first + MATCHED_WORDS) && is_plain_word(words.items[i]) &&
+             (i - first + 1 < words.len || words.len == 1);
+             i++) {
+            const char *word = words.items[i];
+            tn_buf_printf(&run, "%s%s", i > first ? " " : "", word);
+            bool filler =
+                tn_has_any_word(word, "a an the is be to of in but got and or for as must should");
+            worth += filler ? 0 : strlen(word) + 6 * (tn_callable_parameter(subject, word) != NULL);
+            if (worth > most && run.len >= LEAST_MATCH && strstr(message, run.data) && !filler) {
+                most = worth;
+                tn_buf_clear(&best);
+                tn_buf_puts(&best, run.data);
+            }
+        }
+        tn_buf_release(&run);
+    }
+    tn_strvec_release(&words);
+    free(line);
+    return most ? tn_buf_detach(&best) : NULL;
 }
 
 static bool read_error(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run)
@@ -37,7 +58,7 @@ static bool read_error(struct tn_search *search, struct tn_trial *trial, const s
     trial->raises =
         tn_strdup(tn_scope_import(search, tn_json_str(run->error, "module", ""), trial->error));
     trial->raised_at = (int)tn_json_int(run->error, "raised_at", 0);
-    trial->match = pattern_for(tn_json_str(run->error, "message", ""));
+    trial->match = pattern_for(tn_json_str(run->error, "message", ""), trial->subject);
     if (!trial->specified_by && run->tier % TN_TIER_PRIVATE == TN_TIER_RAISES)
         trial->specified_by = "raise";
     return trial->raises != NULL;
@@ -70,6 +91,6 @@ bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
         return read_error(search, trial, run);
     const cJSON *warned = tn_json_get(run->record, "warned");
     trial->warns = tn_strdup(tn_json_str(warned, "category", NULL));
-    trial->warning = pattern_for(tn_json_str(warned, "message", ""));
+    trial->warning = pattern_for(tn_json_str(warned, "message", ""), trial->subject);
     return true;
 }

@@ -8,7 +8,9 @@ libcore_a_SOURCES += core/write/exact.c
 libcore_a_SOURCES += core/write/example.c
 libcore_a_SOURCES += core/write/header.c
 libcore_a_SOURCES += core/write/kill.c
-libcore_a_SOURCES += core/write/naming.c
+libcore_a_SOURCES += core/write/naming.c \
+	core/write/naming.h \
+	core/write/topic.c
 libcore_a_SOURCES += core/write/oracles.c
 libcore_a_SOURCES += core/write/outcome.c
 libcore_a_SOURCES += core/write/record.c

@@ -1,21 +1,22 @@
-/* Names a test for what it is about: the condition that it meets, or the arguments that it gives.
- */
-#include "write/trial.h"
+#include "write/naming.h"
 
 #include <ctype.h>
+#include <math.h>
 
-enum { MAX_TOPIC = 44 };
+enum { MAX_NAME = 60, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
-/* Appends "max_norm" for "maxNorm", with one underscore between words. */
-static void put_words(struct tn_buf *out, const char *text, size_t len)
+#define JOINTS                                                                                  \
+    "is not and or in of to the a an be when with for from by as that which into on at if its " \
+    "given using this than between over"
+
+void tn_put_words(struct tn_buf *out, const char *text)
 {
     bool gap = true;
-    for (size_t i = 0; i < len; i++) {
+    for (size_t i = 0; text[i]; i++) {
         unsigned char c = (unsigned char)text[i];
         bool hump = i > 0 && isupper(c) &&
                     (islower((unsigned char)text[i - 1]) ||
-                     (isupper((unsigned char)text[i - 1]) && i + 1 < len &&
-                      islower((unsigned char)text[i + 1])));
+                     (isupper((unsigned char)text[i - 1]) && islower((unsigned char)text[i + 1])));
         if (c >= 0x80 || !isalnum(c)) {
             gap = true;
             continue;
@@ -27,199 +28,203 @@ static void put_words(struct tn_buf *out, const char *text, size_t len)
     }
 }
 
-static void put_text(struct tn_buf *out, const char *text)
+bool tn_put_number(struct tn_buf *out, double number)
 {
-    put_words(out, text, strlen(text));
+    static const char *const names[] = {"zero",  "one",   "two",  "three", "four",   "five",  "six",
+                                        "seven", "eight", "nine", "ten",   "eleven", "twelve"};
+    double size = fabs(number);
+    if (size != floor(size) || size > 12)
+        return false;
+    tn_put_words(out, number < 0 ? "minus" : "");
+    tn_put_words(out, names[(size_t)size]);
+    return true;
 }
 
-static char *clipped(struct tn_buf *words)
+static bool ends_in_number(const char *name)
 {
-    while (words->len > MAX_TOPIC && strchr(words->data, '_'))
-        tn_buf_truncate(words, (size_t)(strrchr(words->data, '_') - words->data));
-    for (const char *last; words->len && (last = strrchr(words->data, '_')) &&
-                           tn_has_any_word(last + 1, "is not and or in of to the a be when with");)
-        tn_buf_truncate(words, (size_t)(last - words->data));
-    return tn_buf_detach(words);
+    const char *last = strrchr(name, '_') ? strrchr(name, '_') + 1 : name;
+    return *last && !last[strspn(last, "0123456789")];
 }
 
-/* Each row: a piece of code, its words, and the words for its opposite. */
-static const char *const relations[][3] = {
-    {" is not ", "is not", "is"}, {" is ", "is", "is not"},      {" not in ", "not in", "in"},
-    {" in ", "in", "not in"},     {" == ", "is", "is not"},      {" != ", "is not", "is"},
-    {" <= ", "at most", "above"}, {" >= ", "at least", "below"}, {" < ", "below", "at least"},
-    {" > ", "above", "at most"},
-};
-
-static void put_operand(struct tn_buf *out, const char *text, size_t len)
+/* Takes the name if it is free and short enough; else frees it. */
+static char *offer_take(char *name, size_t room, const struct tn_strvec *taken)
 {
-    size_t before = out->len;
-    for (const char *at = text, *end = text + len; at < end;) {
-        struct tn_span word;
-        if (!tn_next_word(&at, &word) || word.data >= end)
-            break;
-        /* Of a dotted name, the qualifiers add little. */
-        bool qualifier =
-            *at == '.' && (tn_span_is(word, "self") || at[1 + strcspn(at + 1, ".( ,)")] == '.');
-        if (word.data > text && word.data[-1] == '-' && isdigit((unsigned char)word.data[0]))
-            put_text(out, "minus");
-        if (!qualifier)
-            put_words(out, word.data, word.len);
-    }
-    if (out->len == before) /* nothing but punctuation */
-        put_text(out, len == 2 ? "empty" : "text");
+    if (*name && strlen(name) <= room && !ends_in_number(name) && !tn_strvec_has(taken, name))
+        return name;
+    free(name);
+    return NULL;
 }
 
-static void put_condition(struct tn_buf *out, const char *condition, bool holds)
+static char *joined(const char *stem, const char *topic, const char *more)
 {
-    const char *inner = tn_after_prefix(condition, "not ");
-    if (inner) {
-        put_condition(out, inner + (*inner == '('), !holds);
-        return;
-    }
-    char *first = tn_strdup(condition);
-    for (const char *const *joint = (const char *const[]){" and ", " or ", NULL}; *joint; joint++)
-        if (strstr(first, *joint))
-            *strstr(first, *joint) = '\0';
-    const char *checked = tn_after_prefix(first + strspn(first, "("), "isinstance(");
-    size_t row = 0;
-    while (row < TN_COUNT(relations) && !strstr(first, relations[row][0]))
-        row++;
-    if (checked && strchr(checked, ',')) {
-        const char *type = strchr(checked, ',') + 1;
-        const char *end = type + strcspn(type, ",)");
-        const char *dot = memrchr(type, '.', (size_t)(end - type));
-        put_operand(out, checked, (size_t)(type - checked));
-        put_text(out, holds ? "is" : "is not");
-        put_text(out, *tn_skip_space(type) == '(' ? "like" : ""); /* the first of several */
-        put_words(out, dot ? dot : type, (size_t)(end - (dot ? dot : type)));
-    } else if (row < TN_COUNT(relations)) {
-        const char *at = strstr(first, relations[row][0]);
-        const char *right = at + strlen(relations[row][0]);
-        put_operand(out, first, (size_t)(at - first));
-        put_text(out, relations[row][holds ? 1 : 2]);
-        put_operand(out, right, strlen(right));
-    } else {
-        put_text(out, holds ? "" : "not");
-        put_operand(out, first, strlen(first));
-        put_text(out, holds && tn_is_identifier(first) ? "is set" : "");
-    }
-    free(first);
-}
-
-static void put_goal(struct tn_buf *out, const struct tn_source *source, const struct tn_goal *goal)
-{
-    if (goal->kind == TN_GOAL_COMPARE) {
-        size_t next = (size_t)goal->before + 1;
-        put_text(out, "at boundary of");
-        if (next < source->goals.len && tn_goal_is_branch(&source->goals.items[next]))
-            put_operand(out, source->goals.items[next].text,
-                        strcspn(source->goals.items[next].text, "<>"));
-    } else if (goal->kind == TN_GOAL_EXCEPT || goal->kind == TN_GOAL_LOOP ||
-               goal->kind == TN_GOAL_DONE) {
-        put_text(out, goal->kind == TN_GOAL_EXCEPT ? "after"
-                      : goal->kind == TN_GOAL_LOOP ? "over"
-                                                   : "past");
-        put_operand(out, goal->text, strlen(goal->text));
-    } else {
-        put_text(out, "when");
-        put_condition(out, goal->text, goal->kind == TN_GOAL_TRUE || goal->kind == TN_GOAL_HOLDS);
-    }
-}
-
-static int interest(const struct tn_trial *trial, const struct tn_goal *goal)
-{
-    static const int by_kind[] = {
-        [TN_GOAL_EXCEPT] = 6, [TN_GOAL_TRUE] = 7,  [TN_GOAL_FALSE] = 5, [TN_GOAL_LOOP] = 4,
-        [TN_GOAL_DONE] = 1,   [TN_GOAL_HOLDS] = 3, [TN_GOAL_FAILS] = 3, [TN_GOAL_COMPARE] = 2};
-    return by_kind[goal->kind] ? by_kind[goal->kind] + 2 * (goal->callable == trial->subject) : 0;
-}
-
-static const struct tn_goal *telling_goal(const struct tn_source *source,
-                                          const struct tn_trial *trial)
-{
-    const struct tn_goal *best = NULL;
-    if (trial->raises) { /* only the condition in front of the `raise` says why */
-        best = tn_trial_raise(source, trial);
-        while (best && best->before >= 0 && !*best->text)
-            best = &source->goals.items[best->before];
-        return best && (best->kind == TN_GOAL_TRUE || best->kind == TN_GOAL_FALSE) ? best : NULL;
-    }
-    TN_EACH (int, index, &trial->goals) {
-        const struct tn_goal *goal = &source->goals.items[*index];
-        if (interest(trial, goal) > (best ? interest(trial, best) : 0))
-            best = goal;
-    }
-    return best;
-}
-
-static const char *kind_of(const struct tn_case *test, const struct tn_node *node)
-{
-    static const char *const names[] = {
-        [TN_NODE_INT] = "int",     [TN_NODE_FLOAT] = "float", [TN_NODE_BOOL] = "bool",
-        [TN_NODE_NONE] = "none",   [TN_NODE_STRING] = "text", [TN_NODE_LIST] = "list",
-        [TN_NODE_TUPLE] = "tuple", [TN_NODE_SET] = "set",     [TN_NODE_DICT] = "dict",
-        [TN_NODE_ARRAY] = "array"};
-    const struct tn_statement *bound = tn_case_binding(test, test->statements.len, node->text);
-    if (bound && bound->type && node->kind == TN_NODE_NAME)
-        return bound->type->names.len ? bound->type->names.items[0] : "object";
-    return names[node->kind] ? names[node->kind] : "";
-}
-
-static void put_arguments(struct tn_buf *out, const struct tn_trial *trial, bool by_kind)
-{
-    struct tn_nodes nodes = {0};
-    size_t count = 0;
-    tn_case_collect(trial->test, &nodes);
-    TN_EACH (struct tn_node *, node, &nodes)
-        for (size_t i = 1; (*node)->callee == trial->subject && i < (*node)->children.len; i++) {
-            const struct tn_node *argument = (*node)->children.items[i];
-            const char *word = by_kind ? kind_of(trial->test, argument) : argument->keyword;
-            if (tn_is_empty(word) || count >= 2)
-                continue;
-            put_text(out, count++ ? "and" : "with");
-            put_text(out, word);
-        }
-    TN_VEC_RELEASE(&nodes);
-}
-
-static bool enters_subject(const struct tn_source *source, const struct tn_trial *trial)
-{
-    TN_EACH (int, index, &trial->goals)
-        if (source->goals.items[*index].before < 0 &&
-            source->goals.items[*index].callable == trial->subject)
-            return true;
-    return false;
-}
-
-char *tn_trial_topic(const struct tn_search *search, const struct tn_trial *trial, int variant)
-{
-    struct tn_buf words = {0};
-    const struct tn_goal *goal = telling_goal(search->source, trial);
-    const struct tn_node *last = tn_case_last(trial->test)->value;
-    if (trial->topic)
-        return tn_strdup(trial->topic);
-    if (trial->raises)
-        put_text(&words, "raises");
-    if (variant == 0 && goal && (trial->raises || !enters_subject(search->source, trial))) {
-        put_goal(&words, search->source, goal);
-    } else if (trial->raises) {
-        put_text(&words, trial->match && variant < 2 ? trial->match : trial->error);
-    } else if (variant < 2 && last->kind == TN_NODE_METHOD && !last->callee) {
-        put_text(&words, "then");
-        put_text(&words, last->text);
-    } else {
-        put_arguments(&words, trial, variant == 2);
-    }
-    return clipped(&words);
-}
-
-char *tn_test_name(const struct tn_trial *trial, const char *topic)
-{
-    const struct tn_callable *subject = trial->subject;
     struct tn_buf name = {0};
-    put_text(&name, tn_case_is_private(trial->test) ? "test private" : "test");
-    put_text(&name, subject->name);
-    put_text(&name, subject->kind == TN_CALLABLE_SETTER ? "setter" : "");
-    put_text(&name, topic);
+    tn_put_words(&name, stem);
+    tn_put_words(&name, topic);
+    tn_put_words(&name, more);
     return tn_buf_detach(&name);
+}
+
+static char *first_free(const char *stem, const struct tn_strvec *topics, size_t room,
+                        const struct tn_strvec *taken)
+{
+    char *name = NULL;
+    for (size_t i = 0; !name && i < topics->len; i++)
+        name = offer_take(joined(stem, topics->items[i], ""), room, taken);
+    for (size_t i = 0; !name && i < topics->len; i++)
+        for (size_t j = i + 1; !name && j < topics->len; j++)
+            name = offer_take(joined(stem, topics->items[i], topics->items[j]), room, taken);
+    return name;
+}
+
+/* When nothing that can be said tells it from the others. */
+static char *numbered(const char *stem, const char *noun, size_t from,
+                      const struct tn_strvec *taken)
+{
+    static const char *const ordinals[] = {"first", "second",  "third",  "fourth", "fifth",
+                                           "sixth", "seventh", "eighth", "ninth",  "tenth"};
+    for (size_t i = from;; i++) {
+        char *count = i < TN_COUNT(ordinals) ? tn_strdup(ordinals[i]) : tn_format("%zuth", i + 1);
+        char *name = offer_take(joined(stem, count, noun), SIZE_MAX, taken);
+        free(count);
+        if (name)
+            return name;
+    }
+}
+
+static void put_third_person(struct tn_buf *out, const char *verb)
+{
+    size_t len = strlen(verb);
+    tn_put_words(out, verb);
+    if (verb[len - 1] == 'y' && !strchr("aeou", verb[len - 2])) {
+        tn_buf_truncate(out, out->len - 1);
+        tn_buf_puts(out, "ie");
+    } else if (strchr("sxo", verb[len - 1]) || tn_ends_with(verb, "sh") ||
+               tn_ends_with(verb, "ch")) {
+        tn_buf_putc(out, 'e');
+    }
+    tn_buf_putc(out, 's');
+}
+
+/* "Join the overlapping spans, …" gives "joins_overlapping_spans". NULL without such a summary. */
+static char *purpose_of(const struct tn_callable *callable, const char *stem)
+{
+    static const char verbs[] =
+        "add append apply build calculate check clamp clean clear clip combine compare compute "
+        "concatenate construct convert copy count create decode delete detect determine divide do "
+        "draw drop encode escape estimate evaluate expand extract fill filter find flatten format "
+        "generate get give group insert interpolate invert join keep list load look make map "
+        "measure merge move multiply normalize pad parse perform pick pop print produce push put "
+        "read reduce register remove render replace reset resolve return reverse rotate round run "
+        "save scale select set shift smooth solve sort split store strip subtract sum swap take "
+        "tell test transform translate trim turn update validate verify wrap write yield";
+    const char *doc = tn_skip_space(callable->doc ? callable->doc : "");
+    char *summary = tn_strndup(doc, strcspn(doc, ".,;:(\n"));
+    char *plain = joined(summary, "", "");
+    struct tn_strvec words = {0};
+    struct tn_buf name = {0};
+    tn_strvec_split(&words, plain, "_");
+    const char *verb = words.len ? words.items[0] : "";
+    bool is_verb = words.len && tn_find_word(verbs, verb);
+    char *base = tn_strndup(verb, strlen(verb) - (*verb != '\0'));
+    bool is_inflected = tn_ends_with(verb, "s") && *base &&
+                        (tn_find_word(verbs, base) || tn_ends_with(verb, "ies"));
+    bool is_article = tn_has_any_word(verb, "the a an");
+    size_t whole = 0, count = 0; /* where the phrase can end */
+    tn_buf_puts(&name, stem);
+    if (is_verb)
+        put_third_person(&name, verb);
+    else
+        tn_put_words(&name, is_inflected ? verb : "gives");
+    for (size_t i = 1; (is_verb || is_inflected || is_article) && i <= words.len; i++) {
+        bool joint = i == words.len || tn_find_word(JOINTS, words.items[i]);
+        bool after_joint = tn_find_word(JOINTS, words.items[i - 1]);
+        if (joint && !after_joint && name.len <= MAX_NAME && count + 1 >= LEAST_SUMMARY)
+            whole = name.len;
+        if (i < words.len && !tn_has_any_word(words.items[i], "the a an")) {
+            tn_put_words(&name, words.items[i]);
+            count++;
+        }
+    }
+    char *purpose = whole ? tn_strndup(name.data, whole) : NULL;
+    tn_buf_release(&name);
+    tn_strvec_release(&words);
+    free(base);
+    free(plain);
+    free(summary);
+    return purpose;
+}
+
+static char *stem_of(const struct tn_trial *trial)
+{
+    return joined(tn_case_is_private(trial->test) ? "test private" : "test", trial->subject->name,
+                  trial->subject->kind == TN_CALLABLE_SETTER ? "setter" : "");
+}
+
+/* Keeps the topics that every row has, or with `index`, those that it alone has. */
+static void list_topics(const struct tn_source *source, const struct tn_trials *rows, size_t index,
+                        struct tn_strvec *topics)
+{
+    tn_trial_topics(source, rows->items[index == SIZE_MAX ? 0 : index], topics);
+    for (size_t i = 0; i < rows->len; i++) {
+        struct tn_strvec others = {0};
+        tn_trial_topics(source, rows->items[i], &others);
+        for (size_t j = topics->len; i != index && j-- > 0;)
+            if (tn_strvec_has(&others, topics->items[j]) != (index == SIZE_MAX)) {
+                free(topics->items[j]);
+                TN_REMOVE(topics, j);
+            }
+        tn_strvec_release(&others);
+    }
+}
+
+char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
+                   const struct tn_strvec *taken)
+{
+    const struct tn_trial *trial = rows->items[0];
+    const char *topic = trial->topic ? trial->topic : trial->raises ? "raises" : "";
+    bool plural = rows->len > 1 && tn_ends_with(topic, "example");
+    bool exact = rows->len > 1 && tn_equal(trial->specified_by, "oracle");
+    char *plain = stem_of(trial);
+    char *stem = tn_format("%s%s%s%s", plain, *topic ? "_" : "",
+                           exact ? "gives_exact_values" : topic, plural ? "s" : "");
+    size_t room = TN_MAX(MAX_NAME, strlen(stem) + 8);
+    bool typical = tn_trial_is_typical(source, trial);
+    char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS
+                     ? purpose_of(trial->subject, stem)
+                     : NULL;
+    struct tn_strvec topics = {0};
+    name = name ? offer_take(name, room, taken) : NULL;
+    if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
+        name = tn_strdup(stem);
+    list_topics(source, rows, SIZE_MAX, &topics);
+    if (trial->raises) {
+        tn_strvec_push(&topics, trial->match ? trial->match : "");
+        tn_strvec_push(&topics, trial->error ? trial->error : "");
+    }
+    name = name ? name : first_free(stem, &topics, room, taken);
+    name = name ? name : offer_take(joined(stem, rows->len > 1 ? "cases" : "", ""), room, taken);
+    name = name ? name : numbered(stem, "case", 1, taken);
+    tn_strvec_release(&topics);
+    free(stem);
+    free(plain);
+    return name;
+}
+
+char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, size_t index,
+                const struct tn_strvec *taken)
+{
+    const struct tn_trial *trial = rows->items[index];
+    struct tn_strvec topics = {0};
+    if (trial->topic && !trial->is_example)
+        tn_strvec_push(&topics, trial->topic);
+    else if (tn_trial_is_typical(source, trial))
+        tn_strvec_push(&topics, "typical");
+    else
+        list_topics(source, rows, index, &topics);
+    TN_EACH (char *, topic, &topics)
+        if (tn_starts_with(*topic, "with_") || tn_starts_with(*topic, "when_"))
+            memmove(*topic, *topic + 5, strlen(*topic + 5) + 1);
+    char *id = first_free("", &topics, MAX_ID, taken);
+    tn_strvec_release(&topics);
+    return id ? id : numbered("", "", index, taken);
 }

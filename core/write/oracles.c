@@ -66,12 +66,44 @@ static bool is_real_array(const struct tn_case *test, const struct tn_node *argu
            value->array.fill <= TN_FILL_UNIT && tn_array_value_count(&value->array) <= 32;
 }
 
-/* With `$call` for the call as a function of its first argument, which is `$self`. */
-static char *fill_in(const char *form, const char *function, const char *argument)
+static char *call_with(const struct tn_node *call, const char *first)
 {
-    char *half = tn_replace(form, "$call", function);
-    char *whole = tn_replace(half, "$self", argument);
-    free(half);
+    struct tn_node *copy = tn_node_copy(call);
+    tn_node_become_take(copy->children.items[1], tn_node_new(TN_NODE_CODE, first));
+    char *text = tn_node_text(copy);
+    tn_node_free(copy);
+    return text;
+}
+
+/* With `$call` for the call as a function of its first argument, which is `$self`. Where that
+ * function is called at once, the call is written out. */
+static char *fill_in(const char *form, const struct tn_node *call)
+{
+    static const char called[] = "($call)(";
+    struct tn_buf text = {0};
+    char *filled = tn_replace(form, "$self", call->children.items[1]->text);
+    const char *at = filled;
+    for (const char *found; (found = strstr(at, called));) {
+        const char *start = found + strlen(called), *end = start;
+        for (int depth = 1; *end && (depth += (*end == '(') - (*end == ')')) > 0;)
+            end++;
+        char *argument = tn_strndup(start, (size_t)(end - start));
+        char *direct = call_with(call, argument);
+        tn_buf_printf(&text, "%.*s%s", (int)(found - at), at, direct);
+        free(direct);
+        free(argument);
+        at = end + (*end != '\0');
+    }
+    tn_buf_puts(&text, at);
+    char *body = call_with(call, "v");
+    char *function = call->children.len == 2 && call->kind == TN_NODE_CALL
+                         ? tn_node_text(call->children.items[0])
+                         : tn_format("lambda v: %s", body);
+    char *whole = tn_replace(tn_buf_str(&text), "$call", function);
+    free(function);
+    free(body);
+    free(filled);
+    tn_buf_release(&text);
     return whole;
 }
 
@@ -84,23 +116,13 @@ static void specify_properties(struct tn_search *search, struct tn_trial *trial,
         !is_real_array(trial->test, call->children.items[1]))
         return;
     search->writer->has_property[trial->subject->index] = true;
-    struct tn_node *general = tn_node_copy(call);
-    tn_node_become_take(general->children.items[1], tn_node_new(TN_NODE_NAME, "v"));
-    char *body = tn_node_text(general);
-    char *function = call->children.len == 2 && call->kind == TN_NODE_CALL
-                         ? tn_node_text(call->children.items[0])
-                         : tn_format("lambda v: %s", body);
     TN_EACH (const struct tn_yaml *, property, &search->recipes.properties) {
-        const char *argument = call->children.items[1]->text;
-        char *check = fill_in(tn_yaml_str(*property, "check", ""), function, argument);
+        char *check = fill_in(tn_yaml_str(*property, "check", ""), call);
         if (tn_type_is(last->type, tn_yaml_str(*property, "returns", "")))
             add(trial, check, "statement", "", tn_yaml_str(*property, "name", "recipe"))->given =
-                fill_in(tn_yaml_str(*property, "given", ""), function, argument);
+                fill_in(tn_yaml_str(*property, "given", ""), call);
         free(check);
     }
-    free(function);
-    free(body);
-    tn_node_free(general);
 }
 
 /* decode(encode(x)) == x, for two functions whose names say so. */

@@ -30,6 +30,27 @@ static tn_rc same_goals(void *context, struct tn_shrink_attempt *attempts, size_
     return TN_OK;
 }
 
+static void add_observed(void *context, size_t index, const struct tn_case *test,
+                         struct tn_case_batch *batch)
+{
+    (void)context;
+    tn_observe_later(batch, test, index);
+}
+
+/* A result that warns, is not finite or is too long to write out tells less than the old one. */
+static tn_rc same_goals_plainly(void *context, struct tn_shrink_attempt *attempts, size_t count,
+                                struct tn_err *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        const cJSON *record = attempts[i].run ? attempts[i].run->record : NULL;
+        char *values = cJSON_PrintUnformatted(tn_json_first(tn_json_get(record, "after")));
+        attempts[i].holds &= !cJSON_IsObject(tn_json_get(record, "warned")) &&
+                             !(values && tn_has_any_word(values, "nan inf checksum weighted_sum"));
+        free(values);
+    }
+    return same_goals(context, attempts, count, err);
+}
+
 tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
                        struct tn_err *err)
 {
@@ -38,7 +59,63 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
     struct tn_shrink_predicate predicate = {trials, TN_SHRINK_TIDY, .judge = same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
+    for (size_t i = 0; i < trials->len; i++)
+        cases[i] = cases[i] && !trials->items[i]->origin->error ? cases[i] : NULL;
+    predicate =
+        (struct tn_shrink_predicate){trials, TN_SHRINK_TELLING, add_observed, same_goals_plainly};
+    rc = rc == TN_OK ? tn_shrink_cases(search, cases, trials->len, &predicate, budget, err) : rc;
     free(cases);
+    return rc;
+}
+
+struct examples {
+    const struct tn_trials *trials;
+    struct tn_case_batch whole; /* a job for each trial, as its author wrote it */
+};
+
+static void add_judged(void *context, size_t index, const struct tn_case *test,
+                       struct tn_case_batch *batch)
+{
+    const struct examples *examples = context;
+    struct tn_job *job = tn_case_batch_add_take(batch, tn_case_copy(test), true, index);
+    tn_ask_about_example(job->request, examples->trials->items[index]);
+}
+
+static tn_rc same_judgement(void *context, struct tn_shrink_attempt *attempts, size_t count,
+                            struct tn_err *err)
+{
+    const struct examples *examples = context;
+    (void)err;
+    for (size_t i = 0; i < count; i++) {
+        const cJSON *whole =
+            tn_json_get(examples->whole.jobs.items[attempts[i].index].record, "example");
+        const struct tn_entry *run = attempts[i].run;
+        attempts[i].holds &= run && run->hits.len && whole &&
+                             cJSON_Compare(whole, tn_json_get(run->record, "example"), true);
+    }
+    return TN_OK;
+}
+
+tn_rc tn_shrink_examples(struct tn_search *search, const struct tn_trials *trials,
+                         struct tn_budget budget, struct tn_err *err)
+{
+    struct tn_trials long_ones = {0};
+    TN_VEC(struct tn_case *) cases = {0};
+    struct examples examples = {&long_ones};
+    TN_EACH (struct tn_trial *const, trial, trials)
+        if ((*trial)->docstring && (*trial)->test->statements.len > 2) {
+            TN_PUSH(&long_ones, *trial);
+            TN_PUSH(&cases, (*trial)->test);
+            add_judged(&examples, cases.len - 1, (*trial)->test, &examples.whole);
+        }
+    tn_rc rc = tn_case_pool_run(&search->lanes, &examples.whole, err);
+    struct tn_shrink_predicate predicate = {&examples, TN_SHRINK_EXAMPLE, add_judged,
+                                            same_judgement};
+    rc =
+        rc == TN_OK ? tn_shrink_cases(search, cases.items, cases.len, &predicate, budget, err) : rc;
+    tn_case_batch_release(&examples.whole);
+    TN_VEC_RELEASE(&cases);
+    TN_VEC_RELEASE(&long_ones);
     return rc;
 }
 

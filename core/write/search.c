@@ -31,6 +31,7 @@ void tn_writer_free(struct tn_writer *writer)
         tn_written_free(*written);
     TN_VEC_RELEASE(&writer->tests);
     tn_set_release(&writer->bodies);
+    tn_strvec_release(&writer->names);
     free(writer->examined);
     free(writer->has_property);
     free(writer);
@@ -127,7 +128,10 @@ tn_rc tn_round_write_specified(struct tn_search *search, struct tn_budget budget
     TN_TRY(rc);
     TN_TRY(tn_shrink_crashes(search, budget, err));
     tn_choose_examples(search, &trials);
-    return confirm_and_write(search, &trials, &dropped, err);
+    rc = tn_shrink_examples(search, &trials, budget, err);
+    rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
+    tn_trials_release(&trials);
+    return rc;
 }
 
 tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *round,

@@ -56,6 +56,15 @@ const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struc
     return found;
 }
 
+bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *trial)
+{
+    TN_EACH (const int, index, &trial->goals)
+        if (source->goals.items[*index].before < 0 &&
+            source->goals.items[*index].callable == trial->subject)
+            return !trial->raises && !trial->suspicion;
+    return trial->origin && !trial->goals.len && !trial->raises && !trial->suspicion;
+}
+
 static struct tn_node *call_of(const char *function, struct tn_node *argument_take)
 {
     struct tn_node *call = tn_node_new(TN_NODE_CALL, NULL);

@@ -57,6 +57,8 @@ void tn_trial_free(struct tn_trial *trial);
 void tn_trials_release(struct tn_trials *trials);
 /* The target's `raise` statement that ends it, or NULL. */
 const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial);
+/* Whether it is the one that shows what its subject is for. */
+bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *trial);
 /* Names the variables, consumes a lazy result, and gives a variable to each argument that the
  * last call might change. */
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
@@ -78,6 +80,8 @@ tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struct tn_err *err);
 tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
                        struct tn_err *err);
+tn_rc tn_shrink_examples(struct tn_search *search, const struct tn_trials *trials,
+                         struct tn_budget budget, struct tn_err *err);
 /* Adds a new trial for each of those with a broken check: the smallest that breaks it too. */
 tn_rc tn_shrink_broken(struct tn_search *search, const struct tn_trials *trials,
                        struct tn_trials *smaller, struct tn_err *err);
@@ -116,9 +120,6 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
 void tn_written_free(struct tn_written *written);
 /* header.c: appends the imports and helpers that some code needs. */
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);
-/* naming.c. The caller frees. */
-char *tn_trial_topic(const struct tn_search *search, const struct tn_trial *trial, int variant);
-char *tn_test_name(const struct tn_trial *trial, const char *topic);
 /* wrap.c: appends a statement with its line end, in double quotes and within the width. */
 void tn_put_wrapped(struct tn_buf *out, const char *statement, size_t depth);
 

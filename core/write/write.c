@@ -5,9 +5,10 @@
 #include "base/quote.h"
 #include "cases/generate/scope.h"
 #include "cases/run/agenda.h"
+#include "write/naming.h"
 #include "write/writer.h"
 
-enum { LEAST_ROWS = 3, MAX_ROW_CHECKS = 2 };
+enum { LEAST_ROWS = 2, MAX_ROW_CHECKS = 2 };
 
 #define PRINTED "capsys.readouterr().out"
 
@@ -208,8 +209,10 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
 static void put_parameters(struct tn_buf *out, const struct tn_written *written,
                            const struct columns *columns, const struct tn_buf *rows)
 {
-    char *names = tn_strvec_join(&columns->names, ", ");
-    tn_buf_printf(out, "@pytest.mark.parametrize(\n    \"%s\",\n    [\n", names);
+    char *names = tn_strvec_join(&columns->names, "\", \"");
+    bool several = columns->names.len > 1;
+    tn_buf_printf(out, "@pytest.mark.parametrize(\n    %s\"%s\"%s,\n    [\n", several ? "(" : "",
+                  names, several ? ")" : "");
     for (size_t i = 0; i < written->rows.len; i++) {
         char *row =
             tn_format("pytest.param(%sid=\"%s\"),", tn_buf_str(&rows[i]), written->ids.items[i]);
@@ -288,7 +291,8 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     if (strstr(body.data, "capsys.readouterr()"))
         tn_strvec_push(&columns.names, "capsys");
     char *parameters = tn_strvec_join(&columns.names, ", ");
-    tn_buf_printf(&text, "def %s(%s):\n", written->test.name, parameters);
+    tn_buf_printf(&text, "def %s(%s):%s\n", written->test.name, parameters,
+                  first->specified_by || first->withheld_for ? "" : "  # recorded");
     if (written->test.is_private)
         tn_buf_puts(&text, "    # Private: no public call was found that gets here.\n");
     if (first->withheld_for && !first->specified_by)
@@ -307,44 +311,17 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     tn_buf_release(&body);
 }
 
-static bool name_is_taken(const struct tn_search *search, const char *name)
+static void name_test(struct tn_search *search, struct tn_written *written)
 {
-    TN_EACH (struct tn_written *, written, &search->writer->tests)
-        if (tn_equal((*written)->test.name, name))
-            return true;
-    return false;
-}
-
-static char *choose_name(const struct tn_search *search, const struct tn_written *written)
-{
-    const struct tn_trial *trial = written->rows.items[0];
-    for (int attempt = 0;; attempt++) {
-        bool exact = written->rows.len > 1 && tn_equal(trial->specified_by, "oracle");
-        char *topic = exact ? tn_strdup("gives_exact_values")
-                      : written->rows.len == 1 || trial->topic
-                          ? tn_trial_topic(search, trial, attempt < 3 ? attempt : 0)
-                      : trial->raises ? tn_strdup(attempt ? "raises" : "rejects_bad_input")
-                                      : tn_strdup(attempt ? "cases" : "");
-        char *plain = tn_test_name(trial, topic);
-        char *name = attempt < 3 ? tn_strdup(plain) : tn_format("%s_%d", plain, attempt - 1);
-        free(plain);
-        free(topic);
-        if (!name_is_taken(search, name))
-            return name;
-        free(name);
-    }
+    written->test.name = tn_test_name(search->source, &written->rows, &search->writer->names);
+    tn_strvec_push(&search->writer->names, written->test.name);
+    for (size_t i = 0; written->rows.len > 1 && i < written->rows.len; i++)
+        tn_strvec_push_take(&written->ids,
+                            tn_row_id(search->source, &written->rows, i, &written->ids));
 }
 
 static void add_row(struct tn_search *search, struct tn_written *written, struct tn_trial *trial)
 {
-    char *topic = tn_trial_topic(search, trial, 0);
-    char *id = tn_strdup(*topic ? topic : "plain");
-    for (int copy = 2; tn_strvec_has(&written->ids, id); copy++) {
-        free(id);
-        id = tn_format("%s_%d", *topic ? topic : "plain", copy);
-    }
-    free(topic);
-    tn_strvec_push_take(&written->ids, id);
     TN_PUSH(&written->rows, trial);
     TN_EACH (char *, requirement, &trial->requirements)
         tn_strvec_push_unique(&written->test.requirements, *requirement);
@@ -366,8 +343,32 @@ static bool is_duplicate(struct tn_search *search, const struct tn_trial *trial)
     return known;
 }
 
+/* A callable's tests read in this order. */
+static int place_of(const struct tn_source *source, const struct tn_trial *trial)
+{
+    bool at_limit = trial->goals.len > 0;
+    TN_EACH (const int, goal, &trial->goals)
+        at_limit &= !tn_goal_is_counted(&source->goals.items[*goal]);
+    return trial->raises                        ? 4
+           : tn_trial_is_typical(source, trial) ? 0
+           : trial->specified_by                ? 1
+                                                : 2 + at_limit;
+}
+
+static void put_in_order(const struct tn_source *source, struct tn_trials *trials)
+{
+    struct tn_trials ordered = {0};
+    for (int place = 0; ordered.len < trials->len; place++)
+        TN_EACH (struct tn_trial *, trial, trials)
+            if (place_of(source, *trial) == place)
+                TN_PUSH(&ordered, *trial);
+    TN_VEC_RELEASE(trials);
+    *trials = ordered;
+}
+
 void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
 {
+    put_in_order(search->source, trials);
     char **shapes = tn_alloc(trials->len, sizeof *shapes);
     for (size_t i = 0; i < trials->len; i++) {
         if (trials->items[i]->dropped || is_duplicate(search, trials->items[i])) {
@@ -392,7 +393,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         free(shapes[i]);
         if (!written)
             continue;
-        written->test.name = choose_name(search, written);
+        name_test(search, written);
         written->test.callable = trial->subject;
         written->test.specified_by = trial->specified_by;
         written->test.suspicion = trial->suspicion;

@@ -7,7 +7,8 @@
 
 struct tn_writer {
     TN_VEC(struct tn_written *) tests;
-    struct tn_set bodies;     /* their hashes */
+    struct tn_set bodies; /* their hashes */
+    struct tn_strvec names;
     struct tn_bridge *bridge; /* to the referee */
     struct tn_repeater *repeater;
     bool *examined;     /* for each callable, by its index: for being a known operation */

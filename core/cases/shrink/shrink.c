@@ -7,7 +7,10 @@
 enum { TRIES_A_ROUND = 3 };
 static const struct {
     int least, most;
-} rounds_of[] = {[TN_SHRINK_TIDY] = {3, 60}, [TN_SHRINK_MINIMAL] = {30, 400}};
+} rounds_of[] = {[TN_SHRINK_TIDY] = {12, 60},
+                 [TN_SHRINK_MINIMAL] = {30, 400},
+                 [TN_SHRINK_EXAMPLE] = {12, 30},
+                 [TN_SHRINK_TELLING] = {6, 12}};
 
 struct cursor {
     size_t step;

@@ -8,6 +8,9 @@
 enum tn_shrink_depth {
     TN_SHRINK_TIDY,    /* for a test: values stay varied enough to tell a wrong result */
     TN_SHRINK_MINIMAL, /* for a fault: sizes and numbers go as near to nothing as they can */
+    TN_SHRINK_EXAMPLE, /* for a docstring's: only statements that show or make something go */
+    TN_SHRINK_TELLING, /* after a tidy one: trivial values become ones that a mistake would show in
+                        */
 };
 
 /* A smaller case that has just run. */

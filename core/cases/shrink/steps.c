@@ -2,7 +2,7 @@
  * sizes, arrays, strings and numbers. */
 #include "cases/shrink/shrink.h"
 
-#include "cases/generate/build.h"
+#include "cases/shrink/steps.h"
 
 #include <limits.h>
 #include <math.h>
@@ -13,13 +13,6 @@ enum {
     TIDY_INT = 10,
     TIDY_ITEMS = 2,
     TIDY_TEXT = 12,
-};
-
-struct step {
-    struct tn_site site;
-    const struct tn_sites *all;
-    size_t way;
-    bool minimal;
 };
 
 static bool is_optional(const struct tn_node *argument, bool last)
@@ -34,7 +27,7 @@ static bool is_optional(const struct tn_node *argument, bool last)
            (parameter->fallback && (argument->keyword || last));
 }
 
-static bool remove_child(const struct step *step)
+static bool remove_child(const struct tn_step *step)
 {
     struct tn_node *parent = step->site.parent;
     size_t count = parent->children.len;
@@ -68,7 +61,7 @@ static bool resize_everywhere(const struct tn_sites *all, int from, int to)
 
 /* Ways 0 to 5 are about the longest axis: to the least size, to half and to one less; first along
  * with all of that size, then alone. */
-static bool shorten_axis(const struct step *step, size_t way)
+static bool shorten_axis(const struct tn_step *step, size_t way)
 {
     struct tn_array_value *array = &step->site.node->array;
     int least = step->minimal ? 1 : TIDY_SIZE;
@@ -84,7 +77,7 @@ static bool shorten_axis(const struct step *step, size_t way)
     return true;
 }
 
-static bool simplify_array(const struct step *step)
+static bool simplify_array(const struct tn_step *step)
 {
     struct tn_array_value *array = &step->site.node->array;
     struct tn_array_value old = *array;
@@ -107,7 +100,7 @@ static size_t character_start(const char *text, size_t at)
 }
 
 /* A usual word; each half; all but the last character; all but the first. */
-static bool simplify_string(const struct step *step)
+static bool simplify_string(const struct tn_step *step)
 {
     const char *old = step->site.node->text;
     size_t len = strlen(old);
@@ -139,7 +132,7 @@ static int64_t smaller_int(int64_t value, size_t way)
     return way == WAYS - 1 ? value - (value > 0) + (value < 0) : value - value / (1 << (way - 3));
 }
 
-static bool simplify_int(const struct step *step)
+static bool simplify_int(const struct tn_step *step)
 {
     int64_t value;
     if (!tn_parse_int(step->site.node->text, &value) || value == INT64_MIN)
@@ -156,7 +149,7 @@ static bool simplify_int(const struct step *step)
 }
 
 /* Simpler is shorter to write, and of those as short, nearer to 0. */
-static bool simplify_float(const struct step *step)
+static bool simplify_float(const struct tn_step *step)
 {
     struct tn_node *node = step->site.node;
     double value = strtod(node->text, NULL);
@@ -176,7 +169,7 @@ static bool simplify_float(const struct step *step)
 }
 
 /* A wrapper that makes no difference, such as a conversion. */
-static bool unwrap(const struct step *step)
+static bool unwrap(const struct tn_step *step)
 {
     struct tn_node *node = step->site.node;
     size_t inner = node->kind == TN_NODE_CALL;
@@ -191,7 +184,7 @@ static bool unwrap(const struct step *step)
     return true;
 }
 
-static bool simplify(const struct step *step)
+static bool simplify(const struct tn_step *step)
 {
     if (step->way == 0)
         return step->site.parent && remove_child(step);
@@ -219,6 +212,18 @@ static bool has_idle_statement(const struct tn_case *test)
     return shorter;
 }
 
+/* An example keeps what its author does to set it up, and loses what they only show or make. */
+static bool may_go(const struct tn_case *test, size_t index, enum tn_shrink_depth depth)
+{
+    const struct tn_statement *statement = &test->statements.items[index];
+    if (depth != TN_SHRINK_EXAMPLE)
+        return depth != TN_SHRINK_TELLING;
+    return index + 1 < test->statements.len &&
+           (statement->example ||
+            (statement->kind == TN_STATEMENT_ASSIGN && statement->value->kind != TN_NODE_METHOD &&
+             !tn_starts_with(statement->binds.items[0], "result")));
+}
+
 struct tn_case *tn_case_smaller(const struct tn_case *test, enum tn_shrink_depth depth,
                                 size_t *step)
 {
@@ -227,12 +232,18 @@ struct tn_case *tn_case_smaller(const struct tn_case *test, enum tn_shrink_depth
     struct tn_sites sites = {0};
     bool found = false;
     tn_sites_collect(smaller, &sites);
-    for (; !found && *step < count + WAYS * sites.len; ++*step) {
+    size_t steps = count + (depth == TN_SHRINK_EXAMPLE ? 0 : WAYS * sites.len);
+    for (; !found && *step < steps; ++*step) {
+        if (*step < count) {
+            size_t index = count - 1 - *step;
+            found =
+                count > 1 && may_go(smaller, index, depth) && tn_case_remove_unused(smaller, index);
+            continue;
+        }
         size_t at = *step - count;
-        found = *step < count
-                    ? count > 1 && tn_case_remove_unused(smaller, count - 1 - *step)
-                    : simplify(&(struct step){sites.items[at % sites.len], &sites, at / sites.len,
-                                              depth == TN_SHRINK_MINIMAL});
+        struct tn_step change = {sites.items[at % sites.len], &sites, at / sites.len,
+                                 depth == TN_SHRINK_MINIMAL};
+        found = depth == TN_SHRINK_TELLING ? tn_step_make_telling(&change) : simplify(&change);
     }
     TN_VEC_RELEASE(&sites);
     if (found && !has_idle_statement(test))
