@@ -152,18 +152,40 @@ static void claim_goals(struct chooser *chooser, struct tn_trial *trial, bool ow
     }
 }
 
+/* A short call that runs much of its subject is likelier to show what that is for. */
+static double typicality(const struct tn_source *source, const struct candidate *candidate)
+{
+    double lines = 0;
+    TN_EACH (const int, hit, &candidate->entry->hits) {
+        const struct tn_goal *goal = &source->goals.items[*hit];
+        lines += goal->callable == candidate->subject && tn_goal_is_counted(goal);
+    }
+    return (lines + 1) / (candidate->entry->weight + 100);
+}
+
+static int most_typical_first(const void *left, const void *right)
+{
+    const struct candidate *a = *(struct candidate *const *)left;
+    const struct candidate *b = *(struct candidate *const *)right;
+    return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : (a > b) - (a < b);
+}
+
 /* A goal goes to a test of its own callable if one reaches it, so others can drop that call. */
 static void make_trials(struct chooser *chooser, struct tn_trials *out)
 {
     size_t first = out->len;
+    TN_EACH (struct candidate *, each, &chooser->chosen)
+        (*each)->score = typicality(chooser->search->source, *each);
+    TN_SORT(&chooser->chosen, most_typical_first);
     TN_EACH (struct candidate *, each, &chooser->chosen) {
         struct tn_entry *entry = (*each)->entry;
         struct tn_trial *trial =
             tn_trial_add_take(out, tn_case_copy(entry->test), (*each)->subject);
         tn_entry_assign(&trial->origin, entry);
-        if (entry->tier == TN_TIER_PASSES)
-            claim_goals(chooser, trial, true);
     }
+    for (size_t i = first; i < out->len; i++)
+        if (out->items[i]->origin->tier == TN_TIER_PASSES)
+            claim_goals(chooser, out->items[i], true);
     for (size_t i = first; i < out->len; i++)
         claim_goals(chooser, out->items[i], false);
     for (size_t i = out->len; i-- > first;) {
@@ -196,7 +218,6 @@ void tn_choose_cases(struct tn_search *search, struct tn_trials *out)
     drop_redundant(&chooser);
     give_each_a_test(&chooser);
     cover(&chooser, TN_TIER_PASSES, true);
-    cover(&chooser, TN_TIER_RAISES, true);
     make_trials(&chooser, out);
     tn_set_release(&seen);
     TN_VEC_RELEASE(&chooser.candidates);

@@ -190,11 +190,48 @@ static tn_rc shrink_suspects(struct tn_search *search, struct tn_trials *trials,
     return rc;
 }
 
+/* A law that held gets a test of its own, so that each test is about one thing. */
+static void separate_properties(struct tn_trials *trials)
+{
+    for (size_t i = 0, count = trials->len; i < count; i++) {
+        struct tn_trial *trial = trials->items[i];
+        for (size_t j = trial->checks.len; !trial->dropped && !trial->suspicion && j-- > 0;) {
+            const struct tn_check *check = &trial->checks.items[j];
+            if (!tn_equal(check->specified_by, "property") || trial->checks.len == 1)
+                continue;
+            struct tn_trial *own =
+                tn_trial_add_take(trials, tn_case_copy(trial->test), trial->subject);
+            own->is_property = true;
+            own->specified_by = check->specified_by;
+            own->topic = tn_replace(check->law, "-", "_");
+            own->warns = tn_strdup(trial->warns);
+            own->uses_files = trial->uses_files;
+            own->changes_state = trial->changes_state;
+            tn_checks_add_copy(&own->checks, check);
+            tn_checks_remove(&trial->checks, j);
+            if (tn_equal(trial->specified_by, "property"))
+                trial->specified_by = NULL;
+        }
+        TN_EACH (const struct tn_check, check, &trial->checks)
+            trial->specified_by = trial->specified_by ? trial->specified_by : check->specified_by;
+    }
+}
+
+/* What told its mutants apart may have turned out unsteady. */
+static bool has_lost_its_kills(const struct tn_trial *trial)
+{
+    bool lost = trial->kills.len && !trial->suspicion && !tn_strvec_has(&trial->vital, "");
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        lost &= !tn_strvec_has(&trial->vital, check->left) && !check->specified_by;
+    return lost;
+}
+
 tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
 {
     TN_TRY(check(search, trials, err));
     TN_TRY(shrink_suspects(search, trials, err));
     tn_withhold_contradictions(search, trials);
+    separate_properties(trials);
     TN_TRY(run_as_written(search, trials, err));
     TN_EACH (struct tn_trial *, each, trials) {
         struct tn_trial *trial = *each;
@@ -202,6 +239,7 @@ tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_e
             tn_trial_drop(trial);
         /* An example that shows nothing that can be checked is only a starting point. */
         trial->dropped |= trial->is_example && !trial->specified_by;
+        trial->dropped |= has_lost_its_kills(trial);
     }
     return TN_OK;
 }

@@ -9,9 +9,7 @@ enum { MATCHED_WORDS = 3, LEAST_MATCH = 5 };
 
 static bool is_plain_word(const char *word)
 {
-    while (isalpha((unsigned char)*word) || *word == '_')
-        word++;
-    return !*word;
+    return tn_is_identifier(word) && !strstr(word, "0x");
 }
 
 /* A few words of a message, so that rewording the rest breaks nothing. They need no escapes as a
@@ -25,7 +23,7 @@ static char *pattern_for(const char *message, const struct tn_callable *subject)
     tn_strvec_split(&words, line, " ");
     TN_EACH (char *, word, &words) {
         size_t len = strlen(*word);
-        if (len > 1 && word == &words.items[words.len - 1] && strchr(".!", (*word)[len - 1]))
+        if (len > 1 && strchr(".!,:;", (*word)[len - 1]))
             (*word)[len - 1] = '\0';
     }
     for (size_t first = 0; first < words.len; first++) {

@@ -135,7 +135,10 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
         put_third_person(&name, verb);
     else
         tn_put_words(&name, is_inflected ? verb : "gives");
-    for (size_t i = 1; (is_verb || is_inflected || is_article) && i <= words.len; i++) {
+    /* A test of a predicate shows one of its answers, which the summary need not be about. */
+    bool reads = (is_verb || is_inflected || is_article) &&
+                 !tn_has_any_word(summary, "True False true false whether if");
+    for (size_t i = 1; reads && i <= words.len; i++) {
         bool joint = i == words.len || tn_find_word(JOINTS, words.items[i]);
         bool after_joint = tn_find_word(JOINTS, words.items[i - 1]);
         if (joint && !after_joint && name.len <= MAX_NAME && count + 1 >= LEAST_SUMMARY)
@@ -197,17 +200,41 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
     list_topics(source, rows, SIZE_MAX, &topics);
-    if (trial->raises) {
-        tn_strvec_push(&topics, trial->match ? trial->match : "");
-        tn_strvec_push(&topics, trial->error ? trial->error : "");
-    }
+    if (trial->raises && trial->error)
+        tn_strvec_push(&topics, trial->error);
     name = name ? name : first_free(stem, &topics, room, taken);
-    name = name ? name : offer_take(joined(stem, rows->len > 1 ? "cases" : "", ""), room, taken);
-    name = name ? name : numbered(stem, "case", 1, taken);
+    name = name ? name
+                : offer_take(joined(stem, rows->len > 1 && !*topic ? "special_cases" : "", ""),
+                             room, taken);
+    if (!name)
+        name = trial->is_example ? numbered(plain, stem + strlen(plain), 1, taken)
+                                 : numbered(stem, "case", 1, taken);
     tn_strvec_release(&topics);
     free(stem);
     free(plain);
     return name;
+}
+
+/* The arguments in which the rows differ, as they are written. */
+static char *id_of_values(const struct tn_trials *rows, size_t index, const struct tn_strvec *taken)
+{
+    const struct tn_node *call = tn_case_last(rows->items[index]->test)->value;
+    const struct tn_node *other = tn_case_last(rows->items[index ? 0 : 1]->test)->value;
+    struct tn_buf id = {0};
+    for (size_t i = 1; i < TN_MIN(call->children.len, other->children.len); i++) {
+        char *text = tn_node_text(call->children.items[i]);
+        char *compared = tn_node_text(other->children.items[i]);
+        if (!tn_equal(text, compared)) {
+            tn_put_words(&id, *text == '-' ? "minus" : "");
+            tn_put_words(&id, text);
+        }
+        free(compared);
+        free(text);
+    }
+    if (id.len && id.len <= MAX_ID && !tn_strvec_has(taken, id.data))
+        return tn_buf_detach(&id);
+    tn_buf_release(&id);
+    return NULL;
 }
 
 char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, size_t index,
@@ -219,12 +246,13 @@ char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, si
         tn_strvec_push(&topics, trial->topic);
     else if (tn_trial_is_typical(source, trial))
         tn_strvec_push(&topics, "typical");
-    else
+    else if (!trial->is_example)
         list_topics(source, rows, index, &topics);
     TN_EACH (char *, topic, &topics)
         if (tn_starts_with(*topic, "with_") || tn_starts_with(*topic, "when_"))
             memmove(*topic, *topic + 5, strlen(*topic + 5) + 1);
     char *id = first_free("", &topics, MAX_ID, taken);
     tn_strvec_release(&topics);
+    id = id ? id : id_of_values(rows, index, taken);
     return id ? id : numbered("", "", index, taken);
 }

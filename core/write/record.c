@@ -1,6 +1,8 @@
 /* Chooses a trial's recorded checks from what is steady in its runs. */
 #include "write/trial.h"
 
+#include "base/quote.h"
+
 enum { MAX_CHECKS = 8, LEVELS = 6 };
 
 /* A recorded value says nothing more once a specified check says the same. */
@@ -75,6 +77,43 @@ static void pick_earlier_results(const struct tn_case *test, const struct tn_che
     }
 }
 
+static bool is_repr(const struct tn_node *value)
+{
+    return value->kind == TN_NODE_METHOD
+               ? tn_has_any_word(value->text, "__repr__ extra_repr")
+               : value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "repr");
+}
+
+/* How an object shows itself may change. That it shows its class and its arguments should not. */
+static void loosen_repr(const struct tn_case *test, struct tn_checks *checks)
+{
+    const char *result = tn_case_last(test)->binds.items[0];
+    char *shown = NULL;
+    TN_EACH (const struct tn_check, check, checks)
+        if (tn_equal(check->left, result) && tn_equal(check->relation, "=="))
+            tn_set_string(&shown, check->right);
+    tn_checks_release(checks);
+    struct tn_nodes nodes = {0};
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, each, &nodes) {
+        const struct tn_node *node = *each;
+        bool is_class = node->callee && node->callee->kind == TN_CALLABLE_CLASS;
+        bool is_plain = node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING;
+        const char *word = is_class ? tn_callable_leaf(node->callee) : is_plain ? node->text : "";
+        struct tn_buf quoted = {0};
+        tn_quote_python(&quoted, word);
+        struct tn_check check = {quoted.data, "in", (char *)result};
+        if (shown && *word && tn_find_word(shown, word) && checks->len < 3 &&
+            !tn_checks_have(checks, &check))
+            tn_checks_add_copy(checks, &check);
+        tn_buf_release(&quoted);
+    }
+    if (!checks->len)
+        tn_checks_add(checks, result, "isinstance", "str");
+    TN_VEC_RELEASE(&nodes);
+    free(shown);
+}
+
 void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
 {
     struct tn_checks before = {0};
@@ -91,6 +130,8 @@ void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
     /* It returned nothing and changed nothing: then that is what there is to say. */
     if (chosen.len == earlier && !trial->checks.len)
         pick(trial, &before, 3, &chosen);
+    if (tn_case_last(trial->test)->binds.len && is_repr(tn_case_last(trial->test)->value))
+        loosen_repr(trial->test, &chosen);
     TN_EACH (const struct tn_check, check, &trial->checks)
         tn_checks_add_copy(&chosen, check);
     tn_checks_release(&trial->checks);

@@ -140,6 +140,17 @@ static void add_guard(struct tn_strvec *topics, const struct tn_source *source,
         add_goal(topics, source, guard);
 }
 
+static bool is_all_zero(const struct tn_node *node)
+{
+    if (node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT)
+        return strtod(node->text, NULL) == 0;
+    TN_EACH (struct tn_node *const, child, &node->children)
+        if (!is_all_zero(*child))
+            return false;
+    return node->kind == TN_NODE_ARRAY ? node->array.fill == TN_FILL_ZEROS
+                                       : tn_node_is_sequence(node);
+}
+
 /* Appends what is special in an argument, or with `plainly`, what it is; false if nothing. */
 static bool put_argument(struct tn_buf *out, const char *name, const struct tn_node *value,
                          const struct tn_type *type, bool plainly)
@@ -148,18 +159,18 @@ static bool put_argument(struct tn_buf *out, const char *name, const struct tn_n
     bool holder = value->kind >= TN_NODE_LIST && value->kind <= TN_NODE_DICT;
     bool array = value->kind == TN_NODE_ARRAY;
     const char *text = value->text ? value->text : "";
-    double number = numeric ? strtod(text, NULL) : 1;
+    double number = numeric ? strtod(text, NULL) : !is_all_zero(value);
     bool empty = holder  ? !value->children.len
                  : array ? !tn_array_value_count(&value->array)
                          : value->kind == TN_NODE_STRING && !*text;
-    const char *adjective = empty                         ? "empty"
-                            : strstr(text, "\"nan\"")     ? "nan"
-                            : strstr(text, "inf\"")       ? "infinite"
-                            : number == 0                 ? "zero"
-                            : number < 0                  ? "negative"
-                            : value->kind == TN_NODE_NONE ? "no"
-                            : array && value->array.dtype ? tn_input_dtypes[value->array.dtype]
-                                                          : NULL;
+    const char *adjective = empty                             ? "empty"
+                            : strstr(text, "\"nan\"")         ? "nan"
+                            : strstr(text, "inf\"")           ? "infinite"
+                            : number == 0                     ? "zero"
+                            : number < 0                      ? "negative"
+                            : value->kind == TN_NODE_NONE     ? "no"
+                            : array && value->array.dtype > 1 ? tn_input_dtypes[value->array.dtype]
+                                                              : NULL;
     if (!plainly && (adjective || value->kind == TN_NODE_BOOL)) {
         tn_put_words(out, tn_equal(text, "False") ? "without" : "with");
         tn_put_words(out, adjective ? adjective : "");
@@ -174,7 +185,8 @@ static bool put_argument(struct tn_buf *out, const char *name, const struct tn_n
                               : "");
         return value->keyword != NULL;
     }
-    if (numeric || (value->kind == TN_NODE_STRING && tn_is_identifier(text))) {
+    if (numeric ||
+        (value->kind == TN_NODE_STRING && strlen(text) < 16 && strpbrk(text, "aeiouyAEIOUY"))) {
         tn_put_words(out, name);
         tn_put_words(out, numeric ? "of" : text);
         return !numeric || tn_put_number(out, number);
@@ -265,7 +277,15 @@ void tn_trial_topics(const struct tn_source *source, const struct tn_trial *tria
     add_arguments(topics, trial, false);
     if (!trial->raises)
         add_goals(topics, source, trial, false);
+    if (trial->match) {
+        struct tn_buf words = {0};
+        tn_put_words(&words, trial->match);
+        tn_strvec_push_unique(topics, tn_buf_str(&words));
+        tn_buf_release(&words);
+    }
     add_steps(topics, trial);
+    if (trial->is_example)
+        return;
     add_result(topics, trial);
     add_arguments(topics, trial, true);
 }

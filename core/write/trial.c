@@ -218,9 +218,11 @@ void tn_trial_tidy(struct tn_trial *trial)
         const char *name = statement->binds.items[0];
         char *value = tn_node_text(statement->value);
         char *call = tn_node_text(tn_case_last(test)->value);
-        /* Moving a call could change the order in which random numbers are drawn. */
-        bool movable = !strchr(value, '(') || (statement->value->kind == TN_NODE_ARRAY &&
-                                               !strstr(value, "rand") && strlen(value) < 28);
+        /* A call stays in front of what it might change. */
+        bool plain = statement->value->kind == TN_NODE_ARRAY ||
+                     (i + 2 == test->statements.len && !statement->value->callee &&
+                      statement->value->kind != TN_NODE_METHOD);
+        bool movable = !strchr(value, '(') || (plain && strlen(value) < 32);
         bool fits = strlen(value) + strlen(call) - strlen(name) + 16 <= INLINE_WIDTH;
         struct tn_node *use =
             movable && fits && !is_checked(trial, name) ? sole_use(test, name) : NULL;

@@ -31,6 +31,7 @@ struct tn_trial {
     const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */
     bool is_example;
+    bool is_property; /* it checks one law, and records nothing */
     bool crashes;
     bool uses_files;
     bool litters; /* it leaves files in the temporary folder */

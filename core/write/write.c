@@ -47,23 +47,66 @@ static const char *expected_name(size_t index)
     return index ? "also_expected" : "expected";
 }
 
-/* `assert f(x) == 1` reads better than a variable that is used once. */
-static bool is_one_liner(const struct tn_trial *trial, const struct tn_statement *last)
+/* `assert f(x) == 1` reads better than a variable that is used once. Gives the check's left side
+ * with the call in it, or NULL. The caller frees. */
+static char *inlined(const struct tn_trial *trial, const struct tn_statement *last,
+                     const char *expected)
 {
-    if (trial->checks.len != 1 || trial->warns || last->kind != TN_STATEMENT_ASSIGN ||
-        !tn_equal(trial->checks.items[0].left, last->binds.items[0]))
-        return false;
+    if (trial->checks.len != 1 || trial->warns || last->kind != TN_STATEMENT_ASSIGN)
+        return NULL;
+    struct tn_check check = trial->checks.items[0];
+    const char *name = last->binds.items[0];
+    const char *use = tn_find_word(check.left, name);
+    if (!use || tn_find_word(use + 1, name) || tn_find_word(check.right, name) ||
+        strpbrk(check.left, "'\""))
+        return NULL;
     char *call = tn_node_text(last->value);
     bool infix = last->value->kind == TN_NODE_FORM ||
                  (last->value->kind == TN_NODE_METHOD && !strchr(")]", call[strlen(call) - 1]) &&
                   strchr(call, ' '));
-    bool fits = strlen(call) + strlen(trial->checks.items[0].right) <
-                    (trial->checks.items[0].tolerance ? 44 : 62) &&
-                !trial->checks.items[0].form;
-    free(call);
+    struct tn_buf line = {0};
+    check.left =
+        tn_format("%.*s%s%s", (int)(use - check.left), check.left, call, use + strlen(name));
+    tn_check_put(&line, &check, expected);
+    bool fits = (!infix || tn_equal(check.relation, "true")) && 4 + line.len <= TN_LINE_WIDTH &&
+                (!infix || !strcmp(check.left, call));
     TN_EACH (struct tn_statement, statement, &trial->test->statements)
         fits = fits && statement->kind != TN_STATEMENT_ENTER;
-    return fits && !infix;
+    tn_buf_release(&line);
+    free(call);
+    if (!fits)
+        free(check.left);
+    return fits ? check.left : NULL;
+}
+
+static void put_checks(struct tn_buf *out, const struct tn_trial *trial,
+                       const struct columns *columns, const char *only_left, size_t depth)
+{
+    struct tn_buf line = {0};
+    size_t readings = 0; /* each one takes what was printed away */
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        readings += strstr(check->left, PRINTED) != NULL;
+    if (readings > 1)
+        tn_put_indented(out, "printed = " PRINTED, depth);
+    for (size_t i = 0; i < trial->checks.len; i++) {
+        struct tn_check check = trial->checks.items[i];
+        const char *column = i < MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL;
+        check.left = tn_replace(only_left ? only_left : check.left, PRINTED,
+                                readings > 1 ? "printed" : PRINTED);
+        tn_buf_clear(&line);
+        tn_check_put(&line, &check, column);
+        if (check.form && !column && 4 * depth + line.len > TN_LINE_WIDTH) {
+            const char *name = columns->expected[0] ? "values" : "expected";
+            char *binding = tn_format("%s = %s", name, check.right);
+            tn_put_wrapped(out, binding, depth);
+            free(binding);
+            tn_buf_clear(&line);
+            tn_check_put(&line, &check, name);
+        }
+        tn_put_wrapped(out, line.data, depth);
+        free(check.left);
+    }
+    tn_buf_release(&line);
 }
 
 static void put_body(struct tn_buf *out, const struct tn_trial *trial,
@@ -71,10 +114,13 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
 {
     const struct tn_case *test = columns->test ? columns->test : trial->test;
     const struct tn_statement *last = tn_case_last(test);
-    bool one_liner = is_one_liner(trial, last);
+    char *one_liner = inlined(trial, last, columns->expected[0] ? expected_name(0) : NULL);
+    /* A property such as a gradient's makes the call itself. */
+    bool implied =
+        trial->is_property && last->binds.len && !is_checked(trial, last->binds.items[0]);
     struct tn_buf line = {0};
     size_t inner = depth;
-    for (size_t i = 0; i < test->statements.len - one_liner; i++) {
+    for (size_t i = 0; i < test->statements.len - (one_liner || implied); i++) {
         const struct tn_statement *statement = &test->statements.items[i];
         const char *name = statement->binds.len ? statement->binds.items[0] : "";
         if (statement == last && trial->raises)
@@ -90,32 +136,10 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
     }
     if (last->kind == TN_STATEMENT_ENTER)
         tn_put_indented(out, "pass", inner);
-    if (trial->checks.len && test->statements.len + trial->checks.len > 3)
+    if (trial->checks.len && test->statements.len + trial->checks.len > 4)
         tn_buf_putc(out, '\n');
-    size_t readings = 0; /* each one takes what was printed away */
-    TN_EACH (const struct tn_check, check, &trial->checks)
-        readings += strstr(check->left, PRINTED) != NULL;
-    if (readings > 1)
-        tn_put_indented(out, "printed = " PRINTED, depth);
-    for (size_t i = 0; i < trial->checks.len; i++) {
-        struct tn_check check = trial->checks.items[i];
-        char *call = one_liner
-                         ? tn_node_text(last->value)
-                         : tn_replace(check.left, PRINTED, readings > 1 ? "printed" : PRINTED);
-        check.left = call;
-        tn_buf_clear(&line);
-        tn_check_put(&line, &check,
-                     i < MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL);
-        if (check.form && 4 * depth + line.len > TN_LINE_WIDTH && strstr(line.data, check.right)) {
-            char *expected = tn_format("expected = %s", check.right);
-            tn_put_wrapped(out, expected, depth);
-            free(expected);
-            tn_buf_clear(&line);
-            tn_check_put(&line, &check, "expected");
-        }
-        tn_put_wrapped(out, line.data, depth);
-        free(call);
-    }
+    put_checks(out, trial, columns, one_liner, depth);
+    free(one_liner);
     tn_buf_release(&line);
 }
 

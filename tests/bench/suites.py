@@ -77,7 +77,7 @@ class Job:
         outcome = Tenon(self.folder, self.folder, self.binary.absolute())(
             *("run", self.module, "--json", "--generator", "search", "--python", self.python),
             *(*budget, "--seed", options.seed, "--out", self.suite),
-            *(["--no-private"] if options.no_private else []),
+            *("--set", f"run.private={str(not options.no_private).lower()}"),
             expect=None,
             timeout=None,
         )

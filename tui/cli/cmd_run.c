@@ -24,6 +24,7 @@ const struct tn_option tn_run_options[] = {
     {"extend", TN_OPTION_FLAG, NULL, "add only what the project's own tests miss"},
     {"more", TN_OPTION_FLAG, NULL, "search for more tests, though the code is as the delivered suite left it"},
     {"accept-changes", TN_OPTION_FLAG, NULL, "record today's behaviour in place of delivered tests that now fail"},
+    {"private", TN_OPTION_FLAG, NULL, "call a private name for what nothing public reaches", "run.private", "true"},
     {"no-private", TN_OPTION_FLAG, NULL, "never call a private name", "run.private", "false"},
     {"model", TN_OPTION_TEXT, "NAME", "the model to use", "api.model"},
     {"base-url", TN_OPTION_TEXT, "URL", "the address of the model service", "api.base_url"},

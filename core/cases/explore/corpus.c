@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "cases/explore/corpus.h"
+#include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
 
@@ -227,7 +228,16 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
         search->corpus->last_gain = search->stats.calls;
         follow_up(search, entry, tn_json_get(entry->record, "strays") ? 12 : 4);
     }
-    if (gained && entry->error && test->statements.len > 1) {
+    bool detours = gained && tn_case_detours(test);
+    if (detours && tn_case_last(test)->kind == TN_STATEMENT_ASSIGN) {
+        struct tn_case *end =
+            tn_case_slice(test, test->statements.len - 1, tn_case_last(test)->value, false);
+        char *name = tn_case_fresh_name(end, "result", &search->scope->symbols);
+        tn_set_string(&tn_case_last(end)->binds.items[0], name);
+        free(name);
+        TN_PUSH(&search->corpus->queue, end);
+    }
+    if (gained && (entry->error || detours) && test->statements.len > 1) {
         struct tn_case *start = tn_case_copy(test);
         tn_case_truncate(start, start->statements.len - 1);
         TN_PUSH(&search->corpus->queue, start);

@@ -264,6 +264,24 @@ int tn_case_weight(const struct tn_case *test)
     return weight;
 }
 
+int tn_case_detours(const struct tn_case *test)
+{
+    size_t count = test->statements.len - 1;
+    struct tn_strvec names = {0};
+    int detours = 0;
+    note_variables(test, tn_case_last(test)->value, &names);
+    note_kin(test, count, &names);
+    for (size_t i = 0; i < count; i++) {
+        const struct tn_statement *statement = &test->statements.items[i];
+        const struct tn_callable *callee = statement->value->callee;
+        detours += callee && (callee == tn_case_last(test)->value->callee
+                                  ? callee->kind == TN_CALLABLE_FUNCTION
+                                  : !touches(statement, &names));
+    }
+    tn_strvec_release(&names);
+    return detours;
+}
+
 static bool names_private(const struct tn_node *node)
 {
     if (node->kind == TN_NODE_NAME || node->kind == TN_NODE_METHOD)

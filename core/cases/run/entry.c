@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { STRAY_WEIGHT = 120, MAX_ABANDONED = 40 };
+enum { STRAY_WEIGHT = 120, DETOUR_WEIGHT = 90, MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -196,8 +196,8 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
     }
     entry->grading = tn_case_grade(test, entry->record);
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
-    entry->weight =
-        tn_case_weight(test) + STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
+    entry->weight = tn_case_weight(test) + DETOUR_WEIGHT * tn_case_detours(test) +
+                    STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
     return entry;
 }
 

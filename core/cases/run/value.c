@@ -108,6 +108,8 @@ char *tn_value_tolerance_text(const cJSON *value)
                              (!has_zero && tolerance.absolute <= tolerance.relative * smallest);
     if (tn_json_get(value, "form")) {
         tn_buf_printf(&text, "rtol=%g, atol=%.1g", tolerance.relative, tolerance.absolute);
+    } else if (has_zero && array.count == 1) {
+        tn_buf_puts(&text, "abs=1e-15");
     } else {
         tn_buf_printf(&text, "rel=%g", tolerance.relative);
         if (!default_is_tight || !default_is_enough || (has_zero && isinf(smallest)))

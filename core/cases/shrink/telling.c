@@ -115,7 +115,7 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Longer and in no order; as long and in no order; as long and rising. */
+/* Longer and in no order; as long and in no order; as long and rising; as long and below 1. */
 static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
 {
     struct tn_node *list = step->site.node;
@@ -127,7 +127,7 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
         rises &= i == 0 || number_of(list->children.items[i - 1]) < number_of(item);
     }
     bool grows = list->kind == TN_NODE_LIST && len + 1 < TELLING_NUMBERS;
-    if (len > TN_COUNT(floats) || step->way > 2 ||
+    if (len > TN_COUNT(floats) || (step->way == 3 && !len) ||
         !(step->way == 0 ? grows : repeats || (step->way == 1 && rises && len > 2 && !sorted)))
         return false;
     size_t count = step->way == 0 ? TELLING_NUMBERS : len;
@@ -135,14 +135,18 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
     size_t start = 0; /* so that two lists of a case differ */
     while (step->all->items[start].node != list)
         start++;
-    for (size_t i = 0; i < count; i++)
-        values[i] = (kind == TN_NODE_INT ? integers : floats)[(start + i) % TN_COUNT(floats)];
+    for (size_t i = 0; i < count; i++) {
+        size_t at = (start + i) % TN_COUNT(floats);
+        values[i] = step->way == 3        ? integers[at] / 20
+                    : kind == TN_NODE_INT ? integers[at]
+                                          : floats[at];
+    }
     if (sorted || step->way == 2)
         qsort(values, count, sizeof *values, by_value);
     while (list->children.len)
         tn_node_remove(list, 0);
     for (size_t i = 0; i < count; i++)
-        tn_node_add_take(list, number_like(kind, values[i]));
+        tn_node_add_take(list, number_like(step->way == 3 ? TN_NODE_FLOAT : kind, values[i]));
     return true;
 }
 
@@ -186,8 +190,8 @@ static bool vary_sequence(const struct tn_step *step)
     if ((parent && !parent->callee) || is_named(&step->site, "shape size sizes dims axes axis dim "
                                                              "stride padding dilation indices"))
         return false;
-    if (step->way == 3)
-        return list->kind == TN_NODE_LIST && !numbers && add_item(list);
+    if (step->way > 3)
+        return step->way == 4 && list->kind == TN_NODE_LIST && !numbers && add_item(list);
     return numbers == list->children.len && vary_numbers(step, whole ? TN_NODE_INT : TN_NODE_FLOAT);
 }
 
@@ -199,11 +203,17 @@ static bool has_size(const struct tn_array_value *array, int size, int but)
     return false;
 }
 
-/* The way says which axis gets a size of its own, counted from the last. */
-static bool vary_shape(const struct tn_step *step)
+/* The library's usual floats; then an axis gets a size of its own, the last one first. */
+static bool vary_array(const struct tn_step *step)
 {
     struct tn_array_value *array = &step->site.node->array;
-    int axis = array->rank - 1 - (int)step->way;
+    if (step->way == 0) {
+        int usual = tn_starts_with(tn_yaml_str(array->maker, "implied", ""), "float64");
+        bool changes = array->maker && array->dtype == !usual;
+        array->dtype = changes ? usual : array->dtype;
+        return changes;
+    }
+    int axis = array->rank - (int)step->way;
     int size = array->rank == 1 ? TELLING_ITEMS : 2;
     if (axis < 0 || (array->shape[axis] >= size && !has_size(array, array->shape[axis], axis)))
         return false;
@@ -221,6 +231,6 @@ bool tn_step_make_telling(const struct tn_step *step)
     if (node->kind == TN_NODE_STRING)
         return vary_text(step);
     if (node->kind == TN_NODE_ARRAY)
-        return vary_shape(step);
+        return vary_array(step);
     return (node->kind == TN_NODE_LIST || node->kind == TN_NODE_TUPLE) && vary_sequence(step);
 }

@@ -85,13 +85,23 @@ static bool is_delivered(const struct tn_draft *work, const char *id)
     return tn_json_bool(tn_json_get(work->entries, id), "delivered", false);
 }
 
+bool tn_flow_calls_private(const struct tn_flow *flow)
+{
+    if (tn_config_source(flow->config, "run.private") != TN_CONFIG_DEFAULT)
+        return tn_config_bool(flow->config, "run.private");
+    TN_EACH (struct tn_callable *const, callable, &flow->facts->callables)
+        if ((*callable)->in_scope && !(*callable)->is_private)
+            return false;
+    return true;
+}
+
 /* Cases are numbered in the order of the source, whatever is skipped, so that a block that the
  * developer keeps stays with its callable when the plan is made again. */
 static void add_cases(struct tn_flow *flow, cJSON *plan, int first,
                       const struct tn_requirement_list *requirements)
 {
     bool searches = tn_flow_searches(flow);
-    bool with_private = searches && tn_config_bool(flow->config, "run.private");
+    bool with_private = searches && tn_flow_calls_private(flow);
     TN_VEC(struct planned_case) candidates = {0};
     for (size_t i = 0; i < flow->facts->callables.len; i++) {
         const struct tn_callable *callable = flow->facts->callables.items[i];

@@ -81,6 +81,8 @@ tn_rc tn_flow_requirements(struct tn_flow *flow, struct tn_requirement_list *out
 cJSON *tn_flow_list(struct tn_flow *flow, const char *key); /* of the state, to change */
 bool tn_flow_last_epoch(const struct tn_flow *flow);
 bool tn_flow_searches(const struct tn_flow *flow);
+/* As `run.private` says; where it is not set, only if the target has no public name. */
+bool tn_flow_calls_private(const struct tn_flow *flow);
 /* False, unless the developer asks for more, while the delivered suite is for this very code, and
  * while a kept test of tenon's fails: what such code does is not to be recorded. */
 bool tn_flow_adds_tests(const struct tn_flow *flow);

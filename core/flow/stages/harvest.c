@@ -60,7 +60,7 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
     uint64_t seed = (uint64_t)tn_config_int(flow->config, "run.seed");
     uint64_t round = (uint64_t)tn_flow_number(flow, "round");
     tn_rc rc = tn_search_start(flow->subject, flow->facts, round ? tn_hash_mix(seed, round) : seed,
-                               !tn_config_bool(flow->config, "run.private"), &flow->search, err);
+                               !tn_flow_calls_private(flow), &flow->search, err);
     return rc == TN_OK ? bind_requirements(flow, err) : rc;
 }
 
@@ -155,13 +155,34 @@ static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *work,
     return !tn_work_repeats(work, found->text, test->name);
 }
 
+/* A callable's deliberate errors stay last. */
+static char *with_test(const struct tn_flow *flow, const char *body, const char *text, bool raises)
+{
+    struct tn_strvec names = {0};
+    char *joined = NULL;
+    tn_pieces_tests(body, &names);
+    for (size_t i = 0; !raises && !joined && i < names.len; i++) {
+        char *other = tn_pieces_text(body, names.items[i]);
+        if (other && strstr(other, "pytest.raises(") &&
+            tn_strvec_has(&flow->found, names.items[i])) {
+            char *both = tn_pieces_append(text, other);
+            joined = tn_pieces_replace(body, names.items[i], both);
+            free(both);
+        }
+        free(other);
+    }
+    tn_strvec_release(&names);
+    return joined ? joined : tn_pieces_append(body, text);
+}
+
 static void add_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
                      const struct tn_found_test *found)
 {
     const char *body = tn_work_body(work, id);
     char *name = tn_work_free_name(work, found->about->name);
     char *text = tn_flow_register_test(flow, work, id, name, found);
-    tn_work_propose_take(work, id, tn_pieces_append(body ? body : "", text), "search");
+    tn_work_propose_take(work, id, with_test(flow, body ? body : "", text, found->about->raises),
+                         "search");
     tn_json_set_str(tn_work_entry(work, id), "name", found->about->callable->name);
     free(text);
     free(name);

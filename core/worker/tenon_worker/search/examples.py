@@ -101,7 +101,9 @@ class Example:
                         repr(value),
                         "rel=1e-12" + ", abs=0" * (abs(value) < 1e-3),
                     ]
-                if value is True and re.search(r"allclose\(|isclose\(|equal\(| == ", self.source):
+                if value is True and re.search(
+                    r"close\(|equal\(| (==|!=|is|in|[<>]=?) ", self.source
+                ):
                     yield [name, "true", ""]
                 if "..." not in want or isinstance(value, str) and "..." not in value:
                     yield [name, "is" if isinstance(value, bool) else "==", repr(value)]
