@@ -34,7 +34,8 @@ def rows_of(test):
     if not marks:
         yield test.name, test
         return
-    names = [name.strip() for name in marks[0].args[0].value.split(",")]
+    names = ast.literal_eval(marks[0].args[0])
+    names = [name.strip() for name in names.split(",")] if isinstance(names, str) else names
     for row in marks[0].args[1].elts:
         label = next(word.value.value for word in row.keywords if word.arg == "id")
         one = copy.deepcopy(test)
