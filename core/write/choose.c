@@ -152,7 +152,7 @@ static void claim_goals(struct chooser *chooser, struct tn_trial *trial, bool ow
     }
 }
 
-/* A short call that runs much of its subject is likelier to show what that is for. */
+/* A short call that runs much of its subject, with few options, likelier shows what that is for. */
 static double typicality(const struct tn_source *source, const struct candidate *candidate)
 {
     double lines = 0;
@@ -160,7 +160,13 @@ static double typicality(const struct tn_source *source, const struct candidate 
         const struct tn_goal *goal = &source->goals.items[*hit];
         lines += goal->callable == candidate->subject && tn_goal_is_counted(goal);
     }
-    return (lines + 1) / (candidate->entry->weight + 100);
+    struct tn_nodes nodes = {0};
+    double options = 0;
+    tn_case_collect(candidate->entry->test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes)
+        options += (*node)->slot && (*node)->slot->parameter && (*node)->slot->parameter->fallback;
+    TN_VEC_RELEASE(&nodes);
+    return (lines + 1) / (candidate->entry->weight + 100) / (1 + options);
 }
 
 static int most_typical_first(const void *left, const void *right)

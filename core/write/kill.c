@@ -284,6 +284,8 @@ tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials
         cases[i] = trials->items[i]->test;
     struct tn_shrink_predicate predicate = {&killers, TN_SHRINK_TIDY, add_observed, same_kills};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
+    predicate.depth = TN_SHRINK_TELLING;
+    rc = rc == TN_OK ? tn_shrink_cases(search, cases, trials->len, &predicate, budget, err) : rc;
     free(cases);
     return rc;
 }

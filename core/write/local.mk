@@ -10,7 +10,8 @@ libcore_a_SOURCES += core/write/header.c
 libcore_a_SOURCES += core/write/kill.c
 libcore_a_SOURCES += core/write/naming.c \
 	core/write/naming.h \
-	core/write/topic.c
+	core/write/topic.c \
+	core/write/typical.c
 libcore_a_SOURCES += core/write/oracles.c
 libcore_a_SOURCES += core/write/outcome.c
 libcore_a_SOURCES += core/write/record.c

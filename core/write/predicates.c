@@ -10,7 +10,8 @@ enum { CALLS_A_FAULT = 120 };
 static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
 {
     if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error ||
-        (run->bulky && !trial->origin->bulky))
+        (run->bulky && !trial->origin->bulky) ||
+        (trial->shows_value && tn_result_is_blank(run->record)))
         return false;
     TN_EACH (int, goal, &trial->goals)
         if (!tn_entry_reaches(run, *goal))
@@ -37,6 +38,16 @@ static void add_observed(void *context, size_t index, const struct tn_case *test
     tn_observe_later(batch, test, index);
 }
 
+static void add_as_needed(void *context, size_t index, const struct tn_case *test,
+                          struct tn_case_batch *batch)
+{
+    const struct tn_trials *trials = context;
+    if (trials->items[index]->shows_value)
+        tn_observe_later(batch, test, index);
+    else
+        tn_case_batch_add_take(batch, tn_case_copy(test), false, index);
+}
+
 /* A result that warns, is not finite or is too long to write out tells less than the old one. */
 static tn_rc same_goals_plainly(void *context, struct tn_shrink_attempt *attempts, size_t count,
                                 struct tn_err *err)
@@ -44,8 +55,9 @@ static tn_rc same_goals_plainly(void *context, struct tn_shrink_attempt *attempt
     for (size_t i = 0; i < count; i++) {
         const cJSON *record = attempts[i].run ? attempts[i].run->record : NULL;
         char *values = cJSON_PrintUnformatted(tn_json_first(tn_json_get(record, "after")));
-        attempts[i].holds &= !cJSON_IsObject(tn_json_get(record, "warned")) &&
-                             !(values && tn_has_any_word(values, "nan inf checksum weighted_sum"));
+        attempts[i].holds &=
+            !cJSON_IsObject(tn_json_get(record, "warned")) &&
+            !(values && tn_has_any_word(values, "nan inf checksum_of weighted_sum"));
         free(values);
     }
     return same_goals(context, attempts, count, err);
@@ -57,7 +69,7 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
     struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
-    struct tn_shrink_predicate predicate = {trials, TN_SHRINK_TIDY, .judge = same_goals};
+    struct tn_shrink_predicate predicate = {trials, TN_SHRINK_TIDY, add_as_needed, same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = cases[i] && !trials->items[i]->origin->error ? cases[i] : NULL;

@@ -19,13 +19,16 @@ static bool is_specified(const struct tn_trial *trial, const struct tn_check *ch
 }
 
 /* How much a check tells; 0 for one that a test should not state. `text` is the case's. */
-static int worth(const struct tn_trial *trial, const struct tn_check *check, const char *text)
+static int worth(const struct tn_trial *trial, const struct tn_check *check, const char *text,
+                 bool has_parts)
 {
     const struct tn_statement *last = tn_case_last(trial->test);
     const char *result = last->binds.len ? last->binds.items[0] : "";
     const char *dot = strrchr(check->left, '.');
     bool by_definition = last->value->kind == TN_NODE_NAME && tn_equal(check->relation, "is") &&
                          tn_equal(check->right, last->value->text);
+    by_definition |= last->value->callee && last->value->callee->kind == TN_CALLABLE_CLASS &&
+                     tn_equal(check->left, result) && tn_check_is_about_type(check) && has_parts;
     if (by_definition || is_specified(trial, check))
         return 0;
     if (tn_strvec_has(&trial->vital, check->left))
@@ -48,14 +51,14 @@ static void pick(const struct tn_trial *trial, const struct tn_checks *from, siz
     size_t counts[LEVELS] = {0};
     tn_case_put(&text, trial->test, false);
     TN_EACH (const struct tn_check, check, from)
-        counts[worth(trial, check, text.data)]++;
+        counts[worth(trial, check, text.data, from->len > 1)]++;
     size_t room = most;
     for (int level = LEVELS - 1; level > 0; level--) {
         counts[level] = level == 1 && room < most ? 0 : TN_MIN(counts[level], room);
         room -= counts[level];
     }
     TN_EACH (const struct tn_check, check, from) {
-        int level = worth(trial, check, text.data);
+        int level = worth(trial, check, text.data, from->len > 1);
         if (level && counts[level]) {
             counts[level]--;
             tn_checks_add_copy(out, check);
@@ -84,6 +87,18 @@ static bool is_repr(const struct tn_node *value)
                : value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "repr");
 }
 
+static void add_if_shown(struct tn_checks *checks, const char *word, const char *shown,
+                         const char *result)
+{
+    struct tn_buf quoted = {0};
+    tn_quote_python(&quoted, word);
+    struct tn_check check = {quoted.data, "in", (char *)result};
+    if (shown && *word && tn_find_word(shown, word) && checks->len < 3 &&
+        !tn_checks_have(checks, &check))
+        tn_checks_add_copy(checks, &check);
+    tn_buf_release(&quoted);
+}
+
 /* How an object shows itself may change. That it shows its class and its arguments should not. */
 static void loosen_repr(const struct tn_case *test, struct tn_checks *checks)
 {
@@ -97,17 +112,15 @@ static void loosen_repr(const struct tn_case *test, struct tn_checks *checks)
     tn_case_collect(test, &nodes);
     TN_EACH (struct tn_node *, each, &nodes) {
         const struct tn_node *node = *each;
-        bool is_class = node->callee && node->callee->kind == TN_CALLABLE_CLASS;
-        bool is_plain = node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING;
-        const char *word = is_class ? tn_callable_leaf(node->callee) : is_plain ? node->text : "";
-        struct tn_buf quoted = {0};
-        tn_quote_python(&quoted, word);
-        struct tn_check check = {quoted.data, "in", (char *)result};
-        if (shown && *word && tn_find_word(shown, word) && checks->len < 3 &&
-            !tn_checks_have(checks, &check))
-            tn_checks_add_copy(checks, &check);
-        tn_buf_release(&quoted);
+        if (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING)
+            add_if_shown(checks, node->text, shown, result);
+        if (node->callee && node->callee->kind == TN_CALLABLE_CLASS)
+            add_if_shown(checks, tn_callable_leaf(node->callee), shown, result);
     }
+    TN_EACH (struct tn_node *, node, &nodes)
+        for (size_t i = 0; !checks->len && (*node)->callee && i < (*node)->callee->parameters.len;
+             i++)
+            add_if_shown(checks, (*node)->callee->parameters.items[i].name, shown, result);
     if (!checks->len)
         tn_checks_add(checks, result, "isinstance", "str");
     TN_VEC_RELEASE(&nodes);

@@ -153,7 +153,8 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
         start = tn_host_now(search->spec.host);
         dropped = 0;
         tn_choose_cases(search, &trials);
-        rc = tn_shrink_trials(search, &trials, whole, err);
+        rc = tn_improve_typical(search, &trials, err);
+        rc = rc == TN_OK ? tn_shrink_trials(search, &trials, whole, err) : rc;
         search->stats.seconds += tn_host_now(search->spec.host) - start;
         rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
     }

@@ -24,7 +24,8 @@ static bool put_operand(struct tn_buf *out, const struct tn_callable *callable, 
     bool quoted = strchr("'\"", *text) && *text;
     bool reads = true;
     if (end != text && !*end) {
-        reads = tn_put_number(out, number);
+        if (!tn_put_number(out, number))
+            tn_put_words(out, "limit");
     } else if (len == 2 && strchr("'\"([{", *text)) {
         tn_put_words(out, "empty");
     } else if (!quoted &&
@@ -184,6 +185,11 @@ static bool put_argument(struct tn_buf *out, const char *name, const struct tn_n
                               ? text
                               : "");
         return value->keyword != NULL;
+    }
+    if (number > 0 && number < 1) {
+        tn_put_words(out, "fractional");
+        tn_put_words(out, name);
+        return true;
     }
     if (numeric ||
         (value->kind == TN_NODE_STRING && strlen(text) < 16 && strpbrk(text, "aeiouyAEIOUY"))) {

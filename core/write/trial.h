@@ -30,6 +30,7 @@ struct tn_trial {
     const struct tn_excerpts *docstring;    /* the examples of which it is one, or NULL */
     const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */
+    bool shows_value;                       /* its result is not blank, and must stay so */
     bool is_example;
     bool is_property; /* it checks one law, and records nothing */
     bool crashes;
@@ -75,6 +76,9 @@ void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, s
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
+/* typical.c: gives a callable a case with a result that is not blank: a zero, or empty. */
+tn_rc tn_improve_typical(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
+bool tn_result_is_blank(const cJSON *record); /* of a run that was observed */
 /* exact.c: finished trials for the wanted functions that are known operations. */
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
 /* predicates.c. A case that crashed keeps the statement that did it, and what that needs. */

@@ -408,7 +408,8 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
             alike += tn_equal(shapes[i], shapes[j]);
         struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
         for (size_t j = i; trial && j < trials->len; j++)
-            if (j == i || (alike >= LEAST_ROWS && tn_equal(shapes[i], shapes[j]))) {
+            if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises != NULL) &&
+                           tn_equal(shapes[i], shapes[j]))) {
                 if (!trials->items[j]->suspicion)
                     tn_case_annotate(search, trials->items[j]->test);
                 add_row(search, written, trials->items[j]);

@@ -75,8 +75,8 @@ def test_only_deliberate_errors_are_expected_and_each_is_tied_to_its_raise(gener
     assert all(requirement["tests"] for requirement in requirements), requirements
     raising = [r["tests"] for r in requirements if "raises:" in r["text"]]
     assert raising == [
-        ["test_ratio_raises_when_top_below_0"],
-        ["test_ratio_raises_when_top_above_99"],
+        ["test_ratio_raises_when_top_below_zero"],
+        ["test_ratio_raises_when_top_above_limit"],
     ]
 
 
@@ -155,11 +155,11 @@ def test_private_names_are_a_last_resort_and_every_gap_has_a_reason(generate, te
         def after(n: int) -> int:
             return _used(n)
     """
-    text = generate(source)["text"]
+    text = generate(source, "--private")["text"]
     assert "_used(" not in text.replace("_unused(", "") and "# Private" in text
 
     (project / "tests/test_subject.py").unlink()
-    assert "_unused" not in generate(source, "--no-private")["text"]
+    assert "_unused" not in generate(source)["text"]
     assert "private, and no public call gets there" in tenon("report").stdout
 
 

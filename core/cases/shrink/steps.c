@@ -104,6 +104,8 @@ static bool simplify_string(const struct tn_step *step)
 {
     const char *old = step->site.node->text;
     size_t len = strlen(old);
+    if (!step->minimal && step->way == 4)
+        return tn_step_make_readable(step);
     if (len <= (step->minimal ? 0 : TIDY_TEXT) || step->way > (step->minimal ? 5 : 3))
         return false;
     size_t half = character_start(old, len / 2);

@@ -14,5 +14,7 @@ struct tn_step {
 /* telling.c: changes the site's node in place; false, with nothing changed, if there is no such
  * way. */
 bool tn_step_make_telling(const struct tn_step *step);
+/* The same for a text that nobody would write, such as "  " or "a)". */
+bool tn_step_make_readable(const struct tn_step *step);
 
 #endif

@@ -11,6 +11,8 @@
 
 enum { TELLING_NUMBERS = 5, TELLING_ITEMS = 3, TELLING_TEXT = 3 };
 
+#define READABLE "example"
+
 static const double integers[] = {4, 2, 7, 3, 9, 5, 8, 6, 11};
 static const double floats[] = {2.5, 0.75, 4.0, 1.5, 3.25, 0.4, 6.5, 1.2, 5.0};
 static const char *const words[] = {"pear", "apple", "quince", "fig"};
@@ -55,11 +57,15 @@ static bool is_named(const struct tn_site *site, const char *endings)
 
 static bool repeats_an_earlier(const struct tn_node *parent, const struct tn_node *node)
 {
-    for (size_t i = 0; parent->children.items[i] != node; i++)
-        if (is_number(parent->children.items[i]) &&
-            number_of(parent->children.items[i]) == number_of(node))
-            return true;
-    return false;
+    char *text = tn_node_text(node);
+    bool repeats = false;
+    for (size_t i = 0; !repeats && parent->children.items[i] != node; i++) {
+        char *earlier = tn_node_text(parent->children.items[i]);
+        repeats = tn_equal(text, earlier);
+        free(earlier);
+    }
+    free(text);
+    return repeats;
 }
 
 /* An option at 0 or 1 was chosen for a reason; a negative or an extreme one seldom was. */
@@ -85,15 +91,38 @@ static bool vary_number(const struct tn_step *step)
     return false;
 }
 
+/* A required text of which the code expects nothing in particular. */
+static bool is_free_text(const struct tn_site *site)
+{
+    const struct tn_parameter *parameter = parameter_of(site);
+    return parameter && !parameter->fallback && !parameter->usage.constants.len &&
+           !is_named(site, "sep separator delimiter char fill prefix suffix pad token quote");
+}
+
+bool tn_step_make_readable(const struct tn_step *step)
+{
+    const char *text = step->site.node->text;
+    struct tn_span word;
+    int open = 0;
+    for (const char *at = text; *at; at++)
+        open += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+    bool is_junk = open || (tn_is_identifier(text) && !text[1]) || !tn_next_word(&text, &word);
+    if (!is_junk || !is_free_text(&step->site))
+        return false;
+    tn_set_string(&step->site.node->text, READABLE);
+    return true;
+}
+
+/* Of a function's first argument, which is mostly what it works on. */
 static bool vary_text(const struct tn_step *step)
 {
     static const char *const texts[] = {"Hello, wide world", "hello"};
-    const struct tn_parameter *parameter = parameter_of(&step->site);
     const char *text = step->site.node->text;
-    if (!parameter || parameter->fallback || parameter->usage.constants.len ||
-        step->way >= TN_COUNT(texts) || strlen(text) >= TELLING_TEXT ||
-        (*text &&
-         (!tn_is_identifier(text) || step->site.parent->children.items[1] != step->site.node)))
+    if (!is_free_text(&step->site) || step->way >= TN_COUNT(texts) ||
+        step->site.parent->callee->kind == TN_CALLABLE_CLASS ||
+        step->site.parent->children.items[1] != step->site.node ||
+        is_named(&step->site, "name key id label path file filename") ||
+        !(tn_equal(text, READABLE) || (strlen(text) < TELLING_TEXT && tn_is_identifier(text))))
         return false;
     tn_set_string(&step->site.node->text, texts[step->way]);
     return true;
@@ -126,7 +155,13 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
         repeats |= repeats_an_earlier(list, item) || number_of(item) == 0;
         rises &= i == 0 || number_of(list->children.items[i - 1]) < number_of(item);
     }
-    bool grows = list->kind == TN_NODE_LIST && len + 1 < TELLING_NUMBERS;
+    /* A pair among others is mostly an interval, which has to rise. */
+    if (step->site.parent && tn_node_is_sequence(step->site.parent)) {
+        repeats |= (len == 2 && !rises) || repeats_an_earlier(step->site.parent, list);
+        sorted |= len == 2;
+    }
+    bool grows = !(step->site.parent && tn_node_is_sequence(step->site.parent)) &&
+                 list->kind == TN_NODE_LIST && len + 1 < TELLING_NUMBERS;
     if (len > TN_COUNT(floats) || (step->way == 3 && !len) ||
         !(step->way == 0 ? grows : repeats || (step->way == 1 && rises && len > 2 && !sorted)))
         return false;
@@ -143,6 +178,11 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
     }
     if (sorted || step->way == 2)
         qsort(values, count, sizeof *values, by_value);
+    bool same = count == len;
+    for (size_t i = 0; same && i < count; i++)
+        same = values[i] == number_of(list->children.items[i]);
+    if (same)
+        return false;
     while (list->children.len)
         tn_node_remove(list, 0);
     for (size_t i = 0; i < count; i++)
@@ -187,8 +227,9 @@ static bool vary_sequence(const struct tn_step *step)
         numbers += is_number(*item);
         whole &= (*item)->kind == TN_NODE_INT;
     }
-    if ((parent && !parent->callee) || is_named(&step->site, "shape size sizes dims axes axis dim "
-                                                             "stride padding dilation indices"))
+    if ((parent && !parent->callee && parent->kind != TN_NODE_LIST) ||
+        is_named(&step->site, "shape size sizes dims axes axis dim "
+                              "stride padding dilation indices"))
         return false;
     if (step->way > 3)
         return step->way == 4 && list->kind == TN_NODE_LIST && !numbers && add_item(list);

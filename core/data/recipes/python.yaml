@@ -45,8 +45,8 @@ helpers:
         """Changes when any of the numbers changes, or changes its place."""
         terms = ((2 + math.cos(i)) * x for i, x in enumerate(numbers))
         return sum(term for term in terms if cmath.isfinite(term))
-  checksum: |
-    def checksum(value):
+  checksum_of: |
+    def checksum_of(value):
         """Stands for a value that is too long to write out."""
         return zlib.crc32(ascii(value).encode())
   yielded_and_returned: |

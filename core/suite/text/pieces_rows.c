@@ -97,10 +97,11 @@ static void read_columns(const struct test_row *row, struct tn_strvec *names)
 {
     const char *mark = strstr(row->text, "parametrize(");
     const char *quote = mark ? tn_skip_space(mark + strlen("parametrize(")) : "";
-    if (*quote != '"' && *quote != '\'')
+    if (!*quote || !strchr("\"'(", *quote))
         return;
-    char *list = tn_strndup(quote, (size_t)(tn_skip_python_string(quote) - quote));
-    tn_strvec_split(names, list, "\"', ");
+    const char *end = *quote == '(' ? quote + strcspn(quote, ")") : tn_skip_python_string(quote);
+    char *list = tn_strndup(quote, (size_t)(end - quote));
+    tn_strvec_split(names, list, "\"'(, \n");
     free(list);
 }
 

@@ -251,9 +251,9 @@ class Observer:
         """Of a literal too long to print: a few items to read, and a sum that all of them move."""
         kind = type(value)
         if kind is int:
-            return self.parts(["$self.bit_length()", "checksum($self)"], value, depth, dtype)
+            return self.parts(["$self.bit_length()", "checksum_of($self)"], value, depth, dtype)
         if kind in (set, frozenset):
-            return self.parts(["len($self)", "checksum(sorted($self))"], value, depth, dtype)
+            return self.parts(["len($self)", "checksum_of(sorted($self))"], value, depth, dtype)
         views = ["len($self)", "$self[:60]"] if kind in (str, bytes) else []
         items = list(value.values()) if kind is dict else value
         flat = "$self.values()" if kind is dict else "$self"
@@ -271,7 +271,7 @@ class Observer:
             sizes = [abs(item) for item in items if cmath.isfinite(item)]
             parts.get(total, {})["scale"] = min(2 * sum(sizes), sys.float_info.max)
         elif not _has_set(value) and not self.disk.decides(value, repr(value)):
-            parts.update(self.parts(["checksum($self)"], value, depth, dtype))
+            parts.update(self.parts(["checksum_of($self)"], value, depth, dtype))
         return parts
 
     def attributes(self, value: Any, depth: int) -> Message:
