@@ -183,7 +183,7 @@ def test_new_code_gets_tests_beside_the_old_and_the_users(tenon, project, suite)
     after = suite.read_text()
     assert after.startswith("# My licence\n") and cases in after
     assert "def test_tax():\n    assert price(7) == 7\n" in after
-    assert "def test_tax_2():\n    assert tax(" in after
+    assert "def test_tax_2():  # recorded\n    assert tax(" in after
 
 
 def test_each_is_a_decision_in_the_workbench(tenon, project, suite):
