@@ -149,7 +149,8 @@ static bool numbers_agree(const cJSON *a, const cJSON *b)
 {
     struct tn_array first = {0};
     struct tn_array second = {0};
-    bool agree = tn_value_read_numbers(a, &first) && tn_value_read_numbers(b, &second) && first.rank == second.rank &&
+    bool agree = tn_value_read_numbers(a, &first) && tn_value_read_numbers(b, &second) &&
+                 first.rank == second.rank &&
                  !memcmp(first.shape, second.shape, sizeof *first.shape * (size_t)first.rank) &&
                  tn_compare_next(&first, &second, 0, tolerance_of(a, &first)) == first.count;
     tn_array_release(&first);

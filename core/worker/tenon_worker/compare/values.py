@@ -84,7 +84,7 @@ class Describer:
         if type(value) is int and value.bit_length() > MOST_TEXT:
             return self.parts(["$self.bit_length()", "$self % 1000003"], value)
         if isinstance(value, (str, bytes)) and len(value) > MOST_TEXT:
-            return self.parts(["len($self)", "$self[:60]", "checksum($self)"], value)
+            return self.parts(["len($self)", "$self[:60]", "checksum_of($self)"], value)
         return {"text": repr(value)}
 
     def parts(self, views: list[str], value: Any, dtype: str = "") -> Message:
@@ -132,7 +132,7 @@ class Describer:
         if len(value) > MOST_ITEMS:
             half = MOST_ITEMS // 2
             views = ["len($self)", f"$self[:{half}]", f"$self[-{half}:]"]
-            return {**found, **self.parts(views + ["checksum($self)"] * (kinds == {str}), value)}
+            return {**found, **self.parts(views + ["checksum_of($self)"] * (kinds == {str}), value)}
         return {**found, "items": [self.describe(item, dtype) for item in value]}
 
     def mapping(self, value: Any) -> Message:

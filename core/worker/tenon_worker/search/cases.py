@@ -141,8 +141,8 @@ class _Formatting(logging.Handler):
 
 
 def _reseeded(text: str, case: Message) -> str:
-    """Each repetition of a test has other seeds, so that no random draw is taken for steady. A docstring's
-    example may promise what its own seed gives."""
+    """Each repetition of a test has other seeds, so that no random draw is taken for steady. A
+    docstring's example may promise what its own seed gives."""
     own = "example" in case and text is case["text"]
     return text if own or not case.get("reseed") else SEED.sub(str(case.get("variation", 0)), text)
 
