@@ -41,6 +41,7 @@ include core/oracle/local.mk
 include core/findings/local.mk
 include core/cases/local.mk
 include core/write/local.mk
+include core/check/local.mk
 include core/flow/local.mk
 include core/compare/local.mk
 include core/differential/local.mk

@@ -28,6 +28,10 @@ static const struct {
     {"target,status,passed,failed,errors,skipped,suspected_bugs,lines_covered,", ""},
     {"\\{\\s*\"batch\": ?[0-9]+,\\s*\"passed\":", "\"suspected_bugs\":"},
     {"\\{\\s*\"session\": ?\"[0-9a-f]{8}\",", "\"suspected_bugs\":"},
+    {"\\{\\s*\"\\$schema\": ?\"[^\"]*sarif[^\"]*\",[^[]*\\[\\s*\\{\\s*\"tool\": "
+     "?\\{\\s*\"driver\": ?"
+     "\\{\\s*\"name\": ?\"tenon\"",
+     ""},
     {"\\{\"key\":", "\"final_state\":"},
     {".{257,280}ustar 00tenon-findings ", ""},
 };

@@ -1,6 +1,7 @@
 #include "cases/suspicion.h"
 
 #include "base/buf.h"
+#include "base/text.h"
 
 struct tn_suspicion *tn_suspicion_new_take(const char *law, const char *verdict,
                                            const char *promised_by, const char *got,
@@ -28,4 +29,11 @@ void tn_suspicion_free(struct tn_suspicion *suspicion)
     free(suspicion->imports);
     free(suspicion->body);
     free(suspicion);
+}
+
+const char *tn_suspicion_cause(const char *law, const char *reason)
+{
+    if (tn_equal(law, "requirement") && strstr(reason, ": "))
+        return strstr(reason, ": ") + 2;
+    return tn_equal(law, "requirement") || tn_equal(law, "docstring-example") ? reason : NULL;
 }

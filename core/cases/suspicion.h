@@ -22,4 +22,9 @@ struct tn_suspicion *tn_suspicion_new_take(const char *law, const char *verdict,
                                            const char *expected, char *reason_take);
 void tn_suspicion_free(struct tn_suspicion *suspicion); /* or NULL */
 
+/* The part of a reason that goes into a finding's id, or NULL. Each example and each requirement is
+ * a promise of its own. Other laws are broken by whatever input the search happens upon, so that
+ * must stay out of the id. Borrowed. */
+const char *tn_suspicion_cause(const char *law, const char *reason);
+
 #endif

@@ -32,6 +32,10 @@ const struct tn_key tn_keys[] = {
     {"run.baseline", TN_KEY_PATH, NULL, "A file of accepted findings. A run exits with 1 on a defect or a crash that it lacks.", .guard = TN_KEY_CONFINED},
     {"run.fail_under", TN_KEY_NUMBER, NULL, "Exit with 1 below this percentage of lines plus branches.", .max = 100},
 
+    {"check.seconds", TN_KEY_NUMBER, "10", "The budget of `tenon check` for each module, in seconds.", .max = 1e6},
+    {"check.laws", TN_KEY_LIST, NULL, "The project's own files of laws, relative to its root.", .form = TN_FORM_PATH},
+    {"check.requirements", TN_KEY_PATH, NULL, "A requirements.md whose clauses bind `tenon check`.", .guard = TN_KEY_CONFINED},
+
     {"api.provider", TN_KEY_CHOICE, "openai", "The model service. openai also stands for any that copies its protocol.", .choices = "openai|anthropic|deepseek|azure|openrouter|ollama|llama.cpp|vllm", .guard = TN_KEY_GUARDED},
     {"api.base_url", TN_KEY_TEXT, NULL, "The address of the model service.", .variable = "TENON_BASE_URL", .guard = TN_KEY_GUARDED},
     {"api.model", TN_KEY_TEXT, NULL, "The model. Naming one turns it on.", .variable = "TENON_MODEL", .guard = TN_KEY_GUARDED},

@@ -20,3 +20,4 @@ libcore_a_SOURCES += core/engine/batch/runner.c
 libcore_a_SOURCES += core/engine/batch/targets.c core/engine/batch/targets.h
 libcore_a_SOURCES += core/engine/batch/commands.c
 libcore_a_SOURCES += core/engine/commands_compare.c
+libcore_a_SOURCES += core/engine/check/commands.c

@@ -40,6 +40,14 @@ bool tn_finding_is_bug(const cJSON *finding)
     return verdict && verdict->is_bug;
 }
 
+int tn_verdict_rank(const char *verdict)
+{
+    for (size_t i = 0; i < TN_COUNT(VERDICTS); i++)
+        if (tn_equal(verdict, VERDICTS[i].name))
+            return VERDICTS[i].rank;
+    return 0;
+}
+
 bool tn_finding_is_reported(const cJSON *finding)
 {
     return verdict_of(finding) != NULL;

@@ -45,6 +45,8 @@ const char *tn_finding_kind(const cJSON *finding); /* borrowed */
 bool tn_finding_is_differential(const cJSON *finding);
 /* A *bug* fails a check unless it is accepted: a defect, a crash or a change. */
 bool tn_finding_is_bug(const cJSON *finding);
+/* Where the findings of a reported verdict begin in lists: higher comes first. */
+int tn_verdict_rank(const char *verdict);
 /* Bugs and questions are *reported*: they have a number and a script, and lists show them. */
 bool tn_finding_is_reported(const cJSON *finding);
 

@@ -6,6 +6,7 @@
 #include "exec/python/environment.h"
 #include "exec/python/lend.h"
 #include "findings/script.h"
+#include "findings/source.h"
 
 enum { MAX_SCRIPT_BYTES = 16 << 20 };
 #define TIMEOUT_SECONDS 300.0
@@ -127,5 +128,32 @@ tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_
         rc = tn_replay_contained(&spec, finding, tn_config_project_root(config), host, result, err);
     tn_sandbox_spec_release(&spec);
     free(python);
+    return rc;
+}
+
+tn_rc tn_replay_earlier(struct tn_db *db, const struct tn_target *target,
+                        const struct tn_sandbox_spec *spec, const struct tn_strvec *found,
+                        struct tn_host *host, struct tn_err *err)
+{
+    struct tn_finding_filter filter = {.kind = "law", .text = target->module, .undismissed = true};
+    cJSON *earlier = NULL;
+    TN_TRY(tn_finding_source_select(&(struct tn_finding_source){db}, &filter, &earlier, err));
+    tn_rc rc = TN_OK;
+    for (const cJSON *it = earlier->child; it && rc == TN_OK; it = it->next) {
+        const char *id = tn_json_str(it, "id", "");
+        const char *own = tn_after_prefix(tn_json_str(it, "api", ""), target->module);
+        if (!own || *own != '.' || tn_strvec_has(found, id) ||
+            tn_equal(tn_json_str(it, "replay", NULL), "fixed"))
+            continue;
+        struct tn_sandbox_spec copy;
+        cJSON *outcome = cJSON_CreateObject();
+        tn_sandbox_spec_copy(&copy, spec);
+        rc = tn_replay_contained(&copy, it, target->project_root, host, outcome, err);
+        if (rc == TN_OK)
+            rc = tn_store_finding_replayed(db, id, tn_json_str(outcome, "status", NULL), err);
+        tn_sandbox_spec_release(&copy);
+        cJSON_Delete(outcome);
+    }
+    cJSON_Delete(earlier);
     return rc;
 }

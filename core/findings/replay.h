@@ -10,6 +10,9 @@
 #include "base/json.h"
 #include "exec/sandbox/sandbox.h"
 
+struct tn_db;
+struct tn_target;
+
 /* The project to replay a law or a change in: that of the settings if it is a copy of the one where
  * it was found, and else that one. Borrowed. */
 const char *tn_replay_project(const struct tn_config *config, const cJSON *finding);
@@ -19,6 +22,11 @@ tn_rc tn_replay(const struct tn_config *config, const cJSON *finding, struct tn_
 /* In that sandbox, to which it adds the script. `project` is NULL for a library's finding. */
 tn_rc tn_replay_contained(struct tn_sandbox_spec *spec, const cJSON *finding, const char *project,
                           struct tn_host *host, cJSON *result, struct tn_err *err);
+/* What an earlier run found in a module, and this one has not `found`, may have been mended:
+ * replays each in a copy of that sandbox, and stores how it went. */
+tn_rc tn_replay_earlier(struct tn_db *db, const struct tn_target *target,
+                        const struct tn_sandbox_spec *spec, const struct tn_strvec *found,
+                        struct tn_host *host, struct tn_err *err);
 /* The result when there is no interpreter. */
 void tn_replay_set_missing(const cJSON *finding, const struct tn_err *why, cJSON *result);
 

@@ -10,6 +10,8 @@ from collections import defaultdict
 ROWS = (
     ("engine",),
     ("flow", "differential", "compare"),
+    ("flow", "differential"),
+    ("check",),
     ("write",),
     ("cases", "suite", "findings"),
     ("target", "oracle", "llm"),

@@ -20,3 +20,4 @@ libtui_a_SOURCES += tui/cli/cmd_findings.c
 libtui_a_SOURCES += tui/cli/batch_table.c tui/cli/batch_table.h
 libtui_a_SOURCES += tui/cli/cmd_batch.c
 libtui_a_SOURCES += tui/cli/cmd_compare.c
+libtui_a_SOURCES += tui/cli/cmd_check.c

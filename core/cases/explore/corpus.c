@@ -221,6 +221,8 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
     const struct tn_callable *subject = tn_case_subject(test);
     if (subject)
         note_subject(search, entry, subject);
+    if (search->observer.see)
+        search->observer.see(search->observer.self, entry);
     if (!tn_json_get(entry->record, "strays") &&
         (entry->tier != TN_TIER_UNFIT ? gained || TN_CHANCE(search, 0.03) : gained && entry->error))
         fill_pools(search, entry);

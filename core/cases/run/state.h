@@ -11,6 +11,14 @@
 #include "target/source.h"
 #include "target/words.h"
 
+struct tn_entry;
+
+/* Sees each case that exploring has run, and may keep a reference to it. */
+struct tn_case_observer {
+    void *self;
+    void (*see)(void *self, struct tn_entry *entry);
+};
+
 struct tn_search {
     struct tn_search_spec spec;
     const struct tn_facts *facts;
@@ -21,6 +29,7 @@ struct tn_search {
     struct tn_case_pool lanes;
     struct tn_search_stats stats;
     bool timed; /* this round's choices may depend on the clock */
+    struct tn_case_observer observer;
 
     /* Each part owns its state, and shows it in the header of its name. */
     struct tn_agenda *agenda; /* run/: what is asked for */

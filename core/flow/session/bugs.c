@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "cases/suspicion.h"
 #include "findings/source.h"
 #include "flow/session/draft.h"
 #include "suite/text/pieces.h"
@@ -39,8 +40,7 @@ struct suite_view {
 /* The module's name as its users know it, whether or not the target has been loaded. */
 static char *module_of(const struct tn_session *session, const struct tn_target *target)
 {
-    bool renamed = target->by_path && !strstr(tn_path_name(target->source_file), "_under_test");
-    char *module = tn_replace(target->module, "_under_test", renamed ? "" : "_under_test");
+    char *module = tn_target_public_name(target);
     char *focus = tn_format(".%s", tn_json_str(session->options, "focus", ""));
     if (!target->source_file && tn_ends_with(module, focus))
         module[strlen(module) - strlen(focus)] = '\0';
@@ -139,15 +139,9 @@ static cJSON *read_test(const struct suite_view *view, const char *name, const c
     return facts;
 }
 
-/* Each example and each requirement is a promise of its own. Other laws are broken by whatever
- * input the search happens upon, so that must stay out of the id. */
 static const char *cause_of(const char *law, const char *name, const char *reason)
 {
-    if (tn_equal(law, "expected-failure"))
-        return name;
-    if (tn_equal(law, "requirement") && strstr(reason, ": "))
-        return strstr(reason, ": ") + 2;
-    return tn_equal(law, "requirement") || tn_equal(law, "docstring-example") ? reason : NULL;
+    return tn_equal(law, "expected-failure") ? name : tn_suspicion_cause(law, reason);
 }
 
 /* Where the source has those words, or else the callable whose docstring made the promise. */

@@ -6,46 +6,13 @@
 #include "flow/session/bugs.h"
 #include "flow/stages/flow.h"
 
-static tn_rc replay(struct tn_flow *flow, const cJSON *finding, struct tn_err *err)
-{
-    struct tn_sandbox_spec spec;
-    cJSON *outcome = cJSON_CreateObject();
-    tn_sandbox_spec_copy(&spec, tn_subject_spec(flow->subject));
-    tn_rc rc =
-        tn_replay_contained(&spec, finding, flow->target->project_root, &flow->host, outcome, err);
-    if (rc == TN_OK)
-        rc = tn_store_finding_replayed(flow->session->db, tn_json_str(finding, "id", ""),
-                                       tn_json_str(outcome, "status", NULL), err);
-    tn_sandbox_spec_release(&spec);
-    cJSON_Delete(outcome);
-    return rc;
-}
-
-/* What an earlier run found in this module, and this one did not, may have been mended. */
-static tn_rc replay_earlier(struct tn_flow *flow, const struct tn_strvec *found, struct tn_err *err)
-{
-    const char *module = flow->target->module;
-    struct tn_finding_filter filter = {.kind = "law", .text = module, .undismissed = true};
-    cJSON *earlier = NULL;
-    TN_TRY(tn_finding_source_select(&(struct tn_finding_source){flow->session->db}, &filter,
-                                    &earlier, err));
-    tn_rc rc = TN_OK;
-    for (const cJSON *it = earlier->child; it && rc == TN_OK; it = it->next) {
-        const char *own = tn_after_prefix(tn_json_str(it, "api", ""), module);
-        if (own && *own == '.' && !tn_strvec_has(found, tn_json_str(it, "id", "")) &&
-            !tn_equal(tn_json_str(it, "replay", NULL), "fixed"))
-            rc = replay(flow, it, err);
-    }
-    cJSON_Delete(earlier);
-    return rc;
-}
-
 tn_rc tn_flow_store_findings(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_strvec ids = {0};
     tn_rc rc = tn_session_store_bugs(flow->session, flow->target, true, &ids, err);
     if (rc == TN_OK)
-        rc = replay_earlier(flow, &ids, err);
+        rc = tn_replay_earlier(flow->session->db, flow->target, tn_subject_spec(flow->subject),
+                               &ids, &flow->host, err);
     tn_strvec_release(&ids);
     return rc;
 }

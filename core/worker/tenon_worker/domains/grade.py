@@ -111,3 +111,13 @@ def report() -> Message:
     """`strays` are the arguments outside their domains. Where there is none, `ungraded` says that
     the domains do not tell whether the case is valid."""
     return dict(_report)
+
+
+def parts_of(key: str) -> list[Message]:
+    return list(_domains.get(key, []))
+
+
+def admits(key: str, value: Any) -> bool:
+    """Whether a value is inside all that is said of "callable:parameter", taken by itself."""
+    domain = parts_of(key)
+    return all(parts.keeps(part, domain, value, shapes.Sizes({})) for part in domain)

@@ -21,6 +21,7 @@ from typing import Any, Callable
 from .. import Emit, Message, effects, mutants, sources, subject, variation
 from ..compare.behaviour import Behaviour
 from ..domains import grade
+from ..laws import trial
 from . import probes, redirects, scope
 from .watcher import Watcher
 
@@ -156,7 +157,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
     grade.begin(case)
-    streams = sys.stdout, sys.stderr
+    streams, raised = (sys.stdout, sys.stderr), None
     sys.stdout, sys.stderr = output, _Output()
     try:
         if watcher:
@@ -180,6 +181,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     except BaseException as error:
         record["error"] = _failure(error)
         grade.note_error(error)
+        raised = error
         if watcher:
             watcher.error = error
         if watcher and "_tenon_before()" in "".join(
@@ -198,6 +200,9 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
             # Some libraries narrow a double silently, and a narrow answer would look wrong.
             if isinstance(number, float) and "64" in str(getattr(names["result"], "dtype", 64)):
                 record["number"] = repr(float(number))
+    if "law" in case and not record.get("strays"):
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            record["law"] = trial.judge(case["law"], names, raised)
     if watcher:
         record.update(watcher.report())
         warnings.simplefilter("ignore")

@@ -1,0 +1,193 @@
+/* Shares the budget among the claims: the one that has cost least goes next. */
+#include "check/checker.h"
+
+#include "cases/explore/corpus.h"
+
+#include <math.h>
+
+enum {
+    ENOUGH_TRIES = 400,
+    MOST_IDLE = 14,  /* tries in a row to which a law had nothing to say */
+    MOST_FAULTS = 6, /* of one claim, by their causes or because they did not show again */
+    STEADY_BATCH = 64,
+};
+#define BATCH_SECONDS 0.12
+#define LEAST_COST 0.001
+
+static const struct tn_entry *untried_sample(const struct tn_checker *checker,
+                                             struct tn_claim *claim, bool take)
+{
+    const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
+    size_t best = SIZE_MAX;
+    int least = 0;
+    for (size_t i = 0; claim->tried.len < samples->all.len && i < samples->all.len; i++) {
+        const struct tn_law_sample *sample = &samples->all.items[i];
+        int rank = 200 * sample->rank + sample->entry->weight;
+        if ((best == SIZE_MAX || rank < least) && !tn_set_has(&claim->tried, i + 1)) {
+            best = i;
+            least = rank;
+        }
+    }
+    if (take && best != SIZE_MAX)
+        tn_set_add(&claim->tried, best + 1);
+    return best == SIZE_MAX ? NULL : samples->all.items[best].entry;
+}
+
+/* However idle it is, a claim gets to see each path once. */
+static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
+{
+    const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
+    if (claim->waived || claim->closed || !samples->all.len)
+        return false;
+    if (claim->law->on & TN_ON_ERROR)
+        return claim->tried.len < samples->all.len;
+    if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len))
+        return true;
+    return claim->tries < ENOUGH_TRIES && claim->idle < MOST_IDLE * (claim->held ? 4 : 1);
+}
+
+static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *claim)
+{
+    struct tn_search *search = checker->search;
+    const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
+    bool as_it_is = claim->tries < 3 || claim->law->on & TN_ON_ERROR || TN_CHANCE(search, 0.55);
+    const struct tn_entry *sample = as_it_is ? untried_sample(checker, claim, true) : NULL;
+    if (sample)
+        return tn_case_copy(sample->test);
+    const struct tn_entry *parent = claim->nearest && TN_CHANCE(search, 0.5)
+                                        ? claim->nearest
+                                        : TN_PICK(search, &samples->all).entry;
+    struct tn_case *test = tn_vary(search, parent);
+    tn_case_downsize(search, test);
+    if (!tn_case_is_unfit_to_run(search, test))
+        return test;
+    tn_case_free(test);
+    return tn_case_copy(parent->test);
+}
+
+static double usual_cost(const struct tn_claim *claim)
+{
+    return claim->tries ? claim->cost / (double)claim->tries : 2 * LEAST_COST;
+}
+
+/* A job's tag is the index of its claim, which has been charged its usual cost. */
+static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, size_t most)
+{
+    struct tn_search *search = checker->search;
+    double seconds = 0;
+    while (batch->jobs.len < most && (!search->timed || seconds < BATCH_SECONDS)) {
+        size_t next = SIZE_MAX;
+        double least = INFINITY;
+        for (size_t i = 0; i < checker->claims.len; i++) {
+            const struct tn_claim *claim = checker->claims.items[i];
+            double cost = claim->cost * (1 + claim->idle);
+            if (cost < least && wants_cases(checker, claim)) {
+                next = i;
+                least = cost;
+            }
+        }
+        if (next == SIZE_MAX)
+            break;
+        struct tn_claim *claim = checker->claims.items[next];
+        tn_attempt_add_take(batch, claim, next_case(checker, claim), next);
+        seconds += usual_cost(claim) / (double)search->lanes.at_once;
+        claim->cost += usual_cost(claim);
+        claim->tries++;
+    }
+    search->stats.calls += (int64_t)batch->jobs.len;
+}
+
+/* One for each cause: a defect before a question, and of two alike the first. */
+static bool keep_fault_take(struct tn_checker *checker, struct tn_fault *fault)
+{
+    struct tn_fault **same = NULL;
+    size_t count = 0;
+    TN_EACH (struct tn_fault *, each, &checker->faults) {
+        count += (*each)->claim == fault->claim;
+        if ((*each)->claim == fault->claim && (*each)->state != TN_FAULT_REFUTED &&
+            tn_equal(tn_fault_cause(*each), tn_fault_cause(fault)))
+            same = each;
+    }
+    bool is_bug = tn_fault_is_bug(fault);
+    bool better = same && is_bug && !tn_fault_is_bug(*same) && (*same)->state == TN_FAULT_NEW;
+    fault->claim->closed = count >= MOST_FAULTS || (is_bug && !*tn_fault_cause(fault));
+    if (better) {
+        tn_fault_free(*same);
+        *same = fault;
+    } else if (same) {
+        tn_fault_free(fault);
+    } else {
+        TN_PUSH(&checker->faults, fault);
+    }
+    return is_bug && (better || !same);
+}
+
+static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_entry *entry)
+{
+    claim->held++;
+    double nearness = tn_json_double(outcome, "nearness", 0);
+    if (!claim->nearest || nearness > claim->nearness) {
+        tn_entry_assign(&claim->nearest, entry);
+        claim->nearness = nearness;
+    }
+    size_t len = strlen(tn_json_str(outcome, "code", ""));
+    if (tn_json_bool(outcome, "telling", false) && entry->grading.grade == TN_GRADE_VALID &&
+        (!claim->witness || len < strlen(tn_json_str(claim->witness, "code", "")))) {
+        cJSON_Delete(claim->witness);
+        claim->witness = cJSON_Duplicate(outcome, true);
+    }
+}
+
+/* True if it shows a new defect. */
+static bool absorb(struct tn_checker *checker, struct tn_job *job)
+{
+    struct tn_search *search = checker->search;
+    struct tn_claim *claim = checker->claims.items[job->tag];
+    if (search->timed)
+        claim->cost += tn_json_double(job->record, "seconds", 1) + LEAST_COST - usual_cost(claim);
+    claim->cost = TN_MAX(claim->cost, LEAST_COST * (double)claim->tries);
+    struct tn_fault *fault = tn_fault_read(checker, claim, job->test, job->record);
+    if (!job->record || tn_json_get(job->record, "abandoned")) {
+        tn_set_string(&claim->reason, job->what ? job->what : "it takes too long");
+        claim->idle += 3;
+    }
+    /* A crash counts as the case's own only if it crashes by itself too. */
+    if (job->end == TN_END_CRASHED) {
+        TN_PUSH(&search->corpus->queue, tn_case_copy(job->test));
+        return false;
+    }
+    struct tn_entry *entry = tn_entry_new_weighed(search, job);
+    const cJSON *outcome = entry ? tn_json_get(entry->record, "law") : NULL;
+    if (tn_equal(tn_json_str(outcome, "outcome", NULL), "held")) {
+        note_held(claim, outcome, entry);
+        claim->idle = 0;
+    } else if (outcome) {
+        claim->idle++;
+        if (tn_json_str(outcome, "reason", NULL))
+            tn_set_string(&claim->reason, tn_json_str(outcome, "reason", NULL));
+    }
+    if (entry)
+        tn_samples_offer(checker, entry);
+    tn_entry_assign(&entry, NULL);
+    return fault && keep_fault_take(checker, fault);
+}
+
+tn_rc tn_checker_try(struct tn_checker *checker, struct tn_budget budget, bool *sated,
+                     struct tn_err *err)
+{
+    struct tn_search *search = checker->search;
+    bool found = false;
+    *sated = false;
+    while (!found && !*sated && !tn_budget_spent(search, budget)) {
+        struct tn_case_batch batch = {0};
+        int64_t left = budget.last_call ? budget.last_call - search->stats.calls : INT32_MAX;
+        fill_batch(checker, &batch, (size_t)TN_MIN(left, STEADY_BATCH * (search->timed ? 4 : 1)));
+        *sated = !batch.jobs.len;
+        tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+        for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++)
+            found |= absorb(checker, &batch.jobs.items[i]);
+        tn_case_batch_release(&batch);
+        TN_TRY(rc);
+    }
+    return TN_OK;
+}

@@ -1,0 +1,113 @@
+# Laws for PyTorch's modules.
+family: modules
+
+laws:
+  - name: eval-mode
+    about: in eval mode a module draws nothing and changes no state
+    library: torch
+    on: use
+    promised_by: &protocol the protocol of torch.nn.Module
+    waiver: (also|even|including) (in|during|at|when) [a-z ]{0,12}(eval|test|infer)|always|monte|\bmc\b|sampl|nois|variational|gumbel|observer|quantiz|lazy|stateful|fractional|stochastic|cache|memory|stream|random(ly)? (crop|flip|rot|shift|transf|eras)|augment|^random|count
+    when: &forward is_module($self) and named("forward") and is_new()
+    prepare: |
+      $self.eval()
+      expected = copy.deepcopy(leaves([$call, $self.state_dict()]))
+    check: |
+      got = leaves([$call, $self.state_dict()])
+      assert_same(got, expected, $tolerance)
+    raising: excuses
+    unless:
+      it changes its arguments: changes_arguments()
+      _parts: shares_parts()
+      _objects: any(type(leaf).__module__ != "builtins" for leaf in got.values())
+    doubt:
+      it may be meant to draw, or to keep state, in eval mode too: >-
+        not written_with(r"(?i)drop|running_|batch_norm|self\.training")
+    blames: '"forward"'
+    impure: true
+    chance: true
+    any_input: true
+    input: $self.eval(); $call; $call
+    claim: in eval mode a second call gives another result or state
+
+  - name: state-dict
+    library: torch
+    on: use
+    promised_by: *protocol
+    when: *forward
+    prepare: |
+      $call
+      twin = $new
+      $self.eval(), twin.eval()
+      expected = copy.deepcopy(leaves($call))
+    given: {it is not steady in eval mode: 'gap(leaves($call), expected) == 0'}
+    check: |
+      twin.load_state_dict($self.state_dict())
+      got = leaves($on{twin})
+      assert_same(got, expected, $tolerance)
+    raising: excuses
+    unless: {it changes its arguments: changes_arguments()}
+    doubt: {it leaves something out on purpose: 'member_source(r"persistent=False|cache")'}
+    blames: '"state_dict"'
+    impure: true
+    chance: true
+    any_input: true
+    input: $call; twin = $new; twin.load_state_dict($self.state_dict()); $on{twin.eval()}
+    claim: a module that has loaded its state_dict gives another result
+
+  - name: module-works
+    about: a module can be deep-copied, and loads its own state_dict
+    library: torch
+    on: [object, function]
+    promised_by: *protocol
+    when: is_module($self)
+    over: {use: ["copy.deepcopy($self)", "$self.load_state_dict($self.state_dict())"]}
+    check: $use
+    raising: breaks
+    unless:
+      it refuses: refuses(error)
+      its arguments cannot be copied: not copyable() or has_callbacks() or made_from_others()
+    impure: true
+    any_input: true
+    input: $use
+    claim: the module that it gives fails at $use
+
+  - name: module-double
+    about: .double() reaches every tensor of a module
+    root: conversion
+    library: torch
+    on: use
+    promised_by: *protocol
+    waiver: float32|single[- ]precision|quantiz
+    when: *forward
+    all: is_float($x, "torch")
+    prepare: |
+      expected = $call{$x.float()}
+      $self.double()
+    check: got = $call{$x.double()}
+    impure: true
+    chance: true
+    blames: '"forward"'
+    input: $self.double(); $call{$x.double()}
+    claim: after .double() it raises on float64 input
+
+  - name: module-device
+    about: .to() moves every tensor of a module
+    root: conversion
+    library: torch
+    on: use
+    promised_by: *protocol
+    when: *forward
+    all: is_array($x, "torch")
+    prepare: $self.to("meta")
+    check: got = $call{$x.to("meta")}
+    unless:
+      it needs the values, which the meta device does not have: not re.search("(?i)expected (all tensors|device)", str(error))
+    doubt:
+      nothing says that it works off the CPU: >-
+        not any(torch.is_tensor(value) and value.ndim for part in $self.modules() for value in vars(part).values())
+    impure: true
+    chance: true
+    blames: '"forward"'
+    input: $self.to("meta"); $call{$x.to("meta")}
+    claim: after .to() a tensor is still on the CPU

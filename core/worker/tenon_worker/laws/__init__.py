@@ -1,0 +1,1 @@
+"""Runs the Python of laws (core/check, docs/laws.md)."""

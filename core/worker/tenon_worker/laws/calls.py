@@ -1,0 +1,272 @@
+"""Mechanics about a call and its arguments."""
+
+from __future__ import annotations
+
+import contextlib
+import copy
+import random
+import re
+import sys
+import types
+from typing import Any
+
+from ..domains import grade
+from . import values
+from .book import Inapplicable, mechanic
+from .scene import Scene
+
+OUTSIDE_INPUTS = {
+    "urandom", "random", "getrandbits", "time", "time_ns", "now", "utcnow", "today", "perf_counter",
+    "monotonic", "process_time", "getpid", "read", "stat",
+}  # fmt: skip
+
+
+@mechanic
+def is_float(scene: Scene, value: Any, library: str = "") -> bool:
+    """An array of floats, of that library if one is named."""
+    return values.is_float(value) and library in ("", values.library(value))
+
+
+@mechanic
+def is_array(scene: Scene, value: Any, library: str = "") -> bool:
+    return bool(values.library(value)) and library in ("", values.library(value))
+
+
+@mechanic
+def is_module(scene: Scene, value: Any) -> bool:
+    return values.is_module(value)
+
+
+@mechanic
+def is_finite(scene: Scene, value: Any) -> bool:
+    return values.is_finite(value)
+
+
+@mechanic
+def size(scene: Scene, value: Any) -> int:
+    return values.size(value)
+
+
+@mechanic
+def gap(scene: Scene, got: Any, expected: Any) -> float:
+    return values.gap(got, expected)
+
+
+@mechanic
+def largest(scene: Scene, value: Any) -> float:
+    return float(max(map(abs, values.numbers_in(value)), default=0))
+
+
+@mechanic
+def says(scene: Scene, pattern: str) -> bool:
+    """Whether the callable's docstring has a match."""
+    return bool(re.search(pattern, " ".join(scene.doc().split()), re.IGNORECASE))
+
+
+@mechanic
+def named(scene: Scene, pattern: str) -> bool:
+    return bool(re.fullmatch(pattern, scene.call.leaf))
+
+
+@mechanic
+def written_with(scene: Scene, pattern: str) -> bool:
+    """Whether its source has a match, or that of what it calls."""
+    return bool(re.search(pattern, scene.source()))
+
+
+@mechanic
+def declared(scene: Scene, pattern: str) -> bool:
+    """Whether the varied parameter's name, annotation or entry in the docstring has a match."""
+    name = scene.varied[0]["parameter"]
+    facts = scene.call.facts["parameters"][name]
+    return bool(re.search(pattern, f"{name} {facts['annotation']} {facts['doc']}", re.IGNORECASE))
+
+
+@mechanic
+def option(scene: Scene, pattern: str, otherwise: Any = None) -> Any:
+    """The value for the first parameter with such a name, of the call or of its object."""
+    for call in filter(None, (scene.call, scene.maker)):
+        for name in call.facts["parameters"]:
+            if re.fullmatch(pattern, name):
+                return scene.parameter_value(name, call)
+    return otherwise
+
+
+@mechanic
+def admitted(scene: Scene, value: Any) -> bool:
+    """Whether the varied parameter's domain has room for another value."""
+    return grade.admits(f"{scene.call.name}:{scene.varied[0]['parameter']}", value)
+
+
+@mechanic
+def holds_arrays(scene: Scene) -> bool:
+    """Whether the receiver has floats of its own, which a law cannot convert."""
+    receiver = scene.value(scene.receiver) if scene.receiver else None
+    others: list[Any] = [
+        scene.names.get(name) for name in scene.taken if name and name != scene.receiver
+    ]
+    inside = [item for each in others if type(each) in (list, tuple) for item in each]
+    inside += getattr(receiver, "__dict__", {}).values()
+    return any(map(values.is_float, inside)) or any(map(values.is_module, [receiver, *others]))
+
+
+@mechanic
+def loose(scene: Scene) -> bool:
+    """Whether an argument is one that authors exclude without saying so: negative, zero, empty, or
+    a word that the code does not know."""
+    for call in filter(None, (scene.call, scene.maker)):
+        for part in call.arguments:
+            value, name = scene.value(part["text"]), part["parameter"]
+            parts = grade.parts_of(f"{call.name}:{name}")
+            stated = any(p["firm"] and p.keys() & {"range", "choices"} for p in parts)
+            if stated or isinstance(value, bool) or value is None:
+                continue
+            items = value if type(value) in (list, tuple) else [value]
+            if any(type(item) in (int, float) and item <= 0 for item in items):
+                return True
+            if isinstance(value, (str, list, tuple, dict, set, bytes)) and not value:
+                return True
+            compared = re.search(
+                rf"\b{name}(\.lower\(\))? (==|in|!=) |match {name}\b", scene.source()
+            )
+            if (
+                isinstance(value, str)
+                and compared
+                and not re.search(rf"""["']{re.escape(value)}["']""", scene.source())
+            ):
+                return True
+    return False
+
+
+@mechanic
+def has_callbacks(scene: Scene) -> bool:
+    """Whether the case passes code of its own, which may keep no promise."""
+    return any(
+        re.search(r"\blambda\b|^def |Namespace|mock\.", text) for _, text in scene.lines
+    ) or any(
+        isinstance(scene.value(part["text"]), (types.FunctionType, types.BuiltinFunctionType, type))
+        for call in filter(None, (scene.call, scene.maker))
+        for part in call.arguments
+    )
+
+
+def _generators() -> list[Any]:
+    numpy, torch = sys.modules.get("numpy.random"), sys.modules.get("torch")
+    return [
+        random.getstate(),
+        numpy and (numpy.get_state()[1].tobytes(), numpy.get_state()[2]),
+        torch and torch.get_rng_state().tolist(),
+    ]
+
+
+@mechanic
+def draws(scene: Scene) -> bool:
+    """Whether the call takes anything from chance, a clock or the system."""
+    names = scene.fresh()
+    seen: list[Any] = []
+    before = _generators()
+    sys.setprofile(lambda _, event, called: seen.append(event == "c_call" and called.__name__))
+    try:
+        scene.value(scene.call.text(), names)
+    finally:
+        sys.setprofile(None)
+    return not OUTSIDE_INPUTS.isdisjoint(seen) or before != _generators()
+
+
+def unsteadiness(scene: Scene) -> str:
+    """Why two calls cannot be compared; empty if they can."""
+    if changes_arguments(scene):
+        return "it changes its arguments"
+    if draws(scene):
+        return "it depends on chance"
+    names = scene.fresh()
+    first, second = (values.leaves(scene.value(scene.call.text(), names)) for _ in range(2))
+    return "each call gives another result" if values.gap(second, first) > 1e-9 else ""
+
+
+@mechanic
+def mutable_default(scene: Scene) -> dict[str, str]:
+    """Quotes a default that every call shares, if the case leaves one in place."""
+    for name, facts in scene.call.facts["parameters"].items():
+        shared = re.fullmatch(
+            r"[\[{].*|(list|dict|set|np\.\w+|torch\.\w+)\(.*", facts["fallback"] or ""
+        )
+        if shared and not scene.call.argument(name):
+            return {"quote": facts["fallback"]}
+    return {}
+
+
+@mechanic
+def in_double(scene: Scene) -> str:
+    """Statements that give the call's tensors, and its modules, double precision."""
+    texts = [part["text"] for part in scene.call.parts[not scene.call.is_method :]]
+    lines = []
+    for text in filter(str.isidentifier, dict.fromkeys(texts)):
+        value = scene.value(text)
+        if values.is_module(value):
+            lines.append(f"{text}.double()")
+        elif values.is_float(value) and values.library(value) == "torch":
+            lines += [f"{text} = {text}.double()"] * (values.dtype(value) != "float64")
+    return "\n".join(lines)
+
+
+@mechanic
+def copyable(scene: Scene, how: Any = copy.deepcopy) -> bool:
+    """Whether the arguments that made the object can themselves be copied that way."""
+    if not scene.maker:
+        raise Inapplicable
+    for name, text in scene.lines:
+        if name in scene.hoisted:
+            how(scene.value(text))
+    return True
+
+
+@mechanic
+def changes_arguments(scene: Scene) -> bool:
+    names = scene.fresh()
+    arguments = [scene.value(part["text"], names) for part in scene.call.arguments]
+    if any(hasattr(argument, "__next__") for argument in arguments):
+        return True
+    before = values.leaves(arguments)
+    scene.value(scene.call.text(), names)
+    return values.gap(values.leaves(arguments), before) > 0
+
+
+@mechanic
+def first_argument(scene: Scene) -> Any:
+    return scene.value(scene.call.arguments[0]["text"])
+
+
+@mechanic
+def owner(scene: Scene) -> Any:
+    """The receiver; None for a function."""
+    return scene.value(scene.receiver) if scene.receiver else None
+
+
+@mechanic
+def leaf(scene: Scene) -> str:
+    return str(scene.call.leaf)
+
+
+@mechanic
+def limit(scene: Scene) -> dict[str, str]:
+    """What the result tends to as the varied arrays come near, if it does so from every side."""
+    found = []
+    for seed, step, low in (
+        (1, 1e-3, 0.2),
+        (2, 1e-4, 0.2),
+        (3, 1e-5, 0.2),
+        (4, 1e-4, -1),
+        (5, 1e-4, -1),
+    ):
+        names = scene.fresh()
+        for part in scene.varied:
+            names[part["text"]] = values.shifted(names[part["text"]], step * low, step, seed)
+        with contextlib.suppress(ValueError, ArithmeticError):
+            found.append(scene.value(scene.call.text(), names))
+    finite = [each for each in found if values.is_finite(each)]
+    if len(finite) < 3 or max(values.gap(each, finite[2]) for each in finite) > 0.02:
+        raise Inapplicable
+    if largest(scene, finite[2]) > 1e3 or values.gap(finite[1], finite[2]) > 0.004:
+        raise Inapplicable
+    return {"expected": f"about {values.brief(finite[2])}"}

@@ -1,0 +1,228 @@
+"""Reads what a callable's annotation and docstring promise of its result."""
+
+from __future__ import annotations
+
+import builtins
+import functools
+import numbers
+import re
+import typing
+from typing import Any
+
+from .. import Message, subject
+from ..domains import hints, members, prose
+from . import values
+from .book import Inapplicable, mechanic
+from .scene import Scene
+
+HEADING = r"(?:[A-Z][a-z]+(?: [A-Za-z]+)?:\s*$|[A-Z][\w ]+\n\s*---|\s*>>>|:\w+|\.\. )"
+HEDGED = re.compile(
+    r"(?i)\b(if|when|unless|otherwise|or(?! equal)|usually|typically|may|can|default|depend\w*|"
+    r"approximately|roughly|except|for (?!each|every|any|all)|tuple|optional|not)\b"
+)
+CONDITIONS = {
+    "negative": ["-1"], "zero": ["0"], "not positive": ["0", "-1"], "non-positive": ["0", "-1"],
+    "< 0": ["-1"], "<= 0": ["0", "-1"], "< 1": ["0"], "less than 1": ["0"], "less than 0": ["-1"],
+    "less than one": ["0"], "empty": ["$x[:0]"],
+}  # fmt: skip
+
+
+def section(doc: str, titles: str) -> str:
+    """The text under a heading, in Google's, NumPy's or Sphinx's style."""
+    match = re.search(
+        rf"(?m)^[ \t]*(?:(?:{titles}):|(?:{titles})\n\s*-{{3,}}|:(?i:{titles})\b[^:\n]*:)", doc
+    )
+    if not match:
+        return ""
+    rest = doc[match.end() :].lstrip("\n")
+    return re.split(rf"(?m)\n\s*\n(?!\s)|^{HEADING}|\n\s*\n\s*(?:Example|Note|>>>)", " " + rest)[
+        0
+    ].strip()
+
+
+def about_result(scene: Scene) -> str:
+    """The section on the result; else a first sentence that begins with "Return"."""
+    doc = scene.call.facts["doc"]
+    first = re.match(r"(?s)Returns? .*?(?:\.(?:\s|$)|\n\n|$)", doc)
+    return section(doc, "Returns?") or (first[0] if first else "")
+
+
+def first_line(text: str, words: str) -> str:
+    """The line on which some words begin, to be found again in the source."""
+    start = text.rfind("\n", 0, max(text.find(words.split("\n")[0]), 0)) + 1
+    return text[start:].partition("\n")[0].strip()
+
+
+@functools.cache
+def _hint(annotation: str) -> Any:
+    return hints.resolve(annotation, hints.namespace(subject.current().module.__name__))
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    """NumPy's scalars pass for Python's and for arrays, and a bool for an int."""
+    plain = (
+        value.item() if getattr(value, "shape", None) == () and hasattr(value, "item") else value
+    )
+    alike = [value, plain, int(plain) if isinstance(plain, bool) else plain]
+    names = [getattr(typing.get_origin(o) or o, "__name__", "") for o in hints.options(hint)]
+    if isinstance(plain, numbers.Number) and {"ndarray", "Array", "ArrayLike"} & set(names):
+        return True
+    return any(members.fits(each, hint) for each in alike)
+
+
+def _misfit(value: Any, hint: Any, path: str) -> tuple[Any, Any, str] | None:
+    options = hints.options(hint)
+    kinds = [typing.get_origin(option) or option for option in options]
+    arguments = (
+        typing.get_args(options[kinds.index(type(value))]) if kinds.count(type(value)) == 1 else ()
+    )
+    if type(value) in (list, tuple) and arguments:
+        alike = type(value) is list or arguments[-1] is ...
+        if not alike and len(arguments) != len(value):
+            return value, hint, path
+        pairs = zip(value, arguments[:1] * len(value) if alike else arguments)
+        found = (_misfit(item, inner, f"{path}[{i}]") for i, (item, inner) in enumerate(pairs))
+        return next(filter(None, found), None)
+    simple = type(value).__module__ == "builtins" and not callable(value) or values.library(value)
+    vague = any(
+        isinstance(kind, hints.Unresolved) or hasattr(kind, "__supertype__") for kind in kinds
+    )
+    if type(value) in (dict, set) and type(value) in kinds or value is NotImplemented:
+        return None
+    return (value, hint, path) if simple and not vague and not _fits(value, hint) else None
+
+
+@mechanic
+def annotated_result(scene: Scene) -> Message:
+    annotation = scene.call.facts["returns"]
+    if not annotation or _hint(annotation) is Any or hasattr(scene.result, "__next__"):
+        raise Inapplicable
+    misfit = _misfit(scene.result, _hint(annotation), "")
+    value, hint, path = misfit or (scene.result, _hint(annotation), "")
+    kinds = [typing.get_origin(option) or option for option in hints.options(hint)]
+    names = [getattr(kind, "__name__", "") for kind in kinds]
+    if all(getattr(builtins, n, 0) is k for n, k in zip(names, kinds)) and bool(
+        misfit
+    ) != isinstance(value, tuple(kinds)):
+        fits = f"isinstance(got, {names[0] if len(names) == 1 else '(' + ', '.join(names) + ')'})"
+    elif misfit and type(value) in kinds:
+        fits = f"len(got) != {len(value)}"
+    elif misfit and any(getattr(kind, "_name", "") == "Literal" for kind in kinds):
+        fits = f"got != {value!r}"
+    else:
+        fits = f"type(got).__name__ {'!=' if misfit else '=='} {type(value).__name__!r}"
+    found = {"path": path, "fits": fits, "type": type(value).__name__, "annotation": annotation}
+    if misfit and {type(value).__name__, *names} >= {"list", "tuple"}:
+        found["doubt"] = "a list and a tuple mostly serve alike"
+    return {**found, "expected": annotation + f", at {path}" * bool(path), "quote": "->"}
+
+
+def _promise(scene: Scene, pattern: str) -> tuple[re.Match[str], Message]:
+    """A match in what is said of the result, if that is said without conditions."""
+    text = about_result(scene)
+    match = re.search(pattern, " ".join(re.sub(r":math:|[`$]", "", text).split()), re.IGNORECASE)
+    if not match or type(scene.result) in (tuple, dict) or scene.result is None:
+        raise Inapplicable
+    if HEDGED.search(text):
+        raise Inapplicable("what the docstring says of the result has conditions")
+    return match, {"quote": first_line(text, match[0].split()[-1]), "expected": match[0].strip()}
+
+
+@mechanic
+def documented_range(scene: Scene) -> Message:
+    number = rf"{prose.NUMBER}|-?(?:2 ?\*? ?)?(?:pi|π)"
+    match, holes = _promise(
+        scene,
+        rf"\b(?:in|within|range|interval|to|into):? (?:of )?[\[(] ?({number}), ?({number}) ?([\])])"
+        rf"|\b(?:between|rang\w+ from) ({number}) (?:and|to) ({number})"
+        r"|(?:^|\ban? |\bthe |\bis |always |, )non-?negative",
+    )
+    ends = [end for end in match.groups() if end and end not in ")]"] or ["0", "inf"]
+    low, high = (
+        float(
+            re.sub(r"2 ?\*? ?(pi|π)", "6.2831854", e)
+            .replace("pi", "3.1415927")
+            .replace("π", "3.1415927")
+        )
+        for e in ends
+    )
+    if not low < high or not values.numbers_in(scene.result):
+        raise Inapplicable
+    slack = 1e-5 * max(1, abs(low))
+    upper = f" <= {high + slack:.7g}" if ends[1] != "inf" else ""
+    return {**holes, "within": f"{low - slack:.7g} <= value{upper}"}
+
+
+@mechanic
+def documented_order(scene: Scene) -> Message:
+    match, holes = _promise(
+        scene,
+        r"\b(?:in )?(?:strictly )?(a|de)(?:scending|creasing)(?: order)?"
+        r"|\bin increasing order|\bsorted\b",
+    )
+    other = re.search(
+        r"(?i)\b(by|indices|index|keys?|according|from|of (a|the|two) sorted)\b",
+        about_result(scene),
+    )
+    flat = type(scene.result) is list or len(getattr(scene.result, "shape", ())) == 1
+    if (
+        other
+        or not flat
+        or re.search(r"reverse|descending|key", " ".join(scene.call.facts["parameters"]))
+    ):
+        raise Inapplicable
+    falling = bool(
+        re.search(r"(?i)(?<!non-)de(scending|creasing)|reverse|largest", about_result(scene))
+    )
+    return {**holes, "reverse": ", reverse=True" * falling}
+
+
+@mechanic
+def documented_total(scene: Scene) -> Message:
+    """That the result sums to one, or has length one."""
+    match, holes = _promise(
+        scene,
+        r"\b(sum(?:s|ming)?|add(?:s|ing)?)(?: up)? to (?:one|1(?:\.0)?\b(?!\d))"
+        r"|\bunit[- ](?:length|norm|vector|quaternion)",
+    )
+    if len(getattr(scene.result, "shape", [0])) != 1 or not values.numbers_in(scene.result):
+        raise Inapplicable
+    return {**holes, "term": "value" if match[1] else "value**2"}
+
+
+@mechanic
+def documented_refusals(scene: Scene) -> list[Message]:
+    """A call for each "ValueError: if `n` is negative" of the docstring."""
+    found = []
+    text = section(scene.call.facts["doc"], "Raises?")
+    named = re.search(r":raises? (\w+):", scene.call.facts["doc"])
+    plain = " ".join(re.sub(r"[`*]", "", f"{named[1]} {text}" if named else text).split())
+    for kind, condition in re.findall(r"(\w+Error)\b:?(.*?)(?=\w+Error\b|$)", plain):
+        for name, words in re.findall(
+            rf"(?:[Ii]f|[Ww]hen|or) (?:the )?(\w+) (?:is |are )?({'|'.join(CONDITIONS)})"
+            r"(?=[.,;]| or |\s*$)",
+            condition,
+        ):
+            part = scene.call.argument(name)
+            if not part or not hasattr(builtins, kind) or " and " in condition:
+                continue
+            value = scene.value(part["text"])
+            if (type(value) in (int, float)) == (words == "empty") or type(value) in (
+                dict,
+                set,
+                type(None),
+            ):
+                continue
+            for source in CONDITIONS[words]:
+                source = repr(type(value)(source)) if words != "empty" else source
+                call = scene.call.with_argument(name, source.replace("$x", part["text"]))
+                found.append(
+                    {
+                        "refused": call,
+                        "kind": kind,
+                        "quote": kind,
+                        "expected": kind,
+                        "case": f"{name} is {words}",
+                    }
+                )
+    return found
