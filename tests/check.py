@@ -159,11 +159,9 @@ def end_to_end():
     return len(cases) - failed, max(failed, not ok)
 
 
-# Each pair of lists runs side by side, and the second pair needs the first.
-PHASES = (
-    ((environments, pythons), (sanitized, unit)),
-    ((end_to_end,), (clang_format, shellcheck, ruff, mypy, includes, search, fuzz, clang_tidy)),
-)
+DOWNLOADS = (environments, pythons)
+# These keep a core busy while the downloads wait, and then fill the gaps of the end-to-end tests.
+BESIDE = (sanitized, unit, clang_format, shellcheck, ruff, mypy, includes, fuzz, clang_tidy, search)
 
 
 def name_of(step):
@@ -181,17 +179,17 @@ def timed(step):
 def main(names):
     sys.stdout.reconfigure(line_buffering=True)
     os.environ["PYTHONDONTWRITEBYTECODE"] = "1"
-    steps = {name_of(step): step for phase in PHASES for side in phase for step in side}
+    steps = {name_of(step): step for step in (*DOWNLOADS, *BESIDE, end_to_end)}
     if unknown := set(names) - set(steps):
         sys.exit(f"no step {', '.join(unknown)}; there are: {', '.join(steps)}")
     if names:
         counts = [timed(steps[name]) for name in names]
     else:
-        counts = []
-        with ThreadPoolExecutor(2) as pool:
-            for phase in PHASES:
-                for side in pool.map(lambda side: list(map(timed, side)), phase):
-                    counts += side
+        with ThreadPoolExecutor(1) as background:
+            beside = {step: background.submit(timed, step) for step in BESIDE}
+            counts = list(map(timed, DOWNLOADS))
+            beside[sanitized].result()  # the end-to-end tests run that build too
+            counts += [timed(end_to_end), *(step.result() for step in beside.values())]
     passed, failed = map(sum, zip(*counts))
     print(f"{passed} passed, {failed} failed")
     return 1 if failed else 0
