@@ -60,6 +60,8 @@ static void headers_merge_in_a_working_order(void **state)
                         "from m import a, b\nimport late\n\n\ndef same():\n    return 1\n\n\n"
                         "def other():\n    pass\n");
     assert_text_take(tn_pieces_merge(merged, more, true), merged);
+    assert_text_take(tn_pieces_merge("'Doc.'\n\nimport b\n", "import a\n", true),
+                     "'Doc.'\n\nimport a\nimport b\n");
     free(merged);
 }
 

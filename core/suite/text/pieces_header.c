@@ -134,6 +134,8 @@ static char *merge_piece(const char *header, const struct tn_text_statement *wan
     struct tn_statements have = {0};
     char *merged = NULL;
     tn_statements_split(header, NULL, &have);
+    size_t after_docstring =
+        have.len && is_docstring(&have.items[0]) ? (size_t)(have.items[0].end - header) : 0;
     for (size_t i = 0; i < have.len && !merged; i++) {
         const struct tn_text_statement *piece = &have.items[i];
         bool same = tn_spans_equal(identity(piece), identity(wanted)) ||
@@ -142,14 +144,16 @@ static char *merge_piece(const char *header, const struct tn_text_statement *wan
         size_t end = (size_t)(piece->end - header);
         if (merged)
             *cursor = TN_MAX(*cursor, end) + strlen(merged) - strlen(header);
-        else if (i == 0 && is_docstring(piece))
-            *cursor = TN_MAX(*cursor, end);
+        else
+            *cursor = TN_MAX(*cursor, after_docstring);
     }
     TN_VEC_RELEASE(&have);
     if (merged)
         return merged;
     char *text = tn_strndup(wanted->start, (size_t)(wanted->end - wanted->start));
     if (is_import(wanted) || is_docstring(wanted)) {
+        if (*cursor == after_docstring)
+            *cursor += strspn(header + *cursor, "\n");
         merged = tn_splice(header, header + *cursor, header + *cursor, text);
         *cursor += strlen(text);
     } else {
