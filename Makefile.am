@@ -14,8 +14,6 @@ libcore_a_SOURCES =
 libtui_a_SOURCES =
 
 CLEANFILES =
-# configure's own clean-up stops at the folder core, which it takes for a core dump.
-DISTCLEANFILES = confdefs.h
 EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart docs fixtures build-aux/embed.sh $(embedded_folders)
 
 # Every file below these folders is compiled into the binary (base/embed.h).

@@ -1,14 +1,26 @@
 AC_INIT([tenon], [0.1.0])
+
+dnl Autoconf clears away core dumps with `rm -f core`, which here is a folder of sources.
+rm() {
+    for tenon_word do
+        shift
+        test "$tenon_word" = core || set -- "$@" "$tenon_word"
+    done
+    command rm "$@"
+}
+
 AC_CONFIG_SRCDIR([tui/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-pax -Wall -Wno-portability])
 AM_SILENT_RULES([yes])
+dnl For installers that unpack the archive without its files' times.
+AM_MAINTAINER_MODE([enable])
 
 AC_PROG_CC
 AC_PROG_RANLIB
 AM_PROG_AR
 
-PKG_CHECK_MODULES([CORE], [libcjson yaml-0.1 sqlite3 libcurl >= 7.85])
+PKG_CHECK_MODULES([CORE], [libcjson yaml-0.1 sqlite3 libcurl >= 7.76])
 PKG_CHECK_MODULES([CURSES], [ncursesw])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

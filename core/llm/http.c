@@ -1,12 +1,14 @@
 #include "llm/http.h"
 
 #include "base/clock.h"
+#include "base/fs.h"
 #include "base/text.h"
 
 #include <curl/curl.h>
 #include <stdio.h>
+#include <strings.h>
 
-enum { CONNECT_SECONDS = 10, POLL_MS = 1000 };
+enum { CONNECT_SECONDS = 10, POLL_MS = 1000, MAX_HEADERS = 1000 };
 
 struct tn_http {
     CURLM *multi; /* keeps the connections */
@@ -21,6 +23,7 @@ struct transfer {
     tn_rc rc;
     struct tn_err *err;
     char detail[CURL_ERROR_SIZE];
+    struct tn_strvec headers; /* of the reply */
 };
 
 struct tn_http *tn_http_new(void)
@@ -54,13 +57,45 @@ static size_t receive(char *bytes, size_t size, size_t count, void *context)
     return transfer->rc == TN_OK ? size * count : 0;
 }
 
+static size_t receive_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct transfer *transfer = context;
+    char *line = tn_trim(tn_strndup(bytes, size * count));
+    if (tn_starts_with(line, "HTTP/")) /* those so far were a proxy's, or a provisional reply's */
+        tn_strvec_release(&transfer->headers);
+    if (transfer->headers.len < MAX_HEADERS)
+        tn_strvec_push(&transfer->headers, line);
+    free(line);
+    return size * count;
+}
+
+/* A wheel's libcurl knows only where the system that built it keeps its certificates. NULL leaves
+ * the choice to libcurl. */
+static const char *certificate_bundle(void)
+{
+    static const char *const usual[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                        "/etc/pki/tls/certs/ca-bundle.crt",
+                                        "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    if (!tn_is_empty(getenv("SSL_CERT_FILE")))
+        return getenv("SSL_CERT_FILE");
+    const char *built_in = curl_version_info(CURLVERSION_NOW)->cainfo;
+    for (size_t i = 0; built_in && !tn_fs_exists(built_in) && i < TN_COUNT(usual); i++)
+        if (tn_fs_is_file(usual[i]))
+            return usual[i];
+    return NULL;
+}
+
 /* Redirects stay off, since libcurl would pass x-api-key on to another host. */
 static void configure(struct transfer *transfer, struct curl_slist *headers)
 {
     CURL *easy = transfer->easy;
     const struct tn_http_post *post = transfer->post;
     curl_easy_setopt(easy, CURLOPT_URL, post->url);
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
     curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+#else
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+#endif
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDS, post->body);
     curl_easy_setopt(easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)strlen(post->body));
@@ -69,28 +104,32 @@ static void configure(struct transfer *transfer, struct curl_slist *headers)
     curl_easy_setopt(easy, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, receive_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, transfer);
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, transfer->detail);
     if (post->direct)
         curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
-    const char *bundle = getenv("SSL_CERT_FILE");
-    if (!tn_is_empty(bundle))
+    const char *bundle = certificate_bundle();
+    if (bundle)
         curl_easy_setopt(easy, CURLOPT_CAINFO, bundle);
 }
 
-static const char *header_value(CURL *easy, const char *name)
+static const char *header_value(const struct transfer *transfer, const char *name)
 {
-    struct curl_header *header;
-    return curl_easy_header(easy, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK ? header->value
-                                                                                   : NULL;
+    size_t len = strlen(name);
+    TN_EACH (char *const, line, &transfer->headers)
+        if (strncasecmp(*line, name, len) == 0 && (*line)[len] == ':')
+            return tn_skip_space(*line + len + 1);
+    return NULL;
 }
 
-static double retry_after(CURL *easy)
+static double retry_after(const struct transfer *transfer)
 {
     double number;
-    const char *value = header_value(easy, "retry-after-ms");
+    const char *value = header_value(transfer, "retry-after-ms");
     if (value && tn_parse_double(value, &number))
         return number / 1000;
-    value = header_value(easy, "retry-after");
+    value = header_value(transfer, "retry-after");
     if (!value)
         return -1;
     if (tn_parse_double(value, &number))
@@ -116,8 +155,8 @@ static void read_result(struct tn_http *http, struct transfer *transfer,
         result->hopeless = is_hopeless(done->data.result);
     }
     curl_easy_getinfo(transfer->easy, CURLINFO_RESPONSE_CODE, &result->status);
-    result->retry_after = retry_after(transfer->easy);
-    const char *advice = header_value(transfer->easy, "x-should-retry");
+    result->retry_after = retry_after(transfer);
+    const char *advice = header_value(transfer, "x-should-retry");
     result->should_retry = tn_equal_fold(advice, "true") - tn_equal_fold(advice, "false");
 }
 
@@ -174,5 +213,6 @@ tn_rc tn_http_post(struct tn_http *http, const struct tn_http_post *post, struct
     curl_multi_remove_handle(http->multi, transfer.easy);
     curl_easy_cleanup(transfer.easy);
     curl_slist_free_all(headers);
+    tn_strvec_release(&transfer.headers);
     return rc;
 }
