@@ -1,4 +1,4 @@
-# What is installed beside the program, and the Debian package.
+# What is installed beside the program, the Debian package and the wheel.
 
 nodist_man_MANS = tenon.1 tenon.yaml.5
 bashcompletiondir = $(datadir)/bash-completion/completions
@@ -42,4 +42,8 @@ deb: all
 	$(SHELL) $(srcdir)/build-aux/deb.sh deb-root $(PACKAGE_VERSION)
 	rm -rf deb-root
 
-.PHONY: docs deb
+EXTRA_DIST += pyproject.toml build-aux/wheel_backend.py build-aux/wheel_launcher.py
+wheel: all
+	python3 -m pip wheel --quiet --no-deps --config-settings=build-dir="$(abs_builddir)" "$(abs_srcdir)"
+
+.PHONY: docs deb wheel

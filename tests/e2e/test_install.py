@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import tarfile
 
 import pytest
@@ -19,7 +20,7 @@ INSTALLED = (
 def run(*argv, cwd):
     done = subprocess.run([str(word) for word in argv], cwd=cwd, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
-    return done.stdout
+    return done.stdout + done.stderr
 
 
 def unpacked_archive(folder):
@@ -36,20 +37,32 @@ def unpacked_archive(folder):
 
 
 def install(source, prefix):
-    run("./configure", "-q", f"--prefix={prefix}", "CFLAGS=-O0", cwd=source)
+    assert "core" not in run("./configure", "-q", f"--prefix={prefix}", "CFLAGS=-O0", cwd=source)
     run("make", "-s", JOBS, "install", cwd=source)
 
 
-def assert_does_both_jobs(prefix, tenon):
+def assert_is_whole(prefix, tenon):
     assert [name for name in INSTALLED if not (prefix / name).is_file()] == []
     assert len(list(prefix.glob("share/man/man?/tenon.*"))) == 2
     installed = Tenon(tenon.cwd, tenon.home, binary=prefix / "bin/tenon")
+    assert installed("doctor", "--json").json["ok"]
+    return installed
+
+
+def assert_does_both_jobs(prefix, tenon):
+    installed = assert_is_whole(prefix, tenon)
     shutil.copy(FIXTURES / "calculator/calculator.py", tenon.cwd)
     suite = installed("run", "calculator.py", "--max-calls", 200, "--json").json
     assert suite["status"] == "passed" and suite["passed"] > 0
     only = ("--libs", "numpy,scipy", "--only", "^expm1")
     installed("diff", "fuzz", *only, "--cases-per-group", 5)
     assert any(len(group["apis"]) > 1 for group in installed("diff", "groups", "--json").jsonl)
+
+
+def pip_install(what, venv):
+    run(sys.executable, "-m", "venv", "--without-pip", venv, cwd=venv.parent)
+    pip = (sys.executable, "-m", "pip", "--python", venv / "bin/python")
+    run(*pip, "install", "-q", what, cwd=venv.parent)
 
 
 def test_the_archive_installs_and_packs_and_works_without_its_sources(tenon, tmp_path):
@@ -59,10 +72,17 @@ def test_the_archive_installs_and_packs_and_works_without_its_sources(tenon, tmp
     (package,) = source.glob("tenon_*.deb")
     assert "libsqlite3" in run("dpkg-deb", "--field", package, "Depends", cwd=source)
     run("dpkg-deb", "--extract", package, tmp_path / "root", cwd=source)
+    run("make", "-s", "wheel", cwd=source)
+    pip_install(*source.glob("tenon-*-manylinux*.whl"), tmp_path / "venv")
     shutil.rmtree(source)
-    assert_does_both_jobs(tmp_path / "prefix", tenon)
-    shutil.rmtree(tenon.cwd / ".tenon")
-    assert_does_both_jobs(tmp_path / "root/usr", tenon)
+
+    for prefix in (tmp_path / "prefix", tmp_path / "root/usr"):
+        assert_is_whole(prefix, tenon)
+    (native,) = tmp_path.glob("venv/lib/*/site-packages/tenon/tenon")
+    linked = run("ldd", native, cwd=tmp_path).splitlines()
+    for name in ("curl", "cjson", "yaml", "sqlite3", "ncursesw"):
+        assert ["tenon.libs" in line for line in linked if f"lib{name}-" in line] == [True]
+    assert_does_both_jobs(tmp_path / "venv", tenon)
 
 
 @pytest.mark.stress
@@ -72,6 +92,17 @@ def test_a_clone_installs_and_works_without_its_sources(tenon, tmp_path):
     install(tmp_path / "clone", tmp_path / "prefix")
     shutil.rmtree(tmp_path / "clone")
     assert_does_both_jobs(tmp_path / "prefix", tenon)
+
+
+@pytest.mark.stress
+@pytest.mark.parametrize("kind", ["git", "archive"])
+def test_pip_builds_it_from_source(tenon, tmp_path, kind, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-O0")
+    if kind == "archive":
+        unpacked_archive(tmp_path)
+    source = next(tmp_path.glob("staging/tenon-*.tar.gz"), f"git+{SOURCE.as_uri()}")
+    pip_install(source, tmp_path / "venv")
+    assert_does_both_jobs(tmp_path / "venv", tenon)
 
 
 @pytest.mark.stress
