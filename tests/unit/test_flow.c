@@ -133,23 +133,23 @@ static void a_mended_test_loses_its_mark_alone(void **state)
 static void a_repair_takes_out_the_one_recorded_assertion_that_failed(void **state)
 {
     (void)state;
-    struct tn_draft work = {.entries = cJSON_CreateObject()};
-    tn_work_propose(&work, "CASE_01",
-                    "def test_a():\n    r = f()\n    assert r[0] == 1\n"
-                    "    assert r[0] == (\n        12\n    )\n    assert r > 0\n",
-                    "search");
-    cJSON *specified = tn_json_set_array(tn_work_test(&work, "CASE_01", "test_a"), "specified");
+    struct tn_draft draft = {.entries = cJSON_CreateObject()};
+    tn_draft_propose(&draft, "CASE_01",
+                     "def test_a():\n    r = f()\n    assert r[0] == 1\n"
+                     "    assert r[0] == (\n        12\n    )\n    assert r > 0\n",
+                     "search");
+    cJSON *specified = tn_json_set_array(tn_draft_test(&draft, "CASE_01", "test_a"), "specified");
     tn_json_push_int(specified, tn_fingerprint_of_code("assert r > 0"));
-    assert_false(tn_work_weaken(&work, "CASE_01", "test_a", "assert r > 0"));
-    assert_false(tn_work_weaken(&work, "CASE_01", "test_a", "r = f()"));
-    char *failed = tn_logical_line_at(tn_work_body(&work, "CASE_01"), 5);
-    assert_true(tn_work_weaken(&work, "CASE_01", "test_a", failed));
-    assert_string_equal(tn_work_body(&work, "CASE_01"),
+    assert_false(tn_draft_weaken(&draft, "CASE_01", "test_a", "assert r > 0"));
+    assert_false(tn_draft_weaken(&draft, "CASE_01", "test_a", "r = f()"));
+    char *failed = tn_logical_line_at(tn_draft_body(&draft, "CASE_01"), 5);
+    assert_true(tn_draft_weaken(&draft, "CASE_01", "test_a", failed));
+    assert_string_equal(tn_draft_body(&draft, "CASE_01"),
                         "def test_a():\n    r = f()\n    assert r[0] == 1\n    assert r > 0\n");
     assert_null(
         tn_pieces_remove_assertion("def test_a():\n    assert f()\n", "test_a", "assert f()"));
     free(failed);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
 }
 
 static void imports_that_nothing_uses_are_trimmed(void **state)
@@ -253,13 +253,13 @@ static struct tn_session *session_under_review(struct tn_db **db)
     tn_change_go(&change, TN_STAGE_GENERATE, TN_CHECKPOINT_NONE);
     assert_ok(tn_session_commit(session, &change, &err), &err);
 
-    struct tn_draft work;
-    assert_ok(tn_work_load(session, &work, &err), &err);
-    tn_work_propose(&work, "CASE_01", "def test_a():\n    assert f()\n", "search");
-    tn_work_store(&work, &change);
+    struct tn_draft draft;
+    assert_ok(tn_draft_load(session, &draft, &err), &err);
+    tn_draft_propose(&draft, "CASE_01", "def test_a():\n    assert f()\n", "search");
+    tn_draft_store(&draft, &change);
     tn_change_go(&change, TN_STAGE_EXECUTE, TN_CHECKPOINT_BLOCKS);
     assert_ok(tn_session_commit(session, &change, &err), &err);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     tn_change_release(&change);
     return session;
 }
@@ -331,13 +331,13 @@ static void reformatting_a_file_does_not_make_its_blocks_the_developers(void **s
         char *text = tn_format("# ==== BLOCK:CASE_01 START ====\r\ndef test_a():\r\n    %s\r\n\r\n"
                                "# ==== BLOCK:CASE_01 END ====\r\n",
                                bodies[i][0]);
-        struct tn_draft work;
+        struct tn_draft draft;
         write_file(path, text);
         assert_ok(tn_steer_take_edited_files(session, &err), &err);
-        assert_ok(tn_work_load(session, &work, &err), &err);
-        assert_contains(tn_work_body(&work, "CASE_01"), bodies[i][0]);
-        assert_string_equal(tn_work_author(&work, "CASE_01"), bodies[i][1]);
-        tn_work_release(&work);
+        assert_ok(tn_draft_load(session, &draft, &err), &err);
+        assert_contains(tn_draft_body(&draft, "CASE_01"), bodies[i][0]);
+        assert_string_equal(tn_draft_author(&draft, "CASE_01"), bodies[i][1]);
+        tn_draft_release(&draft);
         free(text);
     }
     write_file(path, "\n# ==== BLOCK:CASE_01 END ====\n");

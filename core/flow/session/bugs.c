@@ -208,19 +208,19 @@ static void add_known(const struct suite_view *view, const cJSON *known, cJSON *
 static cJSON *record_of(const struct suite_view *view, const cJSON *result, bool *described)
 {
     char *name = tn_test_function_name(tn_json_str(result, "name", ""));
-    const char *block = tn_work_block_of(&view->draft, name);
-    char *text = block ? tn_pieces_text(tn_work_body(&view->draft, block), name) : NULL;
+    const char *block = tn_draft_block_of(&view->draft, name);
+    char *text = block ? tn_pieces_text(tn_draft_body(&view->draft, block), name) : NULL;
     if (!text) {
         free(name);
         return NULL;
     }
-    const cJSON *known = tn_work_test(&view->draft, block, name);
+    const cJSON *known = tn_draft_test(&view->draft, block, name);
     const char *message = tn_json_str(result, "message", "");
     const char *unrun = tn_after_prefix(message, "[NOTRUN] ");
     const char *reason = tn_json_str(known, "suspected_bug", unrun ? unrun : message);
     const char *bare = tn_after_prefix(reason, BY_MODEL);
     /* Code that needs the suite's guard is never run without it. */
-    const char *header = tn_work_body(&view->draft, TN_HEADER);
+    const char *header = tn_draft_body(&view->draft, TN_HEADER);
     const char *repro =
         header && strstr(header, "OutsideGuard") ? NULL : tn_json_str(known, "repro", NULL);
     cJSON *facts = read_test(view, name, text, reason);
@@ -299,7 +299,7 @@ tn_rc tn_session_store_bugs(struct tn_session *session, const struct tn_target *
     struct suite_view view = {session, target, module_of(session, target)};
     cJSON *results = NULL;
     cJSON *to_store = cJSON_CreateObject();
-    tn_rc rc = tn_work_load(session, &view.draft, err);
+    tn_rc rc = tn_draft_load(session, &view.draft, err);
     if (rc == TN_OK)
         rc = tn_session_json(session, TN_ARTIFACT_RESULTS, &results, err);
     if (rc == TN_OK)
@@ -313,7 +313,7 @@ tn_rc tn_session_store_bugs(struct tn_session *session, const struct tn_target *
     cJSON_Delete(to_store);
     cJSON_Delete(results);
     cJSON_Delete(view.codemap);
-    tn_work_release(&view.draft);
+    tn_draft_release(&view.draft);
     free(view.module);
     return rc;
 }

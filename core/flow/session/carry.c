@@ -125,11 +125,11 @@ void tn_carry_moves(const cJSON *state, cJSON *plan)
                 tn_plan_move(plan, tn_case_id(each), (enum tn_case_set)tn_json_int(move, "set", 0));
 }
 
-static void list_developers(const struct tn_session *session, const struct tn_draft *work,
+static void list_developers(const struct tn_session *session, const struct tn_draft *draft,
                             cJSON *pinned, struct tn_strvec *ids)
 {
     bool reviewing = tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS;
-    TN_JSON_EACH (entry, work->entries) {
+    TN_JSON_EACH (entry, draft->entries) {
         bool edited = tn_json_bool(entry, "edited", false);
         if (reviewing && !edited && tn_block_case_number(entry->string) &&
             tn_equal(tn_json_str(entry, "review", NULL), "approved"))
@@ -139,51 +139,51 @@ static void list_developers(const struct tn_session *session, const struct tn_dr
     }
 }
 
-/* Takes `work` back to `earlier`, but for the blocks in `ids`, the header and the loose text. */
-static void revert_others(struct tn_draft *work, const struct tn_draft *earlier,
+/* Takes `draft` back to `earlier`, but for the blocks in `ids`, the header and the loose text. */
+static void revert_others(struct tn_draft *draft, const struct tn_draft *earlier,
                           const struct tn_strvec *ids)
 {
     struct tn_strvec all = {0};
-    TN_JSON_EACH (entry, work->entries)
+    TN_JSON_EACH (entry, draft->entries)
         tn_strvec_push(&all, entry->string);
     TN_JSON_EACH (entry, earlier->entries)
         tn_strvec_push_unique(&all, entry->string);
-    tn_work_settle(work);
+    tn_draft_settle(draft);
     TN_EACH (char *, id, &all) {
         if (tn_strvec_has(ids, *id) || tn_equal(*id, TN_HEADER))
             continue;
-        if (tn_work_body(earlier, *id))
-            tn_blocks_set(&work->blocks, *id, tn_work_body(earlier, *id));
+        if (tn_draft_body(earlier, *id))
+            tn_blocks_set(&draft->blocks, *id, tn_draft_body(earlier, *id));
         else
-            tn_blocks_remove(&work->blocks, *id);
-        cJSON_DeleteItemFromObjectCaseSensitive(work->entries, *id);
+            tn_blocks_remove(&draft->blocks, *id);
+        cJSON_DeleteItemFromObjectCaseSensitive(draft->entries, *id);
         if (tn_json_get(earlier->entries, *id))
-            tn_json_set_copy(work->entries, *id, tn_json_get(earlier->entries, *id));
+            tn_json_set_copy(draft->entries, *id, tn_json_get(earlier->entries, *id));
     }
-    if (tn_work_body(earlier, TN_HEADER))
-        tn_work_need(work, tn_work_body(earlier, TN_HEADER));
+    if (tn_draft_body(earlier, TN_HEADER))
+        tn_draft_need(draft, tn_draft_body(earlier, TN_HEADER));
     tn_strvec_release(&all);
 }
 
 static tn_rc carry_blocks(struct tn_session *session, int64_t revision, struct tn_change *change,
                           struct tn_err *err)
 {
-    struct tn_draft work, earlier = {0};
+    struct tn_draft draft, earlier = {0};
     struct tn_strvec ids = {0};
-    tn_rc rc = tn_work_load(session, &work, err);
-    if (rc == TN_OK && (rc = tn_work_load_at(session, revision, &earlier, err)) == TN_OK)
-        list_developers(session, &work, tn_change_list(change, session->state, "pinned"), &ids);
-    bool differs = tn_work_has_loose_text(&work);
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    if (rc == TN_OK && (rc = tn_draft_load_at(session, revision, &earlier, err)) == TN_OK)
+        list_developers(session, &draft, tn_change_list(change, session->state, "pinned"), &ids);
+    bool differs = tn_draft_has_loose_text(&draft);
     TN_EACH (char *, id, &ids)
-        differs |= !tn_equal(tn_work_body(&work, *id), tn_work_body(&earlier, *id)) ||
-                   !tn_work_body(&work, *id);
+        differs |= !tn_equal(tn_draft_body(&draft, *id), tn_draft_body(&earlier, *id)) ||
+                   !tn_draft_body(&draft, *id);
     if (rc == TN_OK && differs) {
-        revert_others(&work, &earlier, &ids);
-        tn_work_store(&work, change);
+        revert_others(&draft, &earlier, &ids);
+        tn_draft_store(&draft, change);
     }
     tn_strvec_release(&ids);
-    tn_work_release(&earlier);
-    tn_work_release(&work);
+    tn_draft_release(&earlier);
+    tn_draft_release(&draft);
     return rc;
 }
 

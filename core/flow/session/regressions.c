@@ -108,20 +108,20 @@ static char *settled_body(const char *body, const cJSON *regression, bool drop)
     return marked;
 }
 
-static tn_rc change_test(struct tn_draft *work, const cJSON *regression, bool drop,
+static tn_rc change_test(struct tn_draft *draft, const cJSON *regression, bool drop,
                          struct tn_err *err)
 {
     const char *test = tn_json_str(regression, "test", "");
-    char *id = tn_strdup(*test ? tn_work_block_of(work, test) : NULL);
-    char *body = id ? settled_body(tn_work_body(work, id), regression, drop) : NULL;
-    if (body && !drop && tn_work_is_tenons(work, id, test))
-        tn_json_set_int(tn_work_test(work, id, test), "fingerprint",
+    char *id = tn_strdup(*test ? tn_draft_block_of(draft, test) : NULL);
+    char *body = id ? settled_body(tn_draft_body(draft, id), regression, drop) : NULL;
+    if (body && !drop && tn_draft_is_tenons(draft, id, test))
+        tn_json_set_int(tn_draft_test(draft, id, test), "fingerprint",
                         tn_test_fingerprint(body, test));
     if (body) {
-        tn_work_revise_take(work, id, body);
-        tn_json_set_bool(tn_work_entry(work, id), "edited", true);
+        tn_draft_revise_take(draft, id, body);
+        tn_json_set_bool(tn_draft_entry(draft, id), "edited", true);
         if (!drop)
-            tn_work_need(work, "import pytest\n");
+            tn_draft_need(draft, "import pytest\n");
     }
     free(id);
     if (body)
@@ -140,21 +140,21 @@ static tn_rc mark_or_drop(struct tn_session *session, const char *test, bool dro
     TN_JSON_EACH (each, list)
         if (tn_equal(tn_json_str(each, "test", ""), test))
             chosen = each;
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK && (rc = check_decision(chosen, test ? test : "", false, err)) == TN_OK)
-        rc = change_test(&work, chosen, drop, err);
+        rc = change_test(&draft, chosen, drop, err);
     if (rc == TN_OK) {
         cJSON_Delete(cJSON_DetachItemViaPointer(list, chosen));
         if (tn_session_waiting_at(session) != TN_CHECKPOINT_BLOCKS)
-            tn_work_settle(&work);
-        tn_work_store(&work, &change);
+            tn_draft_settle(&draft);
+        tn_draft_store(&draft, &change);
         tn_change_explain(&change, drop ? "dropped %s" : "marked %s as a suspected bug", test);
         rc = commit(session, &change, err);
     } else {
         tn_change_release(&change);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 

@@ -102,20 +102,20 @@ static tn_rc check_checkpoint(struct tn_session *session, const cJSON *args, cJS
     return rc != TN_OK || fresh ? rc : refuse_as_stale("the checkpoint", result, err);
 }
 
-static tn_rc check_under_review(const struct tn_session *session, const struct tn_draft *work,
+static tn_rc check_under_review(const struct tn_session *session, const struct tn_draft *draft,
                                 const char *id, struct tn_err *err)
 {
     if (tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS &&
-        tn_json_get(tn_json_get(work->entries, id), "review"))
+        tn_json_get(tn_json_get(draft->entries, id), "review"))
         return TN_OK;
     return tn_fail(err, TN_EINPUT, "no change to %s is under review", id);
 }
 
-static tn_rc commit_review(struct tn_session *session, const struct tn_draft *work,
+static tn_rc commit_review(struct tn_session *session, const struct tn_draft *draft,
                            struct tn_change *change, struct tn_err *err)
 {
-    size_t left = tn_work_count_proposed(work);
-    tn_work_store(work, change);
+    size_t left = tn_draft_count_proposed(draft);
+    tn_draft_store(draft, change);
     tn_json_set_strf(change->state, "prompt", "%zu block%s left to review", left,
                      left == 1 ? " is" : "s are");
     if (!left)
@@ -125,20 +125,20 @@ static tn_rc commit_review(struct tn_session *session, const struct tn_draft *wo
 
 static tn_rc approve_blocks(struct tn_session *session, const char *id, struct tn_err *err)
 {
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK && id)
-        rc = check_under_review(session, &work, id, err);
+        rc = check_under_review(session, &draft, id, err);
     if (rc == TN_OK) {
         struct tn_change change = tn_steer_begin(session, "approve");
         tn_change_explain(&change, "approved %s", id ? id : "the proposed blocks");
-        TN_JSON_EACH (entry, work.entries) {
-            if (id ? tn_equal(id, entry->string) : tn_work_is_proposed(&work, entry->string))
-                tn_work_approve(&work, entry->string);
+        TN_JSON_EACH (entry, draft.entries) {
+            if (id ? tn_equal(id, entry->string) : tn_draft_is_proposed(&draft, entry->string))
+                tn_draft_approve(&draft, entry->string);
         }
-        rc = commit_review(session, &work, &change, err);
+        rc = commit_review(session, &draft, &change, err);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 
@@ -163,32 +163,32 @@ tn_rc tn_steer_approve(struct tn_session *session, const cJSON *args, cJSON *res
 }
 
 /* With a note, a model gets another turn at the block, though the epochs have run out. */
-static tn_rc reject_block(struct tn_session *session, struct tn_draft *work, const char *id,
+static tn_rc reject_block(struct tn_session *session, struct tn_draft *draft, const char *id,
                           const char *note, struct tn_err *err)
 {
-    TN_TRY(check_under_review(session, work, id, err));
+    TN_TRY(check_under_review(session, draft, id, err));
     if (tn_equal(id, TN_HEADER)) {
         tn_fail(err, TN_EINPUT, "the other blocks need what the HEADER imports");
         return tn_err_hint(err, "edit it, or reject those blocks");
     }
-    if (tn_equal(tn_json_str(tn_work_entry(work, id), "review", NULL), "rejected"))
+    if (tn_equal(tn_json_str(tn_draft_entry(draft, id), "review", NULL), "rejected"))
         return TN_OK;
     struct tn_change change = tn_steer_begin(session, "reject");
-    bool retry = !tn_is_empty(note) && tn_equal(tn_work_author(work, id), "model");
+    bool retry = !tn_is_empty(note) && tn_equal(tn_draft_author(draft, id), "model");
     char *addressed = tn_is_empty(note) ? NULL : tn_format("On %s: %s", id, note);
     change.note = note;
     tn_change_explain(&change, "rejected %s", id);
-    tn_work_reject(work, id);
+    tn_draft_reject(draft, id);
     tn_steer_leave_note(&change, session->state, TN_STAGE_GENERATE, addressed);
     free(addressed);
     if (retry) {
-        TN_JSON_EACH (known, tn_json_get(tn_work_entry(work, id), "tests"))
+        TN_JSON_EACH (known, tn_json_get(tn_draft_entry(draft, id), "tests"))
             cJSON_DeleteItemFromObjectCaseSensitive(known, "last_error");
-        if (!tn_work_body(work, id))
+        if (!tn_draft_body(draft, id))
             tn_names_remove(tn_change_list(&change, session->state, "done"), id);
         tn_json_set_bool(change.state, "requested", true);
     }
-    return commit_review(session, work, &change, err);
+    return commit_review(session, draft, &change, err);
 }
 
 static tn_rc decline_saving(struct tn_session *session, const char *note, struct tn_err *err)
@@ -209,11 +209,11 @@ tn_rc tn_steer_reject(struct tn_session *session, const cJSON *args, cJSON *resu
     TN_TRY(check_checkpoint(session, args, result, err));
     enum tn_checkpoint waiting = tn_session_waiting_at(session);
     if (id) {
-        struct tn_draft work;
-        tn_rc rc = tn_work_load(session, &work, err);
+        struct tn_draft draft;
+        tn_rc rc = tn_draft_load(session, &draft, err);
         if (rc == TN_OK)
-            rc = reject_block(session, &work, id, note, err);
-        tn_work_release(&work);
+            rc = reject_block(session, &draft, id, note, err);
+        tn_draft_release(&draft);
         return rc;
     }
     if (waiting == TN_CHECKPOINT_CHANGES)
@@ -233,11 +233,11 @@ tn_rc tn_steer_pin(struct tn_session *session, const cJSON *args, cJSON *result,
 {
     const char *id = tn_json_str(args, "block", "");
     bool pinned = tn_json_bool(args, "pinned", true);
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
-    if (rc == TN_OK && !tn_work_body(&work, id))
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    if (rc == TN_OK && !tn_draft_body(&draft, id))
         rc = tn_fail(err, TN_EINPUT, "the suite has no block '%s'", id);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     tn_json_set_bool(result, "pinned", pinned);
     if (rc != TN_OK || pinned == tn_names_have(tn_json_get(session->state, "pinned"), id))
         return rc;
@@ -342,11 +342,11 @@ tn_rc tn_steer_rerun(struct tn_session *session, const cJSON *args, cJSON *resul
                      struct tn_err *err)
 {
     const char *test = tn_json_str(args, "test", "");
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
-    if (rc == TN_OK && !tn_work_block_of(&work, test))
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    if (rc == TN_OK && !tn_draft_block_of(&draft, test))
         rc = tn_fail(err, TN_EINPUT, "the suite has no test '%s'", test);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     TN_TRY(rc);
     if (!tn_json_get(session->options, "rerun"))
         tn_json_set_array(session->options, "rerun");

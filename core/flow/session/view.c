@@ -220,13 +220,13 @@ static void add_why(cJSON *block, const cJSON *entry, const char *old, const cha
     tn_strvec_release(&names);
 }
 
-static void add_block(const struct tn_session *session, const struct tn_draft *work, const char *id,
-                      const cJSON *results, cJSON *blocks)
+static void add_block(const struct tn_session *session, const struct tn_draft *draft,
+                      const char *id, const cJSON *results, cJSON *blocks)
 {
-    const cJSON *entry = tn_json_get(work->entries, id);
+    const cJSON *entry = tn_json_get(draft->entries, id);
     bool reviewing = tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS;
     const char *review = reviewing ? tn_json_str(entry, "review", NULL) : NULL;
-    const char *text = tn_work_body(work, id);
+    const char *text = tn_draft_body(draft, id);
     const char *old = review ? tn_json_str(entry, "old", NULL) : text;
     bool set_aside = tn_json_first(tn_json_get(entry, "set_aside")) != NULL;
     if (tn_equal(review, "rejected"))
@@ -252,7 +252,7 @@ static void add_block(const struct tn_session *session, const struct tn_draft *w
                     : untested         ? "untested"
                                        : status_of(results, id));
     tn_json_set_bool(block, "pinned", tn_names_have(tn_json_get(session->state, "pinned"), id));
-    tn_json_set_str(block, "author", tn_work_author(work, id));
+    tn_json_set_str(block, "author", tn_draft_author(draft, id));
     add_why(block, entry, old, text, results);
 }
 
@@ -260,23 +260,23 @@ tn_rc tn_view_blocks(struct tn_session *session, const cJSON *args, cJSON *resul
                      struct tn_err *err)
 {
     (void)args;
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_blocks order = {0};
     cJSON *results = NULL;
-    tn_rc rc = tn_work_load(session, &work, err);
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK)
         rc = tn_session_json(session, TN_ARTIFACT_RESULTS, &results, err);
-    tn_blocks_copy(&order, &work.blocks);
-    TN_JSON_EACH (entry, work.entries) {
+    tn_blocks_copy(&order, &draft.blocks);
+    TN_JSON_EACH (entry, draft.entries) {
         if (tn_block_id_valid(entry->string) && !tn_blocks_find(&order, entry->string))
             tn_blocks_set(&order, entry->string, "");
     }
     tn_json_set_int(result, "revision", session->head);
     cJSON *blocks = tn_json_set_array(result, "blocks");
     TN_EACH (const struct tn_block, block, &order)
-        add_block(session, &work, block->id, results, blocks);
+        add_block(session, &draft, block->id, results, blocks);
     tn_blocks_release(&order);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     cJSON_Delete(results);
     return rc;
 }

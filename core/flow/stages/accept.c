@@ -21,31 +21,32 @@ struct outdated {
     bool is_recorded_whole; /* as it must be when its rows have no ids */
 };
 
-static void forget(struct tn_draft *work, const struct outdated *test)
+static void forget(struct tn_draft *draft, const struct outdated *test)
 {
-    cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_work_entry(work, test->id), "tests"),
+    cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_draft_entry(draft, test->id), "tests"),
                                             test->name);
 }
 
 /* A test that is replaced by one of its own kind keeps its name. */
-static void put_successor(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
+static void put_successor(struct tn_flow *flow, struct tn_draft *draft, struct outdated *test,
                           const struct tn_found_test *found)
 {
     bool inherits = !*test->rest && !strchr(test->name, ':') &&
                     found->about->raises == test->raised && !found->about->suspicion;
-    char *name = inherits ? tn_strdup(test->name) : tn_work_free_name(work, found->about->name);
+    char *name = inherits ? tn_strdup(test->name) : tn_draft_free_name(draft, found->about->name);
     if (inherits)
-        forget(work, test);
-    char *text = tn_flow_register_test(flow, work, test->id, name, found);
+        forget(draft, test);
+    char *text = tn_flow_register_test(flow, draft, test->id, name, found);
     if (inherits)
         tn_set_string(&test->rest, text);
     else
-        tn_work_revise_take(work, test->id, tn_pieces_append(tn_work_body(work, test->id), text));
+        tn_draft_revise_take(draft, test->id,
+                             tn_pieces_append(tn_draft_body(draft, test->id), text));
     free(text);
     free(name);
 }
 
-static tn_rc record_again(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
+static tn_rc record_again(struct tn_flow *flow, struct tn_draft *draft, struct outdated *test,
                           cJSON *regression, struct tn_err *err)
 {
     const char *row = tn_json_str(regression, "test", "");
@@ -76,7 +77,7 @@ static tn_rc record_again(struct tn_flow *flow, struct tn_draft *work, struct ou
         if (updated)
             tn_set_string(&test->rest, updated);
         else
-            put_successor(flow, work, test, &found);
+            put_successor(flow, draft, test, &found);
         free(updated);
         tn_found_test_release(&found);
     }
@@ -86,79 +87,81 @@ static tn_rc record_again(struct tn_flow *flow, struct tn_draft *work, struct ou
     return rc;
 }
 
-static void put_in_place(struct tn_draft *work, const struct outdated *test)
+static void put_in_place(struct tn_draft *draft, const struct outdated *test)
 {
-    const char *body = tn_work_body(work, test->id);
+    const char *body = tn_draft_body(draft, test->id);
     char *changed = *test->rest ? tn_pieces_replace(body, test->name, test->rest)
                                 : tn_pieces_remove(body, test->name);
     if (*test->rest)
-        tn_json_set_int(tn_work_test(work, test->id, test->name), "fingerprint",
+        tn_json_set_int(tn_draft_test(draft, test->id, test->name), "fingerprint",
                         tn_test_fingerprint(changed, test->name));
     else
-        forget(work, test);
-    tn_work_revise_take(work, test->id, changed);
+        forget(draft, test);
+    tn_draft_revise_take(draft, test->id, changed);
 }
 
-static tn_rc renew(struct tn_flow *flow, struct tn_draft *work, struct outdated *test,
+static tn_rc renew(struct tn_flow *flow, struct tn_draft *draft, struct outdated *test,
                    struct tn_err *err)
 {
     cJSON *list = tn_flow_list(flow, "changes");
-    const char *source = tn_json_str(tn_work_known(work, test->id, test->name), "specified_by", "");
-    test->rest = tn_pieces_text(tn_work_body(work, test->id), test->name);
+    const char *source =
+        tn_json_str(tn_draft_known(draft, test->id, test->name), "specified_by", "");
+    test->rest = tn_pieces_text(tn_draft_body(draft, test->id), test->name);
     test->raised = strstr(test->rest, "pytest.raises(");
     test->is_derived = tn_equal(source, "docstring") || tn_equal(source, "oracle");
     TN_JSON_EACH (each, list)
         test->some_row_is_kept |= is_of(each, test->name) && tn_regression_is_kept(each);
     TN_JSON_EACH (each, list)
         if (is_of(each, test->name) && tn_regression_is_due(each))
-            TN_TRY(record_again(flow, work, test, each, err));
-    put_in_place(work, test);
+            TN_TRY(record_again(flow, draft, test, each, err));
+    put_in_place(draft, test);
     return TN_OK;
 }
 
 /* False if the test would check nothing as a plain one. */
-static bool lift_mark(struct tn_draft *work, struct outdated *test)
+static bool lift_mark(struct tn_draft *draft, struct outdated *test)
 {
     static const char *const stale[] = {"suspected_bug", "repro", "finding"};
     for (size_t i = 0; i < TN_COUNT(stale); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(tn_work_test(work, test->id, test->name), stale[i]);
-    test->rest = tn_pieces_without_xfail(tn_work_body(work, test->id), test->name);
+        cJSON_DeleteItemFromObjectCaseSensitive(tn_draft_test(draft, test->id, test->name),
+                                                stale[i]);
+    test->rest = tn_pieces_without_xfail(tn_draft_body(draft, test->id), test->name);
     if (test->rest)
-        put_in_place(work, test);
+        put_in_place(draft, test);
     return test->rest != NULL;
 }
 
-static tn_rc accept_test(struct tn_flow *flow, struct tn_draft *work, cJSON *regression,
+static tn_rc accept_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *regression,
                          struct tn_err *err)
 {
     struct outdated test = {.name = tn_test_function_name(tn_json_str(regression, "test", ""))};
-    test.id = tn_strdup(tn_work_block_of(work, test.name));
+    test.id = tn_strdup(tn_draft_block_of(draft, test.name));
     tn_rc rc = TN_OK;
     /* If it is gone or no longer tenon's, the developer has seen to it. */
-    if (!test.id || !tn_work_is_tenons(work, test.id, test.name) ||
-        (tn_json_bool(regression, "mended", false) && lift_mark(work, &test)))
+    if (!test.id || !tn_draft_is_tenons(draft, test.id, test.name) ||
+        (tn_json_bool(regression, "mended", false) && lift_mark(draft, &test)))
         tn_json_set_bool(regression, "recorded", true);
     else
-        rc = renew(flow, work, &test, err);
+        rc = renew(flow, draft, &test, err);
     free(test.name);
     free(test.id);
     free(test.rest);
     return rc;
 }
 
-static void drop_missing_imports(struct tn_flow *flow, struct tn_draft *work)
+static void drop_missing_imports(struct tn_flow *flow, struct tn_draft *draft)
 {
     struct tn_buf code = {0};
-    tn_work_put_code(work, &code);
+    tn_draft_put_code(draft, &code);
     TN_JSON_EACH (name, tn_flow_state(flow, "missing_names"))
-        if (tn_work_body(work, TN_HEADER))
-            tn_work_revise_take(work, TN_HEADER,
-                                tn_pieces_trim_imports(tn_work_body(work, TN_HEADER),
-                                                       tn_buf_str(&code), name->valuestring));
+        if (tn_draft_body(draft, TN_HEADER))
+            tn_draft_revise_take(draft, TN_HEADER,
+                                 tn_pieces_trim_imports(tn_draft_body(draft, TN_HEADER),
+                                                        tn_buf_str(&code), name->valuestring));
     tn_buf_release(&code);
 }
 
-tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *work, struct tn_err *err)
+tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *draft, struct tn_err *err)
 {
     bool any = false;
     TN_JSON_EACH (each, tn_flow_list(flow, "changes")) {
@@ -166,17 +169,17 @@ tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *work, struct
             continue;
         any = true;
         if (*tn_json_str(each, "test", "")) {
-            TN_TRY(accept_test(flow, work, each, err));
+            TN_TRY(accept_test(flow, draft, each, err));
             continue;
         }
         tn_json_set_bool(each, "recorded", true);
-        while (!tn_json_first(tn_flow_state(flow, "missing_names")) && work->blocks.len)
-            tn_work_propose(work, work->blocks.items[0].id, NULL, "search");
+        while (!tn_json_first(tn_flow_state(flow, "missing_names")) && draft->blocks.len)
+            tn_draft_propose(draft, draft->blocks.items[0].id, NULL, "search");
     }
     if (!any)
         return TN_OK;
-    drop_missing_imports(flow, work);
-    tn_flow_update_header(flow, work);
+    drop_missing_imports(flow, draft);
+    tn_flow_update_header(flow, draft);
     tn_flow_search_anew(flow);
     return TN_OK;
 }

@@ -8,7 +8,7 @@
 
 struct analysis {
     struct tn_flow *flow;
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_results results;
     const char *suite;
     cJSON *stored; /* results.json */
@@ -30,7 +30,7 @@ static const char *block_of(const struct analysis *analysis, const struct tn_tes
     if (*record->block)
         return record->block;
     const struct tn_block *block = tn_blocks_at_line(
-        &analysis->work.blocks, record->failed_line ? record->failed_line : record->line);
+        &analysis->draft.blocks, record->failed_line ? record->failed_line : record->line);
     return block ? block->id : "";
 }
 
@@ -48,10 +48,10 @@ static void add_failure(struct analysis *analysis, const struct tn_test_record *
     cJSON *failure = tn_json_push_object(analysis->failures);
     char *message = tn_failure_line(record);
     char *statement = tn_logical_line_at(analysis->suite, record->failed_line);
-    bool models = tn_equal(tn_work_author(&analysis->work, id), "model");
+    bool models = tn_equal(tn_draft_author(&analysis->draft, id), "model");
     /* The search has one way to mend a test; a model gets another turn for another error. */
     const char *signature = models ? message : "failed";
-    const cJSON *known = tn_work_test(&analysis->work, id, record->name);
+    const cJSON *known = tn_draft_test(&analysis->draft, id, record->name);
     bool again = tn_equal(tn_json_str(known, "last_error", NULL), signature);
     bool escapes = record->effects.len > 0;
     tn_json_set_str(failure, "test", record->name);
@@ -85,14 +85,14 @@ static void collect_failures(struct analysis *analysis)
         if (tn_record_is_good(record))
             continue;
         const char *id = block_of(analysis, record);
-        if (tn_flow_is_kept(&analysis->work, record->name))
+        if (tn_flow_is_kept(&analysis->draft, record->name))
             defer(analysis, record->name, id, "it is kept: it is the developer's, or once passed");
         else if (!tn_block_case_number(id))
             defer(analysis, record->name, id, "it fails outside every case");
-        else if (tn_work_is_protected(&analysis->work, flow->session->state, id))
+        else if (tn_draft_is_protected(&analysis->draft, flow->session->state, id))
             defer(analysis, record->name, id, "its block is pinned or the developer's");
-        else if (tn_json_bool(tn_work_entry(&analysis->work, id), "rejected", false) &&
-                 !tn_equal(tn_work_author(&analysis->work, id), "model"))
+        else if (tn_json_bool(tn_draft_entry(&analysis->draft, id), "rejected", false) &&
+                 !tn_equal(tn_draft_author(&analysis->draft, id), "model"))
             defer(analysis, record->name, id, "the developer rejected its repair");
         else if (!tn_strvec_has(&blocks, id) && blocks.len >= limit)
             defer(analysis, record->name, id, "block_limit is reached for this epoch");
@@ -113,12 +113,12 @@ static tn_rc diagnose(struct analysis *analysis, struct tn_err *err)
         if (!tn_json_get(failure, "log") || tn_json_bool(failure, "set_aside", false))
             continue;
         tn_json_set_str(failure, "code",
-                        tn_work_body(&analysis->work, tn_json_str(failure, "block_id", "")));
+                        tn_draft_body(&analysis->draft, tn_json_str(failure, "block_id", "")));
         cJSON_AddItemToArray(asked, cJSON_DetachItemViaPointer(analysis->failures, failure));
     }
     struct tn_agent_brief brief;
     tn_rc rc = TN_OK;
-    if (asked->child && (rc = tn_flow_model_begin(flow, &analysis->work, &brief, err)) == TN_OK)
+    if (asked->child && (rc = tn_flow_model_begin(flow, &analysis->draft, &brief, err)) == TN_OK)
         rc = tn_flow_model_end(flow, tn_agent_analyze(flow->agent, &brief, asked, err), err);
     while (asked->child) {
         cJSON *failure = cJSON_DetachItemFromArray(asked, 0);
@@ -145,7 +145,7 @@ static bool model_has_open_case(const struct analysis *analysis, const char *cal
 
 static cJSON *add_models_case(struct analysis *analysis, const char *callable, const char *goal)
 {
-    return tn_plan_add(analysis->plan, tn_blocks_next_case(&analysis->work.blocks),
+    return tn_plan_add(analysis->plan, tn_blocks_next_case(&analysis->draft.blocks),
                        callable ? callable : "module", callable, goal, "model");
 }
 
@@ -244,7 +244,7 @@ tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err)
 {
     struct analysis analysis = {
         .flow = flow, .failures = cJSON_CreateArray(), .deferred = cJSON_CreateArray()};
-    tn_rc rc = tn_work_load(flow->session, &analysis.work, err);
+    tn_rc rc = tn_draft_load(flow->session, &analysis.draft, err);
     if (rc == TN_OK)
         rc = tn_flow_text(flow, TN_ARTIFACT_SUITE, &analysis.suite, err);
     if (rc == TN_OK)
@@ -261,7 +261,7 @@ tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err)
         plan_for_gaps(&analysis);
     if (rc == TN_OK)
         store(&analysis);
-    tn_work_release(&analysis.work);
+    tn_draft_release(&analysis.draft);
     tn_results_release(&analysis.results);
     cJSON_Delete(analysis.stored);
     cJSON_Delete(analysis.plan);

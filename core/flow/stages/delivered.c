@@ -44,16 +44,16 @@ static void list_contents(const struct tn_blocks *blocks, struct tn_set *out)
     }
 }
 
-static void describe_block(const struct tn_draft *work, const struct tn_block *block,
+static void describe_block(const struct tn_draft *draft, const struct tn_block *block,
                            const struct tn_stamp *stamp)
 {
-    cJSON *entry = tn_work_entry(work, block->id);
+    cJSON *entry = tn_draft_entry(draft, block->id);
     bool is_case = tn_block_case_number(block->id);
     bool tenons = is_case || tn_stamp_find(stamp, fingerprint_of(block->body));
     struct tn_strvec names = {0};
     tn_pieces_tests(block->body, &names);
     TN_EACH (char *, name, &names) {
-        cJSON *known = tn_work_test(work, block->id, *name);
+        cJSON *known = tn_draft_test(draft, block->id, *name);
         const struct tn_stamp_entry *stamped =
             tn_stamp_find(stamp, tn_test_fingerprint(block->body, *name));
         tenons &= stamped != NULL;
@@ -76,7 +76,7 @@ static void carry_block(const struct tn_draft *from, const struct tn_block *bloc
 {
     char id[TN_BLOCK_ID_SIZE];
     memcpy(id, block->id, sizeof id);
-    if (tn_work_body(to, id))
+    if (tn_draft_body(to, id))
         tn_block_case_id(
             TN_MAX(tn_blocks_next_case(&to->blocks), tn_blocks_next_case(&from->blocks)), id);
     char *body = tn_strdup(block->body);
@@ -85,8 +85,9 @@ static void carry_block(const struct tn_draft *from, const struct tn_block *bloc
     tn_pieces_tests(body, &names);
     TN_EACH (char *, name, &names) {
         char *test = tn_pieces_text(body, *name);
-        bool known = tn_stamp_find(stamp, fingerprint_of(test)) || tn_work_repeats(to, test, *name);
-        char *free_name = strchr(*name, ':') ? NULL : tn_work_free_name(to, *name);
+        bool known =
+            tn_stamp_find(stamp, fingerprint_of(test)) || tn_draft_repeats(to, test, *name);
+        char *free_name = strchr(*name, ':') ? NULL : tn_draft_free_name(to, *name);
         char *next = known       ? tn_pieces_remove(body, *name)
                      : free_name ? tn_pieces_rename(body, *name, free_name)
                                  : tn_strdup(body);
@@ -98,10 +99,10 @@ static void carry_block(const struct tn_draft *from, const struct tn_block *bloc
     }
     if (left) {
         tn_blocks_set(&to->blocks, id, body);
-        tn_json_set_copy(to->entries, id, tn_work_entry(from, block->id));
-        tn_json_set_bool(tn_work_entry(to, id), "delivered", false);
-        const char *header = tn_work_body(from, TN_HEADER);
-        tn_work_need(to, header ? header : "");
+        tn_json_set_copy(to->entries, id, tn_draft_entry(from, block->id));
+        tn_json_set_bool(tn_draft_entry(to, id), "delivered", false);
+        const char *header = tn_draft_body(from, TN_HEADER);
+        tn_draft_need(to, header ? header : "");
     }
     tn_strvec_release(&names);
     free(body);
@@ -110,19 +111,19 @@ static void carry_block(const struct tn_draft *from, const struct tn_block *bloc
 static void adopt(const struct tn_delivery *file, const struct tn_draft *so_far,
                   struct tn_change *change)
 {
-    struct tn_draft work = {.entries = cJSON_CreateObject()};
-    tn_blocks_copy(&work.blocks, &file->blocks);
-    TN_EACH (const struct tn_block, block, &work.blocks)
-        describe_block(&work, block, &file->stamp);
+    struct tn_draft draft = {.entries = cJSON_CreateObject()};
+    tn_blocks_copy(&draft.blocks, &file->blocks);
+    TN_EACH (const struct tn_block, block, &draft.blocks)
+        describe_block(&draft, block, &file->stamp);
     TN_EACH (const struct tn_block, block, &so_far->blocks) {
-        const cJSON *entry = tn_work_entry(so_far, block->id);
+        const cJSON *entry = tn_draft_entry(so_far, block->id);
         if (tn_block_case_number(block->id) &&
             (!tn_json_bool(entry, "delivered", false) || tn_json_bool(entry, "edited", false)))
-            carry_block(so_far, block, &file->stamp, &work);
+            carry_block(so_far, block, &file->stamp, &draft);
     }
-    tn_work_settle(&work);
-    tn_work_store(&work, change);
-    tn_work_release(&work);
+    tn_draft_settle(&draft);
+    tn_draft_store(&draft, change);
+    tn_draft_release(&draft);
 
     cJSON *state = tn_change_state(change);
     cJSON *withdrawn = tn_json_set_array(state, "withdrawn");
@@ -164,7 +165,7 @@ static tn_rc take_edited_file(struct tn_flow *flow, const struct tn_delivery *fi
     struct tn_session *session = flow->session;
     struct tn_change change = {.stage = TN_STAGE_COUNT, .author = "supervisor", .action = "repeat"};
     struct tn_draft so_far;
-    tn_rc rc = tn_work_load(session, &so_far, err);
+    tn_rc rc = tn_draft_load(session, &so_far, err);
     if (rc == TN_OK) {
         adopt(file, &so_far, &change);
         tn_json_set_str(change.state, "changes", NULL);
@@ -178,7 +179,7 @@ static tn_rc take_edited_file(struct tn_flow *flow, const struct tn_delivery *fi
         tn_flow_forget_search(flow);
         rc = tn_session_commit(session, &change, err);
     }
-    tn_work_release(&so_far);
+    tn_draft_release(&so_far);
     tn_change_release(&change);
     return rc;
 }
@@ -192,48 +193,50 @@ tn_rc tn_flow_notice_file(struct tn_flow *flow, struct tn_err *err)
     return rc;
 }
 
-bool tn_flow_file_holds(const struct tn_delivery *file, const struct tn_draft *work)
+bool tn_flow_file_holds(const struct tn_delivery *file, const struct tn_draft *draft)
 {
     char *theirs = tn_delivery_text(file, &file->blocks, &file->stamp);
-    char *ours = tn_delivery_text(file, &work->blocks, &file->stamp);
+    char *ours = tn_delivery_text(file, &draft->blocks, &file->stamp);
     bool same = file->existing && tn_equal(theirs, ours);
     free(theirs);
     free(ours);
     return same;
 }
 
-static void stamp_block(const struct tn_draft *work, const struct tn_block *block,
+static void stamp_block(const struct tn_draft *draft, const struct tn_block *block,
                         struct tn_stamp *stamp)
 {
-    if (!tn_block_case_number(block->id) && !tn_equal(tn_work_author(work, block->id), "developer"))
+    if (!tn_block_case_number(block->id) &&
+        !tn_equal(tn_draft_author(draft, block->id), "developer"))
         tn_stamp_add(stamp, fingerprint_of(block->body), NULL);
     struct tn_strvec names = {0};
     tn_pieces_tests(block->body, &names);
     TN_EACH (char *, name, &names)
-        if (tn_work_is_tenons(work, block->id, *name))
-            tn_stamp_add(stamp, tn_test_fingerprint(block->body, *name),
-                         tn_json_str(tn_work_known(work, block->id, *name), "specified_by", NULL));
+        if (tn_draft_is_tenons(draft, block->id, *name))
+            tn_stamp_add(
+                stamp, tn_test_fingerprint(block->body, *name),
+                tn_json_str(tn_draft_known(draft, block->id, *name), "specified_by", NULL));
     tn_strvec_release(&names);
 }
 
 char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *file,
-                        const struct tn_draft *work)
+                        const struct tn_draft *draft)
 {
     if (!file->path)
-        return tn_blocks_text(&work->blocks);
+        return tn_blocks_text(&draft->blocks);
     struct tn_stamp stamp = {.subject = tn_strdup(file->stamp.subject)};
     if ((tn_flow_flag(flow, "completed") || tn_flow_flag(flow, "up_to_date")) &&
         !tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
         stamp.source = tn_fingerprint_of_code(tn_subject_source(flow->subject));
-    TN_EACH (const struct tn_block, block, &work->blocks)
-        stamp_block(work, block, &stamp);
+    TN_EACH (const struct tn_block, block, &draft->blocks)
+        stamp_block(draft, block, &stamp);
     TN_JSON_EACH (fingerprint, tn_flow_state(flow, "withdrawn"))
         tn_stamp_add(&stamp, (uint32_t)fingerprint->valuedouble, NULL);
     bool stamp_stands =
         !stamp.source || stamp.source == file->stamp.source || file->stamp.format == 1;
-    char *text = stamp_stands && tn_flow_file_holds(file, work)
+    char *text = stamp_stands && tn_flow_file_holds(file, draft)
                      ? tn_strdup(file->existing)
-                     : tn_delivery_text(file, &work->blocks, &stamp);
+                     : tn_delivery_text(file, &draft->blocks, &stamp);
     tn_stamp_release(&stamp);
     return text;
 }
@@ -245,9 +248,9 @@ static tn_rc save(struct tn_flow *flow, const struct tn_delivery *file, struct t
         tn_fail(err, TN_EINPUT, "%s changed while its tests were being checked", file->path);
         return tn_err_hint(err, "nothing was written; `tenon resume` takes the change in");
     }
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
-    char *text = rc == TN_OK ? tn_flow_file_text(flow, file, &work) : NULL;
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    char *text = rc == TN_OK ? tn_flow_file_text(flow, file, &draft) : NULL;
     if (rc == TN_OK && (rc = tn_delivery_write(file, text, err)) == TN_OK) {
         if (file->beside_reason)
             tn_flow_warn(flow, "%s", file->beside_reason);
@@ -260,7 +263,7 @@ static tn_rc save(struct tn_flow *flow, const struct tn_delivery *file, struct t
                           shown_path(flow, file));
     }
     free(text);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 

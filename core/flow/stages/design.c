@@ -80,9 +80,9 @@ static bool has_case(const cJSON *plan, const char *callable)
     return false;
 }
 
-static bool is_delivered(const struct tn_draft *work, const char *id)
+static bool is_delivered(const struct tn_draft *draft, const char *id)
 {
-    return tn_json_bool(tn_json_get(work->entries, id), "delivered", false);
+    return tn_json_bool(tn_json_get(draft->entries, id), "delivered", false);
 }
 
 bool tn_flow_calls_private(const struct tn_flow *flow)
@@ -132,12 +132,12 @@ static void add_cases(struct tn_flow *flow, cJSON *plan, int first,
     TN_VEC_RELEASE(&candidates);
 }
 
-static void keep_protected_blocks(cJSON *plan, const struct tn_draft *work)
+static void keep_protected_blocks(cJSON *plan, const struct tn_draft *draft)
 {
-    TN_EACH (const struct tn_block, block, &work->blocks) {
+    TN_EACH (const struct tn_block, block, &draft->blocks) {
         int number = tn_block_case_number(block->id);
-        const char *name = tn_json_str(tn_json_get(work->entries, block->id), "name", block->id);
-        if (number && !is_delivered(work, block->id) && !tn_plan_find(plan, block->id))
+        const char *name = tn_json_str(tn_json_get(draft->entries, block->id), "name", block->id);
+        if (number && !is_delivered(draft, block->id) && !tn_plan_find(plan, block->id))
             tn_plan_add(plan, number, name, NULL, "the developer's own tests", "model");
     }
 }
@@ -187,19 +187,19 @@ static tn_rc ask_model(struct tn_flow *flow, cJSON *plan, struct tn_err *err)
 static tn_rc fill_plan(struct tn_flow *flow, cJSON *plan, struct tn_err *err)
 {
     struct tn_requirement_list requirements = {0};
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(flow->session, &work, err);
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(flow->session, &draft, err);
     if (rc == TN_OK)
         rc = tn_flow_requirements(flow, &requirements, err);
     if (rc == TN_OK) {
         int first = 1;
-        TN_EACH (const struct tn_block, block, &work.blocks)
-            if (is_delivered(&work, block->id))
+        TN_EACH (const struct tn_block, block, &draft.blocks)
+            if (is_delivered(&draft, block->id))
                 first = TN_MAX(first, tn_block_case_number(block->id) + 1);
         add_cases(flow, plan, first, &requirements);
-        keep_protected_blocks(plan, &work);
+        keep_protected_blocks(plan, &draft);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     tn_requirements_release(&requirements);
     return rc;
 }

@@ -44,25 +44,25 @@ static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *cha
         tn_change_put(change, stale[i], NULL);
     tn_change_go(change, TN_STAGE_PLAN, TN_CHECKPOINT_NONE);
 
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_strvec stale_ids = {0};
-    tn_rc rc = tn_work_load(session, &work, err);
-    bool any = tn_work_has_loose_text(&work);
-    TN_EACH (const struct tn_block, block, &work.blocks)
-        any |= tn_work_is_protected(&work, session->state, block->id);
-    TN_JSON_EACH (entry, work.entries) {
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    bool any = tn_draft_has_loose_text(&draft);
+    TN_EACH (const struct tn_block, block, &draft.blocks)
+        any |= tn_draft_is_protected(&draft, session->state, block->id);
+    TN_JSON_EACH (entry, draft.entries) {
         bool frame = any && !tn_block_case_number(entry->string);
-        if (!frame && !tn_work_is_protected(&work, session->state, entry->string))
+        if (!frame && !tn_draft_is_protected(&draft, session->state, entry->string))
             tn_strvec_push(&stale_ids, entry->string);
     }
     TN_EACH (char *, id, &stale_ids) {
-        tn_blocks_remove(&work.blocks, *id);
-        cJSON_DeleteItemFromObjectCaseSensitive(work.entries, *id);
+        tn_blocks_remove(&draft.blocks, *id);
+        cJSON_DeleteItemFromObjectCaseSensitive(draft.entries, *id);
     }
-    tn_work_settle(&work);
-    tn_work_store(&work, change);
+    tn_draft_settle(&draft);
+    tn_draft_store(&draft, change);
     tn_strvec_release(&stale_ids);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 
@@ -99,9 +99,9 @@ static void retest(const struct tn_session *session, struct tn_change *change)
 static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn_change *change,
                         struct tn_err *err)
 {
-    struct tn_draft work;
+    struct tn_draft draft;
     cJSON *before = NULL;
-    tn_rc rc = tn_work_load(session, &work, err);
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK)
         rc = tn_session_json(session, TN_ARTIFACT_PLAN, &before, err);
     bool removed = false, added = false;
@@ -109,23 +109,23 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
         const char *id = tn_case_id(each);
         if (tn_plan_set_of(plan, id) == TN_SET_DROPPED &&
             tn_plan_set_of(before, id) != TN_SET_DROPPED)
-            removed |= tn_blocks_remove(&work.blocks, id);
+            removed |= tn_blocks_remove(&draft.blocks, id);
     }
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
         const char *id = tn_case_id(each);
-        if (tn_plan_set_of(plan, id) >= tn_plan_set_of(before, id) || tn_work_body(&work, id))
+        if (tn_plan_set_of(plan, id) >= tn_plan_set_of(before, id) || tn_draft_body(&draft, id))
             continue;
         tn_names_remove(tn_change_list(change, session->state, "done"), id);
-        cJSON_DeleteItemFromObjectCaseSensitive(work.entries, id);
+        cJSON_DeleteItemFromObjectCaseSensitive(draft.entries, id);
         tn_json_set_bool(change->state, "more_wanted", true);
         added = true;
     }
     TN_JSON_EACH (each, tn_plan_cases(before)) {
         if (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED)
-            cJSON_DeleteItemFromObjectCaseSensitive(work.entries, tn_case_id(each));
+            cJSON_DeleteItemFromObjectCaseSensitive(draft.entries, tn_case_id(each));
     }
     if (tn_json_get(session->manifest, TN_ARTIFACT_BLOCKS))
-        tn_work_store(&work, change);
+        tn_draft_store(&draft, change);
     tn_carry_note_moves(session->state, before, plan, change);
     tn_plan_store(plan, change);
     /* The search takes what it has handed over for covered. */
@@ -140,7 +140,7 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
         tn_json_set_str(change->state, "prompt", summary);
         free(summary);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     cJSON_Delete(before);
     return rc;
 }
@@ -156,14 +156,14 @@ static tn_rc edit_plan(struct tn_session *session, const char *text, struct tn_c
 }
 
 /* Only a worker can tell, and it is free only at a checkpoint; otherwise the next run will. */
-static tn_rc check_syntax(struct tn_session *session, const struct tn_draft *work, int *line,
+static tn_rc check_syntax(struct tn_session *session, const struct tn_draft *draft, int *line,
                           struct tn_err *err)
 {
     struct tn_flow *flow = session->flow;
     if (!flow || !flow->worker_is_free)
         return TN_OK;
     struct tn_violations violations = {0};
-    char *text = tn_blocks_text(&work->blocks);
+    char *text = tn_blocks_text(&draft->blocks);
     int fd = flow->host.fd;
     flow->in_query = true;
     flow->host.fd = -1;
@@ -181,10 +181,10 @@ static tn_rc check_syntax(struct tn_session *session, const struct tn_draft *wor
     return rc;
 }
 
-static void take_block(struct tn_draft *work, const char *id, const char *body)
+static void take_block(struct tn_draft *draft, const char *id, const char *body)
 {
-    tn_work_propose(work, id, body, "developer");
-    cJSON *entry = tn_work_entry(work, id);
+    tn_draft_propose(draft, id, body, "developer");
+    cJSON *entry = tn_draft_entry(draft, id);
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "refused_text");
     cJSON_DeleteItemFromObjectCaseSensitive(entry, "set_aside");
     tn_json_set_bool(entry, "rejected", body == NULL);
@@ -213,27 +213,27 @@ static tn_rc edit_suite(struct tn_session *session, const char *text, struct tn_
         tn_fail(err, TN_EINPUT, "the file has lost its BLOCK markers");
         return tn_err_hint(err, "keep each block between its START and END lines");
     }
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_strvec ids = {0};
-    rc = tn_work_load(session, &work, err);
-    TN_EACH (const struct tn_block, block, &work.blocks)
+    rc = tn_draft_load(session, &draft, err);
+    TN_EACH (const struct tn_block, block, &draft.blocks)
         tn_strvec_push(&ids, block->id);
     TN_EACH (const struct tn_block, block, &edited)
         tn_strvec_push_unique(&ids, block->id);
     for (size_t i = 0; i < ids.len && rc == TN_OK; i++) {
         const struct tn_block *block = tn_blocks_find(&edited, ids.items[i]);
         const char *body = block ? block->body : NULL;
-        if (!same_but_for_layout(body, tn_work_body(&work, ids.items[i])))
-            take_block(&work, ids.items[i], body);
+        if (!same_but_for_layout(body, tn_draft_body(&draft, ids.items[i])))
+            take_block(&draft, ids.items[i], body);
     }
     tn_strvec_release(&ids);
-    tn_blocks_release(&work.blocks);
-    work.blocks = edited;
-    if (rc == TN_OK && (rc = check_syntax(session, &work, line, err)) == TN_OK) {
-        tn_work_store(&work, change);
+    tn_blocks_release(&draft.blocks);
+    draft.blocks = edited;
+    if (rc == TN_OK && (rc = check_syntax(session, &draft, line, err)) == TN_OK) {
+        tn_draft_store(&draft, change);
         retest(session, change);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 
@@ -244,24 +244,24 @@ static tn_rc edit_block(struct tn_session *session, const char *id, const char *
         tn_fail(err, TN_EINPUT, "there is no block called '%s'", id);
         return tn_err_hint(err, "ids are HEADER, CASE_01 and up, and FOOTER");
     }
-    struct tn_draft work;
-    tn_rc rc = tn_work_load(session, &work, err);
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK) {
-        take_block(&work, id, *tn_skip_space(text) ? text : NULL);
-        rc = check_syntax(session, &work, line, err);
+        take_block(&draft, id, *tn_skip_space(text) ? text : NULL);
+        rc = check_syntax(session, &draft, line, err);
     }
     if (*line) {
         /* Blank lines at the top were dropped on the way in. */
         int dropped = 0;
         for (const char *at = text; at < tn_skip_space(text); at++)
             dropped += *at == '\n';
-        *line = TN_MAX(*line - tn_blocks_body_line(&work.blocks, id) + 1, 1) + dropped;
+        *line = TN_MAX(*line - tn_blocks_body_line(&draft.blocks, id) + 1, 1) + dropped;
     }
     if (rc == TN_OK) {
-        tn_work_store(&work, change);
+        tn_draft_store(&draft, change);
         retest(session, change);
     }
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 

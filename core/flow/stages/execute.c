@@ -175,17 +175,17 @@ static cJSON *figures_of(const struct tn_flow *flow, const struct tn_results *re
 static tn_rc count_kinds(struct tn_flow *flow, const struct tn_results *results, cJSON *figures,
                          struct tn_err *err)
 {
-    struct tn_draft work = {0};
+    struct tn_draft draft = {0};
     int64_t recorded = 0, all = 0;
-    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_BLOCKS, &work.entries, err));
+    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_BLOCKS, &draft.entries, err));
     TN_EACH (const struct tn_test_record, record, &results->records) {
-        const cJSON *known = tn_work_known(&work, record->block, record->name);
+        const cJSON *known = tn_draft_known(&draft, record->block, record->name);
         all += *record->name != '\0';
         recorded += *record->name && known && !tn_json_str(known, "specified_by", NULL);
     }
     tn_json_set_int(figures, "specified", all - recorded);
     tn_json_set_int(figures, "recorded", recorded);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return TN_OK;
 }
 
@@ -258,16 +258,16 @@ static tn_rc run_unless_rechecked(struct tn_flow *flow, const char *text, struct
 
 tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
 {
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_results results = {0};
-    tn_rc rc = tn_work_load(flow->session, &work, err);
-    char *text = work.blocks.len ? tn_flow_loadable_text(flow, &work.blocks) : NULL;
+    tn_rc rc = tn_draft_load(flow->session, &draft, err);
+    char *text = draft.blocks.len ? tn_flow_loadable_text(flow, &draft.blocks) : NULL;
     if (rc == TN_OK && text)
         rc = run_unless_rechecked(flow, text, &results, err);
     tn_flow_announce_log(flow);
     if (rc == TN_OK) {
         tn_flow_forget_mended(flow, &results);
-        tn_flow_list_kept_failures(flow, &work, &results);
+        tn_flow_list_kept_failures(flow, &draft, &results);
     }
     if (rc == TN_OK)
         rc = mutate_if_due(flow, text, &results, err);
@@ -278,7 +278,7 @@ tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
                           results.failed + results.errors,
                           tn_percent_shown(tn_figures_percent(tn_flow_state(flow, "figures"))));
     tn_results_release(&results);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     free(text);
     return rc;
 }

@@ -12,7 +12,7 @@ enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8, GENTLE_PASSES = 3 };
 
 struct finishing {
     struct tn_flow *flow;
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_results results;
     struct tn_delivery file;
     char *text;     /* the draft, as it was last run */
@@ -30,8 +30,8 @@ static void print_draft(struct finishing *finishing)
     struct tn_flow *flow = finishing->flow;
     finishing->text =
         tn_normalize_lines(count_kept_failures(finishing)
-                               ? tn_flow_loadable_text(flow, &finishing->work.blocks)
-                               : tn_flow_file_text(flow, &finishing->file, &finishing->work));
+                               ? tn_flow_loadable_text(flow, &finishing->draft.blocks)
+                               : tn_flow_file_text(flow, &finishing->file, &finishing->draft));
 }
 
 static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
@@ -41,7 +41,7 @@ static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
     print_draft(finishing);
     tn_results_release(&finishing->results);
     finishing->results = (struct tn_results){0};
-    if (!tn_work_count_tests(&finishing->work))
+    if (!tn_draft_count_tests(&finishing->draft))
         return TN_OK;
     return tn_suite_run(flow->subject, finishing->text, &options, &finishing->results, err);
 }
@@ -50,15 +50,15 @@ static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)
 static bool leave_out(struct finishing *finishing, const struct tn_test_record *record,
                       const char *reason, bool gently)
 {
-    struct tn_draft *work = &finishing->work;
-    char *id = tn_strdup(*record->name ? tn_work_block_of(work, record->name) : NULL);
+    struct tn_draft *draft = &finishing->draft;
+    char *id = tn_strdup(*record->name ? tn_draft_block_of(draft, record->name) : NULL);
     if (!id && tn_block_case_number(record->block) &&
-        !tn_json_bool(tn_work_entry(work, record->block), "kept", false))
+        !tn_json_bool(tn_draft_entry(draft, record->block), "kept", false))
         id = tn_strdup(record->block);
     char *assertion = tn_logical_line_at(finishing->text, record->failed_line);
-    if (id && (!gently || tn_work_is_protected(work, finishing->flow->session->state, id) ||
-               !tn_work_weaken(work, id, record->name, assertion)))
-        tn_work_set_aside(work, id, record->name, reason);
+    if (id && (!gently || tn_draft_is_protected(draft, finishing->flow->session->state, id) ||
+               !tn_draft_weaken(draft, id, record->name, assertion)))
+        tn_draft_set_aside(draft, id, record->name, reason);
     bool found = id != NULL;
     free(assertion);
     free(id);
@@ -68,7 +68,7 @@ static bool leave_out(struct finishing *finishing, const struct tn_test_record *
 /* A file that does not load is the kept tests' failure only if it failed before any was added. */
 static bool stays(const struct finishing *finishing, const struct tn_test_record *record)
 {
-    return *record->name ? tn_flow_is_kept(&finishing->work, record->name)
+    return *record->name ? tn_flow_is_kept(&finishing->draft, record->name)
                          : count_kept_failures(finishing) > 0;
 }
 
@@ -76,7 +76,7 @@ static tn_rc prune_failures(struct finishing *finishing, struct tn_err *err)
 {
     for (int pass = 0; pass < MAX_PRUNINGS && !finishing->obstacle; pass++) {
         bool clean = true;
-        tn_flow_list_kept_failures(finishing->flow, &finishing->work, &finishing->results);
+        tn_flow_list_kept_failures(finishing->flow, &finishing->draft, &finishing->results);
         TN_EACH (const struct tn_test_record, record, &finishing->results.records) {
             if (tn_record_is_good(record) || stays(finishing, record))
                 continue;
@@ -99,7 +99,7 @@ static void keep_unsteady(struct finishing *finishing, const struct tn_flaky *fl
     const struct tn_test_record *warm = tn_results_find(&finishing->results, flaky->name);
     if (!*flaky->name || (warm && !tn_record_is_good(warm)))
         return;
-    cJSON *regression = tn_flow_note_regression(finishing->flow, &finishing->work, &flaky->record);
+    cJSON *regression = tn_flow_note_regression(finishing->flow, &finishing->draft, &flaky->record);
     tn_json_set_bool(regression, "unsteady", true);
     tn_json_set_str(regression, "new", flaky->reason);
 }
@@ -111,9 +111,9 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     struct tn_flow *flow = finishing->flow;
     struct tn_run_options options = tn_flow_run_options(flow, true);
     struct tn_stability stability = {0};
-    TN_TRY(tn_flow_guard_tests(flow, &finishing->work, err));
-    if (!tn_flow_file_holds(&finishing->file, &finishing->work))
-        tn_work_trim_header(&finishing->work, flow->session->state);
+    TN_TRY(tn_flow_guard_tests(flow, &finishing->draft, err));
+    if (!tn_flow_file_holds(&finishing->file, &finishing->draft))
+        tn_draft_trim_header(&finishing->draft, flow->session->state);
     print_draft(finishing);
     tn_host_emit_take(&flow->host, "tests_started", NULL);
     tn_rc rc = tn_stability_check(flow->subject, finishing->text, &options, &stability, err);
@@ -146,9 +146,9 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
     TN_TRY(prune_failures(finishing, err));
     /* A file that fails and is not to be written needs no further check. */
     bool settled =
-        count_kept_failures(finishing) && tn_flow_file_holds(&finishing->file, &finishing->work);
+        count_kept_failures(finishing) && tn_flow_file_holds(&finishing->file, &finishing->draft);
     for (int check = 0; !settled && !finishing->obstacle; check++) {
-        if (!tn_work_count_tests(&finishing->work))
+        if (!tn_draft_count_tests(&finishing->draft))
             return run_warm(finishing, err);
         if (check == MAX_STABILITY_CHECKS)
             finishing->obstacle = tn_strdup("the suite gives other results on every run");
@@ -159,11 +159,11 @@ static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 }
 
 /* The search's failures are its own business; a model's are for the developer to know. */
-static bool lost_wanted_tests(const struct tn_draft *work)
+static bool lost_wanted_tests(const struct tn_draft *draft)
 {
-    TN_JSON_EACH (entry, work->entries) {
+    TN_JSON_EACH (entry, draft->entries) {
         if (tn_json_first(tn_json_get(entry, "set_aside")) &&
-            !tn_equal(tn_work_author(work, entry->string), "search"))
+            !tn_equal(tn_draft_author(draft, entry->string), "search"))
             return true;
     }
     return false;
@@ -175,7 +175,7 @@ static void give_verdict(struct finishing *finishing)
     const struct tn_results *results = &finishing->results;
     const char *path = finishing->file.path;
     cJSON *state = tn_change_state(&flow->step);
-    bool empty = !tn_work_count_tests(&finishing->work);
+    bool empty = !tn_draft_count_tests(&finishing->draft);
     bool extends = tn_json_bool(flow->session->options, "extend", false) &&
                    tn_figures_percent(tn_flow_state(flow, "figures")) > 0;
     size_t failing = count_kept_failures(finishing);
@@ -183,9 +183,9 @@ static void give_verdict(struct finishing *finishing)
         finishing->obstacle = tn_strdup("no test that passes was found");
     tn_json_set_str(state, "obstacle", finishing->obstacle);
     tn_json_set_str(state, "verdict",
-                    finishing->obstacle || failing        ? "failed"
-                    : lost_wanted_tests(&finishing->work) ? "partially_passed"
-                                                          : "passed");
+                    finishing->obstacle || failing         ? "failed"
+                    : lost_wanted_tests(&finishing->draft) ? "partially_passed"
+                                                           : "passed");
     tn_json_set_str(state, "offer", NULL);
     tn_json_set_str(state, "beside", finishing->file.beside_reason);
     if (finishing->obstacle || empty) {
@@ -199,7 +199,7 @@ static void give_verdict(struct finishing *finishing)
                      tn_plural(count), path ? " to " : "",
                      path ? tn_path_relative(path, flow->target->project_root) : "");
     tn_json_set_str(state, "test_file", path);
-    char *text = tn_flow_file_text(flow, &finishing->file, &finishing->work);
+    char *text = tn_flow_file_text(flow, &finishing->file, &finishing->draft);
     tn_json_set_bool(state, "file_stands", tn_equal(text, finishing->file.existing));
     free(text);
     tn_change_explain(&flow->step, "%zu test%s, %.0f%% covered, %zu suspected bug%s", count,
@@ -235,25 +235,25 @@ static tn_rc finish(struct finishing *finishing, struct tn_err *err)
     static const double RECOUNT_SHARE = 0.3;
     struct tn_flow *flow = finishing->flow;
     cJSON *stored = NULL;
-    TN_TRY(tn_work_load(flow->session, &finishing->work, err));
+    TN_TRY(tn_draft_load(flow->session, &finishing->draft, err));
     TN_TRY(tn_delivery_find(flow->target, &finishing->file, err));
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
     tn_results_read(&finishing->results, tn_subject_map(flow->subject), stored);
     cJSON_Delete(stored);
-    tn_work_settle(&finishing->work);
+    tn_draft_settle(&finishing->draft);
     tn_flow_forget_mended(flow, &finishing->results);
-    finishing->text = tn_blocks_text(&finishing->work.blocks);
+    finishing->text = tn_blocks_text(&finishing->draft.blocks);
     if (tn_flow_number(flow, "callables") == 0 && !count_kept_failures(finishing))
         finishing->obstacle = tn_strdup("the target defines no function or class to test");
     TN_TRY(make_reliable(finishing, err));
 
-    double share = !flow->mutants_tried                       ? 1
-                   : tn_work_count_proposed(&finishing->work) ? RECOUNT_SHARE
-                                                              : 0;
+    double share = !flow->mutants_tried                         ? 1
+                   : tn_draft_count_proposed(&finishing->draft) ? RECOUNT_SHARE
+                                                                : 0;
     if (!finishing->obstacle)
         TN_TRY(tn_flow_mutate(flow, finishing->text, &finishing->results, share, err));
-    tn_work_settle(&finishing->work);
-    tn_work_store(&finishing->work, &flow->step);
+    tn_draft_settle(&finishing->draft);
+    tn_draft_store(&finishing->draft, &flow->step);
     TN_TRY(tn_flow_record_results(flow, &finishing->results, err));
     give_verdict(finishing);
     return write_report(flow, err);
@@ -263,7 +263,7 @@ tn_rc tn_flow_report(struct tn_flow *flow, struct tn_err *err)
 {
     struct finishing finishing = {.flow = flow};
     tn_rc rc = finish(&finishing, err);
-    tn_work_release(&finishing.work);
+    tn_draft_release(&finishing.draft);
     tn_results_release(&finishing.results);
     tn_delivery_release(&finishing.file);
     free(finishing.text);

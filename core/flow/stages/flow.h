@@ -97,8 +97,8 @@ void tn_flow_announce_log(struct tn_flow *flow);
 /* model.c: every call of the agent stands between these two. */
 
 bool tn_flow_has_model(const struct tn_flow *flow);
-/* The brief borrows from the flow until the next call. work may be NULL. */
-tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
+/* The brief borrows from the flow until the next call. draft may be NULL. */
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
                           struct tn_agent_brief *brief, struct tn_err *err);
 /* Takes the call's outcome. A spent budget, or a failed service where the search can finish the
  * run, turns the model off and is TN_OK. */
@@ -111,12 +111,12 @@ void tn_flow_forget_search(struct tn_flow *flow);
 /* Makes every callable due again, with a whole budget: the code is not what it was. */
 void tn_flow_search_anew(struct tn_flow *flow);
 /* Proposes the tests that the search has written since the last time. May add cases to the plan. */
-void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan);
+void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan);
 /* Notes what is known of a test that is to join block `id`, and returns its text under that name.
  * The caller frees. */
-char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
                             const char *name, const struct tn_found_test *found);
-void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *work);
+void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *draft);
 
 /* design.c: puts in the step a plan with a case for each callable that has none. */
 tn_rc tn_flow_extend_plan(struct tn_flow *flow, struct tn_err *err);
@@ -136,10 +136,10 @@ tn_rc tn_flow_notice_source(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_start_from_file(struct tn_flow *flow, struct tn_change *first, struct tn_err *err);
 /* Commits a revision that takes the file in, if it has changed since. */
 tn_rc tn_flow_notice_file(struct tn_flow *flow, struct tn_err *err);
-bool tn_flow_file_holds(const struct tn_delivery *file, const struct tn_draft *work);
+bool tn_flow_file_holds(const struct tn_delivery *file, const struct tn_draft *draft);
 /* What the file is to hold: its own bytes, if there is nothing new. The caller frees. */
 char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *file,
-                        const struct tn_draft *work);
+                        const struct tn_draft *draft);
 /* After the last checkpoint: writes the suite into the project, and completes the step. */
 tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err);
 
@@ -147,11 +147,11 @@ tn_rc tn_flow_deliver(struct tn_flow *flow, struct tn_err *err);
 
 /* A whole step, due when the state says "recheck". */
 tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err);
-bool tn_flow_is_kept(const struct tn_draft *work, const char *test); /* "" is the file's loading */
+bool tn_flow_is_kept(const struct tn_draft *draft, const char *test); /* "" is the file's loading */
 /* Keeps a failing test, and lists it in the step's "changes". Returns its entry, borrowed. */
-cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work,
+cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *draft,
                                const struct tn_test_record *record);
-void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *work,
+void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *draft,
                                 const struct tn_results *results);
 /* The suite less the imports that fail, so that only the tests of those names do. The caller frees.
  */
@@ -159,12 +159,12 @@ char *tn_flow_loadable_text(const struct tn_flow *flow, const struct tn_blocks *
 void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results);
 /* Has the step go to `next`, by way of the checkpoint if any change is undecided. */
 void tn_flow_ask_about_changes(struct tn_flow *flow, enum tn_stage next);
-tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *work, struct tn_err *err);
+tn_rc tn_flow_accept_changes(struct tn_flow *flow, struct tn_draft *draft, struct tn_err *err);
 
 /* The two writers of stage 4 (write_search.c, write_model.c). */
 
 struct tn_writing {
-    struct tn_draft work;
+    struct tn_draft draft;
     cJSON *plan;
     cJSON *analysis; /* of the last epoch, or NULL */
     cJSON *results;  /* so too */
@@ -188,7 +188,7 @@ tn_rc tn_flow_list_findings(struct tn_flow *flow, cJSON *result, size_t *unaccep
                             struct tn_err *err);
 
 /* guard_tests.c: gives the suite the guard if it needs one, and sets aside what no guard holds. */
-tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *work, struct tn_err *err);
+tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *draft, struct tn_err *err);
 
 /* execute.c */
 

@@ -13,11 +13,11 @@ bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON
     return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
 }
 
-static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *failure)
+static void mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure)
 {
     const char *test = tn_json_str(failure, "test", "");
-    const char *body = tn_work_body(work, id);
-    cJSON *known = tn_work_test(work, id, test);
+    const char *body = tn_draft_body(draft, id);
+    cJSON *known = tn_draft_test(draft, id, test);
     if (!body || tn_json_get(known, "suspected_bug"))
         return;
     char *reason = tn_format("suspected bug: %s", tn_json_str(failure, "note", "see the report"));
@@ -27,8 +27,8 @@ static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *f
         tn_json_set_str(known, "suspected_bug", reason);
         tn_json_set_str(known, "specified_by", "requirement");
         tn_json_set_copy(known, "evidence", tn_json_get(failure, "evidence"));
-        tn_work_propose_take(work, id, marked, tn_work_author(work, id));
-        tn_work_need(work, "import pytest\n");
+        tn_draft_propose_take(draft, id, marked, tn_draft_author(draft, id));
+        tn_draft_need(draft, "import pytest\n");
     }
     free(reason);
 }
@@ -36,31 +36,31 @@ static void mark_suspected(struct tn_draft *work, const char *id, const cJSON *f
 static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                           struct tn_err *err)
 {
-    struct tn_draft *work = &writing->work;
+    struct tn_draft *draft = &writing->draft;
     cJSON *for_model = cJSON_CreateArray();
-    bool models = tn_equal(tn_work_author(work, id), "model");
+    bool models = tn_equal(tn_draft_author(draft, id), "model");
     TN_JSON_EACH (failure, tn_json_get(writing->analysis, "failures")) {
         if (!tn_equal(tn_json_str(failure, "block_id", NULL), id))
             continue;
         const char *test = tn_json_str(failure, "test", "");
         const char *message = tn_json_str(failure, "message", "");
         bool again = tn_json_bool(failure, "set_aside", false);
-        cJSON *entry = tn_work_entry(work, id);
+        cJSON *entry = tn_draft_entry(draft, id);
         tn_json_set_str(entry, "failure", message);
         tn_json_set_copy(entry, "note", tn_json_get(failure, "note"));
-        tn_json_set_str(tn_work_test(work, id, test), "observed", message);
-        tn_json_set_copy(tn_work_test(work, id, test), "last_error",
+        tn_json_set_str(tn_draft_test(draft, id, test), "observed", message);
+        tn_json_set_copy(tn_draft_test(draft, id, test), "last_error",
                          tn_json_get(failure, "signature"));
         if (tn_equal(tn_json_str(failure, "action", NULL), "mark_xfail"))
-            mark_suspected(work, id, failure);
+            mark_suspected(draft, id, failure);
         else if (!again && models && tn_flow_has_model(flow))
             cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
         else if (again || models ||
-                 !tn_work_weaken(work, id, test, tn_json_str(failure, "statement", NULL)))
-            tn_work_set_aside(work, id, test, message);
+                 !tn_draft_weaken(draft, id, test, tn_json_str(failure, "statement", NULL)))
+            tn_draft_set_aside(draft, id, test, message);
     }
     tn_rc rc = TN_OK;
-    if (tn_json_first(for_model) && tn_work_body(work, id))
+    if (tn_json_first(for_model) && tn_draft_body(draft, id))
         rc = tn_flow_repair_by_model(flow, writing, id, for_model, err);
     cJSON_Delete(for_model);
     return rc;
@@ -77,9 +77,9 @@ static tn_rc repair(struct tn_flow *flow, struct tn_writing *writing, struct tn_
         /* A case that went back to the plan is about to be written anew. */
         bool replanned = tn_flow_flag(flow, "replanned") && tn_flow_has_model(flow) &&
                          !tn_names_have(tn_flow_state(flow, "done"), id) &&
-                         tn_equal(tn_work_author(&writing->work, id), "model");
-        if (!replanned && tn_work_body(&writing->work, id) &&
-            !tn_work_is_protected(&writing->work, flow->session->state, id))
+                         tn_equal(tn_draft_author(&writing->draft, id), "model");
+        if (!replanned && tn_draft_body(&writing->draft, id) &&
+            !tn_draft_is_protected(&writing->draft, flow->session->state, id))
             rc = repair_block(flow, writing, id, err);
     }
     tn_strvec_release(&ids);
@@ -116,11 +116,11 @@ static tn_rc measure_existing_tests(struct tn_flow *flow, struct tn_err *err)
 static tn_rc measure_kept_tests(struct tn_flow *flow, struct tn_writing *writing,
                                 struct tn_err *err)
 {
-    if (writing->results || !tn_work_count_tests(&writing->work))
+    if (writing->results || !tn_draft_count_tests(&writing->draft))
         return TN_OK;
     struct tn_run_options options = tn_flow_run_options(flow, false);
     struct tn_results results = {0};
-    char *text = tn_blocks_text(&writing->work.blocks);
+    char *text = tn_blocks_text(&writing->draft.blocks);
     tn_rc rc = tn_suite_run(flow->subject, text, &options, &results, err);
     writing->results = tn_results_json(&results, tn_subject_map(flow->subject));
     tn_results_release(&results);
@@ -128,15 +128,15 @@ static tn_rc measure_kept_tests(struct tn_flow *flow, struct tn_writing *writing
     return rc;
 }
 
-static void summarize(struct tn_flow *flow, const struct tn_draft *work)
+static void summarize(struct tn_flow *flow, const struct tn_draft *draft)
 {
-    size_t fresh = 0, changed = 0, tests = tn_work_count_tests(work);
-    TN_JSON_EACH (entry, work->entries) {
-        if (tn_work_is_proposed(work, entry->string) && tn_block_case_number(entry->string))
+    size_t fresh = 0, changed = 0, tests = tn_draft_count_tests(draft);
+    TN_JSON_EACH (entry, draft->entries) {
+        if (tn_draft_is_proposed(draft, entry->string) && tn_block_case_number(entry->string))
             *(tn_json_str(entry, "old", NULL) ? &changed : &fresh) += 1;
     }
     cJSON *state = tn_change_state(&flow->step);
-    tn_json_set_int(state, "proposed", (int64_t)tn_work_count_proposed(work));
+    tn_json_set_int(state, "proposed", (int64_t)tn_draft_count_proposed(draft));
     tn_json_set_int(state, "tests", (int64_t)tests);
     tn_change_explain(&flow->step, "%zu new block%s, %zu changed, %zu test%s", fresh,
                       tn_plural(fresh), changed, tests, tn_plural(tests));
@@ -145,8 +145,8 @@ static void summarize(struct tn_flow *flow, const struct tn_draft *work)
 tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_writing writing = {0};
-    tn_rc rc = tn_work_load(flow->session, &writing.work, err);
-    tn_work_settle(&writing.work);
+    tn_rc rc = tn_draft_load(flow->session, &writing.draft, err);
+    tn_draft_settle(&writing.draft);
     if (rc == TN_OK)
         rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &writing.plan, err);
     if (rc == TN_OK && tn_flow_flag(flow, "repairs_due"))
@@ -160,7 +160,7 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK)
         rc = repair(flow, &writing, err);
     if (rc == TN_OK)
-        rc = tn_flow_accept_changes(flow, &writing.work, err);
+        rc = tn_flow_accept_changes(flow, &writing.draft, err);
     if (tn_flow_adds_tests(flow))
         tn_json_set_bool(tn_change_state(&flow->step), "completed", true);
     if (rc == TN_OK && tn_flow_searches(flow) && tn_flow_adds_tests(flow))
@@ -168,14 +168,14 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = tn_flow_write_by_model(flow, &writing, err);
     if (rc == TN_OK)
-        rc = tn_flow_guard_tests(flow, &writing.work, err);
+        rc = tn_flow_guard_tests(flow, &writing.draft, err);
     if (rc == TN_OK) {
         tn_json_set_str(tn_change_state(&flow->step), "repairs_due", NULL);
-        tn_work_store(&writing.work, &flow->step);
+        tn_draft_store(&writing.draft, &flow->step);
         tn_plan_store(writing.plan, &flow->step);
-        summarize(flow, &writing.work);
+        summarize(flow, &writing.draft);
     }
-    tn_work_release(&writing.work);
+    tn_draft_release(&writing.draft);
     cJSON_Delete(writing.plan);
     cJSON_Delete(writing.analysis);
     cJSON_Delete(writing.results);

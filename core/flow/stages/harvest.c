@@ -64,25 +64,25 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
     return rc == TN_OK ? bind_requirements(flow, err) : rc;
 }
 
-static bool is_closed(const struct tn_draft *work, const char *id)
+static bool is_closed(const struct tn_draft *draft, const char *id)
 {
-    return tn_json_bool(tn_json_get(work->entries, id), "rejected", false);
+    return tn_json_bool(tn_json_get(draft->entries, id), "rejected", false);
 }
 
 /* The case whose block takes new tests of a callable; NULL if the developer wants none. */
-static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *work, cJSON *plan,
+static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *draft, cJSON *plan,
                             const char *callable)
 {
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
         const char *id = tn_case_id(each);
         if (tn_case_is_models(each) || !tn_equal(tn_json_str(each, "callable", NULL), callable))
             continue;
-        if (tn_plan_set_of(plan, id) == TN_SET_DROPPED || is_closed(work, id))
+        if (tn_plan_set_of(plan, id) == TN_SET_DROPPED || is_closed(draft, id))
             return NULL;
-        if (!tn_work_is_protected(work, flow->session->state, id))
+        if (!tn_draft_is_protected(draft, flow->session->state, id))
             return each;
     }
-    cJSON *added = tn_plan_add(plan, tn_blocks_next_case(&work->blocks), callable, callable,
+    cJSON *added = tn_plan_add(plan, tn_blocks_next_case(&draft->blocks), callable, callable,
                                "what the other cases leave", "search");
     tn_names_add(tn_flow_list(flow, "done"), tn_case_id(added));
     return added;
@@ -98,10 +98,10 @@ static bool checks_prose(const struct tn_test *test, const struct tn_requirement
     return !test->raises && strstr(entry->text, "(annotation, line ");
 }
 
-static void describe(const struct tn_flow *flow, const struct tn_draft *work, const char *id,
+static void describe(const struct tn_flow *flow, const struct tn_draft *draft, const char *id,
                      const char *name, const struct tn_test *test)
 {
-    cJSON *known = tn_work_test(work, id, name);
+    cJSON *known = tn_draft_test(draft, id, name);
     tn_json_set_str(known, "specified_by", test->specified_by);
     tn_json_set_strings(known, "requirements", &test->requirements);
     TN_EACH (const struct tn_requirement_entry, entry, &flow->bound)
@@ -122,12 +122,12 @@ static void describe(const struct tn_flow *flow, const struct tn_draft *work, co
     }
 }
 
-char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
                             const char *name, const struct tn_found_test *found)
 {
     char *text = tn_pieces_rename(found->text, found->about->name, name);
-    describe(flow, work, id, name, found->about);
-    cJSON *known = tn_work_test(work, id, name);
+    describe(flow, draft, id, name, found->about);
+    cJSON *known = tn_draft_test(draft, id, name);
     tn_json_set_int(known, "fingerprint", tn_test_fingerprint(text, name));
     cJSON *specified = tn_json_set_array(known, "specified");
     TN_EACH (char *const, assertion, &found->specified)
@@ -136,7 +136,7 @@ char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *work, const c
     return text;
 }
 
-static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *work,
+static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *draft,
                       const struct tn_found_test *found)
 {
     const struct tn_test *test = found->about;
@@ -146,13 +146,13 @@ static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *work,
             return false;
     /* A bug that the search happens upon again, by another input, has its test already. */
     if (test->suspicion && !tn_equal(test->specified_by, "docstring") && !test->requirements.len &&
-        tn_work_block_of(work, test->name) && tn_flow_is_kept(work, test->name))
+        tn_draft_block_of(draft, test->name) && tn_flow_is_kept(draft, test->name))
         return false;
     /* An earlier release wrote the same checks in other words. */
     if (tn_flow_flag(flow, "only_for_coverage") && !test->lines_added && !test->branches_added &&
-        !test->suspicion && (!test->specified_by || tn_work_block_of(work, test->name)))
+        !test->suspicion && (!test->specified_by || tn_draft_block_of(draft, test->name)))
         return false;
-    return !tn_work_repeats(work, found->text, test->name);
+    return !tn_draft_repeats(draft, found->text, test->name);
 }
 
 /* A callable's deliberate errors stay last. */
@@ -175,56 +175,56 @@ static char *with_test(const struct tn_flow *flow, const char *body, const char 
     return joined ? joined : tn_pieces_append(body, text);
 }
 
-static void add_test(struct tn_flow *flow, struct tn_draft *work, const char *id,
+static void add_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
                      const struct tn_found_test *found)
 {
-    const char *body = tn_work_body(work, id);
-    char *name = tn_work_free_name(work, found->about->name);
-    char *text = tn_flow_register_test(flow, work, id, name, found);
-    tn_work_propose_take(work, id, with_test(flow, body ? body : "", text, found->about->raises),
-                         "search");
-    tn_json_set_str(tn_work_entry(work, id), "name", found->about->callable->name);
+    const char *body = tn_draft_body(draft, id);
+    char *name = tn_draft_free_name(draft, found->about->name);
+    char *text = tn_flow_register_test(flow, draft, id, name, found);
+    tn_draft_propose_take(draft, id, with_test(flow, body ? body : "", text, found->about->raises),
+                          "search");
+    tn_json_set_str(tn_draft_entry(draft, id), "name", found->about->callable->name);
     free(text);
     free(name);
 }
 
 /* The header may lose what is no longer needed only while every test is this search's own. */
-void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *work)
+void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *draft)
 {
     struct tn_buf code = {0}, header = {0};
     size_t own = 0;
     TN_EACH (char *const, name, &flow->found) {
-        const char *id = tn_work_block_of(work, *name);
-        char *text = id ? tn_pieces_text(tn_work_body(work, id), *name) : NULL;
+        const char *id = tn_draft_block_of(draft, *name);
+        char *text = id ? tn_pieces_text(tn_draft_body(draft, id), *name) : NULL;
         tn_buf_puts(&code, text ? text : "");
         own += text != NULL;
         free(text);
     }
-    bool foreign = own != tn_work_count_tests(work) || tn_work_has_loose_text(work);
-    TN_JSON_EACH (entry, work->entries)
-        foreign |= tn_equal(tn_work_author(work, entry->string), "developer") ||
+    bool foreign = own != tn_draft_count_tests(draft) || tn_draft_has_loose_text(draft);
+    TN_JSON_EACH (entry, draft->entries)
+        foreign |= tn_equal(tn_draft_author(draft, entry->string), "developer") ||
                    tn_names_have(tn_flow_state(flow, "pinned"), entry->string) ||
-                   is_closed(work, entry->string);
+                   is_closed(draft, entry->string);
     if (own)
         tn_search_put_header(flow->search, code.data, &header);
     if (!foreign)
-        tn_work_propose(work, TN_HEADER, header.data, "search");
+        tn_draft_propose(draft, TN_HEADER, header.data, "search");
     else if (own)
-        tn_work_need(work, header.data);
+        tn_draft_need(draft, header.data);
     tn_buf_release(&header);
     tn_buf_release(&code);
 }
 
-void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *work, cJSON *plan)
+void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan)
 {
     struct tn_found_test found;
     while (tn_search_take_test(flow->search, &found)) {
-        const cJSON *home = is_wanted(flow, work, &found)
-                                ? home_of(flow, work, plan, found.about->callable->name)
+        const cJSON *home = is_wanted(flow, draft, &found)
+                                ? home_of(flow, draft, plan, found.about->callable->name)
                                 : NULL;
         if (home)
-            add_test(flow, work, tn_case_id(home), &found);
+            add_test(flow, draft, tn_case_id(home), &found);
         tn_found_test_release(&found);
     }
-    tn_flow_update_header(flow, work);
+    tn_flow_update_header(flow, draft);
 }

@@ -30,7 +30,7 @@ static char *read_notes(struct tn_flow *flow)
     return joined;
 }
 
-tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
+tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
                           struct tn_agent_brief *brief, struct tn_err *err)
 {
     struct tn_session *session = flow->session;
@@ -48,7 +48,7 @@ tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *work,
     *brief = (struct tn_agent_brief){.epoch = tn_state_epoch(session->state),
                                      .round = (int)tn_flow_number(flow, "round"),
                                      .note = flow->note,
-                                     .header = work ? tn_work_body(work, TN_HEADER) : NULL};
+                                     .header = draft ? tn_draft_body(draft, TN_HEADER) : NULL};
     TN_TRY(tn_flow_text(flow, TN_ARTIFACT_DOC, &brief->function_doc, err));
     TN_TRY(tn_flow_text(flow, TN_ARTIFACT_REQUIREMENTS, &brief->requirements, err));
     tn_session_set_turn(session, "model");

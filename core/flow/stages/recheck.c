@@ -8,35 +8,35 @@
 
 enum { MAX_MISSING_NAMES = 200 };
 
-static bool has_kept_block(const struct tn_draft *work)
+static bool has_kept_block(const struct tn_draft *draft)
 {
-    TN_JSON_EACH (entry, work->entries)
+    TN_JSON_EACH (entry, draft->entries)
         if (tn_json_bool(entry, "kept", false))
             return true;
     return false;
 }
 
-bool tn_flow_is_kept(const struct tn_draft *work, const char *test)
+bool tn_flow_is_kept(const struct tn_draft *draft, const char *test)
 {
-    const char *id = *test ? tn_work_block_of(work, test) : NULL;
+    const char *id = *test ? tn_draft_block_of(draft, test) : NULL;
     if (id)
-        return tn_json_bool(tn_work_known(work, id, test), "kept", false) ||
-               !tn_work_is_tenons(work, id, test);
+        return tn_json_bool(tn_draft_known(draft, id, test), "kept", false) ||
+               !tn_draft_is_tenons(draft, id, test);
     /* One that no block defines is the user's, unless it has just been taken out. */
-    char *suite = tn_blocks_text(&work->blocks);
+    char *suite = tn_blocks_text(&draft->blocks);
     char *name = tn_strndup(test, strcspn(test, ":["));
-    bool kept = (has_kept_block(work) || tn_work_has_loose_text(work)) &&
+    bool kept = (has_kept_block(draft) || tn_draft_has_loose_text(draft)) &&
                 (!*test || tn_mentions(suite, name));
     free(name);
     free(suite);
     return kept;
 }
 
-static bool has_users_text(const struct tn_draft *work)
+static bool has_users_text(const struct tn_draft *draft)
 {
-    bool found = tn_work_has_loose_text(work);
-    TN_EACH (const struct tn_block, block, &work->blocks)
-        found |= tn_equal(tn_work_author(work, block->id), "developer");
+    bool found = tn_draft_has_loose_text(draft);
+    TN_EACH (const struct tn_block, block, &draft->blocks)
+        found |= tn_equal(tn_draft_author(draft, block->id), "developer");
     return found;
 }
 
@@ -57,7 +57,7 @@ static void describe(cJSON *regression, const struct tn_test_record *record, con
         tn_json_set_str(regression, "new", expected_to_fail ? "passes" : otherwise);
 }
 
-cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work,
+cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *draft,
                                const struct tn_test_record *record)
 {
     cJSON *list = tn_flow_list(flow, "changes");
@@ -70,23 +70,23 @@ cJSON *tn_flow_note_regression(struct tn_flow *flow, const struct tn_draft *work
         regression = tn_json_bool(each, "recorded", false) ? regression : each;
     }
     regression = regression ? regression : tn_json_push_object(list);
-    const char *id = *record->name ? tn_work_block_of(work, record->name) : NULL;
+    const char *id = *record->name ? tn_draft_block_of(draft, record->name) : NULL;
     char *line = tn_failure_line(record);
     tn_json_set_str(regression, "test", record->name);
     tn_json_set_str(regression, "block", id);
     tn_json_set_bool(regression, "yours",
-                     id ? !tn_work_is_tenons(work, id, record->name) : has_users_text(work));
+                     id ? !tn_draft_is_tenons(draft, id, record->name) : has_users_text(draft));
     describe(regression, record, line);
     free(line);
     /* What fails the final check just after it was recorded would do so every time. */
     if (was_recorded && flow->step.stage == TN_STAGE_REPORT)
         tn_json_set_str(regression, "calls", NULL);
     if (id) {
-        char *code = tn_pieces_text(tn_work_body(work, id), record->name);
+        char *code = tn_pieces_text(tn_draft_body(draft, id), record->name);
         tn_json_set_str(regression, "code", code);
         free(code);
-        tn_json_set_bool(tn_work_entry(work, id), "kept", true);
-        tn_json_set_bool(tn_work_test(work, id, record->name), "kept", true);
+        tn_json_set_bool(tn_draft_entry(draft, id), "kept", true);
+        tn_json_set_bool(tn_draft_test(draft, id, record->name), "kept", true);
     }
     return regression;
 }
@@ -99,13 +99,13 @@ static bool is_listed(const struct tn_flow *flow, const char *test)
     return false;
 }
 
-void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *work,
+void tn_flow_list_kept_failures(struct tn_flow *flow, const struct tn_draft *draft,
                                 const struct tn_results *results)
 {
     TN_EACH (const struct tn_test_record, record, &results->records)
-        if (*record->name && !tn_record_is_good(record) && tn_flow_is_kept(work, record->name) &&
+        if (*record->name && !tn_record_is_good(record) && tn_flow_is_kept(draft, record->name) &&
             !is_listed(flow, record->name))
-            tn_flow_note_regression(flow, work, record);
+            tn_flow_note_regression(flow, draft, record);
 }
 
 void tn_flow_forget_mended(struct tn_flow *flow, const struct tn_results *results)
@@ -149,12 +149,12 @@ char *tn_flow_loadable_text(const struct tn_flow *flow, const struct tn_blocks *
 
 /* Runs the suite without the imports that fail, so that only the tests of those names do. The
  * caller frees *text, which is what was run. */
-static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, char **text,
+static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *draft, char **text,
                             struct tn_results *out, struct tn_err *err)
 {
     struct tn_run_options options = tn_flow_run_options(flow, true);
     cJSON *missing = tn_json_set_array(tn_change_state(&flow->step), "missing_names");
-    *text = tn_blocks_text(&work->blocks);
+    *text = tn_blocks_text(&draft->blocks);
     for (bool again = true; again;) {
         tn_results_release(out);
         tn_host_emit_take(&flow->host, "tests_started", NULL);
@@ -165,7 +165,7 @@ static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, c
             break;
         }
         tn_json_push_str(missing, name);
-        char *less = tn_flow_loadable_text(flow, &work->blocks);
+        char *less = tn_flow_loadable_text(flow, &draft->blocks);
         again = !tn_equal(less, *text);
         if (!again)
             cJSON_DeleteItemFromArray(missing, cJSON_GetArraySize(missing) - 1);
@@ -176,30 +176,30 @@ static tn_rc run_what_loads(struct tn_flow *flow, const struct tn_draft *work, c
     return TN_OK;
 }
 
-static bool once_passed(const struct tn_draft *work, const char *test)
+static bool once_passed(const struct tn_draft *draft, const char *test)
 {
-    const char *id = *test ? tn_work_block_of(work, test) : NULL;
-    return !id || tn_flow_is_kept(work, test) ||
-           tn_json_bool(tn_work_known(work, id, test), "passed_before", false);
+    const char *id = *test ? tn_draft_block_of(draft, test) : NULL;
+    return !id || tn_flow_is_kept(draft, test) ||
+           tn_json_bool(tn_draft_known(draft, id, test), "passed_before", false);
 }
 
 /* That a suspected bug has gone needs no decision, unless the test is the user's. */
-static bool note_mended(struct tn_flow *flow, const struct tn_draft *work,
+static bool note_mended(struct tn_flow *flow, const struct tn_draft *draft,
                         const struct tn_test_record *record)
 {
-    const char *id = tn_work_block_of(work, record->name);
-    if (!id || strchr(record->name, '[') || !tn_work_is_tenons(work, id, record->name))
+    const char *id = tn_draft_block_of(draft, record->name);
+    if (!id || strchr(record->name, '[') || !tn_draft_is_tenons(draft, id, record->name))
         return false;
     struct tn_test_record passing = *record;
     passing.outcome = TN_TEST_XPASSED;
-    cJSON *change = tn_flow_note_regression(flow, work, &passing);
+    cJSON *change = tn_flow_note_regression(flow, draft, &passing);
     tn_json_set_str(change, "verdict", "intended");
     tn_json_set_bool(change, "mended", true);
     return true;
 }
 
 /* pytest never runs the test of a crash, so it cannot tell that the crash has gone. */
-static tn_rc retry_crashes(struct tn_flow *flow, const struct tn_draft *work, const char *text,
+static tn_rc retry_crashes(struct tn_flow *flow, const struct tn_draft *draft, const char *text,
                            const struct tn_results *results, struct tn_err *err)
 {
     static const char UNRUN[] = "run=False,";
@@ -217,7 +217,7 @@ static tn_rc retry_crashes(struct tn_flow *flow, const struct tn_draft *work, co
     tn_rc rc = names.len ? tn_suite_run(flow->subject, running, &options, &tried, err) : TN_OK;
     TN_EACH (const struct tn_test_record, record, &tried.records)
         if (*record->name && record->outcome != TN_TEST_CRASHED && record->outcome != TN_TEST_HUNG)
-            note_mended(flow, work, record);
+            note_mended(flow, draft, record);
     free(running);
     tn_results_release(&tried);
     tn_strvec_release(&names);
@@ -240,24 +240,24 @@ static void explain(struct tn_flow *flow, const struct tn_results *results)
                 : "; the code is as it was, so none is added (--more searches again)");
 }
 
-static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_results *results,
+static tn_rc recheck(struct tn_flow *flow, struct tn_draft *draft, struct tn_results *results,
                      struct tn_err *err)
 {
-    TN_TRY(tn_work_load(flow->session, work, err));
+    TN_TRY(tn_draft_load(flow->session, draft, err));
     char *text = NULL;
-    tn_rc rc = run_what_loads(flow, work, &text, results, err);
+    tn_rc rc = run_what_loads(flow, draft, &text, results, err);
     tn_flow_forget_mended(flow, results);
     if (rc == TN_OK && !tn_flow_flag(flow, "up_to_date"))
-        rc = retry_crashes(flow, work, text, results, err);
+        rc = retry_crashes(flow, draft, text, results, err);
     tn_json_set_int(flow->step.state, "rechecked", tn_fingerprint_of_code(text));
     free(text);
     TN_TRY(rc);
     const cJSON *missing = tn_json_first(tn_flow_state(flow, "missing_names"));
     TN_EACH (const struct tn_test_record, record, &results->records) {
-        if (tn_record_is_good(record) || !once_passed(work, record->name) ||
-            (record->outcome == TN_TEST_XPASSED && note_mended(flow, work, record)))
+        if (tn_record_is_good(record) || !once_passed(draft, record->name) ||
+            (record->outcome == TN_TEST_XPASSED && note_mended(flow, draft, record)))
             continue;
-        cJSON *regression = tn_flow_note_regression(flow, work, record);
+        cJSON *regression = tn_flow_note_regression(flow, draft, record);
         for (const cJSON *name = missing; name; name = name->next)
             if (tn_equal(record->error_type, "NameError") &&
                 tn_mentions(record->message, name->valuestring))
@@ -268,10 +268,10 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *work, struct tn_resu
         char *message = tn_format("cannot import name '%s'", missing->valuestring);
         struct tn_test_record record = {
             .name = "", .error_type = "ImportError", .message = message};
-        tn_json_set_bool(tn_flow_note_regression(flow, work, &record), "yours", false);
+        tn_json_set_bool(tn_flow_note_regression(flow, draft, &record), "yours", false);
         free(message);
     }
-    tn_work_store(work, &flow->step);
+    tn_draft_store(draft, &flow->step);
     explain(flow, results);
     return tn_flow_record_results(flow, results, err);
 }
@@ -286,9 +286,9 @@ void tn_flow_ask_about_changes(struct tn_flow *flow, enum tn_stage next)
 
 tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err)
 {
-    struct tn_draft work = {0};
+    struct tn_draft draft = {0};
     struct tn_results results = {0};
-    tn_rc rc = recheck(flow, &work, &results, err);
+    tn_rc rc = recheck(flow, &draft, &results, err);
     flow->step.stage = TN_STAGE_COUNT;
     flow->step.action = "proceed";
     tn_json_set_str(tn_change_state(&flow->step), "recheck", NULL);
@@ -297,6 +297,6 @@ tn_rc tn_flow_recheck(struct tn_flow *flow, struct tn_err *err)
         next = tn_regression_is_due(each) ? TN_MIN(next, TN_STAGE_GENERATE) : next;
     tn_flow_ask_about_changes(flow, next);
     tn_results_release(&results);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }

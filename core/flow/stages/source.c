@@ -73,21 +73,21 @@ bool tn_flow_source_is_stale(const struct tn_flow *flow)
 }
 
 /* The search confirms each test as it writes it; any other must have been seen to pass. */
-static void mark_passed(const struct tn_draft *work, const struct tn_results *results)
+static void mark_passed(const struct tn_draft *draft, const struct tn_results *results)
 {
-    TN_EACH (const struct tn_block, block, &work->blocks) {
+    TN_EACH (const struct tn_block, block, &draft->blocks) {
         struct tn_strvec names = {0};
         tn_pieces_tests(block->body, &names);
         TN_EACH (char *, name, &names)
-            if (tn_json_int(tn_work_known(work, block->id, *name), "fingerprint", 0))
-                tn_json_set_bool(tn_work_test(work, block->id, *name), "passed_before", true);
+            if (tn_json_int(tn_draft_known(draft, block->id, *name), "fingerprint", 0))
+                tn_json_set_bool(tn_draft_test(draft, block->id, *name), "passed_before", true);
         tn_strvec_release(&names);
     }
     for (int good = 1; good >= 0; good--)
         TN_EACH (const struct tn_test_record, record, &results->records) {
-            const char *id = *record->name ? tn_work_block_of(work, record->name) : NULL;
+            const char *id = *record->name ? tn_draft_block_of(draft, record->name) : NULL;
             if (id && tn_record_is_good(record) == good)
-                tn_json_set_bool(tn_work_test(work, id, record->name), "passed_before", good);
+                tn_json_set_bool(tn_draft_test(draft, id, record->name), "passed_before", good);
         }
 }
 
@@ -96,26 +96,26 @@ static tn_rc take_new_source(struct tn_flow *flow, const char *name, struct tn_e
 {
     struct tn_session *session = flow->session;
     struct tn_change *change = &flow->step;
-    struct tn_draft work;
+    struct tn_draft draft;
     struct tn_results results = {0};
     cJSON *stored = NULL;
     *change =
         (struct tn_change){.stage = TN_STAGE_COUNT, .author = "supervisor", .action = "repeat"};
     tn_change_explain(change, "%s has changed, so the tests are run and measured again", name);
     tn_names_add(tn_flow_list(flow, "changed_sources"), name);
-    tn_rc rc = tn_work_load(session, &work, err);
+    tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK && (rc = tn_session_json(session, TN_ARTIFACT_RESULTS, &stored, err)) == TN_OK)
         rc = tn_flow_extend_plan(flow, err);
     tn_results_read(&results, NULL, stored);
-    mark_passed(&work, &results);
-    if (work.blocks.len)
-        tn_work_store(&work, change);
+    mark_passed(&draft, &results);
+    if (draft.blocks.len)
+        tn_draft_store(&draft, change);
     tn_flow_record_source(flow, change);
     tn_change_put(change, TN_ARTIFACT_RESULTS, NULL);
     tn_change_put(change, TN_ARTIFACT_EXISTING, NULL);
     tn_json_set_str(change->state, "figures", NULL);
     tn_json_set_str(change->state, "repairs_due", NULL);
-    tn_json_set_bool(change->state, "recheck", tn_work_count_tests(&work) > 0);
+    tn_json_set_bool(change->state, "recheck", tn_draft_count_tests(&draft) > 0);
     tn_flow_search_anew(flow);
     if (tn_state_stage(session->state) > TN_STAGE_GENERATE)
         tn_change_go(change, TN_STAGE_GENERATE, TN_CHECKPOINT_NONE);
@@ -126,7 +126,7 @@ static tn_rc take_new_source(struct tn_flow *flow, const char *name, struct tn_e
     tn_change_release(change);
     tn_results_release(&results);
     cJSON_Delete(stored);
-    tn_work_release(&work);
+    tn_draft_release(&draft);
     return rc;
 }
 

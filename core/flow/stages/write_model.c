@@ -7,7 +7,7 @@
 enum { NEW_BLOCKS_PER_EPOCH = 12, MAX_SEEDS = 64 };
 
 /* A model's tests leave out what the header binds, so it must bind the target's names. */
-static void import_public_names(const struct tn_flow *flow, struct tn_draft *work,
+static void import_public_names(const struct tn_flow *flow, struct tn_draft *draft,
                                 const struct tn_strvec *also)
 {
     struct tn_strvec others = {0}, names = {0};
@@ -25,20 +25,20 @@ static void import_public_names(const struct tn_flow *flow, struct tn_draft *wor
     }
     struct tn_buf imports = {0};
     tn_target_put_imports(&imports, flow->target, &others, &names, NULL);
-    tn_work_need(work, tn_buf_str(&imports));
+    tn_draft_need(draft, tn_buf_str(&imports));
     tn_buf_release(&imports);
     tn_strvec_release(&others);
     tn_strvec_release(&names);
 }
 
 /* Sets *text, which the caller frees, to NULL if the model gave nothing usable. */
-static tn_rc ask(struct tn_flow *flow, struct tn_draft *work, struct tn_agent_task *task,
+static tn_rc ask(struct tn_flow *flow, struct tn_draft *draft, struct tn_agent_task *task,
                  char **text, struct tn_err *err)
 {
     struct tn_draft shown = {.entries = cJSON_CreateObject()};
     struct tn_agent_block block = {0};
     struct tn_agent_brief brief;
-    tn_blocks_copy(&shown.blocks, &work->blocks);
+    tn_blocks_copy(&shown.blocks, &draft->blocks);
     import_public_names(flow, &shown, &block.imports);
     char *suite = tn_blocks_text(&shown.blocks);
     task->suite = suite;
@@ -47,26 +47,26 @@ static tn_rc ask(struct tn_flow *flow, struct tn_draft *work, struct tn_agent_ta
         rc = tn_flow_model_end(flow, tn_agent_write(flow->agent, &brief, task, &block, err), err);
     *text = rc == TN_OK ? tn_strdup(block.text) : NULL;
     if (*text)
-        import_public_names(flow, work, &block.imports);
+        import_public_names(flow, draft, &block.imports);
     if (block.refused.len)
-        tn_json_set_strings(tn_work_entry(work, task->block_id), "refused", &block.refused);
+        tn_json_set_strings(tn_draft_entry(draft, task->block_id), "refused", &block.refused);
     for (size_t i = 0; tn_flow_searches(flow) && i < block.seeds.len; i++) {
         if (cJSON_GetArraySize(tn_flow_state(flow, "seeds")) < MAX_SEEDS)
             tn_names_add(tn_flow_list(flow, "seeds"), block.seeds.items[i]);
     }
     tn_agent_block_release(&block);
-    tn_work_release(&shown);
+    tn_draft_release(&shown);
     free(suite);
     return rc;
 }
 
-static void label_tests(const struct tn_draft *work, const char *id, const cJSON *plan_case)
+static void label_tests(const struct tn_draft *draft, const char *id, const cJSON *plan_case)
 {
     struct tn_strvec names = {0};
-    const char *body = tn_work_body(work, id);
+    const char *body = tn_draft_body(draft, id);
     tn_pieces_tests(body ? body : "", &names);
     for (size_t i = 0; i < names.len; i++) {
-        cJSON *known = tn_work_test(work, id, names.items[i]);
+        cJSON *known = tn_draft_test(draft, id, names.items[i]);
         tn_json_set_copy(known, "requirements", tn_json_get(plan_case, "requirements"));
         /* Once repaired against a run's output, its values may have come from the code. */
         if (!tn_json_get(known, "suspected_bug"))
@@ -76,11 +76,11 @@ static void label_tests(const struct tn_draft *work, const char *id, const cJSON
     tn_strvec_release(&names);
 }
 
-static tn_rc try_suite(struct tn_flow *flow, const struct tn_draft *work, struct tn_results *out,
+static tn_rc try_suite(struct tn_flow *flow, const struct tn_draft *draft, struct tn_results *out,
                        struct tn_err *err)
 {
     struct tn_run_options options = tn_flow_run_options(flow, false);
-    char *text = tn_blocks_text(&work->blocks);
+    char *text = tn_blocks_text(&draft->blocks);
     tn_rc rc = tn_suite_run(flow->subject, text, &options, out, err);
     free(text);
     return rc;
@@ -125,17 +125,17 @@ static char *harm_of(const struct tn_flow *flow, const char *id, const struct tn
 static tn_rc try_repair(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                         const char *text, char **harm, struct tn_err *err)
 {
-    struct tn_draft *work = &writing->work;
+    struct tn_draft *draft = &writing->draft;
     struct tn_results before = {0}, after = {0};
-    char *old = tn_strdup(tn_work_body(work, id));
+    char *old = tn_strdup(tn_draft_body(draft, id));
     tn_results_read(&before, tn_subject_map(flow->subject), writing->results);
-    tn_work_propose(work, id, text, "model");
-    tn_rc rc = before.collection_failed ? TN_OK : try_suite(flow, work, &after, err);
+    tn_draft_propose(draft, id, text, "model");
+    tn_rc rc = before.collection_failed ? TN_OK : try_suite(flow, draft, &after, err);
     free(*harm);
     *harm = rc == TN_OK ? harm_of(flow, id, &before, &after) : NULL;
     if (*harm) {
-        tn_work_propose(work, id, old, "model");
-        tn_json_set_str(tn_work_entry(work, id), "rolled_back", *harm);
+        tn_draft_propose(draft, id, old, "model");
+        tn_json_set_str(tn_draft_entry(draft, id), "rolled_back", *harm);
         tn_flow_warn(flow, "a repair of %s was rolled back: %s", id, *harm);
     }
     tn_results_release(&before);
@@ -152,14 +152,14 @@ tn_rc tn_flow_repair_by_model(struct tn_flow *flow, struct tn_writing *writing, 
     char *harm = NULL;
     tn_rc rc = TN_OK;
     for (int attempt = 0; attempt < ATTEMPTS && rc == TN_OK && tn_flow_has_model(flow); attempt++) {
-        char *present = tn_strdup(tn_work_body(&writing->work, id));
+        char *present = tn_strdup(tn_draft_body(&writing->draft, id));
         struct tn_agent_task task = {.block_id = id,
                                      .plan_case = plan_case,
                                      .text = present,
                                      .failures = failures,
                                      .rolled_back = harm};
         char *text = NULL;
-        rc = ask(flow, &writing->work, &task, &text, err);
+        rc = ask(flow, &writing->draft, &task, &text, err);
         bool answered = text != NULL;
         if (answered)
             rc = try_repair(flow, writing, id, text, &harm, err);
@@ -168,7 +168,7 @@ tn_rc tn_flow_repair_by_model(struct tn_flow *flow, struct tn_writing *writing, 
         if (!answered || !harm)
             break;
     }
-    label_tests(&writing->work, id, plan_case);
+    label_tests(&writing->draft, id, plan_case);
     free(harm);
     return rc;
 }
@@ -200,14 +200,14 @@ static tn_rc write_case(struct tn_flow *flow, struct tn_writing *writing, const 
     tn_rc rc = TN_OK;
     /* A case that was added for a gap needs no writing once the gap is closed. */
     if (task.missed || !tn_json_bool(plan_case, "for_gap", false))
-        rc = ask(flow, &writing->work, &task, &text, err);
+        rc = ask(flow, &writing->draft, &task, &text, err);
     if (text) {
-        cJSON *entry = tn_work_entry(&writing->work, id);
+        cJSON *entry = tn_draft_entry(&writing->draft, id);
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "tests");
         cJSON_DeleteItemFromObjectCaseSensitive(entry, "rejected");
         tn_json_set_copy(entry, "name", tn_json_get(plan_case, "name"));
-        tn_work_propose_take(&writing->work, id, text, "model");
-        label_tests(&writing->work, id, plan_case);
+        tn_draft_propose_take(&writing->draft, id, text, "model");
+        label_tests(&writing->draft, id, plan_case);
     }
     if (rc == TN_OK && tn_flow_has_model(flow))
         tn_names_add(tn_flow_list(flow, "done"), id);
@@ -231,7 +231,7 @@ tn_rc tn_flow_write_by_model(struct tn_flow *flow, struct tn_writing *writing, s
     TN_JSON_EACH (each, tn_plan_cases(writing->plan)) {
         if (!is_due(flow, writing, each))
             continue;
-        if (tn_work_is_protected(&writing->work, flow->session->state, tn_case_id(each)))
+        if (tn_draft_is_protected(&writing->draft, flow->session->state, tn_case_id(each)))
             tn_names_add(tn_flow_list(flow, "done"), tn_case_id(each));
         else if (due.len < NEW_BLOCKS_PER_EPOCH)
             TN_PUSH(&due, each);

@@ -76,13 +76,13 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
     cJSON_Delete(existing);
     TN_JSON_EACH (record, tn_json_get(writing->results, "records")) {
         const char *name = tn_json_str(record, "name", "");
-        bool kept = tn_flow_is_kept(&writing->work, name);
-        const char *id = tn_work_block_of(&writing->work, name);
+        bool kept = tn_flow_is_kept(&writing->draft, name);
+        const char *id = tn_draft_block_of(&writing->draft, name);
         const char *outcome = tn_json_str(record, "outcome", NULL);
         /* What a failing test of the developer's reaches is in doubt, and so not recorded. */
         if (tn_equal(outcome, "passed") ? kept || id : kept && tn_equal(outcome, "failed"))
             tell_covered(flow, tn_json_get(record, "coverage"),
-                         kept || tn_work_is_protected(&writing->work, flow->session->state, id));
+                         kept || tn_draft_is_protected(&writing->draft, flow->session->state, id));
     }
     return TN_OK;
 }
@@ -107,7 +107,7 @@ static bool open_callables(struct tn_flow *flow, const struct tn_writing *writin
         if (!tn_facts_find(flow->facts, callable)) {
             if (due)
                 tn_flow_warn(flow, "%s is left out: the target has no '%s'", id, callable);
-        } else if (!tn_json_bool(tn_json_get(writing->work.entries, id), "rejected", false)) {
+        } else if (!tn_json_bool(tn_json_get(writing->draft.entries, id), "rejected", false)) {
             tn_strvec_push_unique(names, callable);
             any_due |= due;
         }
@@ -233,7 +233,7 @@ tn_rc tn_flow_write_by_search(struct tn_flow *flow, struct tn_writing *writing, 
     if (rc == TN_OK && tn_flow_flag(flow, "survivors_due"))
         rc = aim_at_survivors(flow, writing, &names, err);
     if (rc == TN_OK && flow->search) {
-        tn_flow_harvest(flow, &writing->work, writing->plan);
+        tn_flow_harvest(flow, &writing->draft, writing->plan);
         keep_lessons(flow);
     }
     tn_strvec_release(&names);
