@@ -46,7 +46,7 @@ static tn_rc prepare_worker(struct tn_checker *checker, cJSON **reply, struct tn
     cJSON *callables = tn_json_set_object(request, "callables");
     TN_EACH (struct tn_callable *, callable, &search->facts->callables)
         describe_callable(callables, search, *callable);
-    tn_case_pool_reset(&search->lanes);
+    tn_case_pool_reset(&search->case_pool);
     tn_rc rc = tn_worker_prepare(search->base, request, PREPARE_SECONDS, reply, err);
     cJSON_Delete(request);
     if (rc == TN_OK && tn_json_str(*reply, "problem", NULL))

@@ -90,7 +90,7 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
             break;
         struct tn_claim *claim = checker->claims.items[next];
         tn_attempt_add_take(batch, claim, next_case(checker, claim), next);
-        seconds += usual_cost(claim) / (double)search->lanes.at_once;
+        seconds += usual_cost(claim) / (double)search->case_pool.at_once;
         claim->cost += usual_cost(claim);
         claim->tries++;
     }
@@ -183,7 +183,7 @@ tn_rc tn_checker_try(struct tn_checker *checker, struct tn_budget budget, bool *
         int64_t left = budget.last_call ? budget.last_call - search->stats.calls : INT32_MAX;
         fill_batch(checker, &batch, (size_t)TN_MIN(left, STEADY_BATCH * (search->timed ? 4 : 1)));
         *sated = !batch.jobs.len;
-        tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+        tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
         for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++)
             found |= absorb(checker, &batch.jobs.items[i]);
         tn_case_batch_release(&batch);

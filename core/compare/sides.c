@@ -63,7 +63,7 @@ tn_rc tn_sides_prepare(struct tn_sides *sides, struct tn_err *err)
     struct tn_search *search = sides->search;
     struct tn_side *own = &sides->of[sides->searched], *other = &sides->of[!sides->searched];
     own->base = search->base;
-    own->pool = &search->lanes;
+    own->pool = &search->case_pool;
     other->pool = &sides->other_pool;
     tn_case_pool_init(other->pool, other->base, 1);
     tn_case_pool_reset(own->pool);
@@ -126,11 +126,11 @@ tn_rc tn_sides_run(struct tn_sides *sides, struct tn_case_batch batches[TN_SIDES
          rc == TN_OK && (sides->of[0].pool->running[0] || sides->of[1].pool->running[0]);
          side = !side) {
         double left = seconds < 0 ? 1 : deadline - tn_host_now(host);
-        size_t lane = 0;
+        size_t fork = 0;
         if (left <= 0)
             break;
         if (sides->of[side].pool->running[0])
-            rc = tn_case_pool_wait(sides->of[side].pool, &lane,
+            rc = tn_case_pool_wait(sides->of[side].pool, &fork,
                                    sides->of[!side].pool->running[0] ? 0.004 : left, err);
     }
     for (int side = 0; side < TN_SIDES; side++)

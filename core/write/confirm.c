@@ -44,8 +44,8 @@ static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct 
         ask_about(trial,
                   tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request);
     }
-    tn_case_pool_reset(&search->lanes);
-    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    tn_case_pool_reset(&search->case_pool);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_trial *trial = trials->items[i];
         struct tn_job *job = &batch.jobs.items[i];
@@ -116,7 +116,8 @@ static tn_rc repeat(struct tn_search *search, struct tn_trials *trials, struct t
         ask_about(trial, request);
         repetitions[i] = (struct tn_repetition){trial->test, request, runs[i]->record};
     }
-    tn_rc rc = tn_repeat(search->writer->repeater, &search->lanes, repetitions, trials->len, err);
+    tn_rc rc =
+        tn_repeat(search->writer->repeater, &search->case_pool, repetitions, trials->len, err);
     for (size_t i = 0; i < trials->len; i++) {
         if (rc == TN_OK && repetitions[i].test)
             read_repetition(trials->items[i], &repetitions[i]);
@@ -141,7 +142,7 @@ static tn_rc run_as_written(struct tn_search *search, struct tn_trials *trials, 
                 tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request,
                 &trial->checks);
     }
-    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         const cJSON *record = batch.jobs.items[i].record;
         struct tn_trial *trial = trials->items[batch.jobs.items[i].tag];

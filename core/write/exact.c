@@ -73,7 +73,7 @@ static tn_rc call_on_probes(struct tn_search *search, const struct tn_callable *
         tn_json_set_str(tn_case_batch_add_take(&batch, test, false, 0)->request, "number",
                         manner->answer);
     }
-    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_probe *probe = &probes->all.items[i];
         read_answer(probe, batch.jobs.items[i].record);

@@ -132,7 +132,7 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
     struct contest contest = {0};
     add_candidates(search, survivors[0].line, again, &batch);
     search->stats.calls += (int64_t)batch.jobs.len;
-    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_entry *run = tn_entry_new_weighed(search, &batch.jobs.items[i]);
         if (is_fit(search, run))
@@ -146,7 +146,7 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
         search->stats.calls += (int64_t)contest.count;
     }
     if (rc == TN_OK)
-        rc = tn_case_pool_run_each(&search->lanes, mutated, count, false, err);
+        rc = tn_case_pool_run_each(&search->case_pool, mutated, count, false, err);
     for (size_t i = 0; i < count; i++) {
         if (rc == TN_OK && settle(&contest, &mutated[i], out))
             survivors[i].request = NULL;
@@ -265,7 +265,7 @@ static tn_rc same_kills(void *context, struct tn_shrink_attempt *attempts, size_
             tn_observe_later(&mutated.items[first[attempts[i].index] + j], attempts[i].run->test,
                              i);
     }
-    tn_rc rc = tn_case_pool_run_each(&search->lanes, mutated.items, mutated.len, false, err);
+    tn_rc rc = tn_case_pool_run_each(&search->case_pool, mutated.items, mutated.len, false, err);
     for (size_t i = 0; rc == TN_OK && i < killers->trials->len; i++)
         keep_first_killer(killers->trials->items[i], attempts, &mutated.items[first[i]]);
     TN_EACH (struct tn_case_batch, batch, &mutated)

@@ -120,7 +120,7 @@ tn_rc tn_shrink_examples(struct tn_search *search, const struct tn_trials *trial
             TN_PUSH(&cases, (*trial)->test);
             add_judged(&examples, cases.len - 1, (*trial)->test, &examples.whole);
         }
-    tn_rc rc = tn_case_pool_run(&search->lanes, &examples.whole, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &examples.whole, err);
     struct tn_shrink_predicate predicate = {&examples, TN_SHRINK_EXAMPLE, add_judged,
                                             same_judgement};
     rc =
@@ -239,7 +239,7 @@ tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struc
         tn_case_free(crashes->items[--crashes->len]);
     for (size_t i = 0; i < crashes->len; i++)
         add_crash(NULL, i, crashes->items[i], &whole);
-    tn_rc rc = tn_case_pool_run(&search->lanes, &whole, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &whole, err);
     for (size_t i = 0; i < whole.jobs.len; i++)
         cases[i] = whole.jobs.items[i].end == TN_END_CRASHED ? crashes->items[i] : NULL;
     struct tn_shrink_predicate predicate = {&whole, TN_SHRINK_MINIMAL, add_crash, same_crash};

@@ -9,7 +9,7 @@
 #include "write/round.h"
 #include "write/writer.h"
 
-enum { STEADY_LANES = 4, WRITING_PASSES = 3 };
+enum { STEADY_FORKS = 4, WRITING_PASSES = 3 };
 #define EXPLORING_SHARE 0.88 /* of a round; the rest is for shrinking */
 
 struct tn_writer *tn_writer_new(struct tn_worker *base, const struct tn_search_spec *spec)
@@ -50,7 +50,7 @@ tn_rc tn_search_new(const struct tn_search_spec *spec, struct tn_search **out, s
     search->corpus = tn_corpus_new(facts);
     search->base = tn_worker_fork(spec->worker);
     search->writer = tn_writer_new(search->base, spec);
-    tn_case_pool_init(&search->lanes, search->base, 0);
+    tn_case_pool_init(&search->case_pool, search->base, 0);
     tn_rc rc = tn_value_recipes_load(&facts->libraries, &spec->recipe_files, &search->recipes, err);
     rc = rc == TN_OK ? tn_scope_prepare(search, err) : rc;
     rc = rc == TN_OK ? tn_survey_recipes(search, err) : rc;
@@ -66,7 +66,7 @@ void tn_search_free(struct tn_search *search)
 {
     if (!search)
         return;
-    tn_case_pool_release(&search->lanes);
+    tn_case_pool_release(&search->case_pool);
     tn_writer_free(search->writer);
     tn_worker_free(search->base);
     tn_corpus_free(search->corpus, search->facts);
@@ -95,8 +95,8 @@ struct tn_budget tn_round_start(struct tn_search *search, const struct tn_search
 {
     search->timed = round->max_calls == 0;
     if (!search->timed) {
-        tn_case_pool_release(&search->lanes);
-        tn_case_pool_init(&search->lanes, search->base, STEADY_LANES);
+        tn_case_pool_release(&search->case_pool);
+        tn_case_pool_init(&search->case_pool, search->base, STEADY_FORKS);
     }
     tn_agenda_choose(search, round->callables);
     return (struct tn_budget){tn_host_now(search->spec.host) + share * round->seconds,

@@ -87,7 +87,7 @@ static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
             tn_case_free(test);
         }
     search->stats.calls += (int64_t)batch.jobs.len;
-    tn_rc rc = tn_case_pool_run(&search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         size_t index = batch.jobs.items[i].tag;
         struct tn_entry *run = tn_entry_new_weighed(search, &batch.jobs.items[i]);

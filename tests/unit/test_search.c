@@ -138,7 +138,7 @@ static struct tn_entry *run(const struct tn_case *test)
     struct tn_err err;
     struct tn_case_batch batch = {.patient = true};
     struct tn_job *job = tn_case_batch_add_take(&batch, tn_case_copy(test), false, 0);
-    assert_ok(tn_case_pool_run(&loaded.search->lanes, &batch, &err), &err);
+    assert_ok(tn_case_pool_run(&loaded.search->case_pool, &batch, &err), &err);
     struct tn_entry *entry = tn_entry_new(loaded.search, job);
     tn_case_batch_release(&batch);
     return entry;
@@ -393,7 +393,7 @@ static void only_a_valid_call_counts_as_a_crash(void **state)
     struct tn_case_batch batch = {.patient = true};
     tn_case_batch_add_take(&batch, parse("fall(2e9)"), false, 0);
     tn_case_batch_add_take(&batch, parse("fall(2000000)"), false, 0);
-    assert_ok(tn_case_pool_run(&loaded.search->lanes, &batch, &err), &err);
+    assert_ok(tn_case_pool_run(&loaded.search->case_pool, &batch, &err), &err);
     assert_int_not_equal(batch.jobs.items[0].end, TN_END_CRASHED);
     assert_int_equal(batch.jobs.items[1].end, TN_END_CRASHED);
     tn_case_batch_release(&batch);

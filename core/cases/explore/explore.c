@@ -26,8 +26,8 @@ struct aim {
 struct explorer {
     struct tn_search *search;
     TN_VEC(struct aim) aims;
-    struct tn_case_batch batches[TN_MAX_LANES];
-    size_t calls_of_fork[TN_MAX_LANES];
+    struct tn_case_batch batches[TN_MAX_CASE_FORKS];
+    size_t calls_of_fork[TN_MAX_CASE_FORKS];
     double seconds_a_call;
     size_t open;
     int aim_line;
@@ -243,22 +243,22 @@ static size_t batch_size(const struct explorer *explorer, struct tn_budget budge
     return (size_t)TN_MAX(8, TN_MIN(MAX_BATCH, BATCH_SECONDS / (explorer->seconds_a_call + 1e-4)));
 }
 
-static tn_rc keep_lanes_busy(struct explorer *explorer, struct tn_budget budget, struct tn_err *err)
+static tn_rc keep_forks_busy(struct explorer *explorer, struct tn_budget budget, struct tn_err *err)
 {
     struct tn_search *search = explorer->search;
-    for (size_t lane = 0; lane < search->lanes.count; lane++) {
-        struct tn_case_batch *batch = &explorer->batches[lane];
-        if (search->lanes.running[lane] || tn_budget_spent(search, budget) ||
+    for (size_t fork = 0; fork < search->case_pool.count; fork++) {
+        struct tn_case_batch *batch = &explorer->batches[fork];
+        if (search->case_pool.running[fork] || tn_budget_spent(search, budget) ||
             is_exhausted(explorer))
             continue;
-        if (explorer->calls_of_fork[lane] > CALLS_A_FORK) {
-            tn_worker_drop(search->lanes.workers[lane]);
-            explorer->calls_of_fork[lane] = 0;
+        if (explorer->calls_of_fork[fork] > CALLS_A_FORK) {
+            tn_worker_drop(search->case_pool.workers[fork]);
+            explorer->calls_of_fork[fork] = 0;
         }
         fill_batch(explorer, batch, batch_size(explorer, budget));
-        explorer->calls_of_fork[lane] += batch->jobs.len;
+        explorer->calls_of_fork[fork] += batch->jobs.len;
         if (batch->jobs.len)
-            TN_TRY(tn_case_pool_start(&search->lanes, lane, batch, err));
+            TN_TRY(tn_case_pool_start(&search->case_pool, fork, batch, err));
     }
     return TN_OK;
 }
@@ -273,11 +273,11 @@ static void report_progress(const struct explorer *explorer)
 }
 
 /* In turn when the clock may play no part, so that results are absorbed in the same order. */
-static size_t lane_to_wait_for(const struct tn_search *search, size_t last)
+static size_t fork_to_wait_for(const struct tn_search *search, size_t last)
 {
-    for (size_t step = 1; !search->timed && step <= search->lanes.count; step++)
-        if (search->lanes.running[(last + step) % search->lanes.count])
-            return (last + step) % search->lanes.count;
+    for (size_t step = 1; !search->timed && step <= search->case_pool.count; step++)
+        if (search->case_pool.running[(last + step) % search->case_pool.count])
+            return (last + step) % search->case_pool.count;
     return SIZE_MAX;
 }
 
@@ -285,25 +285,25 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
                  struct tn_err *err)
 {
     struct explorer explorer = {search, .seconds_a_call = 0.004, .aim_line = aim_line};
-    size_t lane = search->lanes.count - 1;
+    size_t fork = search->case_pool.count - 1;
     tn_rc rc = TN_OK;
     search->corpus->last_gain = search->stats.calls;
     queue_examples(search);
-    while (rc == TN_OK && lane != SIZE_MAX) {
-        rc = keep_lanes_busy(&explorer, budget, err);
+    while (rc == TN_OK && fork != SIZE_MAX) {
+        rc = keep_forks_busy(&explorer, budget, err);
         double left = TN_MAX(0, budget.deadline - tn_host_now(search->spec.host)) + 0.5;
-        lane = lane_to_wait_for(search, lane);
+        fork = fork_to_wait_for(search, fork);
         if (rc == TN_OK)
-            rc = tn_case_pool_wait(&search->lanes, &lane, search->timed ? left : -1, err);
-        if (rc == TN_OK && lane != SIZE_MAX)
-            absorb_batch(&explorer, &explorer.batches[lane]);
+            rc = tn_case_pool_wait(&search->case_pool, &fork, search->timed ? left : -1, err);
+        if (rc == TN_OK && fork != SIZE_MAX)
+            absorb_batch(&explorer, &explorer.batches[fork]);
         report_progress(&explorer);
     }
     search->stats.exhausted = !tn_budget_spent(search, budget) || !explorer.open;
-    for (size_t i = 0; i < search->lanes.count; i++) {
-        if (search->lanes.running[i])
-            tn_worker_drop(search->lanes.workers[i]);
-        search->lanes.running[i] = NULL;
+    for (size_t i = 0; i < search->case_pool.count; i++) {
+        if (search->case_pool.running[i])
+            tn_worker_drop(search->case_pool.workers[i]);
+        search->case_pool.running[i] = NULL;
         absorb_batch(&explorer, &explorer.batches[i]);
     }
     TN_VEC_RELEASE(&explorer.aims);

@@ -118,7 +118,7 @@ tn_rc tn_domains_apply(struct tn_search *search, const struct tn_strvec *deleted
             free(key);
         }
     }
-    tn_case_pool_reset(&search->lanes);
+    tn_case_pool_reset(&search->case_pool);
     tn_rc rc = tn_worker_prepare(search->base, request, PREPARE_SECONDS, NULL, err);
     cJSON_Delete(request);
     return rc;

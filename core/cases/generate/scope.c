@@ -428,7 +428,7 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
                     : tn_fail(err, TN_EINPUT, "this is not Python: %s",
                               tn_json_str(snippet, "error", "there is no statement"));
     cJSON_Delete(reply);
-    tn_case_pool_reset(&search->lanes);
+    tn_case_pool_reset(&search->case_pool);
     if (rc == TN_OK && search->scope->symbols.len > known)
         rc = prepare_worker(search, err);
     if (rc == TN_OK)

@@ -55,7 +55,7 @@ tn_rc tn_survey_recipes(struct tn_search *search, struct tn_err *err)
         for (size_t i = 0; i < recipes->all.len; i++)
             if (!recipes->all.items[i]->subject && !recipes->all.items[i]->type)
                 add_job(search, &batch, i);
-        rc = tn_case_pool_run(&search->lanes, &batch, err);
+        rc = tn_case_pool_run(&search->case_pool, &batch, err);
         TN_EACH (struct tn_job, job, &batch.jobs) {
             const struct tn_producer *producer = recipes->all.items[job->tag];
             learn(search, job, &read);

@@ -44,32 +44,32 @@ void tn_case_batch_release(struct tn_case_batch *batch)
     batch->done = 0;
 }
 
-void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count)
+void tn_case_pool_init(struct tn_case_pool *pool, struct tn_worker *parent, size_t count)
 {
     const struct tn_resources *resources = tn_resources();
     size_t room = TN_MIN(resources->cores, (size_t)(resources->memory_bytes / LEAST_BYTES_A_FORK));
     room = TN_MAX(room, 1);
-    *lanes = (struct tn_case_pool){parent, .count = TN_MIN(count ? count : room, TN_MAX_LANES)};
-    lanes->at_once = TN_MIN(lanes->count, room);
-    for (size_t i = 0; i < lanes->count; i++) {
-        lanes->workers[i] = tn_worker_fork(parent);
-        tn_worker_side_by_side(lanes->workers[i], lanes->at_once);
+    *pool = (struct tn_case_pool){parent, .count = TN_MIN(count ? count : room, TN_MAX_CASE_FORKS)};
+    pool->at_once = TN_MIN(pool->count, room);
+    for (size_t i = 0; i < pool->count; i++) {
+        pool->workers[i] = tn_worker_fork(parent);
+        tn_worker_side_by_side(pool->workers[i], pool->at_once);
     }
 }
 
-void tn_case_pool_release(struct tn_case_pool *lanes)
+void tn_case_pool_release(struct tn_case_pool *pool)
 {
-    for (size_t i = 0; i < lanes->count; i++)
-        tn_worker_free(lanes->workers[i]);
-    tn_map_release(&lanes->imported, NULL);
-    *lanes = (struct tn_case_pool){0};
+    for (size_t i = 0; i < pool->count; i++)
+        tn_worker_free(pool->workers[i]);
+    tn_map_release(&pool->imported, NULL);
+    *pool = (struct tn_case_pool){0};
 }
 
-void tn_case_pool_reset(struct tn_case_pool *lanes)
+void tn_case_pool_reset(struct tn_case_pool *pool)
 {
-    for (size_t i = 0; i < lanes->count; i++) {
-        tn_worker_drop(lanes->workers[i]);
-        lanes->running[i] = NULL;
+    for (size_t i = 0; i < pool->count; i++) {
+        tn_worker_drop(pool->workers[i]);
+        pool->running[i] = NULL;
     }
 }
 
@@ -80,7 +80,7 @@ static void take_record(void *context, const cJSON *record)
         batch->jobs.items[batch->done++].record = cJSON_Duplicate(record, true);
 }
 
-static tn_rc send_batch(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+static tn_rc send_batch(struct tn_case_pool *pool, size_t fork, struct tn_case_batch *batch,
                         struct tn_err *err)
 {
     double seconds = TN_MAX(batch->seconds, batch->patient ? PATIENT_SECONDS : CASE_SECONDS);
@@ -95,75 +95,75 @@ static tn_rc send_batch(struct tn_case_pool *lanes, size_t lane, struct tn_case_
     struct tn_call call = {request,
                            TN_MAX(batch->patient * START_SECONDS, 3 * seconds + GRACE_SECONDS),
                            .renew = true, .on_record = take_record, .context = batch};
-    tn_rc rc = tn_worker_send(lanes->workers[lane], &call, err);
-    lanes->running[lane] = rc == TN_OK ? batch : NULL;
+    tn_rc rc = tn_worker_send(pool->workers[fork], &call, err);
+    pool->running[fork] = rc == TN_OK ? batch : NULL;
     cJSON_Delete(request);
     return rc;
 }
 
-static bool has_room(const struct tn_case_pool *lanes)
+static bool has_room(const struct tn_case_pool *pool)
 {
     size_t busy = 0;
-    for (size_t i = 0; i < lanes->count; i++)
-        busy += tn_worker_busy(lanes->workers[i]);
-    return busy < lanes->at_once;
+    for (size_t i = 0; i < pool->count; i++)
+        busy += tn_worker_busy(pool->workers[i]);
+    return busy < pool->at_once;
 }
 
-tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+tn_rc tn_case_pool_start(struct tn_case_pool *pool, size_t fork, struct tn_case_batch *batch,
                          struct tn_err *err)
 {
-    if (has_room(lanes))
-        return send_batch(lanes, lane, batch, err);
+    if (has_room(pool))
+        return send_batch(pool, fork, batch, err);
     /* The fork is made now, so that what it inherits does not depend on how long it must wait. */
-    TN_TRY(tn_worker_ensure(lanes->workers[lane], RUN_OP, err));
-    lanes->running[lane] = batch;
+    TN_TRY(tn_worker_ensure(pool->workers[fork], RUN_OP, err));
+    pool->running[fork] = batch;
     return TN_OK;
 }
 
 /* Sends the batches that wait their turn, from `first` on. With `now`, that one goes in any case.
  */
-static tn_rc send_waiting(struct tn_case_pool *lanes, size_t first, bool now, struct tn_err *err)
+static tn_rc send_waiting(struct tn_case_pool *pool, size_t first, bool now, struct tn_err *err)
 {
-    for (size_t step = 0; step < lanes->count; step++) {
-        size_t lane = (first + step) % lanes->count;
-        if (lanes->running[lane] && !tn_worker_busy(lanes->workers[lane]) &&
-            (has_room(lanes) || (now && step == 0)))
-            TN_TRY(send_batch(lanes, lane, lanes->running[lane], err));
+    for (size_t step = 0; step < pool->count; step++) {
+        size_t fork = (first + step) % pool->count;
+        if (pool->running[fork] && !tn_worker_busy(pool->workers[fork]) &&
+            (has_room(pool) || (now && step == 0)))
+            TN_TRY(send_batch(pool, fork, pool->running[fork], err));
     }
     return TN_OK;
 }
 
-static tn_rc import_in_parent(struct tn_case_pool *lanes, const cJSON *names, struct tn_err *err)
+static tn_rc import_in_parent(struct tn_case_pool *pool, const cJSON *names, struct tn_err *err)
 {
     cJSON *request = cJSON_CreateObject();
     tn_json_set_str(request, "op", "forks.warm");
     cJSON *modules = tn_json_set_array(request, "modules");
     TN_JSON_EACH (name, names)
-        if (cJSON_IsString(name) && !tn_map_has(&lanes->imported, name->valuestring)) {
-            tn_map_put(&lanes->imported, name->valuestring, NULL);
+        if (cJSON_IsString(name) && !tn_map_has(&pool->imported, name->valuestring)) {
+            tn_map_put(&pool->imported, name->valuestring, NULL);
             tn_json_push_str(modules, name->valuestring);
         }
     tn_rc rc = TN_OK;
     if (modules->child) {
         struct tn_outcome outcome;
-        rc = tn_worker_call(lanes->parent, &(struct tn_call){request, IMPORT_SECONDS}, &outcome,
-                            err);
+        rc =
+            tn_worker_call(pool->parent, &(struct tn_call){request, IMPORT_SECONDS}, &outcome, err);
         if (rc == TN_OK && outcome.end == TN_END_RETURNED)
-            tn_worker_remember(lanes->parent, request, IMPORT_SECONDS);
+            tn_worker_remember(pool->parent, request, IMPORT_SECONDS);
         tn_outcome_release(&outcome);
     }
     cJSON_Delete(request);
     return rc;
 }
 
-static tn_rc retry_after_imports(struct tn_case_pool *lanes, struct tn_case_batch *batch,
+static tn_rc retry_after_imports(struct tn_case_pool *pool, struct tn_case_batch *batch,
                                  struct tn_err *err)
 {
     struct tn_job *job = &batch->jobs.items[batch->done - 1];
     const cJSON *names = tn_json_get(job->record, "imported");
     if (!names || job->retried)
         return TN_OK;
-    TN_TRY(import_in_parent(lanes, names, err));
+    TN_TRY(import_in_parent(pool, names, err));
     cJSON_Delete(job->record);
     job->record = NULL;
     job->retried = true;
@@ -181,10 +181,10 @@ static bool retry_if_valid(struct tn_case_batch *batch, const struct tn_outcome 
     return true;
 }
 
-static tn_rc finish_request(struct tn_case_pool *lanes, size_t lane,
+static tn_rc finish_request(struct tn_case_pool *pool, size_t fork,
                             const struct tn_outcome *outcome, struct tn_err *err)
 {
-    struct tn_case_batch *batch = lanes->running[lane];
+    struct tn_case_batch *batch = pool->running[fork];
     bool spoiled =
         batch->done && tn_json_bool(batch->jobs.items[batch->done - 1].record, "spoiled", false);
     if ((outcome->end != TN_END_RETURNED || !spoiled) && batch->done < batch->jobs.len &&
@@ -194,73 +194,72 @@ static tn_rc finish_request(struct tn_case_pool *lanes, size_t lane,
         job->what = tn_strdup(outcome->what);
     }
     if (spoiled || outcome->end != TN_END_RETURNED)
-        tn_worker_drop(lanes->workers[lane]);
-    lanes->running[lane] = NULL;
+        tn_worker_drop(pool->workers[fork]);
+    pool->running[fork] = NULL;
     if (spoiled && outcome->end == TN_END_RETURNED)
-        TN_TRY(retry_after_imports(lanes, batch, err));
-    return batch->done < batch->jobs.len ? send_batch(lanes, lane, batch, err)
-                                         : send_waiting(lanes, lane, false, err);
+        TN_TRY(retry_after_imports(pool, batch, err));
+    return batch->done < batch->jobs.len ? send_batch(pool, fork, batch, err)
+                                         : send_waiting(pool, fork, false, err);
 }
 
-tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds,
-                        struct tn_err *err)
+tn_rc tn_case_pool_wait(struct tn_case_pool *pool, size_t *fork, double seconds, struct tn_err *err)
 {
-    bool any = *lane == SIZE_MAX;
-    size_t first = any ? 0 : *lane;
+    bool any = *fork == SIZE_MAX;
+    size_t first = any ? 0 : *fork;
     double deadline = tn_now() + seconds;
     do {
         struct tn_outcome outcome = {0};
         size_t index = SIZE_MAX;
-        tn_rc rc = send_waiting(lanes, first, !any, err);
+        tn_rc rc = send_waiting(pool, first, !any, err);
         if (rc == TN_OK)
-            rc = tn_worker_wait(lanes->workers + first, any ? lanes->count : 1,
+            rc = tn_worker_wait(pool->workers + first, any ? pool->count : 1,
                                 seconds < 0 ? -1 : TN_MAX(0, deadline - tn_now()), &index, &outcome,
                                 err);
-        *lane = index == SIZE_MAX ? SIZE_MAX : first + index;
+        *fork = index == SIZE_MAX ? SIZE_MAX : first + index;
         if (rc == TN_OK && index != SIZE_MAX)
-            rc = finish_request(lanes, *lane, &outcome, err);
+            rc = finish_request(pool, *fork, &outcome, err);
         tn_outcome_release(&outcome);
         if (rc != TN_OK) {
-            tn_case_pool_reset(lanes);
+            tn_case_pool_reset(pool);
             return rc;
         }
-    } while (*lane != SIZE_MAX && lanes->running[*lane]);
+    } while (*fork != SIZE_MAX && pool->running[*fork]);
     return TN_OK;
 }
 
-tn_rc tn_case_pool_run_each(struct tn_case_pool *lanes, struct tn_case_batch *batches, size_t count,
+tn_rc tn_case_pool_run_each(struct tn_case_pool *pool, struct tn_case_batch *batches, size_t count,
                             bool fresh, struct tn_err *err)
 {
     size_t next = 0;
     size_t done = 0;
     while (next < count || done != SIZE_MAX) {
-        for (size_t lane = 0; lane < lanes->count; lane++) {
+        for (size_t fork = 0; fork < pool->count; fork++) {
             while (next < count && batches[next].jobs.len == 0)
                 next++;
-            if (next == count || lanes->running[lane])
+            if (next == count || pool->running[fork])
                 continue;
             if (fresh)
-                tn_worker_drop(lanes->workers[lane]);
-            if (tn_case_pool_start(lanes, lane, &batches[next++], err) != TN_OK) {
-                tn_case_pool_reset(lanes);
+                tn_worker_drop(pool->workers[fork]);
+            if (tn_case_pool_start(pool, fork, &batches[next++], err) != TN_OK) {
+                tn_case_pool_reset(pool);
                 return err->rc;
             }
         }
         done = SIZE_MAX;
-        TN_TRY(tn_case_pool_wait(lanes, &done, -1, err));
+        TN_TRY(tn_case_pool_wait(pool, &done, -1, err));
     }
     return TN_OK;
 }
 
-tn_rc tn_case_pool_run(struct tn_case_pool *lanes, struct tn_case_batch *batch, struct tn_err *err)
+tn_rc tn_case_pool_run(struct tn_case_pool *pool, struct tn_case_batch *batch, struct tn_err *err)
 {
-    struct tn_case_batch shares[TN_MAX_LANES] = {0};
+    struct tn_case_batch shares[TN_MAX_CASE_FORKS] = {0};
     size_t total = batch->jobs.len;
-    for (size_t i = 0; i < lanes->count && total; i++) {
-        size_t from = total * i / lanes->count;
+    for (size_t i = 0; i < pool->count && total; i++) {
+        size_t from = total * i / pool->count;
         shares[i].jobs.items = batch->jobs.items + from;
-        shares[i].jobs.len = total * (i + 1) / lanes->count - from;
+        shares[i].jobs.len = total * (i + 1) / pool->count - from;
         shares[i].patient = batch->patient;
     }
-    return tn_case_pool_run_each(lanes, shares, lanes->count, false, err);
+    return tn_case_pool_run_each(pool, shares, pool->count, false, err);
 }

@@ -9,7 +9,7 @@
 #include "cases/model/case.h"
 #include "exec/python/worker.h"
 
-enum { TN_MAX_LANES = 32 };
+enum { TN_MAX_CASE_FORKS = 32 };
 
 struct tn_job {
     struct tn_case *test; /* owned */
@@ -38,29 +38,29 @@ void tn_case_batch_release(struct tn_case_batch *batch);
 struct tn_case_pool {
     struct tn_worker *parent; /* borrowed */
     struct tn_map imported;   /* by the parent, for the cases' sake */
-    struct tn_worker *workers[TN_MAX_LANES];
-    struct tn_case_batch *running[TN_MAX_LANES];
+    struct tn_worker *workers[TN_MAX_CASE_FORKS];
+    struct tn_case_batch *running[TN_MAX_CASE_FORKS];
     size_t count;
     size_t at_once; /* the batches of the others wait their turn */
 };
 
 /* With a count of 0, as many as the cores and the memory allow. */
-void tn_case_pool_init(struct tn_case_pool *lanes, struct tn_worker *parent, size_t count);
-void tn_case_pool_release(struct tn_case_pool *lanes);
-/* Abandons what is running, and gives every lane a new fork. */
-void tn_case_pool_reset(struct tn_case_pool *lanes);
+void tn_case_pool_init(struct tn_case_pool *pool, struct tn_worker *parent, size_t count);
+void tn_case_pool_release(struct tn_case_pool *pool);
+/* Abandons what is running, and makes every fork anew. */
+void tn_case_pool_reset(struct tn_case_pool *pool);
 
-/* The batch, which must not be empty, is borrowed until tn_case_pool_wait names the lane. */
-tn_rc tn_case_pool_start(struct tn_case_pool *lanes, size_t lane, struct tn_case_batch *batch,
+/* The batch, which must not be empty, is borrowed until tn_case_pool_wait names the fork. */
+tn_rc tn_case_pool_start(struct tn_case_pool *pool, size_t fork, struct tn_case_batch *batch,
                          struct tn_err *err);
-/* Waits until the batch of *lane is done, or with SIZE_MAX that of any lane, and sets *lane.
+/* Waits until the batch of *fork is done, or with SIZE_MAX that of any fork, and sets *fork.
  * That is SIZE_MAX if none is running, or if `seconds` (negative for no limit) pass first. */
-tn_rc tn_case_pool_wait(struct tn_case_pool *lanes, size_t *lane, double seconds,
+tn_rc tn_case_pool_wait(struct tn_case_pool *pool, size_t *fork, double seconds,
                         struct tn_err *err);
-/* Runs each batch on a lane of its own, as many at once as there are lanes. */
-tn_rc tn_case_pool_run_each(struct tn_case_pool *lanes, struct tn_case_batch *batches, size_t count,
+/* Runs each batch on a fork of its own, as many at once as there are forks. */
+tn_rc tn_case_pool_run_each(struct tn_case_pool *pool, struct tn_case_batch *batches, size_t count,
                             bool fresh, struct tn_err *err);
-/* Shares one batch out among the lanes. */
-tn_rc tn_case_pool_run(struct tn_case_pool *lanes, struct tn_case_batch *batch, struct tn_err *err);
+/* Shares one batch out among the forks. */
+tn_rc tn_case_pool_run(struct tn_case_pool *pool, struct tn_case_batch *batch, struct tn_err *err);
 
 #endif

@@ -25,8 +25,8 @@ struct tn_search {
     const struct tn_source *source;
     struct tn_value_recipes recipes;
     struct tn_rng rng;
-    struct tn_worker *base; /* has the probes; the lanes are its forks */
-    struct tn_case_pool lanes;
+    struct tn_worker *base; /* has the probes; the pool's forks are made from it */
+    struct tn_case_pool case_pool;
     struct tn_search_stats stats;
     bool timed; /* this round's choices may depend on the clock */
     struct tn_case_observer observer;

@@ -59,7 +59,7 @@ static tn_rc grade_all(struct shrinker *shrinker, size_t count, struct tn_err *e
         if (shrinker->cases[i])
             tn_case_batch_add_take(&batch, tn_case_copy(shrinker->cases[i]), false, i);
     }
-    tn_rc rc = tn_case_pool_run(&shrinker->search->lanes, &batch, err);
+    tn_rc rc = tn_case_pool_run(&shrinker->search->case_pool, &batch, err);
     TN_EACH (struct tn_job, job, &batch.jobs) {
         struct tn_entry *run = job->record ? tn_entry_new(shrinker->search, job) : NULL;
         if (run)
@@ -112,7 +112,7 @@ static tn_rc run_round(struct shrinker *shrinker, struct tn_err *err)
     struct tn_shrink_attempt *attempts = shrinker->attempts.items;
     size_t count = shrinker->attempts.len;
     search->stats.calls += (int64_t)count;
-    TN_TRY(tn_case_pool_run(&search->lanes, &shrinker->batch, err));
+    TN_TRY(tn_case_pool_run(&search->case_pool, &shrinker->batch, err));
     struct tn_entry **runs = tn_alloc(count, sizeof *runs);
     for (size_t i = 0; i < count; i++) {
         struct tn_job *job = &shrinker->batch.jobs.items[i];
