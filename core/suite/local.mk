@@ -16,3 +16,4 @@ libcore_a_SOURCES += core/suite/text/stamp.c core/suite/text/stamp.h
 libcore_a_SOURCES += core/suite/text/stamp_format1.c
 libcore_a_SOURCES += core/suite/text/statements.c core/suite/text/statements.h
 libcore_a_SOURCES += core/suite/text/textdiff.c core/suite/text/textdiff.h
+libcore_a_SOURCES += core/suite/text/unmarked.c core/suite/text/unmarked.h

@@ -58,7 +58,7 @@ def suite(first_run, project):
 
 def test_no_byte_changes_while_the_code_is_unchanged_or_broken(tenon, project, suite):
     edit(suite, '"', "'")
-    edit(suite, "# ==== BLOCK:HEADER END", "\n\n# ==== BLOCK:HEADER END")
+    edit(suite, "def test_bulk", "\n\ndef test_bulk")
     edit(project / "shop.py", "def name", "# A comment is no change.\ndef name")
     suite.write_bytes(suite.read_bytes().replace(b"\n", b"\r\n"))
     before = suite.read_bytes()
@@ -170,14 +170,14 @@ def test_an_edit_is_never_reverted(tenon, project, suite):
 
 
 def test_new_code_gets_tests_beside_the_old_and_the_users(tenon, project, suite):
-    edit(suite, "# ==== BLOCK:HEADER START", "# My licence\n# ==== BLOCK:HEADER START")
+    suite.write_text("# My licence\n" + suite.read_text())
     edit(project / "shop.py", "def price", "def tax(n: int):\n    return n // 5\n\n\ndef price")
     engine = Engine(tenon, **SETTINGS)
     engine.start("run", target="shop.py")
     engine.checkpoint()
     engine.approve_until("save")
-    edit(suite, "# tenon 2", "def test_tax():\n    assert price(7) == 7\n# tenon 2")
-    cases = suite.read_text().partition("HEADER END")[2].partition("\n\ndef test_tax")[0]
+    edit(suite, "# tenon:", "def test_tax():\n    assert price(7) == 7\n# tenon:")
+    cases = suite.read_text().partition("\n\n\n")[2].partition("\n\ndef test_tax")[0]
     assert engine.finish()["status"] == "passed"
     engine.close()
     after = suite.read_text()
@@ -224,3 +224,11 @@ def test_a_suite_of_the_first_format_is_kept_too(tenon, project):
     before = suite.read_text()
     assert tenon("run", "naive.py", "--json", "--generator", "search", *QUICK).json["passed"] == 6
     assert suite.read_text() == before
+
+    suite = project / "tests" / "test_halve.py"
+    edit(suite, "halve(7) == 3", "halve(9) == 4")
+    edit(project / "halve.py", "def halve", "def double(n: int):\n    return 2 * n\n\n\ndef halve")
+    tenon("run", "halve.py", "--generator", "search", *QUICK)
+    *lines, stamp = suite.read_text().splitlines()
+    assert "    assert halve(9) == 4" in lines and "double(" in suite.read_text()
+    assert stamp.startswith("# tenon://2/halve/") and not any(x.startswith("#") for x in lines)

@@ -1,7 +1,9 @@
 /* Finding a target in a project, and delivering a suite to it. */
 #include "base/path.h"
 #include "suite/text/deliver.h"
+#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "suite/text/unmarked.h"
 #include "support.h"
 
 #include <unistd.h>
@@ -187,7 +189,7 @@ static void a_file_that_is_not_tenons_is_never_replaced(void **state)
     assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
     assert_int_equal(unlink(TEST_FILE), 0);
     assert_delivered_to(*state, "calc.py", "test_calc.py");
-    edit("# ==== BLOCK:CASE_01 END", "# oops");
+    edit("def test_b", "# ==== BLOCK:CASE_01 END ====\ndef test_b");
     assert_delivered_to(*state, "calc.py", "test_calc_tenon.py");
 }
 
@@ -209,9 +211,10 @@ static void line_ends_and_a_byte_order_mark_are_kept(void **state)
 {
     free(deliver(*state, "calc.py", SUITE));
     edit("\n", "\r\n");
-    edit("# ==== BLOCK:HEADER START", "\xEF\xBB\xBF# ==== BLOCK:HEADER START");
+    edit("from calc", "\xEF\xBB\xBF#\r\nfrom calc");
     char *result = deliver(*state, "calc.py", HEADER BLOCK("CASE_01", TEST("new", "4")));
-    assert_contains(result, "test_calc.py: \xEF\xBB\xBF# ====");
+    assert_contains(result, "test_calc.py: \xEF\xBB\xBF"
+                            "from calc");
     assert_contains(result, "def test_new():\r\n");
     free(result);
 }
@@ -236,6 +239,72 @@ static void a_stamp_of_format_1_says_which_tests_are_tenons(void **state)
     free(text);
 }
 
+#define IMPORT "from calc import f\n"
+#define GAP "\n\n"
+#define A TEST("a", "1")
+#define B TEST("b", "2")
+#define C TEST("c", "3")
+
+/* Expects each block of a stamped text as "ID(its tests)", with "~" for text between blocks. */
+static void assert_blocks(const char *text, const char *expected)
+{
+    struct tn_stamp written = {.subject = tn_strdup("calc:f"), .source = 7}, read = {0};
+    tn_stamp_add(&written, tn_fingerprint(IMPORT, strlen(IMPORT)), NULL, NULL);
+    tn_stamp_add(&written, tn_test_fingerprint(A, "test_a"), "CASE_02", "docstring");
+    tn_stamp_add(&written, tn_test_fingerprint(B, "test_b"), "CASE_02", NULL);
+    tn_stamp_add(&written, tn_test_fingerprint(C, "test_c"), "CASE_05b", NULL);
+    struct tn_buf file = {0}, found = {0};
+    tn_buf_puts(&file, text);
+    tn_stamp_put(&file, &written);
+    struct tn_blocks blocks = {0};
+    struct tn_err err;
+    assert_ok(tn_stamp_read(file.data, &read, &blocks, &err), &err);
+    assert_string_equal(read.subject, "calc:f");
+    assert_int_equal(read.source, 7);
+    assert_int_equal(read.entries.len, written.entries.len);
+    assert_memory_equal(read.entries.items, written.entries.items,
+                        read.entries.len * sizeof *read.entries.items);
+    assert_text_take(tn_unmarked_text(&blocks), text);
+    TN_EACH (const struct tn_block, block, &blocks) {
+        struct tn_strvec names = {0};
+        tn_pieces_tests(block->body, &names);
+        char *joined = tn_strvec_join(&names, " ");
+        tn_buf_printf(&found, "%s%s(%s)", *tn_skip_space(block->before) ? "~" : "", block->id,
+                      joined);
+        free(joined);
+        tn_strvec_release(&names);
+    }
+    tn_buf_puts(&found, *tn_skip_space(blocks.after) ? "~" : "");
+    assert_text_take(tn_buf_detach(&found), expected);
+    tn_blocks_release(&blocks);
+    tn_stamp_release(&read);
+    tn_stamp_release(&written);
+    tn_buf_release(&file);
+}
+
+static void the_stamp_gives_a_file_without_markers_its_blocks(void **state)
+{
+    (void)state;
+    assert_blocks(IMPORT GAP A GAP B GAP C, "HEADER()CASE_02(test_a test_b)CASE_05b(test_c)");
+    assert_blocks("# Licence\n" IMPORT "X = 1\n" TEST("mine", "0") A C TEST("b", "9") "main()\n",
+                  "~HEADER()~CASE_02(test_mine test_a)CASE_05b(test_c test_b)~");
+    assert_blocks("import os\n" A GAP "# A note.\n\n" B "def helper():\n    pass\n" C,
+                  "HEADER()CASE_02(test_a)~CASE_06(test_b)~CASE_05b(test_c)");
+    assert_blocks(A C B, "CASE_02(test_a)CASE_05b(test_c)CASE_06(test_b)");
+    assert_blocks("class TestIt:\n    def test_d(self):\n        pass\n",
+                  "CASE_06(TestIt::test_d)");
+    assert_blocks("", "");
+}
+
+static void markers_go_and_leave_each_test_as_it_was(void **state)
+{
+    char *result = deliver(*state, "calc.py",
+                           BLOCK("HEADER", IMPORT GAP) "# Mine.\n" BLOCK("CASE_01", A GAP)
+                               BLOCK("CASE_02", C));
+    assert_text_take(result, "test_calc.py: " IMPORT GAP "# Mine.\n\n" A GAP C GAP
+                             "# tenon://2/calc/00000000\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -247,6 +316,8 @@ int main(void)
         scratch_test(a_file_that_is_not_tenons_is_never_replaced),
         scratch_test(a_file_that_changes_before_the_write_is_left_alone),
         scratch_test(line_ends_and_a_byte_order_mark_are_kept),
+        cmocka_unit_test(the_stamp_gives_a_file_without_markers_its_blocks),
+        scratch_test(markers_go_and_leave_each_test_as_it_was),
         cmocka_unit_test(a_stamp_of_format_1_says_which_tests_are_tenons),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,6 +6,7 @@
 #include "flow/stages/flow.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "suite/text/unmarked.h"
 
 static uint32_t fingerprint_of(const char *text)
 {
@@ -208,13 +209,13 @@ static void stamp_block(const struct tn_draft *draft, const struct tn_block *blo
 {
     if (!tn_block_case_number(block->id) &&
         !tn_equal(tn_draft_author(draft, block->id), "developer"))
-        tn_stamp_add(stamp, fingerprint_of(block->body), NULL);
+        tn_stamp_add(stamp, fingerprint_of(block->body), NULL, NULL);
     struct tn_strvec names = {0};
     tn_pieces_tests(block->body, &names);
     TN_EACH (char *, name, &names)
         if (tn_draft_is_tenons(draft, block->id, *name))
             tn_stamp_add(
-                stamp, tn_test_fingerprint(block->body, *name),
+                stamp, tn_test_fingerprint(block->body, *name), block->id,
                 tn_json_str(tn_draft_known(draft, block->id, *name), "specified_by", NULL));
     tn_strvec_release(&names);
 }
@@ -223,7 +224,7 @@ char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *fi
                         const struct tn_draft *draft)
 {
     if (!file->path)
-        return tn_blocks_text(&draft->blocks);
+        return tn_unmarked_text(&draft->blocks);
     struct tn_stamp stamp = {.subject = tn_strdup(file->stamp.subject)};
     if ((tn_flow_flag(flow, "completed") || tn_flow_flag(flow, "up_to_date")) &&
         !tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
@@ -231,7 +232,7 @@ char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *fi
     TN_EACH (const struct tn_block, block, &draft->blocks)
         stamp_block(draft, block, &stamp);
     TN_JSON_EACH (fingerprint, tn_flow_state(flow, "withdrawn"))
-        tn_stamp_add(&stamp, (uint32_t)fingerprint->valuedouble, NULL);
+        tn_stamp_add(&stamp, (uint32_t)fingerprint->valuedouble, NULL, NULL);
     bool stamp_stands =
         !stamp.source || stamp.source == file->stamp.source || file->stamp.format == 1;
     char *text = stamp_stands && tn_flow_file_holds(file, draft)

@@ -27,11 +27,10 @@ static size_t count_kept_failures(const struct finishing *finishing)
 static void print_draft(struct finishing *finishing)
 {
     free(finishing->text);
-    struct tn_flow *flow = finishing->flow;
-    finishing->text =
-        tn_normalize_lines(count_kept_failures(finishing)
-                               ? tn_flow_loadable_text(flow, &finishing->draft.blocks)
-                               : tn_flow_file_text(flow, &finishing->file, &finishing->draft));
+    const struct tn_blocks *blocks = &finishing->draft.blocks;
+    finishing->text = tn_normalize_lines(count_kept_failures(finishing)
+                                             ? tn_flow_loadable_text(finishing->flow, blocks)
+                                             : tn_blocks_text(blocks));
 }
 
 static tn_rc run_warm(struct finishing *finishing, struct tn_err *err)

@@ -9,6 +9,7 @@
 #include "flow/stages/flow.h"
 #include "flow/stages/opening.h"
 #include "store/sessions.h"
+#include "suite/text/unmarked.h"
 
 static tn_rc (*const stages[TN_STAGE_COUNT])(struct tn_flow *, struct tn_err *) = {
     tn_flow_understand, tn_flow_require, tn_flow_plan,   tn_flow_generate,
@@ -226,9 +227,13 @@ static tn_rc conclude(struct tn_flow *flow, cJSON *result, struct tn_err *err)
     tn_json_set_strf(result, "report", "%s/%s", session->folder, TN_ARTIFACT_REPORT);
     if ((!failed || tn_json_get(session->state, "offer")) &&
         tn_equal(tn_json_str(session->options, "out", NULL), "-")) {
-        const char *suite = NULL;
-        TN_TRY(tn_session_text(session, TN_ARTIFACT_SUITE, &suite, err));
+        struct tn_draft draft;
+        tn_rc rc = tn_draft_load(session, &draft, err);
+        char *suite = draft.blocks.len ? tn_unmarked_text(&draft.blocks) : NULL;
         tn_json_set_str(result, "suite", suite);
+        free(suite);
+        tn_draft_release(&draft);
+        TN_TRY(rc);
     }
     TN_TRY(export(session, "junit", err));
     return export(session, "cobertura", err);

@@ -268,9 +268,9 @@ static void end_line(char **text, const char *eol)
 static size_t add_block(struct tn_blocks *blocks, const char *id, const char *eol)
 {
     struct tn_block block = {0};
-    TN_ASSERT(read_id(id, strlen(id), block.id));
-    block.start = tn_format("# ==== BLOCK:%s START ====%s", block.id, eol);
-    block.end = tn_format("# ==== BLOCK:%s END ====%s", block.id, eol);
+    tn_block_id_spell(id, block.id);
+    block.start = tn_format(TN_BLOCK_MARKER "%s", block.id, "START", eol);
+    block.end = tn_format(TN_BLOCK_MARKER "%s", block.id, "END", eol);
     block.before = tn_format("%s%s", eol, eol);
 
     size_t at = blocks->len;
@@ -340,6 +340,11 @@ bool tn_block_id_valid(const char *id)
 {
     char usual[TN_BLOCK_ID_SIZE];
     return id && read_id(id, strlen(id), usual);
+}
+
+void tn_block_id_spell(const char *id, char out[TN_BLOCK_ID_SIZE])
+{
+    TN_ASSERT(read_id(id, strlen(id), out));
 }
 
 int tn_block_case_number(const char *id)

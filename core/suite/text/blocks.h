@@ -14,6 +14,8 @@
 #include "base/err.h"
 #include "base/vec.h"
 
+#define TN_BLOCK_MARKER "# ==== BLOCK:%s %s ====" /* the id, and START or END */
+
 enum {
     TN_SUITE_MAX_BYTES = 16 << 20,
     TN_SUITE_MAX_BLOCKS = 10000,
@@ -57,7 +59,8 @@ void tn_blocks_set(struct tn_blocks *blocks, const char *id, const char *body);
 bool tn_blocks_remove(struct tn_blocks *blocks, const char *id); /* false if it was not there */
 
 bool tn_block_id_valid(const char *id);
-int tn_block_case_number(const char *id); /* 0 for HEADER and FOOTER */
+void tn_block_id_spell(const char *id, char out[TN_BLOCK_ID_SIZE]); /* CASE_07b for case_7B */
+int tn_block_case_number(const char *id);                           /* 0 for HEADER and FOOTER */
 void tn_block_case_id(int number, char out[TN_BLOCK_ID_SIZE]);
 int tn_blocks_next_case(const struct tn_blocks *blocks); /* one more than the highest number */
 

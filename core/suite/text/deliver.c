@@ -3,6 +3,7 @@
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "suite/text/unmarked.h"
 
 #include <ctype.h>
 #include <sys/stat.h>
@@ -100,14 +101,14 @@ char *tn_delivery_text(const struct tn_delivery *delivery, const struct tn_block
 {
     const char *earlier = delivery->existing ? delivery->existing : "";
     const char *line_end = strchr(earlier, '\n');
-    char *bare = tn_normalize_lines(tn_blocks_text(suite));
+    char *bare = tn_unmarked_text(suite);
     struct tn_buf text = {0};
     tn_buf_printf(&text, "%s%s", tn_starts_with(earlier, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "",
                   bare);
     free(bare);
     while (text.len > 0 && isspace((unsigned char)text.data[text.len - 1]))
         tn_buf_truncate(&text, text.len - 1);
-    tn_buf_puts(&text, "\n\n");
+    tn_buf_puts(&text, "\n\n\n");
     tn_stamp_put(&text, stamp);
     bool crlf = line_end && line_end > earlier && line_end[-1] == '\r';
     char *whole = tn_replace(text.data, "\n", crlf ? "\r\n" : "\n");

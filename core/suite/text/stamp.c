@@ -3,37 +3,63 @@
 #include "base/text.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "suite/text/unmarked.h"
 
 #include <stdio.h>
 
-#define ENTRIES "# tenon:"
+#define STAMP "# tenon://2/"
+#define FORMAT1_TITLE "# tenon 1: tests for "
+#define FORMAT1_ENTRIES "# tenon:"
+#define CASE_PREFIX "CASE_"
 
-enum { FORMAT = 2, LINE_WIDTH = 79 };
-
-static bool read_title(const char *line, struct tn_stamp *stamp)
+static bool read_format1_title(const char *line, struct tn_stamp *stamp)
 {
-    const char *format = tn_after_prefix(line, "# tenon ");
-    if (!format || *format < '1' || *format > '0' + FORMAT)
-        return false;
-    const char *subject = tn_after_prefix(format + 1, ": tests for ");
+    const char *subject = tn_after_prefix(line, FORMAT1_TITLE);
     if (!subject)
         return false;
     size_t len = strcspn(subject, " \r\n");
     free(stamp->subject);
     stamp->subject = tn_strndup(subject, len - (len > 0 && subject[len - 1] == '.'));
-    stamp->format = *format - '0';
+    stamp->format = 1;
     return true;
 }
 
-static void read_word(const char *word, struct tn_stamp *stamp)
+/* "01:9be01d32,77d3e0c4=docstring", or the same without a case's number. */
+static void read_entries(const char *text, struct tn_stamp *stamp)
 {
-    const char *source = tn_after_prefix(word, "source=");
-    char *rest = NULL;
-    uint32_t value = (uint32_t)strtoul(source ? source : word, &rest, 16);
-    if (source)
-        stamp->source = value;
-    else if (value)
-        tn_stamp_add(stamp, value, tn_after_prefix(rest, "="));
+    const char *colon = strchr(text, ':');
+    char *block = tn_format(CASE_PREFIX "%.*s", colon ? (int)(colon - text) : 0, text);
+    struct tn_strvec words = {0};
+    tn_strvec_split(&words, colon ? colon + 1 : text, ",");
+    TN_EACH (char *, word, &words) {
+        char *rest = NULL;
+        uint32_t value = (uint32_t)strtoul(*word, &rest, 16);
+        if (value)
+            tn_stamp_add(stamp, value, block, tn_after_prefix(rest, "="));
+    }
+    tn_strvec_release(&words);
+    free(block);
+}
+
+static bool read_line(const char *line, struct tn_stamp *stamp)
+{
+    const char *rest = tn_after_prefix(line, STAMP);
+    if (!rest)
+        return false;
+    char *copy = tn_strndup(rest, strcspn(rest, " \t\r\n"));
+    struct tn_strvec parts = {0};
+    tn_strvec_split(&parts, copy, "/");
+    bool valid = parts.len >= 2;
+    if (valid) {
+        tn_set_string(&stamp->subject, parts.items[0]);
+        stamp->format = 2;
+        stamp->source = (uint32_t)strtoul(parts.items[1], NULL, 16);
+    }
+    for (size_t i = 2; i < parts.len; i++)
+        read_entries(parts.items[i], stamp);
+    tn_strvec_release(&parts);
+    free(copy);
+    return valid;
 }
 
 /* Format 1 did not say what specifies a test, but its names and its text do. */
@@ -57,11 +83,12 @@ static void migrate_block(const struct tn_block *block, const struct tn_strvec *
     if (tn_strvec_has(words, word) && tn_block_case_number(block->id))
         tn_pieces_tests(block->body, &names);
     else if (tn_strvec_has(words, word))
-        tn_stamp_add(stamp, tn_fingerprint(block->body, strlen(block->body)), NULL);
+        tn_stamp_add(stamp, tn_fingerprint(block->body, strlen(block->body)), NULL, NULL);
     TN_EACH (char *, name, &names) {
         char *text = tn_pieces_text(block->body, *name);
         if (text)
-            tn_stamp_add(stamp, tn_fingerprint(text, strlen(text)), specified_by(*name, text));
+            tn_stamp_add(stamp, tn_fingerprint(text, strlen(text)), block->id,
+                         specified_by(*name, text));
         free(text);
     }
     tn_strvec_release(&names);
@@ -74,20 +101,26 @@ tn_rc tn_stamp_read(const char *text, struct tn_stamp *stamp, struct tn_blocks *
     struct tn_buf rest = {0};
     struct tn_strvec words = {0};
     struct tn_span line;
-    bool inside = false;
+    bool in_format1 = false;
     while (tn_next_line(&text, &line)) {
-        bool entries = inside && tn_starts_with(line.data, ENTRIES);
-        inside = entries || read_title(line.data, stamp);
+        if (read_line(line.data, stamp)) {
+            text += tn_ends_with(tn_buf_str(&rest), "\n\n") ? strspn(text, "\n") : 0;
+            continue;
+        }
+        bool entries = in_format1 && tn_starts_with(line.data, FORMAT1_ENTRIES);
+        in_format1 = entries || read_format1_title(line.data, stamp);
         char *copy = entries ? tn_strndup(line.data, line.len) : NULL;
         if (copy)
-            tn_strvec_split(&words, copy + strlen(ENTRIES), " \t");
-        else if (!inside)
+            tn_strvec_split(&words, copy + strlen(FORMAT1_ENTRIES), " \t");
+        else if (!in_format1)
             tn_buf_add(&rest, line.data, (size_t)(text - line.data));
         free(copy);
     }
     tn_rc rc = tn_blocks_parse(tn_buf_str(&rest), blocks, err);
-    for (size_t i = 0; stamp->format == FORMAT && i < words.len; i++)
-        read_word(words.items[i], stamp);
+    if (rc == TN_OK && stamp->subject && !blocks->len) {
+        tn_blocks_release(blocks);
+        rc = tn_unmarked_parse(tn_buf_str(&rest), stamp, blocks, err);
+    }
     for (size_t i = 0; stamp->format == 1 && i < blocks->len; i++)
         migrate_block(&blocks->items[i], &words, stamp);
     tn_strvec_release(&words);
@@ -97,26 +130,26 @@ tn_rc tn_stamp_read(const char *text, struct tn_stamp *stamp, struct tn_blocks *
 
 void tn_stamp_put(struct tn_buf *out, const struct tn_stamp *stamp)
 {
-    tn_buf_printf(out, "# tenon %d: tests for %s. A later run keeps your edits.\n", FORMAT,
-                  stamp->subject);
-    size_t line = out->len;
-    tn_buf_printf(out, ENTRIES " source=%08x", stamp->source);
+    tn_buf_printf(out, STAMP "%s/%08x", stamp->subject, stamp->source);
+    const char *block = NULL;
     TN_EACH (const struct tn_stamp_entry, entry, &stamp->entries) {
-        char *word = tn_format(" %08x%s%s", entry->fingerprint, *entry->specified_by ? "=" : "",
-                               entry->specified_by);
-        if (out->len - line + strlen(word) > LINE_WIDTH) {
-            line = out->len + 1;
-            tn_buf_puts(out, "\n" ENTRIES);
-        }
-        tn_buf_puts(out, word);
-        free(word);
+        bool continues = tn_equal(block, entry->block);
+        block = entry->block;
+        tn_buf_putc(out, continues ? ',' : '/');
+        if (!continues && *block)
+            tn_buf_printf(out, "%s:", block + strlen(CASE_PREFIX));
+        tn_buf_printf(out, "%08x%s%s", entry->fingerprint, *entry->specified_by ? "=" : "",
+                      entry->specified_by);
     }
     tn_buf_putc(out, '\n');
 }
 
-void tn_stamp_add(struct tn_stamp *stamp, uint32_t fingerprint, const char *specified_by)
+void tn_stamp_add(struct tn_stamp *stamp, uint32_t fingerprint, const char *block,
+                  const char *specified_by)
 {
     struct tn_stamp_entry entry = {.fingerprint = fingerprint};
+    if (tn_block_id_valid(block) && tn_block_case_number(block))
+        tn_block_id_spell(block, entry.block);
     snprintf(entry.specified_by, sizeof entry.specified_by, "%s", specified_by ? specified_by : "");
     if (!tn_stamp_find(stamp, fingerprint))
         TN_PUSH(&stamp->entries, entry);
