@@ -74,6 +74,7 @@ pure:
   - "{uuid,warnings,weakref,zlib,zoneinfo,atexit,xml,urllib.parse,http.HTTPStatus,os.path,ntpath}{,.*}"
   - "{gzip,bz2,lzma}.{compress,decompress}"
   - os.{environ*,getenv,fspath,fsencode,fsdecode,PathLike,urandom,getpid,cpu_count,strerror,fork}
+  - "{os,shutil}.get_terminal_size"
   - namedtuple_*
   - thread.{lock,RLock,_local,allocate_lock,get_ident}
   - torch.{nn.,autograd._,utils.checkpoint,distributed.{is_,get_,group,ReduceOp,ProcessGroup}}*

@@ -235,7 +235,10 @@ void tn_choose_examples(struct tn_search *search, struct tn_trials *out)
 {
     TN_EACH (struct tn_example, example, &search->scope->examples) {
         const struct tn_callable *subject = tn_case_subject(example->test);
-        subject = subject ? subject : example->callable;
+        if (example->callable &&
+            (!subject || (!example->requirement && !example->callable->is_private &&
+                          search->agenda->wanted[example->callable->index])))
+            subject = example->callable;
         if (example->written || !subject || !search->agenda->wanted[subject->index] ||
             calls_skipped(search, example->test))
             continue;

@@ -83,7 +83,8 @@ static char *numbered(const char *stem, const char *noun, size_t from,
     static const char *const ordinals[] = {"first", "second",  "third",  "fourth", "fifth",
                                            "sixth", "seventh", "eighth", "ninth",  "tenth"};
     for (size_t i = from;; i++) {
-        char *count = i < TN_COUNT(ordinals) ? tn_strdup(ordinals[i]) : tn_format("%zuth", i + 1);
+        char *count =
+            i < TN_COUNT(ordinals) ? tn_strdup(ordinals[i]) : tn_format("other %zu", i + 1);
         char *name = offer_take(joined(stem, count, noun), SIZE_MAX, taken);
         free(count);
         if (name)
@@ -128,7 +129,7 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
     char *base = tn_strndup(verb, strlen(verb) - (*verb != '\0'));
     bool is_inflected = tn_ends_with(verb, "s") && *base &&
                         (tn_find_word(verbs, base) || tn_ends_with(verb, "ies"));
-    bool is_article = tn_has_any_word(verb, "the a an");
+    bool is_article = tn_equal(verb, "the");
     size_t whole = 0, count = 0; /* where the phrase can end */
     tn_buf_puts(&name, stem);
     if (is_verb)
@@ -192,14 +193,17 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
                            exact ? "gives_exact_values" : topic, plural ? "s" : "");
     size_t room = TN_MAX(MAX_NAME, strlen(stem) + 8);
     bool typical = tn_trial_is_typical(source, trial);
-    char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS
+    char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS &&
+                         trial->subject->kind != TN_CALLABLE_PROPERTY &&
+                         !tn_ends_with(trial->subject->name, "__")
                      ? purpose_of(trial->subject, stem)
                      : NULL;
     struct tn_strvec topics = {0};
     name = name ? offer_take(name, room, taken) : NULL;
     if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
-    list_topics(source, rows, SIZE_MAX, &topics);
+    if (!trial->docstring)
+        list_topics(source, rows, SIZE_MAX, &topics);
     if (trial->raises && trial->error)
         tn_strvec_push(&topics, trial->error);
     name = name ? name : first_free(stem, &topics, room, taken);

@@ -67,6 +67,13 @@ static void pick(const struct tn_trial *trial, const struct tn_checks *from, siz
     tn_buf_release(&text);
 }
 
+static bool is_repr(const struct tn_node *value)
+{
+    return value->kind == TN_NODE_METHOD
+               ? tn_has_any_word(value->text, "__repr__ extra_repr")
+               : value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "repr");
+}
+
 /* What an earlier call of the target returned is checked too, if it is a plain value. */
 static void pick_earlier_results(const struct tn_case *test, const struct tn_checks *before,
                                  struct tn_checks *out)
@@ -75,16 +82,10 @@ static void pick_earlier_results(const struct tn_case *test, const struct tn_che
         const struct tn_statement *statement =
             tn_case_binding(test, test->statements.len - 1, check->left);
         if (statement && statement->value->callee && statement->type && statement->type->plain &&
-            !tn_equal(check->right, "None") && !tn_check_is_about_type(check))
+            !is_repr(statement->value) && !tn_equal(check->right, "None") &&
+            !tn_check_is_about_type(check))
             tn_checks_add_copy(out, check);
     }
-}
-
-static bool is_repr(const struct tn_node *value)
-{
-    return value->kind == TN_NODE_METHOD
-               ? tn_has_any_word(value->text, "__repr__ extra_repr")
-               : value->kind == TN_NODE_CALL && tn_equal(value->children.items[0]->text, "repr");
 }
 
 static void add_if_shown(struct tn_checks *checks, const char *word, const char *shown,
@@ -127,6 +128,40 @@ static void loosen_repr(const struct tn_case *test, struct tn_checks *checks)
     free(shown);
 }
 
+/* A hash differs between versions of Python. An equal object's must not. */
+static void compare_hashes(const struct tn_case *test, struct tn_checks *checks)
+{
+    const struct tn_statement *last = tn_case_last(test);
+    if (last->value->kind != TN_NODE_METHOD || !last->binds.len)
+        return;
+    char *object = tn_node_text(last->value->children.items[0]);
+    char *other = tn_format("hash(copy.deepcopy(%s))", object);
+    tn_checks_release(checks);
+    tn_checks_add(checks, last->binds.items[0], "==", other);
+    free(other);
+    free(object);
+}
+
+/* An iterator that has ended needs no bound. */
+static void drop_bound(struct tn_node *value, const cJSON *run)
+{
+    const cJSON *result = tn_json_first(tn_json_get(run, "after"));
+    const cJSON *floats = tn_json_get(tn_json_get(result, "numbers"), "value");
+    const cJSON *items = floats ? floats : tn_json_get(result, "items");
+    struct tn_node *inner =
+        value->kind == TN_NODE_CALL && value->children.len == 2 ? value->children.items[1] : NULL;
+    if (!inner || !items || cJSON_GetArraySize(items) >= TN_ITEMS_TAKEN ||
+        inner->kind != TN_NODE_CALL || inner->children.len != 3 ||
+        inner->children.items[2]->kind != TN_NODE_INT ||
+        !tn_equal(inner->children.items[0]->text, "itertools.islice") ||
+        strtol(inner->children.items[2]->text, NULL, 10) != TN_ITEMS_TAKEN)
+        return;
+    tn_node_become_take(inner, tn_node_copy(inner->children.items[1]));
+    if (inner->kind == TN_NODE_METHOD && tn_equal(inner->text, "__iter__") &&
+        inner->children.len == 1)
+        tn_node_become_take(inner, tn_node_copy(inner->children.items[0]));
+}
+
 void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
 {
     struct tn_checks before = {0};
@@ -145,10 +180,14 @@ void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
         pick(trial, &before, 3, &chosen);
     if (tn_case_last(trial->test)->binds.len && is_repr(tn_case_last(trial->test)->value))
         loosen_repr(trial->test, &chosen);
+    if (tn_ends_with(trial->subject->name, ".__hash__"))
+        compare_hashes(trial->test, &chosen);
     TN_EACH (const struct tn_check, check, &trial->checks)
         tn_checks_add_copy(&chosen, check);
     tn_checks_release(&trial->checks);
     trial->checks = chosen;
+    if (!trial->is_example)
+        drop_bound(tn_case_last(trial->test)->value, runs->items[0]);
     tn_checks_release(&changed);
     tn_checks_release(&before);
 }

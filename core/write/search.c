@@ -223,13 +223,14 @@ bool tn_search_take_test(struct tn_search *search, struct tn_found_test *out)
             continue;
         *out = (struct tn_found_test){.text = written->test.text, .about = &written->test};
         written->test.text = NULL;
-        TN_EACH (const struct tn_check, check, &written->rows.items[0]->checks) {
-            struct tn_buf text = {0};
-            if (!check->specified_by)
-                continue;
-            tn_check_put(&text, check, NULL);
-            tn_strvec_push_take(&out->specified, tn_buf_detach(&text));
-        }
+        for (size_t i = 0; i < (written->in_turn ? written->rows.len : 1); i++)
+            TN_EACH (const struct tn_check, check, &written->rows.items[i]->checks) {
+                struct tn_buf text = {0};
+                if (!check->specified_by)
+                    continue;
+                tn_check_put(&text, check, NULL);
+                tn_strvec_push_take(&out->specified, tn_buf_detach(&text));
+            }
         return true;
     }
     return false;

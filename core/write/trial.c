@@ -85,7 +85,7 @@ static void consume_result(struct tn_case *test)
         last->value = call_of("yielded_and_returned", last->value);
     } else if (tn_type_is(last->type, "+iterator") && !tn_type_is(last->type, "+context")) {
         last->value = call_of("itertools.islice", last->value);
-        last->value = call_of("list", tn_node_add_take(last->value, tn_node_int(8)));
+        last->value = call_of("list", tn_node_add_take(last->value, tn_node_int(TN_ITEMS_TAKEN)));
     } else {
         return;
     }

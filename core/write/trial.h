@@ -5,6 +5,7 @@
 #include "cases/generate/build.h"
 #include "write/check.h"
 
+enum { TN_ITEMS_TAKEN = 8 }; /* of an iterator */
 enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
 enum { TN_LINE_WIDTH = 88 };
 
@@ -50,6 +51,7 @@ struct tn_written {
     struct tn_test test;
     struct tn_trials rows;
     struct tn_strvec ids; /* of the rows */
+    bool in_turn;         /* they follow each other in one body, and have no ids */
 };
 
 /* trial.c */
@@ -76,7 +78,8 @@ void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, s
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
-/* typical.c: gives a callable a case with a result that is not blank: a zero, or empty. */
+/* typical.c: gives a callable a case with a result that is not blank: zero, not finite, empty, or
+ * None with nothing changed. */
 tn_rc tn_improve_typical(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
 bool tn_result_is_blank(const cJSON *record); /* of a run that was observed */
 /* exact.c: finished trials for the wanted functions that are known operations. */

@@ -5,6 +5,8 @@
 
 #include "cases/explore/corpus.h"
 
+#include <math.h>
+
 enum { ROUNDS = 2, CANDIDATES = 16 };
 
 static bool is_blank(const cJSON *value)
@@ -14,7 +16,7 @@ static bool is_blank(const cJSON *value)
     const char *text = tn_json_str(value, "text", NULL);
     bool blank = numbers || items || (text && !text[strspn(text, "0'[](){}, ")]);
     TN_JSON_EACH (number, numbers)
-        blank &= cJSON_IsString(number) && strtod(number->valuestring, NULL) == 0;
+        blank &= cJSON_IsString(number) && !isnormal(strtod(number->valuestring, NULL));
     TN_JSON_EACH (item, items)
         blank &= is_blank(item);
     return blank;
@@ -22,7 +24,14 @@ static bool is_blank(const cJSON *value)
 
 bool tn_result_is_blank(const cJSON *record)
 {
-    return is_blank(tn_json_first(tn_json_get(record, "after")));
+    const cJSON *result = tn_json_first(tn_json_get(record, "after"));
+    if (!result || !tn_equal(tn_json_str(result, "text", NULL), "None"))
+        return is_blank(result);
+    bool changed = false;
+    for (const cJSON *other = result->next; other; other = other->next)
+        changed |=
+            !cJSON_Compare(other, tn_json_get(tn_json_get(record, "before"), other->string), true);
+    return !changed;
 }
 
 /* Half of a method's candidates first do something else with its object. */

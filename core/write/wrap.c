@@ -55,6 +55,31 @@ static void put_contents(struct tn_buf *out, const char *start, const char *end,
     }
 }
 
+/* For a line that is too long, and ends in a string of several lines. */
+static bool put_text_by_lines(struct tn_buf *out, const char *line, size_t depth)
+{
+    const char *text = line;
+    while (*text && *skip_item(text))
+        text = skip_item(text);
+    if (4 * depth + strlen(line) <= TN_LINE_WIDTH || !is_quote(*text) || text == line ||
+        text[-1] != ' ' || !strstr(text, "\\n"))
+        return false;
+    char *head = tn_format("%.*s(", (int)(text - line), line);
+    put_line(out, head, strlen(head), depth);
+    free(head);
+    for (const char *start = text + 1, *at = start; at[1]; at += *at == '\\' ? 2 : 1) {
+        const char *next = at + (*at == '\\' ? 2 : 1);
+        if (!tn_starts_with(at, "\\n") && next[1])
+            continue;
+        char *piece = tn_format("%c%.*s%c", *text, (int)(next - start), start, *text);
+        put_line(out, piece, strlen(piece), depth + 1);
+        free(piece);
+        start = next;
+    }
+    put_line(out, ")", 1, depth);
+    return true;
+}
+
 static void put_broken(struct tn_buf *out, const char *line, size_t depth)
 {
     const char *open = NULL;
@@ -68,6 +93,8 @@ static void put_broken(struct tn_buf *out, const char *line, size_t depth)
             close = end;
         }
     }
+    if (!open && put_text_by_lines(out, line, depth))
+        return;
     if (!open) {
         put_line(out, line, strlen(line), depth);
         return;

@@ -47,6 +47,16 @@ static const char *expected_name(size_t index)
     return index ? "also_expected" : "expected";
 }
 
+/* Outside its brackets and strings. */
+static bool has_operator(const char *code)
+{
+    struct tn_strvec parts = {0};
+    tn_split_code(code, ' ', &parts);
+    bool has = parts.len > 1 || strchr("-~", *code);
+    tn_strvec_release(&parts);
+    return has;
+}
+
 /* `assert f(x) == 1` reads better than a variable that is used once. Gives the check's left side
  * with the call in it, or NULL. The caller frees. */
 static char *inlined(const struct tn_trial *trial, const struct tn_statement *last,
@@ -61,15 +71,15 @@ static char *inlined(const struct tn_trial *trial, const struct tn_statement *la
         strpbrk(check.left, "'\""))
         return NULL;
     char *call = tn_node_text(last->value);
-    bool infix = last->value->kind == TN_NODE_FORM ||
-                 (last->value->kind == TN_NODE_METHOD && !strchr(")]", call[strlen(call) - 1]) &&
-                  strchr(call, ' '));
+    bool infix = has_operator(call) && !tn_equal(check.relation, "true");
+    bool bare = !tn_equal(check.left, name) && use > check.left && use[-1] == '(' &&
+                use[strlen(name)] == ')';
     struct tn_buf line = {0};
-    check.left =
-        tn_format("%.*s%s%s", (int)(use - check.left), check.left, call, use + strlen(name));
+    check.left = tn_format(infix && !bare ? "%.*s(%s)%s" : "%.*s%s%s", (int)(use - check.left),
+                           check.left, call, use + strlen(name));
     tn_check_put(&line, &check, expected);
-    bool fits = (!infix || tn_equal(check.relation, "true")) && 4 + line.len <= TN_LINE_WIDTH &&
-                (!infix || !strcmp(check.left, call));
+    bool fits = 4 + line.len <= TN_LINE_WIDTH &&
+                (tn_equal(trial->checks.items[0].left, name) || infix || !has_operator(call));
     TN_EACH (struct tn_statement, statement, &trial->test->statements)
         fits = fits && statement->kind != TN_STATEMENT_ENTER;
     tn_buf_release(&line);
@@ -152,10 +162,23 @@ static bool is_literal(const struct tn_node *node)
            (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
 }
 
-/* Equal for the trials that one parametrised test can hold; NULL for one that stands alone. */
-static char *shape_of(const struct tn_trial *trial)
+/* The examples of one docstring share a test, but for those that others could disturb. */
+static bool takes_turns(const struct tn_source *source, const struct tn_trial *trial)
+{
+    bool plain = trial->docstring && !trial->suspicion && !trial->warns && !trial->uses_files &&
+                 !trial->changes_state && !trial->withheld_for &&
+                 (!source->rebound.len || trial->test->statements.len == 1);
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        plain &= !strstr(check->left, PRINTED);
+    return plain;
+}
+
+/* Equal for the trials that one test can hold; NULL for one that stands alone. */
+static char *shape_of(const struct tn_source *source, const struct tn_trial *trial)
 {
     const struct tn_node *call = tn_case_last(trial->test)->value;
+    if (takes_turns(source, trial))
+        return tn_format("%p %p", (const void *)trial->docstring, (const void *)trial->subject);
     if (trial->suspicion || trial->warns || trial->withheld_for ||
         trial->checks.len > MAX_ROW_CHECKS || !call->callee)
         return NULL;
@@ -306,9 +329,14 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     struct columns columns = {.test = general};
     struct tn_buf body = {0};
     struct tn_buf text = {0};
-    if (written->rows.len > 1)
+    if (written->rows.len > 1 && !written->in_turn)
         fill_columns(search, &written->rows, general, &columns, rows);
     put_body(&body, first, &columns, 1);
+    for (size_t i = 1; written->in_turn && i < written->rows.len; i++) {
+        const struct tn_trial *next = written->rows.items[i];
+        tn_buf_puts(&body, next->test->statements.len > 1 ? "\n" : "");
+        put_body(&body, next, &(struct columns){0}, 1);
+    }
     put_marks(&text, search, first, body.data);
     if (columns.names.len)
         put_parameters(&text, written, &columns, rows);
@@ -325,7 +353,7 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     tn_buf_puts(&text, body.data);
     free(written->test.text);
     written->test.text = tn_buf_detach(&text);
-    written->test.cases = (int)written->rows.len;
+    written->test.cases = written->in_turn ? 1 : (int)written->rows.len;
     for (size_t i = 0; i < written->rows.len; i++)
         tn_buf_release(&rows[i]);
     free(rows);
@@ -339,7 +367,7 @@ static void name_test(struct tn_search *search, struct tn_written *written)
 {
     written->test.name = tn_test_name(search->source, &written->rows, &search->writer->names);
     tn_strvec_push(&search->writer->names, written->test.name);
-    for (size_t i = 0; written->rows.len > 1 && i < written->rows.len; i++)
+    for (size_t i = 0; written->rows.len > 1 && !written->in_turn && i < written->rows.len; i++)
         tn_strvec_push_take(&written->ids,
                             tn_row_id(search->source, &written->rows, i, &written->ids));
 }
@@ -399,7 +427,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
             tn_trial_free(trials->items[i]);
             trials->items[i] = NULL;
         }
-        shapes[i] = trials->items[i] ? shape_of(trials->items[i]) : NULL;
+        shapes[i] = trials->items[i] ? shape_of(search->source, trials->items[i]) : NULL;
     }
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];
@@ -408,7 +436,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
             alike += tn_equal(shapes[i], shapes[j]);
         struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
         for (size_t j = i; trial && j < trials->len; j++)
-            if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises != NULL) &&
+            if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
                            tn_equal(shapes[i], shapes[j]))) {
                 if (!trials->items[j]->suspicion)
                     tn_case_annotate(search, trials->items[j]->test);
@@ -418,13 +446,14 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         free(shapes[i]);
         if (!written)
             continue;
+        written->in_turn = takes_turns(search->source, trial);
         name_test(search, written);
         written->test.callable = trial->subject;
         written->test.specified_by = trial->specified_by;
         written->test.suspicion = trial->suspicion;
         if (trial->suspicion)
             describe_suspicion(search, trial);
-        written->test.raises = trial->raises != NULL;
+        written->test.raises = trial->raises && (!written->in_turn || written->rows.len == 1);
         written->test.is_private = tn_case_is_private(trial->test);
         tn_written_render(search, written);
         TN_PUSH(&search->writer->tests, written);

@@ -88,10 +88,12 @@ static void complete(struct tn_builder *builder, struct tn_node *call, double ch
 static char *variable_for(const char *class_name)
 {
     const char *start = class_name + strspn(class_name, "_");
-    /* The last word of the name says what it is: "BatchNorm2d" gives "norm". */
+    /* The last word of the name says what it is: "BatchNorm2d" gives "norm". A builtin's is no use.
+     */
     for (const char *at = start; *at; at++)
         if (isupper((unsigned char)at[0]) && islower((unsigned char)at[1]) && at[2] &&
-            islower((unsigned char)at[2]) && !tn_starts_with(at, "Base"))
+            islower((unsigned char)at[2]) && !tn_starts_with(at, "Base") &&
+            !tn_find_word("Set List Dict Map Range Type Tuple", at))
             start = at;
     size_t len = 0;
     while (isalpha((unsigned char)start[len]) && (len < 2 || !isupper((unsigned char)start[len]) ||

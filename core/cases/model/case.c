@@ -274,9 +274,14 @@ int tn_case_detours(const struct tn_case *test)
     for (size_t i = 0; i < count; i++) {
         const struct tn_statement *statement = &test->statements.items[i];
         const struct tn_callable *callee = statement->value->callee;
-        detours += callee && (callee == tn_case_last(test)->value->callee
-                                  ? callee->kind == TN_CALLABLE_FUNCTION
-                                  : !touches(statement, &names));
+        bool only_looks =
+            callee && statement->binds.len &&
+            !tn_case_used_after(test, i, statement->binds.items[0]) &&
+            (callee->kind == TN_CALLABLE_PROPERTY ||
+             tn_has_any_word(callee->name, "__repr__ __str__ __len__ __hash__ __eq__ extra_repr"));
+        detours += callee && (only_looks || (callee == tn_case_last(test)->value->callee
+                                                 ? callee->kind == TN_CALLABLE_FUNCTION
+                                                 : !touches(statement, &names)));
     }
     tn_strvec_release(&names);
     return detours;

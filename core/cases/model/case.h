@@ -71,8 +71,8 @@ void tn_case_prune(struct tn_case *test);
 
 void tn_case_collect(const struct tn_case *test, struct tn_nodes *out);
 int tn_case_weight(const struct tn_case *test);
-/* Counts the calls of the target that share no variable with the last statement, or call the same
- * function as it does: they make a test be about several things. */
+/* Counts the calls of the target that share no variable with the last statement, only look at an
+ * object, or call the same function as it does: they make a test be about several things. */
 int tn_case_detours(const struct tn_case *test);
 bool tn_case_is_private(const struct tn_case *test);
 /* The last of the target's callables that a case calls itself, or NULL. */

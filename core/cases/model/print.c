@@ -6,17 +6,23 @@
 
 /* Special methods are called as people call them. `@` stands for the receiver or an argument. */
 static const char *const special_forms[][2] = {
-    {"__len__", "len(@)"},       {"__iter__", "iter(@)"},     {"__next__", "next(@)"},
-    {"__repr__", "repr(@)"},     {"__str__", "str(@)"},       {"__bool__", "bool(@)"},
-    {"__int__", "int(@)"},       {"__float__", "float(@)"},   {"__abs__", "abs(@)"},
-    {"__neg__", "-@"},           {"__invert__", "~@"},        {"__reversed__", "reversed(@)"},
-    {"__dir__", "dir(@)"},       {"__getitem__", "@[@]"},     {"__getattr__", "getattr(@, @)"},
-    {"__eq__", "@ == @"},        {"__ne__", "@ != @"},        {"__lt__", "@ < @"},
-    {"__le__", "@ <= @"},        {"__gt__", "@ > @"},         {"__ge__", "@ >= @"},
-    {"__add__", "@ + @"},        {"__sub__", "@ - @"},        {"__mul__", "@ * @"},
-    {"__truediv__", "@ / @"},    {"__floordiv__", "@ // @"},  {"__mod__", "@ % @"},
-    {"__and__", "@ & @"},        {"__or__", "@ | @"},         {"__xor__", "@ ^ @"},
-    {"__setitem__", "@[@] = @"}, {"__delitem__", "del @[@]"}, {"__setattr__", "setattr(@, @, @)"},
+    {"__len__", "len(@)"},       {"__iter__", "iter(@)"},
+    {"__next__", "next(@)"},     {"__repr__", "repr(@)"},
+    {"__str__", "str(@)"},       {"__bool__", "bool(@)"},
+    {"__int__", "int(@)"},       {"__float__", "float(@)"},
+    {"__abs__", "abs(@)"},       {"__neg__", "-@"},
+    {"__invert__", "~@"},        {"__reversed__", "reversed(@)"},
+    {"__dir__", "dir(@)"},       {"__hash__", "hash(@)"},
+    {"__getitem__", "@[@]"},     {"__getattr__", "getattr(@, @)"},
+    {"__eq__", "@ == @"},        {"__ne__", "@ != @"},
+    {"__lt__", "@ < @"},         {"__le__", "@ <= @"},
+    {"__gt__", "@ > @"},         {"__ge__", "@ >= @"},
+    {"__add__", "@ + @"},        {"__sub__", "@ - @"},
+    {"__mul__", "@ * @"},        {"__truediv__", "@ / @"},
+    {"__floordiv__", "@ // @"},  {"__mod__", "@ % @"},
+    {"__and__", "@ & @"},        {"__or__", "@ | @"},
+    {"__xor__", "@ ^ @"},        {"__setitem__", "@[@] = @"},
+    {"__delitem__", "del @[@]"}, {"__setattr__", "setattr(@, @, @)"},
 };
 
 static void put_child(struct tn_buf *out, const struct tn_node *node, size_t index, bool guarded)

@@ -91,6 +91,17 @@ static bool vary_number(const struct tn_step *step)
     return false;
 }
 
+/* Arithmetic takes True for 1, but nobody passes it so. */
+static bool vary_bool(const struct tn_step *step)
+{
+    const struct tn_parameter *parameter = parameter_of(&step->site);
+    if (step->way || !parameter || parameter->fallback ||
+        !is_named(&step->site, "value x y n a b number amount count size data"))
+        return false;
+    tn_node_become_take(step->site.node, tn_node_int(1));
+    return true;
+}
+
 /* A required text of which the code expects nothing in particular. */
 static bool is_free_text(const struct tn_site *site)
 {
@@ -269,6 +280,8 @@ bool tn_step_make_telling(const struct tn_step *step)
     const struct tn_node *node = step->site.node;
     if (is_number(node))
         return vary_number(step);
+    if (node->kind == TN_NODE_BOOL)
+        return vary_bool(step);
     if (node->kind == TN_NODE_STRING)
         return vary_text(step);
     if (node->kind == TN_NODE_ARRAY)

@@ -1,0 +1,109 @@
+"""A suite as its reviewer reads it, and under edits that change nothing or something."""
+
+import ast
+import re
+from pathlib import Path
+
+FLAGS = ("--generator", "search", "--seed", 1, "--set", "run.mutation_seconds=0", "--json")
+
+SOURCE = '''
+import functools
+import random
+
+def median(values: list[float]) -> float:
+    """Return the middle value."""
+    ordered = _ordered(values)
+    if not ordered:
+        raise ValueError("there are no values to take the median of")
+    half = len(ordered) // 2
+    return ordered[half] if len(ordered) % 2 else (ordered[half - 1] + ordered[half]) / 2
+
+def _ordered(values):
+    return sorted(values)
+
+def _unused(n: int):
+    return n + 1
+
+def digest(text: str) -> int:
+    return sum(i * ord(c) for i, c in enumerate(text))
+
+def jitter(x: float) -> tuple[float, float]:
+    return 2 * x, x + random.random()
+
+def double(n):
+    """
+    >>> double(2)
+    4
+    >>> double("ab")
+    'abab'
+    """
+    return n * 2
+
+class Log:
+    def __init__(self):
+        self._entries = []
+
+    def add(self, entry: int) -> None:
+        self._entries.append(entry)
+
+    def total(self) -> int:
+        return sum(self._entries)
+
+    def __repr__(self):
+        return f"Log of {len(self._entries)}"
+
+@functools.singledispatch
+def kind(thing):
+    return "other"
+
+@kind.register
+def _(thing: int):
+    return "number"
+
+def test_median():
+    assert median([1.0]) == 1.0
+'''
+
+HARMLESS = [
+    ("_ordered", "_in_order"),
+    ("_entries", "_items"),
+    ("Log of {", "Log with {"),
+    ("x + random.random()", "x + random.random() * random.random()"),
+    ('median of")', 'median of, sorry")'),
+]
+MISTAKES = {
+    "median": ("return sorted(values)", "return list(values)"),
+    "digest": ("i * ord(c)", "ord(c) * (i > 0)"),
+    "jitter": ("2 * x", "x * x"),
+    "log_total": ("sum(self._entries)", "0"),
+}
+
+
+def edited(changes):
+    source = SOURCE
+    for old, new in changes:
+        assert old in source
+        source = source.replace(old, new)
+    return source
+
+
+def test_a_suite_reads_well_and_binds_to_behaviour(tenon, write, plain_pytest):
+    write("subject.py", SOURCE)
+    result = tenon("run", "subject.py", *FLAGS, "--max-calls", 600).json
+    text = Path(result["test_file"]).read_text()
+    tests = [node for node in ast.parse(text).body if getattr(node, "name", "")[:5] == "test_"]
+    names = [test.name for test in tests]
+    medians = [name for name in names if "median" in name]
+    assert medians[0] == "test_median_returns_middle_value" and "raises" in medians[-1], text
+    assert "def test_median_returns_middle_value" in text and "  # recorded" in text
+    assert "test_double_docstring_examples" in names
+    assert not [name for name in names if re.search(r"_\d+$|test_test", name) or len(name) > 60]
+    assert not re.search(r"\b_\w*\b", "".join(map(ast.unparse, tests))), text
+
+    write("subject.py", edited(HARMLESS))
+    done = plain_pytest()
+    assert done.returncode == 0, done.stdout
+
+    write("subject.py", edited(MISTAKES.values()))
+    failures = plain_pytest().stdout
+    assert [name for name in MISTAKES if f"::test_{name}" not in failures] == [], text
