@@ -218,15 +218,6 @@ static void separate_properties(struct tn_trials *trials)
     }
 }
 
-/* What told its mutants apart may have turned out unsteady. */
-static bool has_lost_its_kills(const struct tn_trial *trial)
-{
-    bool lost = trial->kills.len && !trial->suspicion && !tn_strvec_has(&trial->vital, "");
-    TN_EACH (const struct tn_check, check, &trial->checks)
-        lost &= !tn_strvec_has(&trial->vital, check->left) && !check->specified_by;
-    return lost;
-}
-
 tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
 {
     TN_TRY(check(search, trials, err));
@@ -234,13 +225,6 @@ tn_rc tn_confirm(struct tn_search *search, struct tn_trials *trials, struct tn_e
     tn_withhold_contradictions(search, trials);
     separate_properties(trials);
     TN_TRY(run_as_written(search, trials, err));
-    TN_EACH (struct tn_trial *, each, trials) {
-        struct tn_trial *trial = *each;
-        if (!trial->checks.len && !trial->raises && !trial->warns && !trial->crashes)
-            tn_trial_drop(trial);
-        /* An example that shows nothing that can be checked is only a starting point. */
-        trial->dropped |= trial->is_example && !trial->specified_by;
-        trial->dropped |= has_lost_its_kills(trial);
-    }
+    tn_prune_trials(search, trials);
     return TN_OK;
 }

@@ -10,6 +10,7 @@ libcore_a_SOURCES += core/write/header.c
 libcore_a_SOURCES += core/write/kill.c
 libcore_a_SOURCES += core/write/naming.c \
 	core/write/naming.h \
+	core/write/prune.c \
 	core/write/topic.c \
 	core/write/typical.c
 libcore_a_SOURCES += core/write/oracles.c

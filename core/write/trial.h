@@ -110,6 +110,8 @@ void tn_trial_settle_checks(struct tn_trial *trial, const struct tn_records *run
 /* record.c: adds the most telling checks of what is steady in the runs. */
 void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs);
 void tn_trial_check_type_alone(struct tn_trial *trial);
+/* prune.c */
+void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials);
 /* contradiction.c */
 void tn_withhold_contradictions(const struct tn_search *search, struct tn_trials *trials);
 /* oracles.c: checks that do not come from the code under test. */

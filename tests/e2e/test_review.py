@@ -95,7 +95,7 @@ def test_a_suite_reads_well_and_binds_to_behaviour(tenon, write, plain_pytest):
     names = [test.name for test in tests]
     medians = [name for name in names if "median" in name]
     assert medians[0] == "test_median_returns_middle_value" and "raises" in medians[-1], text
-    assert "def test_median_returns_middle_value" in text and "  # recorded" in text
+    assert "  # recorded" in text and "isinstance" not in "".join(re.findall(r".*Log.*", text))
     assert "test_double_docstring_examples" in names
     assert not [name for name in names if re.search(r"_\d+$|test_test", name) or len(name) > 60]
     assert not re.search(r"\b_\w*\b", "".join(map(ast.unparse, tests))), text

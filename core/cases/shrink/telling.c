@@ -187,6 +187,14 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
                     : kind == TN_NODE_INT ? integers[at]
                                           : floats[at];
     }
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++)
+        below += values[i] < values[count / 2];
+    if (count > 2 && below == count / 2) { /* the middle one would be in its sorted place */
+        double first = values[0];
+        values[0] = values[count / 2];
+        values[count / 2] = first;
+    }
     if (sorted || step->way == 2)
         qsort(values, count, sizeof *values, by_value);
     bool same = count == len;

@@ -124,7 +124,7 @@ def _kind(value: Any) -> Message:
 
 class Observer:
     """`disk` says which values the machine decides. With `unordered`, a value also gets the views
-    that would hold if its order were to change."""
+    that would hold if its order or a part of it were to change."""
 
     def __init__(self, disk: Any, unordered: bool) -> None:
         self.disk, self.unordered = disk, unordered
@@ -141,6 +141,8 @@ class Observer:
         if kind in SEQUENCES and value and _all((float, complex), value):
             if self.disk.decides_floats:
                 return {}
+            if self.unordered and len(value) <= SAMPLE:  # some of them may be steady
+                found["items"] = [self.describe(item, depth, dtype) for item in value]
             if len(value) <= MAX_NUMBERS:
                 return {**found, **numbers(list(value), [len(value)], dtype)}
         try:

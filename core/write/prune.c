@@ -1,0 +1,57 @@
+/* Drops the confirmed trials that would add nothing to a suite. */
+#include "write/trial.h"
+
+#include "cases/run/agenda.h"
+
+/* What told its mutants apart may have turned out unsteady. */
+static bool has_lost_its_kills(const struct tn_trial *trial)
+{
+    bool lost = trial->kills.len && !trial->suspicion && !tn_strvec_has(&trial->vital, "");
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        lost &= !tn_strvec_has(&trial->vital, check->left) && !check->specified_by;
+    return lost;
+}
+
+static bool is_hollow(const struct tn_trial *trial)
+{
+    bool hollow = !trial->specified_by && !trial->raises && !trial->warns && !trial->kills.len &&
+                  !trial->requirements.len;
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        hollow &= tn_check_is_about_type(check) ||
+                  (tn_equal(check->right, "None") &&
+                   tn_case_last(trial->test)->value->kind == TN_NODE_METHOD &&
+                   tn_is_identifier(check->left) && !trial->subject->branches);
+    return hollow;
+}
+
+/* A test that checks next to nothing stays only for what no better one runs. */
+static void drop_hollow(const struct tn_search *search, struct tn_trials *trials)
+{
+    struct tn_set reached = {0};
+    TN_EACH (struct tn_trial *, trial, trials)
+        for (size_t i = 0; !(*trial)->dropped && !(*trial)->suspicion && !is_hollow(*trial) &&
+                           i < (*trial)->hits.len;
+             i++)
+            tn_set_add(&reached, (uint64_t)(*trial)->hits.items[i] + 1);
+    TN_EACH (struct tn_trial *, trial, trials) {
+        bool needless = (*trial)->origin && is_hollow(*trial);
+        TN_EACH (const int, hit, &(*trial)->hits)
+            needless &= search->agenda->covered[*hit] || tn_set_has(&reached, (uint64_t)*hit + 1);
+        if (needless)
+            tn_trial_drop(*trial);
+    }
+    tn_set_release(&reached);
+}
+
+void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials)
+{
+    TN_EACH (struct tn_trial *, each, trials) {
+        struct tn_trial *trial = *each;
+        if (!trial->checks.len && !trial->raises && !trial->warns && !trial->crashes)
+            tn_trial_drop(trial);
+        /* An example that shows nothing that can be checked is only a starting point. */
+        trial->dropped |= trial->is_example && !trial->specified_by;
+        trial->dropped |= has_lost_its_kills(trial);
+    }
+    drop_hollow(search, trials);
+}
