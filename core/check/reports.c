@@ -1,11 +1,9 @@
 #include "check/reports.h"
 
 #include "base/buf.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "findings/finding.h"
-
-#include <ctype.h>
+#include "findings/sarif.h"
 
 static const char *field(const cJSON *object, const char *key)
 {
@@ -75,67 +73,18 @@ cJSON *tn_check_as_tests(const cJSON *result)
     return data;
 }
 
-static void set_text(cJSON *object, const char *key, const char *text)
-{
-    tn_json_set_str(tn_json_set_object(object, key), "text", text);
-}
-
-static cJSON *push_location(cJSON *locations, const char *file, int64_t line, const char *root)
-{
-    struct tn_buf uri = {0};
-    const char *path = tn_path_relative(file, root);
-    tn_buf_puts(&uri, *path == '/' ? "file://" : "");
-    for (const unsigned char *c = (const unsigned char *)path; *c; c++)
-        tn_buf_printf(&uri, isalnum(*c) || strchr("/-._~", *c) ? "%c" : "%%%02X", *c);
-    cJSON *location = tn_json_push_object(locations);
-    cJSON *physical = tn_json_set_object(location, "physicalLocation");
-    tn_json_set_str(tn_json_set_object(physical, "artifactLocation"), "uri", tn_buf_str(&uri));
-    tn_json_set_int(tn_json_set_object(physical, "region"), "startLine", TN_MAX(line, 1));
-    tn_buf_release(&uri);
-    return location;
-}
-
-static void push_result(cJSON *results, const cJSON *finding, const char *root)
-{
-    cJSON *result = tn_json_push_object(results);
-    char *text = explanation(finding);
-    tn_json_set_str(result, "ruleId", field(finding, "law"));
-    tn_json_set_str(result, "level", tn_finding_is_bug(finding) ? "error" : "note");
-    set_text(result, "message", text);
-    push_location(tn_json_set_array(result, "locations"), field(finding, "file"),
-                  tn_json_int(finding, "line", 1), root);
-    if (tn_json_get(finding, "promise_line"))
-        set_text(push_location(tn_json_set_array(result, "relatedLocations"),
-                               field(finding, "file"), tn_json_int(finding, "promise_line", 1),
-                               root),
-                 "message", "the promise");
-    tn_json_set_str(tn_json_set_object(result, "partialFingerprints"), "tenonFinding/v1",
-                    field(finding, "id"));
-    if (tn_json_bool(finding, "accepted", false))
-        tn_json_set_str(tn_json_push_object(tn_json_set_array(result, "suppressions")), "kind",
-                        "external");
-    free(text);
-}
-
 void tn_check_put_sarif(struct tn_buf *out, const cJSON *result, const struct tn_laws *laws,
                         const char *project_root)
 {
-    cJSON *log = cJSON_CreateObject();
-    tn_json_set_str(log, "$schema", "https://json.schemastore.org/sarif-2.1.0.json");
-    tn_json_set_str(log, "version", "2.1.0");
-    cJSON *run = tn_json_push_object(tn_json_set_array(log, "runs"));
-    cJSON *driver = tn_json_set_object(tn_json_set_object(run, "tool"), "driver");
-    tn_json_set_str(driver, "name", "tenon");
-    cJSON *rules = tn_json_set_array(driver, "rules");
+    cJSON *log = tn_sarif_new();
     TN_EACH (struct tn_law *const, law, &laws->all)
-        if (tn_laws_find(laws, (*law)->name) == *law) {
-            cJSON *rule = tn_json_push_object(rules);
-            tn_json_set_str(rule, "id", (*law)->name);
-            set_text(rule, "shortDescription", (*law)->about);
-        }
-    cJSON *results = tn_json_set_array(run, "results");
-    TN_JSON_EACH (finding, tn_json_get(result, "findings"))
-        push_result(results, finding, project_root);
+        if (tn_laws_find(laws, (*law)->name) == *law)
+            tn_sarif_add_rule(log, (*law)->name, (*law)->about);
+    TN_JSON_EACH (finding, tn_json_get(result, "findings")) {
+        char *text = explanation(finding);
+        tn_sarif_add_result(log, finding, text, project_root);
+        free(text);
+    }
     tn_json_put_pretty(out, log);
     cJSON_Delete(log);
 }

@@ -26,7 +26,7 @@ struct tn_seeking tn_seeking_for(const struct tn_config *config)
 static struct tn_finding finding_about(const struct tn_topic *topic, const char *verdict)
 {
     return (struct tn_finding){"change", topic->api,
-                               topic->reference ? "equals-reference" : "same-behaviour",
+                               topic->reference ? TN_LAW_OF_REWRITES : TN_LAW_OF_REVISIONS,
                                topic->cause, verdict};
 }
 
@@ -207,10 +207,9 @@ static void put_body(struct tn_buf *out, const struct tn_sides *sides,
     tn_case_text_release(&statements);
 }
 
-static char *input_of(const struct tn_inquiry *inquiry)
+/* `where` is the expression that will be shown beside it, or NULL. */
+static char *input_of(const struct tn_case *test, const char *where)
 {
-    const struct tn_case *test = inquiry->witness;
-    const char *where = inquiry->judgement.difference.where;
     struct tn_buf text = {0}, line = {0};
     size_t depth = 0;
     for (size_t i = 0; i < test->statements.len; i++) {
@@ -276,7 +275,8 @@ static tn_rc publish_change(const struct tn_comparison *comparison, const struct
 
     struct tn_finding finding = finding_about(topic, "changed");
     finding.claim = claim_of(inquiry, &is_result);
-    char *code = tn_format("%s\n\n%s", top.data, body.data), *input = input_of(inquiry);
+    char *code = tn_format("%s\n\n%s", top.data, body.data),
+         *input = input_of(inquiry->witness, difference->where);
     char *old = shown(inquiry, difference->old, is_result);
     char *new = shown(inquiry, difference->new, is_result);
     finding.code = code;
@@ -307,15 +307,20 @@ tn_rc tn_answer_inquiry(const struct tn_comparison *comparison, const struct tn_
         return publish_change(comparison, topic, sides, inquiry, err);
     if (!inquiry->sure && !total)
         return TN_OK;
-    char *none = tn_format("no valid call was found%s%s", inquiry->last_error ? ": " : "",
-                           inquiry->last_error ? inquiry->last_error : "");
-    if (inquiry->unsteady)
-        tn_answer_plainly(comparison, topic, "unstable", inquiry,
-                          "they differ only where the old side differs from itself");
-    else
-        tn_answer_plainly(comparison, topic,
-                          inquiry->cases && reached == total ? "same" : "unreached", inquiry,
-                          inquiry->cases ? NULL : none);
-    free(none);
+    char *note = NULL;
+    if (inquiry->unsteady) {
+        char *input = input_of(inquiry->unsteady, NULL);
+        note = tn_format("the old side does not repeat itself on\n%s", input);
+        free(input);
+    } else if (!inquiry->cases) {
+        note = tn_format("no valid call was found%s%s", inquiry->last_error ? ": " : "",
+                         inquiry->last_error ? inquiry->last_error : "");
+    }
+    tn_answer_plainly(comparison, topic,
+                      inquiry->unsteady         ? "unstable"
+                      : note || reached < total ? "unreached"
+                                                : "same",
+                      inquiry, note);
+    free(note);
     return TN_OK;
 }

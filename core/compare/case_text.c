@@ -10,21 +10,14 @@ struct writer {
     struct tn_case *test; /* a copy; the arguments' variables are added at its end */
     struct tn_manner manner;
     bool for_people;
+    bool graded;
     struct tn_buf line;
 };
-
-static void wrap_take(struct tn_node *node, char *form)
-{
-    struct tn_node *inner = tn_node_copy(node);
-    tn_set_string(&inner->keyword, NULL);
-    tn_node_become_take(node, tn_node_add_take(tn_node_new(TN_NODE_FORM, form), inner));
-    free(form);
-}
 
 static void note_input(const struct writer *writer, struct tn_node *node, const char *key)
 {
     if (!writer->for_people)
-        wrap_take(node, tn_format("_tenon_input(\"%s\", " TN_MARK ")", key));
+        tn_node_wrap_take(node, tn_format("_tenon_input(\"%s\", " TN_MARK ")", key));
 }
 
 /* Whether it calls the target, or works on what the statements before it made. */
@@ -63,8 +56,8 @@ static void give_weights(struct writer *writer, struct tn_node *node, bool makes
     if (!makes_module && !(node->callee && tn_strvec_has(&node->callee->bases, "Module")))
         return;
     bool by_order = writer->sides->weights_by_order != writer->manner.other_weights;
-    wrap_take(node,
-              tn_format("same_weights(" TN_MARK ", by_name=%s)", by_order ? "False" : "True"));
+    tn_node_wrap_take(
+        node, tn_format("same_weights(" TN_MARK ", by_name=%s)", by_order ? "False" : "True"));
     note_input(writer, node, "");
     writer->out->has_weights = true;
 }
@@ -100,14 +93,14 @@ static void put_argument(struct writer *writer, const struct tn_node *call, size
     if (argument->kind != TN_NODE_NAME)
         note_input(writer, argument, key);
     else if (!writer->for_people)
-        wrap_take(argument, tn_format("_tenon_passed(\"%s\", " TN_MARK ")", key));
+        tn_node_wrap_take(argument, tn_format("_tenon_passed(\"%s\", " TN_MARK ")", key));
     free(key);
     if (!may_change)
         return;
     char *name = tn_case_fresh_name(writer->test, wanted, &writer->sides->search->scope->symbols);
     tn_case_insert_take(writer->test, writer->test->statements.len, TN_STATEMENT_ASSIGN, name,
                         tn_node_copy(argument));
-    tn_statement_put(&writer->line, tn_case_last(writer->test), true, !writer->for_people);
+    tn_statement_put(&writer->line, tn_case_last(writer->test), true, writer->graded);
     end_part(writer);
     tn_node_become_take(argument, tn_node_new(TN_NODE_NAME, name));
     tn_strvec_push_take(&writer->out->inputs, name);
@@ -150,7 +143,8 @@ void tn_case_text_init(struct tn_case_text *out, const struct tn_sides *sides,
                        enum tn_side_name side, const struct tn_case *test, struct tn_manner manner,
                        bool for_people)
 {
-    struct writer writer = {out, sides, tn_case_copy(test), manner, for_people};
+    struct writer writer = {out,    sides,      tn_case_copy(test),
+                            manner, for_people, !for_people && side == sides->searched};
     size_t count = test->statements.len;
     bool after_result = false;
     *out = (struct tn_case_text){0};
@@ -168,7 +162,7 @@ void tn_case_text_init(struct tn_case_text *out, const struct tn_sides *sides,
             tn_put_indented(&out->text, writer.line.data, out->depth);
             tn_buf_clear(&writer.line);
         }
-        tn_statement_put(&writer.line, statement, true, !for_people);
+        tn_statement_put(&writer.line, statement, true, writer.graded);
         out->last = out->text.len;
         tn_put_indented(&out->text, writer.line.data, out->depth);
         tn_buf_clear(&writer.line);

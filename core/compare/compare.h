@@ -9,6 +9,9 @@
 #include "findings/baseline.h"
 #include "store/db.h"
 
+#define TN_LAW_OF_REVISIONS "same-behaviour"
+#define TN_LAW_OF_REWRITES "equals-reference"
+
 /* All is borrowed. */
 struct tn_comparison {
     const struct tn_config *config;

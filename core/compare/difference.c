@@ -32,7 +32,8 @@ static char *check_take(const struct descent *descent, const char *where, char *
     char *check =
         descent->tolerance.relative > 0 || strpbrk(literal, "[({")
             ? tn_format("assert agrees(%s, %s, rel=%.0e, margin=%.1e)\n", where, literal,
-                        TN_MAX(descent->tolerance.relative, 1e-6), descent->tolerance.absolute)
+                        descent->tolerance.relative > 0 ? descent->tolerance.relative : 1e-6,
+                        descent->tolerance.absolute)
             : tn_format("assert %s == %s\n", where, literal);
     free(literal);
     return check;
@@ -100,6 +101,8 @@ static bool is_excused(struct descent *descent, const struct tn_records_of *valu
                  !is_like(old, wide);
     if (wraps)
         return descent->rounding.is_reference || !is_like(values->at[TN_RUN_NEW], wide);
+    if (descent->rounding.narrow && strstr(descent->path.data, ".dtype"))
+        return true; /* which float a small integer becomes is a library's whim */
     return moves && persists && agrees_nearby;
 }
 

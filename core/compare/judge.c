@@ -6,6 +6,7 @@
 #include <ctype.h>
 
 enum { CHANCES = 3, MOST_DIGITS = 4 };
+#define STAND_IN_RATE 0.6  /* of its own passes, that the usual type must have */
 #define QUICK_SECONDS 0.01 /* a call that is this quick on one side must end on the other */
 
 void tn_judgement_release(struct tn_judgement *judgement)
@@ -69,6 +70,49 @@ static void note_pass(struct tn_side *side, const cJSON *record)
     }
 }
 
+struct type_tally {
+    double tries;
+    double passes;
+};
+
+static void tally_types(struct tn_sides *sides, const cJSON *record)
+{
+    TN_JSON_EACH (type, has_empty_input(record)
+                            ? NULL
+                            : tn_json_get(tn_json_get(record, "inputs"), "types")) {
+        const char *key = cJSON_IsString(type) ? type->valuestring : "";
+        struct type_tally *tally = tn_map_get(&sides->tallies, key);
+        if (!tally)
+            tn_map_put(&sides->tallies, key, tally = TN_NEW(struct type_tally));
+        tally->tries++;
+        tally->passes += !raised(record);
+    }
+}
+
+/* Where nothing says what a parameter takes, a dict that passes for a list was not meant. */
+static bool stands_in(const struct tn_sides *sides, const char *key)
+{
+    const char *type = strchr(key, '=');
+    const struct type_tally *own = tn_map_get(&sides->tallies, key);
+    const char *meant =
+        type ? tn_yaml_str(tn_yaml_get(sides->data, "stand_ins"), type + 1, NULL) : NULL;
+    if (!meant)
+        return false;
+    char *other_key = tn_format("%.*s=%s", (int)(type - key), key, meant);
+    const struct type_tally *other = tn_map_get(&sides->tallies, other_key);
+    free(other_key);
+    return other && other->passes >= 3 &&
+           (!own || other->passes / other->tries >= STAND_IN_RATE * own->passes / own->tries);
+}
+
+static bool has_stand_in(const struct tn_sides *sides, const cJSON *record)
+{
+    TN_JSON_EACH (type, tn_json_get(tn_json_get(record, "inputs"), "types"))
+        if (cJSON_IsString(type) && stands_in(sides, type->valuestring))
+            return true;
+    return false;
+}
+
 static bool always_fails(const struct tn_side *side, const cJSON *record)
 {
     TN_JSON_EACH (line, tn_json_get(record, "lines"))
@@ -78,12 +122,21 @@ static bool always_fails(const struct tn_side *side, const cJSON *record)
     return false;
 }
 
+static bool was_converted(const struct tn_sides *sides, const cJSON *old)
+{
+    TN_JSON_EACH (line, tn_json_get(old, "lines"))
+        if (tn_set_has(&sides->conversions, (uint64_t)line->valuedouble))
+            return true;
+    return false;
+}
+
 /* One side slipped, and the other returned. Nothing may say what the types should be, so it counts
  * only on types which that side takes in other cases. */
-static enum tn_likeness judge_slip(const struct tn_sides *sides, enum tn_side_name side,
-                                   const cJSON *record, struct tn_grading grading, bool at_last)
+static enum tn_likeness judge_slip(const struct tn_sides *sides, const cJSON *old, const cJSON *new,
+                                   struct tn_grading grading, bool at_last)
 {
-    const struct tn_side *slipped = &sides->of[side];
+    const cJSON *record = raised(old) ? old : new;
+    const struct tn_side *slipped = &sides->of[raised(old) ? TN_OLD : TN_NOW];
     const char *key = has_empty_input(record) ? "outline" : "kinds";
     if (grading.grade == TN_GRADE_INVALID)
         return TN_VOID;
@@ -91,9 +144,12 @@ static enum tn_likeness judge_slip(const struct tn_sides *sides, enum tn_side_na
         return TN_DIFFERENT;
     if (sides->is_reference)
         return TN_DOUBTFUL;
-    bool signature = side == TN_NOW && !tn_json_bool(record, "entered", false);
-    if (grading.grade == TN_GRADE_VALID || signature ||
-        (side == TN_NOW && sides->narrows_types && !grading.unusual))
+    /* An annotation does not say which ranks and dtypes an array may have. */
+    bool has_arrays = tn_json_first(tn_json_get(tn_json_get(old, "inputs"), "dtypes")) != NULL;
+    if (grading.grade == TN_GRADE_VALID && (record == new || !has_arrays))
+        return TN_DIFFERENT;
+    if (record == new &&
+        (!tn_json_bool(new, "entered", false) || (!grading.unusual && was_converted(sides, old))))
         return TN_DIFFERENT;
     return at_last && always_fails(slipped, record) ? TN_DIFFERENT : TN_DOUBTFUL;
 }
@@ -113,8 +169,7 @@ static enum tn_likeness judge_endings(const struct tn_sides *sides, const cJSON 
     }
     if (is_deliberate(raised(old) ? old : new)) /* a rewrite may say what it does not take */
         return sides->is_reference ? TN_VOID : TN_DIFFERENT;
-    return judge_slip(sides, raised(old) ? TN_OLD : TN_NOW, raised(old) ? old : new, grading,
-                      at_last);
+    return judge_slip(sides, old, new, grading, at_last);
 }
 
 static char *ending_of(const cJSON *record, const cJSON *request)
@@ -162,7 +217,13 @@ static void judge_lost(const struct tn_job *old, const struct tn_job *new, struc
 
 static bool has_rare_dtype(const struct tn_sides *sides, const cJSON *record)
 {
-    TN_JSON_EACH (dtype, tn_json_get(tn_json_get(record, "inputs"), "dtypes"))
+    const cJSON *dtypes = tn_json_get(tn_json_get(record, "inputs"), "dtypes");
+    size_t floats = 0; /* few callers mix precisions */
+    TN_JSON_EACH (dtype, dtypes)
+        floats += cJSON_IsString(dtype) && strstr(dtype->valuestring, "float");
+    if (floats > 1 && !tn_sides_mention(sides, "result_type promote_types"))
+        return true;
+    TN_JSON_EACH (dtype, dtypes)
         TN_YAML_EACH (rare, tn_yaml_get(sides->data, "rare_dtypes"))
             if (cJSON_IsString(dtype) && tn_starts_with(dtype->valuestring, rare->key) &&
                 !tn_sides_mention(sides, rare->text))
@@ -189,6 +250,8 @@ void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const st
         return;
     note_pass(&sides->of[TN_OLD], old->record);
     note_pass(&sides->of[TN_NOW], new->record);
+    if (!out->grading.outside && !out->grading.unusual)
+        tally_types(sides, old->record);
     if (!ran(new->record)) {
         judge_lost(old, new, out);
     } else if (!raised(old->record) && !raised(new->record)) {
@@ -205,7 +268,9 @@ void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const st
             out->difference.new = ending_of(new->record, new->request);
         }
     }
-    if (out->likeness >= TN_DOUBTFUL && has_rare_dtype(sides, old->record))
+    if (out->likeness >= TN_DOUBTFUL &&
+        (has_rare_dtype(sides, old->record) ||
+         (out->grading.grade != TN_GRADE_VALID && has_stand_in(sides, old->record))))
         out->likeness = TN_VOID;
 }
 

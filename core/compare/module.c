@@ -101,8 +101,11 @@ static struct tn_inquiry inquiry_about(const struct tn_use *asked)
         for (int side = 0; side < TN_SIDES; side++) {
             TN_EACH (const cJSON *, statement, &use->used->statements[side])
                 add_literals(&inquiry.literals, *statement, EDIT_LITERAL_WEIGHT);
-            TN_JSON_EACH (statement, tn_json_get(use->used->read[side], "statements"))
+            TN_JSON_EACH (statement, tn_json_get(use->used->read[side], "statements")) {
                 add_literals(&inquiry.literals, statement, 1);
+                inquiry.avoids_huge |= tn_has_any_word(tn_json_str(statement, "text", ""),
+                                                       "range While Pow LShift pow factorial");
+            }
         }
         TN_EACH (struct tn_use, used, &use->used->uses) /* a threshold may be a constant */
             if (tn_definition_is(used->used, TN_NOW, "value"))
@@ -194,18 +197,27 @@ static tn_rc prove_imports(const struct module *module, struct tn_worker *worker
     return rc;
 }
 
-static size_t count_words(const struct tn_edit *edit, enum tn_side_name side, const char *words)
+static bool converts(const struct tn_sides *sides, const cJSON *statement)
 {
-    size_t count = 0;
-    TN_EACH_DEFINITION (definition, edit)
-        TN_EACH (const cJSON *, statement, &definition->statements[side]) {
-            const char *text = tn_json_str(*statement, "text", "");
-            char *spelled =
-                tn_replace(text, "Is()], comparators=[Constant(value=None", " is_None ");
-            count += tn_has_any_word(spelled, words);
-            free(spelled);
-        }
-    return count;
+    char *text = tn_replace(tn_json_str(statement, "text", ""),
+                            "Is()], comparators=[Constant(value=None", " is_None ");
+    bool found = tn_has_any_word(text, tn_yaml_str(sides->data, "converts", ""));
+    free(text);
+    return found;
+}
+
+static void find_lost_conversions(struct tn_sides *sides, const struct tn_edit *edit)
+{
+    TN_EACH_DEFINITION (definition, edit) {
+        bool kept = false;
+        TN_EACH (const cJSON *, statement, &definition->statements[TN_NOW])
+            kept |= converts(sides, *statement);
+        TN_EACH (const cJSON *, statement, &definition->statements[TN_OLD])
+            if (!kept && converts(sides, *statement))
+                tn_set_add(
+                    &sides->conversions,
+                    tn_line_id(definition->file->index, (int)tn_json_int(*statement, "line", 0)));
+    }
 }
 
 static void describe_files(struct module *module)
@@ -291,9 +303,7 @@ static tn_rc start_sides(struct module *module, struct tn_err *err)
             TN_TRY(bind_origin(module, inquiry, err));
     describe_files(module);
     TN_TRY(tn_sides_prepare(sides, err));
-    const char *converts = tn_yaml_str(sides->data, "converts", "");
-    sides->narrows_types =
-        count_words(edit, TN_OLD, converts) > 0 && !count_words(edit, TN_NOW, converts);
+    find_lost_conversions(sides, edit);
     return TN_OK;
 }
 

@@ -193,6 +193,7 @@ static tn_rc compare(struct reference_run *run, struct tn_err *err)
     seeking.sides = &run->sides;
     seeking.inquiries = &run->inquiry;
     seeking.count = 1;
+    run->inquiry.avoids_huge = tn_sides_mention(&run->sides, "range( while ** << pow(");
     seeking.patience *= 2; /* there are no changed lines to go by */
     TN_TRY(tn_seek(&seeking, err));
     return answer(run, err);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "compare/compare.h"
 #include "findings/finding.h"
+#include "findings/sarif.h"
 
 enum { MOST_IN_FULL = 20 }; /* a comment's length is limited */
 
@@ -56,6 +57,41 @@ cJSON *tn_compare_as_tests(const cJSON *result)
         free(text);
     }
     return data;
+}
+
+/* Code scanning shows a result beside the diff only if it lies on a changed line. */
+static void place_at_edit(cJSON *finding)
+{
+    TN_JSON_EACH (hunk, tn_json_get(finding, "hunks"))
+        TN_JSON_EACH (line, tn_json_get(hunk, "lines"))
+            if (*field(line, "mark") == '+' && tn_json_get(line, "reached")) {
+                tn_json_set_str(finding, "file", field(hunk, "file"));
+                tn_json_set_int(finding, "line", tn_json_int(line, "number", 1));
+                return;
+            }
+}
+
+void tn_compare_put_sarif(struct tn_buf *out, const cJSON *result)
+{
+    cJSON *log = tn_sarif_new();
+    tn_sarif_add_rule(log, TN_LAW_OF_REVISIONS, "A callable does what it did in the old revision");
+    tn_sarif_add_rule(log, TN_LAW_OF_REWRITES, "A rewrite does what its reference does");
+    TN_JSON_EACH (row, tn_json_get(result, "rows")) {
+        if (!tn_finding_is_bug(row))
+            continue;
+        cJSON *finding = cJSON_Duplicate(row, true);
+        char *shown = explanation(row);
+        char *text = tn_format("%s: %s.\n%s", field(row, "api"), field(row, "claim"), shown);
+        tn_json_set_str(finding, "law",
+                        tn_json_get(row, "reference") ? TN_LAW_OF_REWRITES : TN_LAW_OF_REVISIONS);
+        place_at_edit(finding);
+        tn_sarif_add_result(log, finding, text, "/");
+        free(text);
+        free(shown);
+        cJSON_Delete(finding);
+    }
+    tn_json_put_pretty(out, log);
+    cJSON_Delete(log);
 }
 
 static void put_change(struct tn_buf *out, const cJSON *row)

@@ -31,6 +31,8 @@ struct numbers {
     double moved;     /* the most that a nudge moved any element of the old side */
     double old_error; /* against the run with 64 bits */
     double new_error;
+    bool old_is_right;
+    bool new_is_right;
     double largest;
 };
 
@@ -46,9 +48,13 @@ static enum tn_dtype coarser(enum tn_dtype dtype, const char *name)
 struct tn_rounding tn_rounding_for(const cJSON *inputs, bool is_reference)
 {
     struct tn_rounding rounding = {TN_FLOAT64, tn_json_double(inputs, "scale", 0),
-                                   tn_json_bool(inputs, "finite", true), is_reference};
-    TN_JSON_EACH (dtype, tn_json_get(inputs, "dtypes"))
-        rounding.coarsest = coarser(rounding.coarsest, cJSON_GetStringValue(dtype));
+                                   tn_json_bool(inputs, "finite", true),
+                                   .is_reference = is_reference};
+    TN_JSON_EACH (dtype, tn_json_get(inputs, "dtypes")) {
+        const char *name = cJSON_IsString(dtype) ? dtype->valuestring : "";
+        rounding.coarsest = coarser(rounding.coarsest, name);
+        rounding.narrow |= strstr(name, "int8") || strstr(name, "int16");
+    }
     return rounding;
 }
 
@@ -99,14 +105,19 @@ static bool is_as_accurate(const struct numbers *numbers, size_t i)
     const struct tn_array *wide = &numbers->at[TN_RUN_WIDE];
     if (!wide->data)
         return false;
+    bool overflows = numbers->exact || numbers->rounding->narrow ? !numbers->old_is_right
+                                                                 : isinf(distance(old, wide, i));
     /* Where the old side overflows, only a new one that does not has changed. */
-    bool overflows = numbers->exact
-                         ? numbers->old_error > 0
-                         : isinf(distance(old, wide, i)) ||
-                               (numbers->epsilon < 1e-15 && !agree_at(numbers, wide, old, i));
     if (overflows)
-        return numbers->rounding->is_reference || !agree_at(numbers, wide, new, i);
+        return numbers->rounding->is_reference || !numbers->new_is_right;
     return distance(new, wide, i) <= AS_ACCURATE * numbers->old_error;
+}
+
+static bool is_right(const struct numbers *numbers, size_t run)
+{
+    const struct tn_array *wide = &numbers->at[TN_RUN_WIDE];
+    return wide->data &&
+           tn_compare_next(wide, &numbers->at[run], 0, numbers->tolerance) == wide->count;
 }
 
 static bool is_ill_conditioned(const struct numbers *numbers, size_t i)
@@ -205,6 +216,8 @@ static bool find_gap(struct numbers *numbers, const struct tn_records_of *values
         numbers->moved = fmax(numbers->moved, room->moves * farthest(old, &numbers->at[run]));
     numbers->old_error = farthest(old, &numbers->at[TN_RUN_WIDE]);
     numbers->new_error = farthest(new, &numbers->at[TN_RUN_WIDE]);
+    numbers->old_is_right = is_right(numbers, TN_RUN_OLD);
+    numbers->new_is_right = is_right(numbers, TN_RUN_NEW);
     double widest = 0;
     for (; i < old->count; i = tn_compare_next(old, new, i + 1, numbers->tolerance))
         if (distance(old, new, i) > widest && !has_no_answer(numbers, i) &&

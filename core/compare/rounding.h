@@ -9,6 +9,7 @@ struct tn_rounding {
     enum tn_dtype coarsest; /* of the inputs */
     double scale;           /* their largest finite size */
     bool finite;
+    bool narrow; /* some are integers of 8 or 16 bits, which overflow on any side */
     bool is_reference;
     bool is_gradient;
 };

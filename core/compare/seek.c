@@ -4,6 +4,7 @@
 #include "cases/explore/corpus.h"
 #include "cases/generate/build.h"
 #include "cases/run/agenda.h"
+#include "cases/run/value.h"
 #include "cases/shrink/shrink.h"
 #include "compare/stress.h"
 #include "write/round.h"
@@ -21,7 +22,7 @@ enum {
     MOST_BATCH = 128,
     EXPLORING_CALLS = 400,
     SHRINKING_CALLS = 150,
-    MOST_STATEMENTS = 9,
+    MOST_STATEMENTS = 16,
 };
 #define BATCH_SECONDS 0.08
 #define EXPLORING_SECONDS 0.2
@@ -34,6 +35,7 @@ struct seeker {
     struct tn_budget budget;
     struct tn_cases queue;
     struct tn_set tried;
+    bool met_slow_case;
     size_t batch_size;
 };
 
@@ -43,12 +45,13 @@ struct seeker {
 
 void tn_inquiry_release(struct tn_inquiry *inquiry)
 {
-    TN_EACH (struct tn_entry *, parent, &inquiry->parents)
-        tn_entry_assign(parent, NULL);
+    TN_EACH (struct tn_parent, parent, &inquiry->parents)
+        tn_entry_assign(&parent->entry, NULL);
     TN_VEC_RELEASE(&inquiry->parents);
     TN_VEC_RELEASE(&inquiry->lines);
     tn_strvec_release(&inquiry->literals);
     tn_case_free(inquiry->witness);
+    tn_case_free(inquiry->unsteady);
     tn_judgement_release(&inquiry->judgement);
     free(inquiry->last_error);
     tn_cases_release(&inquiry->doubts);
@@ -159,18 +162,49 @@ static bool note_novelty(struct tn_inquiry *inquiry, const cJSON *const records[
     return tn_set_add(&inquiry->novelties, path);
 }
 
-static void keep_parent(struct seeker *seeker, struct tn_inquiry *inquiry, struct tn_job *job)
+/* One hard thing in an otherwise ordinary case is what finds a difference, and what reads well. */
+static int oddness_of(const struct tn_entry *entry)
+{
+    struct tn_nodes nodes = {0};
+    const cJSON *inputs = tn_json_get(entry->record, "inputs");
+    int oddness = 2 * entry->grading.unusual + tn_json_bool(inputs, "empty", false) +
+                  TN_MAX(cJSON_GetArraySize(tn_json_get(inputs, "dtypes")) - 1, 0);
+    tn_case_collect(entry->test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes)
+        oddness += (*node)->kind == TN_NODE_FORM || (*node)->array.dtype > TN_DTYPE_OF_INTEGERS ||
+                   ((*node)->kind == TN_NODE_ARRAY && (*node)->array.fill >= TN_FILL_ONES);
+    TN_VEC_RELEASE(&nodes);
+    return oddness;
+}
+
+/* The best of a few, or with `worst` the worst. */
+static struct tn_parent *draw_parent(struct tn_search *search, struct tn_inquiry *inquiry,
+                                     bool worst)
+{
+    struct tn_parent *best = &TN_PICK(search, &inquiry->parents);
+    for (size_t more = TN_BELOW(search, 5); more > 0; more--) {
+        struct tn_parent *other = &TN_PICK(search, &inquiry->parents);
+        best = (other->oddness < best->oddness) != worst ? other : best;
+    }
+    return best;
+}
+
+static void keep_parent(struct seeker *seeker, struct tn_inquiry *inquiry, struct tn_job *job,
+                        int handicap)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(job->record, "seen");
     struct tn_entry *entry = tn_entry_new(seeker->search, job);
     if (!entry)
         return;
-    if (inquiry->parents.len < MOST_PARENTS)
-        TN_PUSH(&inquiry->parents, NULL);
-    size_t last = inquiry->parents.len - 1;
-    size_t place = inquiry->parents.items[last] ? TN_BELOW(seeker->search, MOST_PARENTS) : last;
-    tn_entry_assign(&inquiry->parents.items[place], entry);
-    tn_entry_assign(&entry, NULL);
+    struct tn_parent parent = {entry, handicap + oddness_of(entry)};
+    if (inquiry->parents.len < MOST_PARENTS) {
+        TN_PUSH(&inquiry->parents, parent);
+        return;
+    }
+    struct tn_parent *place = draw_parent(seeker->search, inquiry, true);
+    bool better = parent.oddness <= place->oddness + 1;
+    tn_entry_assign(better ? &place->entry : &parent.entry, NULL);
+    *place = better ? parent : *place;
 }
 
 struct witness_shrinking {
@@ -213,6 +247,68 @@ static tn_rc shrink(struct seeker *seeker, struct tn_case *test, struct tn_gradi
     return tn_shrink_cases(search, &test, 1, &predicate, own.budget, err);
 }
 
+/* A number or a string that an earlier call gave reads better as itself. */
+static struct tn_case *with_results_written_out(const struct tn_case *test, const cJSON *record)
+{
+    struct tn_case *copy = tn_case_copy(test);
+    struct tn_sites sites = {0};
+    tn_sites_collect(copy, &sites);
+    TN_EACH (struct tn_site, site, &sites) {
+        const cJSON *value = tn_json_get(tn_json_get(record, "seen"), site->node->text);
+        struct tn_buf text = {0};
+        if (site->node->kind == TN_NODE_NAME && tn_value_is_literal(value))
+            tn_value_put(&text, value, false);
+        struct tn_node *literal = text.len ? tn_node_literal(text.data) : NULL;
+        if (literal)
+            tn_node_become_take(site->node, literal);
+        tn_buf_release(&text);
+    }
+    TN_VEC_RELEASE(&sites);
+    return copy;
+}
+
+/* Takes the other case in place of *test, if it differs too. */
+static tn_rc prefer_take(struct seeker *seeker, struct tn_case **test, struct tn_case *other,
+                         bool at_last, struct tn_err *err)
+{
+    struct tn_judgement judgement = {0};
+    bool may = other->statements.len > 1;
+    tn_rc rc = may ? tn_judge_closely(seeker->sides, other, at_last, &judgement, err) : TN_OK;
+    bool better = judgement.likeness == TN_DIFFERENT && !judgement.hangs;
+    tn_case_free(better ? *test : other);
+    *test = better ? other : *test;
+    tn_judgement_release(&judgement);
+    return rc;
+}
+
+/* A difference that a new process does not show may come from what the call itself leaves behind,
+ * as in a default argument. */
+static tn_rc confirm(struct seeker *seeker, struct tn_case *test, bool at_last,
+                     struct tn_judgement *out, struct tn_err *err)
+{
+    TN_TRY(tn_judge_finally(seeker->sides, test, at_last, out, err));
+    if (out->likeness != TN_ALIKE || tn_case_last(test)->kind != TN_STATEMENT_ASSIGN)
+        return TN_OK;
+    struct tn_builder builder = {seeker->search, test, test->statements.len};
+    tn_build_statement_take(&builder, tn_node_copy(tn_case_last(test)->value));
+    tn_judgement_release(out);
+    return tn_judge_finally(seeker->sides, test, at_last, out, err);
+}
+
+/* Whether a case calls nothing of the target's but that callable, or its class. */
+static bool is_only_about(const struct tn_case *test, const struct tn_callable *callable)
+{
+    struct tn_nodes nodes = {0};
+    bool only = true;
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes) {
+        const struct tn_callable *callee = (*node)->callee;
+        only &= !callee || callee == callable || callee->kind != TN_CALLABLE_FUNCTION;
+    }
+    TN_VEC_RELEASE(&nodes);
+    return only;
+}
+
 /* Follows up a case that seems to differ, to the end. */
 static tn_rc pursue_take(struct seeker *seeker, struct tn_inquiry *inquiry, struct tn_case *test,
                          bool at_last, struct tn_err *err)
@@ -222,12 +318,16 @@ static tn_rc pursue_take(struct seeker *seeker, struct tn_inquiry *inquiry, stru
     inquiry->attempts += CLOSE_LOOK_COST;
     if (rc == TN_OK && judgement.likeness == TN_DIFFERENT && !judgement.hangs) {
         struct tn_grading grading = judgement.grading;
+        rc = prefer_take(seeker, &test, with_results_written_out(test, judgement.records[TN_OLD]),
+                         at_last, err);
         tn_judgement_release(&judgement);
-        rc = shrink(seeker, test, grading, at_last, err);
-        rc = rc == TN_OK ? tn_judge_finally(seeker->sides, test, at_last, &judgement, err) : rc;
+        rc = rc == TN_OK ? shrink(seeker, test, grading, at_last, err) : rc;
+        rc = rc == TN_OK ? confirm(seeker, test, at_last, &judgement, err) : rc;
         inquiry->refuted += judgement.likeness != TN_DIFFERENT;
     }
-    inquiry->unsteady += judgement.likeness == TN_UNSTEADY;
+    if (judgement.likeness == TN_UNSTEADY && !inquiry->unsteady &&
+        is_only_about(test, inquiry->callable))
+        inquiry->unsteady = tn_case_copy(test);
     inquiry = judgement.likeness == TN_DIFFERENT ? blamed(seeker, test, &judgement) : NULL;
     if (rc != TN_OK || !inquiry) {
         tn_judgement_release(&judgement);
@@ -277,6 +377,8 @@ static tn_rc absorb(struct seeker *seeker, struct tn_job *old, struct tn_job *ne
     struct tn_judgement judgement;
     tn_judge_quickly(seeker->sides, old, new, false, &judgement);
     const cJSON *const records[TN_SIDES] = {old->record, new->record};
+    seeker->met_slow_case |=
+        !old->record || tn_equal(tn_json_str(old->record, "abandoned", ""), "slow");
     struct asked asked = asked_by(seeker, old->test, judgement.statements);
     struct tn_inquiry *inquiry = asked.last, *suspect = NULL;
     struct tn_case *differing = NULL;
@@ -292,15 +394,16 @@ static tn_rc absorb(struct seeker *seeker, struct tn_job *old, struct tn_job *ne
         note_error(inquiry, old, new);
         if (judgement.likeness == TN_DOUBTFUL)
             note_doubt(seeker, inquiry, old->test, judgement.statements);
-        bool useful = (valid || judgement.likeness == TN_DOUBTFUL) && !judgement.grading.outside;
-        bool novel = useful && note_novelty(inquiry, records);
+        bool returned = tn_json_get(old->record, "seen") && tn_json_get(new->record, "seen");
+        bool novel = valid && !judgement.grading.outside && note_novelty(inquiry, records);
         bool quick = !seeker->search->timed || tn_json_double(new->record, "seconds", 1) < 0.02;
-        double chance = tn_json_get(old->record, "error") ? 0.2
-                        : aims || !inquiry->lines.len     ? 1
-                                                          : 0.3;
-        if (!inquiry->parents.len ||
-            (useful && quick && TN_CHANCE(seeker->search, chance * (novel ? 1 : 0.1))))
-            keep_parent(seeker, inquiry, seeker->sides->searched == TN_OLD ? old : new);
+        int handicap = (returned ? 0
+                        : valid  ? 3
+                                 : 6) +
+                       (aims || !inquiry->lines.len ? 0 : 2) + 4 * judgement.grading.outside;
+        if (inquiry->parents.len < 2 ||
+            (quick && (novel || TN_CHANCE(seeker->search, returned ? 0.15 : 0.01))))
+            keep_parent(seeker, inquiry, seeker->sides->searched == TN_OLD ? old : new, handicap);
     }
     TN_VEC_RELEASE(&asked.all);
     tn_judgement_release(&judgement);
@@ -329,14 +432,44 @@ static const struct tn_goal *goal_near(const struct seeker *seeker,
     return found;
 }
 
-/* What a call has done to an object may show only in a later call. */
-static bool add_later_call(struct tn_search *search, struct tn_case *test)
+/* Calls on one object mostly meet through equal arguments, such as a key. */
+static void share_arguments(struct tn_search *search, struct tn_case *test)
 {
-    struct tn_builder builder = {search, test, test->statements.len};
-    const struct tn_statement *statement = &TN_PICK(search, &test->statements);
-    if (test->statements.len >= MOST_STATEMENTS || !statement->binds.len)
-        return false;
-    return tn_build_action(&builder, statement->binds.items[0], statement->type);
+    struct tn_node *call = tn_case_last(test)->value;
+    for (size_t i = 1; call->callee && i < call->children.len; i++) {
+        struct tn_node *argument = call->children.items[i];
+        const struct tn_node *chosen = NULL;
+        size_t count = 0;
+        TN_EACH (struct tn_statement, earlier, &test->statements)
+            TN_EACH (struct tn_node *, other, &earlier->value->children)
+                if (*other != argument && argument->slot && (*other)->slot &&
+                    tn_equal((*other)->slot->name, argument->slot->name) &&
+                    TN_BELOW(search, ++count) == 0)
+                    chosen = *other;
+        if (chosen && TN_CHANCE(search, 0.5))
+            tn_node_become_take(argument, tn_node_copy(chosen));
+    }
+}
+
+/* What a call has done to an object may show only in later ones. */
+static bool add_later_calls(struct tn_search *search, struct tn_case *test)
+{
+    size_t index = TN_BELOW(search, test->statements.len), had = test->statements.len;
+    for (size_t i = 0; i < had; i++) /* mostly one of the target's objects */
+        if (test->statements.items[i].type && test->statements.items[i].type->methods.len &&
+            TN_CHANCE(search, 0.7))
+            index = i;
+    const struct tn_type *type = test->statements.items[index].type;
+    for (size_t count = type && type->methods.len ? 1 + TN_BELOW(search, 10) : 1; count > 0;
+         count--) {
+        struct tn_builder builder = {search, test, test->statements.len};
+        const struct tn_strvec *binds = &test->statements.items[index].binds;
+        if (test->statements.len >= MOST_STATEMENTS || !binds->len ||
+            !tn_build_action(&builder, binds->items[0], type))
+            break;
+        share_arguments(search, test);
+    }
+    return test->statements.len > had;
 }
 
 static const struct tn_callable *itself_or_method(struct tn_search *search,
@@ -354,19 +487,19 @@ static struct tn_case *make_case(struct seeker *seeker, struct tn_inquiry *inqui
 {
     struct tn_search *search = seeker->search;
     struct tn_stress stress = {search, tn_yaml_get(seeker->sides->data, "variants"),
-                               &inquiry->literals};
+                               &inquiry->literals, inquiry->avoids_huge || seeker->met_slow_case};
     struct tn_case *test;
     bool changed = true;
     if (!inquiry->parents.len || TN_CHANCE(search, inquiry->cases ? 0.12 : 0.5)) {
         test = tn_build_case(search, itself_or_method(search, inquiry->callable));
     } else if (TN_CHANCE(search, 0.4)) {
-        const struct tn_entry *parent = TN_PICK(search, &inquiry->parents);
+        const struct tn_entry *parent = draw_parent(search, inquiry, false)->entry;
         test =
             tn_mutate(search, parent, TN_CHANCE(search, 0.5) ? goal_near(seeker, inquiry) : NULL);
     } else {
-        const struct tn_entry *parent = TN_PICK(search, &inquiry->parents);
+        const struct tn_entry *parent = draw_parent(search, inquiry, false)->entry;
         test = tn_case_copy(parent->test);
-        changed = !parent->error && TN_CHANCE(search, 0.4) && add_later_call(search, test);
+        changed = !parent->error && TN_CHANCE(search, 0.4) && add_later_calls(search, test);
     }
     while (!changed || TN_CHANCE(search, 0.35)) {
         tn_stress_case(&stress, test);
@@ -435,6 +568,7 @@ static tn_rc run_batch(struct seeker *seeker, struct tn_err *err)
     seeker->batch_size =
         TN_MAX(fast ? 2 * seeker->batch_size : 2 * seeker->batch_size / 3, FIRST_BATCH);
     seeker->batch_size = TN_MIN(seeker->batch_size, search->timed ? MOST_BATCH : STEADY_BATCH);
+    seeker->met_slow_case |= batches[TN_OLD].done < count;
     count = TN_MIN(batches[TN_OLD].done, batches[TN_NOW].done);
     for (size_t i = 0; rc == TN_OK && i < count; i++)
         rc = absorb(seeker, &batches[TN_OLD].jobs.items[i], &batches[TN_NOW].jobs.items[i], err);
@@ -525,16 +659,16 @@ static bool needs_exploring(const struct seeker *seeker)
 
 static void report_progress(const struct seeker *seeker)
 {
+    const struct tn_search *search = seeker->search;
+    const struct tn_seeking *seeking = seeker->seeking;
     int64_t cases = 0;
-    size_t settled = 0;
-    EACH_INQUIRY (inquiry, seeker) {
+    EACH_INQUIRY (inquiry, seeker)
         cases += inquiry->cases;
-        settled += inquiry->settled;
-    }
-    char *detail =
-        tn_format("%s: %lld cases", seeker->search->spec.target->module, (long long)cases);
-    tn_host_progress(seeker->search->spec.host, "compare", (double)settled,
-                     (double)seeker->seeking->count, detail);
+    char *detail = tn_format("%s: %lld cases", search->spec.target->module, (long long)cases);
+    double total = search->timed ? seeking->seconds : (double)seeking->max_calls;
+    double left = search->timed ? seeker->budget.deadline - tn_host_now(search->spec.host)
+                                : (double)(seeker->budget.last_call - search->stats.calls);
+    tn_host_progress(search->spec.host, "compare", total - TN_MAX(left, 0), total, detail);
     free(detail);
 }
 

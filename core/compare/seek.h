@@ -19,16 +19,20 @@ struct tn_inquiry {
     TN_VEC(struct tn_awaited_line) lines;
     struct tn_strvec literals;
     const cJSON *old_parameters; /* borrowed; or NULL */
+    bool avoids_huge;            /* integers, which its code would take too long over */
     const void *tag;
 
-    int64_t cases; /* that were valid, and so were compared */
-    int64_t unsteady;
-    struct tn_case *witness; /* the smallest case that differs, or NULL */
+    int64_t cases;            /* that were valid, and so were compared */
+    struct tn_case *unsteady; /* one that differs only as the old side does from itself; or NULL */
+    struct tn_case *witness;  /* the smallest case that differs, or NULL */
     struct tn_judgement judgement;
     char *last_error; /* why a case was not valid, or NULL */
 
     /* Private to seek.c. */
-    TN_VEC(struct tn_entry *) parents;
+    TN_VEC(struct tn_parent {
+        struct tn_entry *entry;
+        int oddness;
+    }) parents;
     struct tn_cases doubts;
     struct tn_set novelties;
     int64_t attempts, last_gain, doubted, refuted;

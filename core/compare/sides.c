@@ -89,6 +89,8 @@ void tn_sides_release(struct tn_sides *sides)
         tn_set_release(&side->passed);
         tn_set_release(&side->changed);
     }
+    tn_map_release(&sides->tallies, free);
+    tn_set_release(&sides->conversions);
     tn_yaml_free(sides->data);
 }
 

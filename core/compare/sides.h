@@ -29,8 +29,9 @@ struct tn_sides {
     struct tn_side of[TN_SIDES];
     enum tn_side_name searched;
     bool is_reference;
-    bool narrows_types; /* the edit took away a conversion */
+    struct tn_set conversions; /* the old lines that converted an argument, and are gone */
     bool weights_by_order;
+    struct tn_map tallies; /* "callable:parameter=type" -> how the old side fared (judge.c) */
 
     struct tn_yaml *data;
     struct tn_case_pool other_pool;

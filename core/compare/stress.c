@@ -41,14 +41,14 @@ static int draw_size(const struct tn_stress *stress)
     return TN_MAX(size, 0);
 }
 
-static void stress_int(const struct tn_stress *stress, struct tn_node *node)
+static void stress_int(const struct tn_stress *stress, struct tn_node *node, bool may_be_huge)
 {
     static const int64_t far[] = {
         255, 256, 1000, 65536, 1000000, INT32_MAX, (INT64_C(1) << 53) + 1};
     int64_t value = CHANCE(0.4)   ? (int64_t)draw_number(stress, TN_NODE_INT, 0) + (int)BELOW(3) - 1
                     : CHANCE(0.5) ? (int64_t)BELOW(CHANCE(0.5) ? 14 : 130)
-                    : CHANCE(0.85) ? draw_size(stress)
-                                   : ONE_OF(far);
+                    : !may_be_huge || CHANCE(0.8) ? draw_size(stress)
+                                                  : ONE_OF(far);
     tn_node_become_take(node, tn_node_int(CHANCE(0.15) ? -value : value));
 }
 
@@ -87,15 +87,6 @@ static void stress_string(const struct tn_stress *stress, struct tn_node *node)
     tn_node_free(literal);
 }
 
-static void wrap_take(struct tn_node *node, char *form)
-{
-    struct tn_node *inner = tn_node_copy(node);
-    tn_set_string(&inner->keyword, NULL);
-    inner->slot = NULL;
-    tn_node_become_take(node, tn_node_add_take(tn_node_new(TN_NODE_FORM, form), inner));
-    free(form);
-}
-
 static void stress_leaves(const struct tn_stress *stress, struct tn_node *node)
 {
     if (node->kind == TN_NODE_INT)
@@ -124,8 +115,10 @@ static void resize_sequence(const struct tn_stress *stress, struct tn_node *node
                 stress_leaves(stress, node->children.items[i]);
         }
     }
-    if (node->kind == TN_NODE_STRING || size > MOST_WRITTEN_OUT)
-        wrap_take(node, tn_format("(" TN_MARK " * %d)[:%d]", size, size));
+    if (node->kind == TN_NODE_STRING || size > MOST_WRITTEN_OUT) {
+        tn_node_wrap_take(node, tn_format("(" TN_MARK " * %d)[:" TN_MARK "]", size));
+        tn_node_add_take(node, tn_node_int(size));
+    }
 }
 
 static void offset_floats(struct tn_node *node, double offset)
@@ -208,7 +201,7 @@ static void vary_array(const struct tn_stress *stress, struct tn_node *node,
     const char *text =
         (choice < shared ? lists[0]->items[choice] : lists[1]->items[choice - shared])->text;
     char *typed = tn_replace(text, "$dtype", dtype);
-    wrap_take(node, tn_replace(typed, "$self", TN_MARK));
+    tn_node_wrap_take(node, tn_replace(typed, "$self", TN_MARK));
     free(typed);
 }
 
@@ -283,7 +276,7 @@ void tn_stress_case(const struct tn_stress *stress, struct tn_case *test)
     else if (node && tn_node_is_sequence(node))
         stress_sequence(stress, &sites, node);
     else if (node && node->kind == TN_NODE_INT)
-        stress_int(stress, node);
+        stress_int(stress, node, !stress->avoids_huge && node->slot);
     else if (node && node->kind == TN_NODE_FLOAT)
         stress_float(stress, node);
     else if (node && CHANCE(0.1))

@@ -9,6 +9,7 @@ struct tn_stress {
     struct tn_search *search;
     const struct tn_yaml *variants;   /* of data/compare.yaml */
     const struct tn_strvec *literals; /* source text, from both sides of the edit */
+    bool avoids_huge;
 };
 
 void tn_stress_case(const struct tn_stress *stress, struct tn_case *test);

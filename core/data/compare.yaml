@@ -146,7 +146,7 @@ variants:
       - np.random.standard_normal(np.shape($self)).astype("$dtype")
     integers:
       - np.random.randint(0, 5, np.shape($self)).astype("$dtype")
-      - np.random.randint(0, 127, np.shape($self)).astype("$dtype")
+      - np.random.randint(0, 256, np.shape($self)).astype("$dtype")
       - np.random.randint(-9, 10, np.shape($self)).astype("$dtype")
     layouts:
       - np.asfortranarray($self)
@@ -164,14 +164,14 @@ variants:
       - $self.requires_grad_()
     integers:
       - torch.randint_like($self, 0, 5)
-      - torch.randint_like($self, 0, 127)
+      - torch.randint_like($self, 0, 256)
       - torch.randint_like($self, -9, 10)
     layouts:
       - $self.transpose(0, -1).contiguous().transpose(0, -1)
       - $self.repeat_interleave(2, -1)[..., ::2]
       - $self.repeat_interleave(2, 0)[::2]
 
-# An array of one of these dtypes counts only if the code has one of the words.
+# An array of one of these dtypes or kinds counts only if the code has one of the words.
 rare_dtypes:
   float16: float16 half fp16 autocast float32 fp32 .float()
   bfloat16: bfloat16 bf16 autocast float32 fp32 .float()
@@ -181,6 +181,26 @@ rare_dtypes:
   str: str_ np.char
   object: dtype=object astype(object)
   void: dtype.names
+  masked: np.ma. numpy.ma MaskedArray
+  sparse: sparse
+  meta: is_meta "meta" 'meta'
+  nested: is_nested torch.nested
+  qint: quantize
+  quint: quantize
+
+# Where nothing says what a parameter takes, and the old code takes the type on the right as readily,
+# a difference on the type on the left alone does not count.
+stand_ins:
+  dict: list
+  set: list
+  frozenset: list
+  bytes: str
+  bytearray: str
+  memoryview: str
+  bool: int
+  complex: float
+  Decimal: float
+  Fraction: float
 
 # An edit that takes one of these words away may narrow the types that a function accepts.
 converts: asarray asanyarray as_tensor atleast_1d atleast_2d isinstance is_None

@@ -19,7 +19,8 @@ static void put_junit(struct tn_buf *out, const cJSON *result)
 static const struct {
     const char *option;
     void (*put)(struct tn_buf *out, const cJSON *result);
-} REPORTS[] = {{"junit", put_junit}, {"markdown", tn_compare_put_markdown}};
+} REPORTS[] = {
+    {"junit", put_junit}, {"sarif", tn_compare_put_sarif}, {"markdown", tn_compare_put_markdown}};
 
 static tn_rc write_reports(const cJSON *args, const cJSON *result, struct tn_err *err)
 {

@@ -11,6 +11,8 @@ bench-%: all
 bench-coverage: all
 	$(bench)/modules.py $(BENCH_FLAGS)
 
+bench-compare: drive_engine
+
 check-libraries: all
 	$(bench)/libraries.py
 

@@ -4,6 +4,7 @@
 #include "cli/call.h"
 #include "cli/cmd_run.h"
 #include "cli/print.h"
+#include "workbench.h"
 
 enum { MOST_HUNK_LINES = 24, MOST_PLACES = 6 };
 
@@ -17,6 +18,7 @@ static const struct tn_option OPTIONS[] = {
     {"baseline", TN_OPTION_PATH, "FILE", "accept the changes that this file lists", "run.baseline"},
     {"add-test", TN_OPTION_TEXT, "ID", "only write a regression test for that change's old behaviour"},
     {"junit", TN_OPTION_PATH, "FILE", "write a test for each callable as JUnit XML"},
+    {"sarif", TN_OPTION_PATH, "FILE", "write the changes, at their lines, as SARIF"},
     {"markdown", TN_OPTION_PATH, "FILE", "write a comment for a pull request"},
     {"headless", TN_OPTION_FLAG, NULL, "plain lines instead of the workbench"},
     {"project-root", TN_OPTION_PATH, "DIR", "the project's top folder", "project.root"},
@@ -160,8 +162,11 @@ static int compare(struct tn_cli *cli)
     tn_json_set_strings(cli->args, "targets", &cli->operands);
     for (size_t i = 0; i < cli->operands.len && !cli->near; i++)
         cli->near = tn_cli_path_in(cli->operands.items[i]);
-    int code = tn_cli_call(cli, "compare", show_event, NULL, &result);
-    if (code == TN_EXIT_DONE) {
+    bool workbench =
+        !cli->json && !tn_json_bool(cli->args, "headless", false) && tn_have_terminal();
+    int code = workbench ? tn_workbench_open(cli, "compare", "compare", &result)
+                         : tn_cli_call(cli, "compare", show_event, NULL, &result);
+    if (!workbench && code == TN_EXIT_DONE) {
         tn_json_set_bool(result, "limited", cli->operands.len > 0);
         show_summary(result);
         code = (int)tn_json_int(result, "exit_code", TN_EXIT_DONE);

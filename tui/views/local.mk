@@ -18,3 +18,4 @@ libtui_a_SOURCES += tui/views/groups_text.c tui/views/groups_text.h
 libtui_a_SOURCES += tui/views/finding.c tui/views/finding.h
 libtui_a_SOURCES += tui/views/findings.c
 libtui_a_SOURCES += tui/views/batch.c
+libtui_a_SOURCES += tui/views/compare.c

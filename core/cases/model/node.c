@@ -131,6 +131,15 @@ void tn_node_become_take(struct tn_node *node, struct tn_node *other)
     tn_node_free(other);
 }
 
+void tn_node_wrap_take(struct tn_node *node, char *form)
+{
+    struct tn_node *inner = tn_node_copy(node);
+    tn_set_string(&inner->keyword, NULL);
+    inner->slot = NULL;
+    tn_node_become_take(node, tn_node_add_take(tn_node_new(TN_NODE_FORM, form), inner));
+    free(form);
+}
+
 bool tn_node_is_call(const struct tn_node *node)
 {
     return node->kind == TN_NODE_CALL || node->kind == TN_NODE_METHOD;

@@ -59,6 +59,8 @@ void tn_node_insert_take(struct tn_node *parent, size_t index, struct tn_node *c
 void tn_node_remove(struct tn_node *parent, size_t index);
 /* The node becomes `other`, and keeps its keyword and its slot. */
 void tn_node_become_take(struct tn_node *node, struct tn_node *other);
+/* The node becomes a form whose first child is what it was. */
+void tn_node_wrap_take(struct tn_node *node, char *form);
 
 bool tn_node_is_call(const struct tn_node *node);
 bool tn_node_is_sequence(const struct tn_node *node); /* a list, a tuple or a set */

@@ -175,9 +175,9 @@ static bool unwrap(const struct tn_step *step)
 {
     struct tn_node *node = step->site.node;
     size_t inner = node->kind == TN_NODE_CALL;
-    bool form = step->minimal && node->kind == TN_NODE_FORM && node->children.len == 1;
-    if (step->way > 1 || (!form && (!step->site.parent || !tn_node_is_call(node))) ||
-        node->callee || inner >= node->children.len)
+    bool form = step->minimal && node->kind == TN_NODE_FORM;
+    if (step->way > 1 || !step->site.parent || !(form || tn_node_is_call(node)) || node->callee ||
+        inner >= node->children.len)
         return false;
     const struct tn_node *wrapped = node->children.items[inner];
     if (!form && (wrapped->kind < TN_NODE_NAME || tn_node_is_sequence(wrapped)))

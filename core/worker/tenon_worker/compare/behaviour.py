@@ -11,10 +11,11 @@ from typing import Any, Callable
 
 from .. import Message, variation
 from ..search import scope
-from .inputs import Inputs, is_network, is_tensor
+from .inputs import Inputs, dtype_of, is_network, is_tensor
 from .values import Describer
 
 LINES_A_FILE = 1 << 20
+PLAIN = (type(None), bool, int, float, str, bytes, list, tuple, dict, set)
 RAISE = dis.opmap["RAISE_VARARGS"]
 
 _plan: Message = {}
@@ -121,6 +122,9 @@ class Behaviour:
         return seen
 
     def report(self) -> Message:
+        results = [self.names.get(name) for name in self.case["results"]]
+        if all(type(result) in PLAIN or dtype_of(result) for result in results):
+            sys.settrace(None)  # no more of the project's code can run
         with contextlib.redirect_stdout(self.stream):
             found = _ending(self.error) if self.error else {"seen": self.observe()}
         sys.settrace(None)

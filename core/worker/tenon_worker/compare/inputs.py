@@ -31,6 +31,13 @@ def is_network(value: Any) -> bool:
     return isinstance(value, getattr(sys.modules.get("torch.nn"), "Module", ()))
 
 
+def _peculiarities(array: Any) -> list[str]:
+    if not is_tensor(array):
+        return ["masked"] * hasattr(array, "mask")
+    sparse = "sparse" in str(array.layout)
+    return ["sparse"] * sparse + ["meta"] * array.is_meta + ["nested"] * array.is_nested
+
+
 def _map(value: Any, change: Any) -> Any:
     if type(value) is dict:
         return {key: _map(item, change) for key, item in value.items()}
@@ -85,7 +92,8 @@ class Inputs:
             items = list(value.values() if kind is dict else value)[:MOST_ITEMS]
             return f"{kind.__name__}{sorted({self.note(item, depth + 1) for item in items})}"
         elif dtype:
-            self.dtypes.add(dtype)
+            self.dtypes.update([dtype, *_peculiarities(value)])
+            self.empty |= math.prod(value.shape) <= 1 and len(value.shape) > 0
             if dtype in EPSILON and math.prod(value.shape):
                 self.note_size(float(abs(value.detach() if is_tensor(value) else value).max()))
             tracked = getattr(value, "requires_grad", False)
@@ -120,6 +128,7 @@ class Inputs:
         return {
             "kinds": " ".join(f"{key}={kind}" for key, kind, _ in ordered),
             "outline": " ".join(f"{key}={outline}" for key, _, outline in ordered),
+            "types": [f"{key}={outline}" for key, _, outline in ordered if ":" in key],
             "dtypes": sorted(self.dtypes),
             "scale": float(self.scale),
             "finite": self.finite,
