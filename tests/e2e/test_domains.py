@@ -207,6 +207,11 @@ def make_project(folder, files):
     return Tenon(folder / "project", folder)
 
 
+def expects(suite, text):
+    """In an assertion, or as the last value of a row of parameters."""
+    return f'== "{text}"' in suite or f'"{text}", id=' in suite
+
+
 def requirements_of(tenon):
     [path] = tenon.cwd.glob(".tenon/sessions/*/requirements.md")
     return path
@@ -248,7 +253,7 @@ def kept(tmp_path_factory):
 )
 def test_what_only_an_invalid_call_gives_is_not_tested(kept, name, invalid):
     assert re.search(rf"(assert|=) {name}\(", kept.suite)
-    assert f'== "{invalid}"' not in kept.suite
+    assert not expects(kept.suite, invalid)
 
 
 def test_an_invalid_call_may_test_a_raise(kept):
@@ -270,4 +275,4 @@ def test_an_edited_domain_binds_the_search(kept):
     calls = [node for node in ast.walk(ast.parse(suite)) if isinstance(node, ast.Call)]
     sizes = [call.args[0].value for call in calls if ast.unparse(call.func) == "halve"]
     assert sizes and all(700 <= size <= 710 for size in sizes)
-    assert '== "text"' in suite
+    assert expects(suite, "text")
