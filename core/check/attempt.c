@@ -132,3 +132,8 @@ const char *tn_fault_cause(const struct tn_fault *fault)
 {
     return tn_json_str(fault->outcome, "cause", "");
 }
+
+bool tn_fault_is_telling(const struct tn_fault *fault)
+{
+    return tn_json_bool(fault->outcome, "telling", false);
+}

@@ -130,6 +130,9 @@ void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *cla
 struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim *claim,
                                const struct tn_case *test, const cJSON *record);
 void tn_fault_free(struct tn_fault *fault); /* or NULL */
+/* Whether its case is more than zeros and empty things. One that is not waits for a better. */
+bool tn_fault_is_telling(const struct tn_fault *fault);
+enum { TN_TRIES_FOR_A_TELLING_CASE = 24 };
 bool tn_fault_is_bug(const struct tn_fault *fault);
 const char *
 tn_fault_cause(const struct tn_fault *fault); /* "" when the law is all there is to it */

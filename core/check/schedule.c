@@ -97,7 +97,7 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
     search->stats.calls += (int64_t)batch->jobs.len;
 }
 
-/* One for each cause: a defect before a question, and of two alike the first. */
+/* One for each cause: a defect before a question, then a telling case, then the first. */
 static bool keep_fault_take(struct tn_checker *checker, struct tn_fault *fault)
 {
     struct tn_fault **same = NULL;
@@ -109,8 +109,11 @@ static bool keep_fault_take(struct tn_checker *checker, struct tn_fault *fault)
             same = each;
     }
     bool is_bug = tn_fault_is_bug(fault);
-    bool better = same && is_bug && !tn_fault_is_bug(*same) && (*same)->state == TN_FAULT_NEW;
-    fault->claim->closed = count >= MOST_FAULTS || (is_bug && !*tn_fault_cause(fault));
+    bool better = same && (*same)->state == TN_FAULT_NEW &&
+                  2 * is_bug + tn_fault_is_telling(fault) >
+                      2 * tn_fault_is_bug(*same) + tn_fault_is_telling(*same);
+    bool enough = tn_fault_is_telling(fault) || fault->claim->tries >= TN_TRIES_FOR_A_TELLING_CASE;
+    fault->claim->closed |= count >= MOST_FAULTS || (is_bug && enough && !*tn_fault_cause(fault));
     if (better) {
         tn_fault_free(*same);
         *same = fault;

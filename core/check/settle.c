@@ -52,19 +52,20 @@ static bool explains(const struct tn_checker *checker, const struct tn_fault *ot
         return tn_equal(site, other_site);
     const struct tn_claim *a = other->claim, *b = fault->claim;
     bool same_root = tn_equal(a->law->root, b->law->root);
-    if (a->callable == b->callable && other->blamed != fault->blamed)
-        return same_root && tn_calls(checker->search->facts, fault->blamed, other->blamed);
     return is_prior(checker, a, b) ||
            (same_root && (a->callable == b->callable || a->callable == b->partner));
 }
 
-static bool may_be_explained(const struct tn_checker *checker, const struct tn_fault *fault,
-                             bool all)
+/* For a fault that may explain it, or for a better example. */
+static bool must_wait(const struct tn_checker *checker, const struct tn_fault *fault, bool all)
 {
     TN_EACH (struct tn_fault *const, other, &checker->faults)
         if ((*other)->state == TN_FAULT_NEW && is_prior(checker, (*other)->claim, fault->claim) &&
             tn_fault_is_bug(*other) >= tn_fault_is_bug(fault))
             return true;
+    if (!all && !tn_fault_is_telling(fault) && fault->claim->tries < TN_TRIES_FOR_A_TELLING_CASE &&
+        !(fault->claim->law->on & TN_ON_ERROR))
+        return true;
     for (size_t i = 0; !all && i < checker->claims.len; i++) {
         const struct tn_claim *claim = checker->claims.items[i];
         bool young = claim->tries < 30 && claim->idle < 6 && !claim->closed && !claim->waived &&
@@ -118,8 +119,7 @@ static tn_rc same_fault(void *context, struct tn_shrink_attempt *attempts, size_
                             tn_equal(tn_fault_cause(smaller), tn_fault_cause(fault)) &&
                             tn_equal(tn_json_str(smaller->outcome, "site", ""),
                                      tn_json_str(fault->outcome, "site", "")) &&
-                            tn_json_bool(smaller->outcome, "telling", false) >=
-                                tn_json_bool(fault->outcome, "telling", false);
+                            tn_fault_is_telling(smaller) >= tn_fault_is_telling(fault);
         if (attempts[i].holds) {
             struct tn_fault whole = *fault;
             *fault = *smaller;
@@ -187,7 +187,7 @@ static struct tn_fault *next_fault(const struct tn_checker *checker, bool all)
     for (int pass = 0; pass < (all ? 3 : 1); pass++)
         TN_EACH (struct tn_fault *const, fault, &checker->faults)
             if ((*fault)->state == TN_FAULT_NEW && (pass || tn_fault_is_bug(*fault)) &&
-                (pass == 2 || !may_be_explained(checker, *fault, all)))
+                (pass == 2 || !must_wait(checker, *fault, all)))
                 return *fault;
     return NULL;
 }

@@ -10,7 +10,6 @@ from collections import defaultdict
 ROWS = (
     ("engine",),
     ("flow", "differential", "compare"),
-    ("flow", "differential"),
     ("check",),
     ("write",),
     ("cases", "suite", "findings"),

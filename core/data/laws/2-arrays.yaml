@@ -105,14 +105,14 @@ laws:
     promised_by: *mathematics
     waiver: \bnan\b|undefined|non-?zero|\bpositive
     all: is_float($x)
-    when: not is_finite(result)
-    let: {limit: limit()}
+    over: {point: points_with_zeros()}
     check: |
-      got = $call
+      got = $there
       assert all(cmath.isfinite(value) for value in leaves(got).values())
     raising: excuses
     doubt: {an argument may be one that it is not meant for: loose()}
     nudge: 0
+    input: $there
     claim: it gives inf or nan at a point where it has a finite limit
 
   - name: precision

@@ -70,7 +70,7 @@ laws:
       _returned: gap(first, $start) < 10 * $tolerance
     doubt: *unwritten
     impure: true
-    input: $round
+    input: $twice against $call
     claim: $partner does not undo it
 
   - name: in-place

@@ -50,7 +50,7 @@ laws:
       assert got == expected
     raising: excuses
     unless: &endless {it never ends: got == 1000, _table: 'hasattr($self, "columns")'}
-    doubt: &loose {an argument may be one that it is not meant for: loose()}
+    doubt: &loose {an argument may be one that it is not meant for: loose(True)}
     blames: '"__len__"'
     chance: true
     shows: items

@@ -74,7 +74,7 @@ laws:
 
   - name: module-double
     about: .double() reaches every tensor of a module
-    root: conversion
+    root: state-dict
     library: torch
     on: use
     promised_by: *protocol
@@ -93,7 +93,7 @@ laws:
 
   - name: module-device
     about: .to() moves every tensor of a module
-    root: conversion
+    root: state-dict
     library: torch
     on: use
     promised_by: *protocol

@@ -56,9 +56,9 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("density", "draw")'}
     prepare: |
-      samples = ($draw)(4000)
-      first = max(set(samples), key=samples.count)
-      expected = samples.count(first) / 4000
+      drawn = ($draw)(4000)
+      first = max(set(drawn), key=drawn.count)
+      expected = drawn.count(first) / 4000
     given: {_discrete: is_discrete()}
     check: |
       got = ($density)(int(first))
@@ -140,10 +140,10 @@ laws:
     promised_by: the protocol of torch.distributions
     library: torch
     when: is_torch_distribution($self)
-    prepare: samples = $self.sample((200,))
+    prepare: drawn = $self.sample((200,))
     check: |
-      got = samples[~$self.support.check(samples)][:1]
-      assert $self.support.check(samples).float().mean() > 0.9
+      got = drawn[~$self.support.check(drawn)][:1]
+      assert $self.support.check(drawn).float().mean() > 0.9
     raising: excuses
     unless: {they overflow or underflow: 'not is_finite(got) or largest(got) in (0, 1)'}
     blames: '"sample"'
@@ -182,9 +182,9 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("draw", "mean")'}
     prepare: &sampled |
-      samples = ($draw)(4000)
-      centre = sum(samples) / 4000
-      spread = sum((x - centre) ** 2 for x in samples) / 4000
+      drawn = ($draw)(4000)
+      centre = sum(drawn) / 4000
+      spread = sum((x - centre) ** 2 for x in drawn) / 4000
       expected = centre
     given: &light
       its tails are too heavy for samples to tell: 0 < sum((x - centre) ** 4 for x in samples) / 4000 < 15 * spread**2
@@ -205,9 +205,9 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("draw", "variance")'}
     prepare: |
-      samples = ($draw)(4000)
-      centre = sum(samples) / 4000
-      expected = spread = sum((x - centre) ** 2 for x in samples) / 4000
+      drawn = ($draw)(4000)
+      centre = sum(drawn) / 4000
+      expected = spread = sum((x - centre) ** 2 for x in drawn) / 4000
     given: *light
     check: |
       got = $variance
@@ -227,11 +227,11 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("density", "draw", "entropy")'}
     prepare: |
-      samples = [-math.log(($density)(x)) for x in ($draw)(400)]
-      expected = sum(samples) / 400
+      drawn = [-math.log(($density)(x)) for x in ($draw)(400)]
+      expected = sum(drawn) / 400
     check: |
       got = $entropy
-      assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in samples) / 400) ** 0.5
+      assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in drawn) / 400) ** 0.5
     raising: excuses
     unless: {it may count in bits: 'member_says("entropy", "bits|base")'}
     doubt: *loose
@@ -251,8 +251,8 @@ laws:
       first = $call{$x.float()}
       expected = first.log_prob(first.sample())
       twin = $call{$x.double()}
-      samples = twin.sample().double()
-    check: got = twin.log_prob(samples)
+      drawn = twin.sample().double()
+    check: got = twin.log_prob(drawn)
     raising: breaks
     unless: {it refuses: 'isinstance(error, ValueError)'}
     blames: '"log_prob"'

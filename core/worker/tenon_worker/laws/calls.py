@@ -15,6 +15,11 @@ from . import values
 from .book import Inapplicable, mechanic
 from .scene import Scene
 
+# Names of numbers that are as often negative as not.
+SIGNED = re.compile(
+    r"(\w+_)?(x|y|z|v|values?|items?|numbers?|angles?|theta|phi|degrees|radians|lon\w*|loc|mean|mu|"
+    r"offset|shift|delta|logits?|scores?|samples|data|xs|signal)\d?"
+)
 OUTSIDE_INPUTS = {
     "urandom", "random", "getrandbits", "time", "time_ns", "now", "utcnow", "today", "perf_counter",
     "monotonic", "process_time", "getpid", "read", "stat",
@@ -111,10 +116,10 @@ def holds_arrays(scene: Scene) -> bool:
 
 
 @mechanic
-def loose(scene: Scene) -> bool:
+def loose(scene: Scene, made_with: bool = False) -> bool:
     """Whether an argument is one that authors exclude without saying so: negative, zero, empty, or
-    a word that the code does not know."""
-    for call in filter(None, (scene.call, scene.maker)):
+    a word that the code does not know. With `made_with`, only the constructor's count."""
+    for call in filter(None, (not made_with and scene.call, scene.maker)):
         for part in call.arguments:
             value, name = scene.value(part["text"]), part["parameter"]
             parts = grade.parts_of(f"{call.name}:{name}")
@@ -122,7 +127,8 @@ def loose(scene: Scene) -> bool:
             if stated or isinstance(value, bool) or value is None:
                 continue
             items = value if type(value) in (list, tuple) else [value]
-            if any(type(item) in (int, float) and item <= 0 for item in items):
+            signed = SIGNED.fullmatch(name or "")
+            if not signed and any(type(item) in (int, float) and item <= 0 for item in items):
                 return True
             if isinstance(value, (str, list, tuple, dict, set, bytes)) and not value:
                 return True
@@ -248,25 +254,36 @@ def leaf(scene: Scene) -> str:
     return str(scene.call.leaf)
 
 
-@mechanic
-def limit(scene: Scene) -> dict[str, str]:
-    """What the result tends to as the varied arrays come near, if it does so from every side."""
+def _limit(scene: Scene, point: str) -> Any:
+    """What the result tends to as the varied arrays come near, if it does so from every side on
+    which it is defined; else None."""
     found = []
-    for seed, step, low in (
-        (1, 1e-3, 0.2),
-        (2, 1e-4, 0.2),
-        (3, 1e-5, 0.2),
-        (4, 1e-4, -1),
-        (5, 1e-4, -1),
+    for seed, (step, low) in enumerate(
+        ((1e-3, 0.2), (1e-4, 0.2), (1e-5, 0.2), (1e-4, -1), (1e-4, -1))
     ):
         names = scene.fresh()
-        for part in scene.varied:
-            names[part["text"]] = values.shifted(names[part["text"]], step * low, step, seed)
-        with contextlib.suppress(ValueError, ArithmeticError):
+        for place, part in enumerate(scene.varied):
+            there = scene.value(point.replace("$x", part["text"]), names)
+            names[part["text"]] = values.shifted(there, step * low, step, 10 * place + seed)
+        with contextlib.suppress(Exception):
             found.append(scene.value(scene.call.text(), names))
     finite = [each for each in found if values.is_finite(each)]
     if len(finite) < 3 or max(values.gap(each, finite[2]) for each in finite) > 0.02:
-        raise Inapplicable
-    if largest(scene, finite[2]) > 1e3 or values.gap(finite[1], finite[2]) > 0.004:
-        raise Inapplicable
-    return {"expected": f"about {values.brief(finite[2])}"}
+        return None
+    settled = largest(scene, finite[2]) < 1e3 and values.gap(finite[1], finite[2]) < 0.004
+    return finite[2] if settled else None
+
+
+@mechanic
+def points_with_zeros(scene: Scene) -> list[dict[str, str]]:
+    """Calls with zeros among the varied arrays, at which a finite result is due."""
+    found = []
+    for point in ("$x", "abs($x) * ($x != $x.min())", "0 * $x"):
+        call = scene.varied_call(scene.call, point)
+        with contextlib.suppress(Exception):
+            if admitted(scene, scene.value(scene.expand(point))):
+                finite = values.is_finite(scene.value(call, scene.fresh()))
+                limit = None if finite else _limit(scene, point)
+                due = finite or limit is not None
+                found += [{"there": call, "expected": f"about {values.brief(limit)}"}] * due
+    return found

@@ -71,6 +71,7 @@ def way_back(scene: Scene) -> Message:
         "start": texts[0] if len(texts) == 1 else f"({', '.join(texts)})",
         "again": _with_data(scene.call, len(data), "first"),
         "round": back.replace("there", scene.call.text(), 1),
+        "twice": _with_data(scene.call, len(data), back.replace("there", scene.call.text(), 1)),
         "partner": scene.partner,
     }
 

@@ -18,7 +18,7 @@ from .book import Inapplicable
 
 FILE = "<law>"
 HOLE = re.compile(r"\$([a-z_]+)(?:\{([^{}]*)\})?")
-RESERVED = {"got", "expected", "twin", "total", "there", "whole", "error", "first", "samples"}
+RESERVED = {"got", "expected", "twin", "total", "there", "whole", "error", "first", "drawn"}
 
 
 @functools.lru_cache(4096)

@@ -143,13 +143,21 @@ def brief(value: Any) -> str:
     return text if len(text) <= MAX_SHOWN else text[: MAX_SHOWN - 4] + " ..."
 
 
+def _is_flat(value: Any) -> bool:
+    """Whether `leaves` has made it."""
+    return type(value) is dict and all(str(key)[:1] in ("", "[") for key in value)
+
+
 def contrast(got: Any, expected: Any) -> tuple[str, str]:
     """Both in brief; or where that would hide the difference, the place of the largest."""
     texts = brief(got), brief(expected)
-    if texts[0] != texts[1] and not texts[0].endswith(" ...") and not texts[1].endswith(" ..."):
+    cut = any(text.endswith(" ...") for text in texts)
+    if texts[0] != texts[1] and not cut and not _is_flat(got):
         return texts
-    a, b = leaves(got), leaves(expected)
+    a, b = (value if _is_flat(value) else leaves(value) for value in (got, expected))
     if a.keys() != b.keys():
+        if _is_flat(got) and _is_flat(expected):
+            return f"{len(a)} values", f"{len(b)} values"
         shapes = [getattr(value, "shape", None) for value in (got, expected)]
         return (
             texts
