@@ -151,7 +151,10 @@ static tn_rc take_turns(struct module_run *module, struct tn_err *err)
         struct tn_budget trying = turn(search, &round, 1.5 * share, whole);
         for (sated = false; !sated && !tn_budget_spent(search, trying);) {
             TN_TRY(tn_checker_try(module->checker, trying, &sated, err));
+            int known = cJSON_GetArraySize(module->run->findings);
             TN_TRY(settle(module, false, err));
+            if (cJSON_GetArraySize(module->run->findings) > known)
+                report(module, false);
         }
         if (turns == TURNS_BEFORE_EXAMPLES) {
             TN_TRY(write_specified(module, whole, err));

@@ -13,6 +13,7 @@ static cJSON *cell_for(cJSON *cells, const struct tn_law *law)
     cJSON *cell = tn_json_push_object(cells);
     tn_json_set_str(cell, "law", law->name);
     tn_json_set_str(cell, "family", law->family);
+    tn_json_set_str(cell, "about", law->about);
     tn_json_set_str(cell, "state", "untried");
     tn_json_set_int(cell, "held", 0);
     return cell;

@@ -146,7 +146,8 @@ def score_twins(options, part, twins):
         alarms += len(bugs_in(right))
         questions += len(right["findings"]) - len(bugs_in(right))
     print(
-        f"{part}: {found} of {planted} found; clean twins: {alarms} defects, {questions} questions\n"
+        f"{part}: {found} of {planted} found; "
+        f"clean twins: {alarms} defects, {questions} questions\n"
     )
 
 

@@ -5,6 +5,7 @@
 #include "cli/call.h"
 #include "cli/cmd_run.h"
 #include "cli/print.h"
+#include "workbench.h"
 
 enum { MOST_UNCHECKED_SHOWN = 12 };
 
@@ -189,11 +190,14 @@ static int check(struct tn_cli *cli)
         free(cli->near);
         cli->near = tn_cli_path_in(cli->operands.items[0]);
     }
-    int code = tn_cli_call(cli, "check", show_event, &place, &result);
-    if (code == TN_EXIT_DONE) {
+    bool workbench =
+        !cli->json && !tn_json_bool(cli->args, "headless", false) && tn_have_terminal();
+    int code = workbench ? tn_workbench_open(cli, "check", "check", &result)
+                         : tn_cli_call(cli, "check", show_event, &place, &result);
+    if (code <= TN_EXIT_UNMET && tn_json_get(result, "modules"))
         show_summary(cli, result);
+    if (code == TN_EXIT_DONE)
         code = (int)tn_json_int(result, "exit_code", TN_EXIT_DONE);
-    }
     cJSON_Delete(result);
     return code;
 }

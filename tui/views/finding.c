@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "screen.h"
 #include "views/facts.h"
 #include "widgets/chart.h"
 
@@ -178,6 +179,15 @@ static void put_law(struct tn_styled *out, const cJSON *finding)
     put_if_set(out, finding, "law");
     if (*field(finding, "promised_by"))
         tn_styled_printf(out, TN_ROLE_TEXT, ", promised by %s", field(finding, "promised_by"));
+    put_if_set(out, finding, "promise");
+    put_if_set(out, finding, "doubt");
+    TN_JSON_EACH (other, tn_json_get(finding, "also"))
+        put_lines(out, "also", TN_ROLE_TEXT, cJSON_IsString(other) ? other->valuestring : "");
+    if (tn_json_get(finding, "line")) {
+        put_label(out, "source");
+        tn_styled_printf(out, TN_ROLE_TEXT, "%s:%lld", tn_path_name(field(finding, "file")),
+                         (long long)tn_json_int(finding, "line", 0));
+    }
     TN_JSON_EACH (example, tn_json_get(finding, "examples")) {
         put_lines(out, "also", TN_ROLE_TEXT, field(example, "input"));
         put_lines(out, "", TN_ROLE_DIM, field(example, "claim"));
@@ -262,4 +272,17 @@ void tn_draw_finding_plot(struct tn_canvas *canvas, struct tn_rect rect, const c
     struct tn_plot plot = {series, TN_COUNT(series), label, NULL, true, true, least, 10};
     tn_draw_plot(canvas, rect, &plot);
     free(label);
+}
+
+void tn_show_replay(struct tn_screen *screen, const cJSON *outcome)
+{
+    struct tn_styled text = {0};
+    tn_styled_puts(&text, TN_ROLE_TEXT, tn_json_str(outcome, "output", ""));
+    const char *title = tn_field_is(outcome, "status", "live")    ? "The bug is live"
+                        : tn_field_is(outcome, "status", "fixed") ? "The bug is gone"
+                        : tn_field_is(outcome, "status", "missing")
+                            ? "Something that it needs is missing"
+                            : "The script failed";
+    tn_screen_show(screen, title, &text);
+    tn_styled_release(&text);
 }

@@ -11,4 +11,8 @@ void tn_put_finding(struct tn_styled *out, const cJSON *finding);
 /* The error against the input, or a line that says why there is no such plot. */
 void tn_draw_finding_plot(struct tn_canvas *canvas, struct tn_rect rect, const cJSON *finding);
 
+struct tn_screen;
+/* Tells how one of the `replays` of findings.replay went. */
+void tn_show_replay(struct tn_screen *screen, const cJSON *outcome);
+
 #endif

@@ -158,7 +158,7 @@ static void on_list(void *context, struct tn_engine_reply *reply)
     tn_table_set_rows(&browser->table, browser->rows.at.len);
     if (!tn_table_select(&browser->table, tn_rows_find(&browser->rows, "id", id)))
         tn_table_move(&browser->table, -HELD_ROWS);
-    browser->table.empty = "No findings here. `tenon run` and `tenon diff fuzz` find some.";
+    browser->table.empty = "No findings here. `tenon check` and `tenon diff fuzz` find some.";
     tn_set_string(&browser->wanted, NULL);
     free(id);
 }
@@ -348,15 +348,7 @@ static void on_replayed(void *context, struct tn_engine_reply *reply)
     const cJSON *outcome = tn_json_first(tn_json_get(reply->result, "replays"));
     if (!reply->ok || !outcome)
         return;
-    struct tn_styled text = {0};
-    tn_styled_puts(&text, TN_ROLE_TEXT, tn_json_str(outcome, "output", ""));
-    const char *title = tn_field_is(outcome, "status", "live")    ? "The bug is live"
-                        : tn_field_is(outcome, "status", "fixed") ? "The bug is gone"
-                        : tn_field_is(outcome, "status", "missing")
-                            ? "Something that it needs is missing"
-                            : "The script failed";
-    tn_screen_show(browser->screen, title, &text);
-    tn_styled_release(&text);
+    tn_show_replay(browser->screen, outcome);
     reload(browser);
 }
 

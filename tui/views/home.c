@@ -127,6 +127,8 @@ static void write_guide(void *context, struct tn_engine_reply *reply)
                                    tn_json_get(reply->result, "environments"));
     const char *model = tn_config_str(config, "api.model");
     struct tn_styled text = {0};
+    put_step(&text, home, TN_ACT_FIND_BUGS,
+             "Find the bugs in a file, a module or a function, with no test and no model.");
     put_step(&text, home, TN_ACT_NEW_RUN,
              "Write a pytest suite for a file, a module or a function. You approve the "
              "requirements, the plan and the tests before anything is saved.");
@@ -272,15 +274,33 @@ static void start_run(void *context, const char *target)
     tn_screen_start_take(((struct home *)context)->screen, "session", "run", args);
 }
 
-static void on_targets(void *context, struct tn_engine_reply *reply)
+static void start_check(void *context, const char *target)
 {
-    struct home *home = context;
+    cJSON *args = cJSON_CreateObject();
+    tn_json_push_str(tn_json_set_array(args, "sources"), target);
+    tn_screen_start_take(((struct home *)context)->screen, "check", "check", args);
+}
+
+static void pick_target(struct home *home, const struct tn_engine_reply *reply, const char *title,
+                        tn_text_fn *start)
+{
     struct tn_choices choices = {.free_text = true};
     TN_JSON_EACH (target, tn_json_get(reply->result, "targets"))
         tn_choices_add(&choices, tn_json_str(target, "target", ""), NULL,
                        tn_json_str(target, "kind", NULL));
-    tn_screen_pick_take(home->screen, "Write tests for: pick one, or type any importable name",
-                        &choices, start_run, home);
+    tn_screen_pick_take(home->screen, title, &choices, start, home);
+}
+
+static void on_targets(void *context, struct tn_engine_reply *reply)
+{
+    pick_target(context, reply, "Write tests for: pick one, or type any importable name",
+                start_run);
+}
+
+static void on_check_targets(void *context, struct tn_engine_reply *reply)
+{
+    pick_target(context, reply, "Find bugs in: pick one, or type a folder or an importable name",
+                start_check);
 }
 
 static void on_checked(void *context, struct tn_engine_reply *reply)
@@ -333,6 +353,8 @@ static bool home_act(void *self, enum tn_action action)
     const char *id = tn_json_str(selected(home), "session", NULL);
     if (action == TN_ACT_NEW_RUN)
         tn_screen_send_take(home->screen, "project.targets", NULL, on_targets, home);
+    else if (action == TN_ACT_FIND_BUGS)
+        tn_screen_send_take(home->screen, "project.targets", NULL, on_check_targets, home);
     else if (action == TN_ACT_OPEN_SESSION)
         tn_screen_open_take(home->screen, "session", naming(id));
     else if (action == TN_ACT_RESUME_SESSION)
@@ -356,8 +378,8 @@ static const char *home_why_not(void *self, enum tn_action action)
     const struct home *home = self;
     const cJSON *session = selected(home);
     bool changes_it = action == TN_ACT_RESUME_SESSION || action == TN_ACT_DELETE_SESSION;
-    bool starts_job =
-        action == TN_ACT_NEW_RUN || action == TN_ACT_RESUME_SESSION || action == TN_ACT_CHECK_SETUP;
+    bool starts_job = action == TN_ACT_NEW_RUN || action == TN_ACT_FIND_BUGS ||
+                      action == TN_ACT_RESUME_SESSION || action == TN_ACT_CHECK_SETUP;
     if ((changes_it || action == TN_ACT_OPEN_SESSION) && !session)
         return "There is no session here.";
     if (changes_it && tn_json_bool(session, "live", false))

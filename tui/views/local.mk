@@ -19,3 +19,4 @@ libtui_a_SOURCES += tui/views/finding.c tui/views/finding.h
 libtui_a_SOURCES += tui/views/findings.c
 libtui_a_SOURCES += tui/views/batch.c
 libtui_a_SOURCES += tui/views/compare.c
+libtui_a_SOURCES += tui/views/check.c tui/views/check_rows.c tui/views/check_rows.h

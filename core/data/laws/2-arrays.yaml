@@ -104,7 +104,7 @@ laws:
   - name: finite
     promised_by: *mathematics
     waiver: \bnan\b|undefined|non-?zero|\bpositive
-    all: is_float($x)
+    each: is_float($x)
     over: {point: points_with_zeros()}
     check: |
       got = $there
@@ -129,7 +129,9 @@ laws:
       got = $call{$scaled.astype("float32")}
       assert_same(got, expected, 0.01)
     raising: excuses
-    unless: &continuous
+    unless:
+      the case is ill-conditioned: >-
+        written_with("linalg") or gap($call{wobbled($scaled.astype("float64"))}, expected) > gap(got, expected) / 10
       _finite: not is_finite(got)
       _discrete: gap(got, expected) == math.inf or not any(type(x) is float for x in leaves(got).values())
     nudge: 1e-6
@@ -149,7 +151,11 @@ laws:
       got = $call{$scaled.float()}
       assert_same(got, expected, 0.01)
     raising: excuses
-    unless: *continuous
+    unless:
+      the case is ill-conditioned: >-
+        written_with("linalg") or gap($call{wobbled($scaled.double())}, expected) > gap(got, expected) / 10
+      _finite: not is_finite(got)
+      _discrete: gap(got, expected) == math.inf or not any(type(x) is float for x in leaves(got).values())
     nudge: 1e-6
     input: $call{$scaled.float()}
     claim: *inaccurate

@@ -66,11 +66,11 @@ laws:
     unless:
       it comes back in another form: not alike(got, expected)
       the way back is ill-conditioned: sensitive_to("there")
-      it gives the same up to a sign or a turn: same_up_to_symmetry(got, expected)
+      both are forms of the same thing: 'gap((lambda there: $back)(got), first) < min(10 * $tolerance, gap(got, expected) / 10)'
       _returned: gap(first, $start) < 10 * $tolerance
     doubt: *unwritten
     impure: true
-    input: $twice against $call
+    input: there = $call; first = $back; $again against there
     claim: $partner does not undo it
 
   - name: in-place

@@ -58,6 +58,12 @@ def gap(scene: Scene, got: Any, expected: Any) -> float:
 
 
 @mechanic
+def wobbled(scene: Scene, value: Any) -> Any:
+    """Moved by a few times what single precision rounds away."""
+    return values.nudged(value, 4e-7, 1)
+
+
+@mechanic
 def largest(scene: Scene, value: Any) -> float:
     return float(max(map(abs, values.numbers_in(value)), default=0))
 
@@ -119,7 +125,7 @@ def holds_arrays(scene: Scene) -> bool:
 def loose(scene: Scene, made_with: bool = False) -> bool:
     """Whether an argument is one that authors exclude without saying so: negative, zero, empty, or
     a word that the code does not know. With `made_with`, only the constructor's count."""
-    for call in filter(None, (not made_with and scene.call, scene.maker)):
+    for call in filter(None, (None if made_with else scene.call, scene.maker)):
         for part in call.arguments:
             value, name = scene.value(part["text"]), part["parameter"]
             parts = grade.parts_of(f"{call.name}:{name}")
@@ -278,6 +284,9 @@ def _limit(scene: Scene, point: str) -> Any:
 def points_with_zeros(scene: Scene) -> list[dict[str, str]]:
     """Calls with zeros among the varied arrays, at which a finite result is due."""
     found = []
+    others = [scene.value(p["text"]) for p in scene.call.arguments if p not in scene.varied]
+    if any(0 in values.numbers_in(other) for other in others if not isinstance(other, bool)):
+        raise Inapplicable  # a factor of zero hides what does not converge
     for point in ("$x", "abs($x) * ($x != $x.min())", "0 * $x"):
         call = scene.varied_call(scene.call, point)
         with contextlib.suppress(Exception):

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import math
-import re
 from typing import Any
 
 from .. import Message
@@ -60,6 +58,8 @@ def way_back(scene: Scene) -> Message:
     spread = len(wanted) > 1 and type(scene.result) is tuple and len(scene.result) == len(wanted)
     if not data or data != scene.call.arguments[: len(data)] or scene.result is None:
         raise Inapplicable
+    if any("int" in values.dtype(scene.value(part["text"])) for part in data):
+        raise Inapplicable  # what comes of integers is another law's business
     first = len(wanted) if spread else 1
     options = _options(scene, parameters, scene.call.arguments[len(data) :], first)
     if not spread and not grade.admits(f"{scene.partner}:{next(iter(parameters))}", scene.result):
@@ -71,7 +71,6 @@ def way_back(scene: Scene) -> Message:
         "start": texts[0] if len(texts) == 1 else f"({', '.join(texts)})",
         "again": _with_data(scene.call, len(data), "first"),
         "round": back.replace("there", scene.call.text(), 1),
-        "twice": _with_data(scene.call, len(data), back.replace("there", scene.call.text(), 1)),
         "partner": scene.partner,
     }
 
@@ -139,21 +138,3 @@ def removal(scene: Scene) -> Message:
         "start": first["text"],
         "partner": scene.partner,
     }
-
-
-@mechanic
-def same_up_to_symmetry(scene: Scene, got: Any, expected: Any) -> bool:
-    """Whether each number is the same but for its sign, or for half turns."""
-    turns = (math.pi, 180.0)
-    return (
-        all(
-            min(abs(abs(a) - abs(b)), *(abs(math.remainder(a - b, turn)) for turn in turns)) < 1e-4
-            for a, b in zip(values.numbers_in(got), values.numbers_in(expected))
-        )
-        and bool(values.numbers_in(got))
-        and bool(
-            re.search(
-                r"(?i)quat|ang|euler|polar|spher|hue|hs[vl]|rot", scene.call.name + scene.doc()
-            )
-        )
-    )

@@ -59,7 +59,7 @@ def is_finite(value: Any) -> bool:
 def is_ordinary(value: Any) -> bool:
     """A type's annotation admits much that its users never mean: sparse, masked, NaN, 8 bits."""
     if isinstance(value, (list, tuple, set, frozenset)):
-        return all(map(is_ordinary, value))
+        return all(is_ordinary(item) and item is not True for item in value)
     if isinstance(value, dict):
         return all(map(is_ordinary, value.values()))
     if isinstance(value, float):
