@@ -14,7 +14,9 @@ libcore_a_SOURCES =
 libtui_a_SOURCES =
 
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart docs fixtures build-aux/embed.sh $(embedded_folders)
+EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart fixtures build-aux/embed.sh $(embedded_folders)
+# Not the folder itself: `docs` is also a target, which would build everything.
+EXTRA_DIST += $(wildcard $(srcdir)/docs/*)
 
 # Every file below these folders is compiled into the binary (base/embed.h).
 embedded_folders = core/data core/store/schema core/worker prompts themes

@@ -42,7 +42,7 @@ deb: all
 	$(SHELL) $(srcdir)/build-aux/deb.sh deb-root $(PACKAGE_VERSION)
 	rm -rf deb-root
 
-EXTRA_DIST += pyproject.toml build-aux/wheel_backend.py build-aux/wheel_launcher.py
+EXTRA_DIST += build-aux/wheel_backend.py build-aux/wheel_launcher.py
 wheel: all
 	python3 -m pip wheel --quiet --no-deps --config-settings=build-dir="$(abs_builddir)" "$(abs_srcdir)"
 

@@ -1,11 +1,13 @@
 import os
 import shutil
+import ssl
 import subprocess
 import sys
 import tarfile
 
 import pytest
 from program import BINARY, FIXTURES, SOURCE, Tenon
+from scripted_server import ScriptedServer
 
 JOBS = f"-j{len(os.sched_getaffinity(0))}"
 INSTALLED = (
@@ -29,6 +31,7 @@ def unpacked_archive(folder):
     staging.mkdir()
     run(SOURCE / "configure", "-q", cwd=staging)
     run("make", "-s", "dist", cwd=staging)
+    assert not list(staging.rglob("*.o"))
     (archive,) = staging.glob("tenon-*.tar.gz")
     with tarfile.open(archive) as tar:
         assert not [name for name in tar.getnames() if "__pycache__" in name or "/.tenon" in name]
@@ -83,6 +86,23 @@ def test_the_archive_installs_and_packs_and_works_without_its_sources(tenon, tmp
     for name in ("curl", "cjson", "yaml", "sqlite3", "ncursesw"):
         assert ["tenon.libs" in line for line in linked if f"lib{name}-" in line] == [True]
     assert_does_both_jobs(tmp_path / "venv", tenon)
+
+
+def test_certificates_are_found_where_another_system_keeps_them(tenon, tmp_path):
+    new = "req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test -addext"
+    run("openssl", *new.split(), "subjectAltName=IP:127.0.0.1", cwd=tmp_path)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "cert.pem", tmp_path / "key.pem")
+    server = ScriptedServer()
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    tenon.env.update(server.env, TENON_BASE_URL=server.url.replace("http:", "https:"))
+    tenon.under = ["bwrap", "--dev-bind", "/", "/", "--tmpfs", "/etc/ssl"]
+    with server:
+        tenon("doctor", expect=3)
+        assert not server.requests
+        tenon.under += ["--ro-bind", tmp_path / "cert.pem", "/etc/ssl/cert.pem"]
+        tenon("doctor", expect=None)
+        assert server.requests
 
 
 @pytest.mark.stress
