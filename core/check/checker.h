@@ -105,6 +105,10 @@ char *tn_fault_code(const struct tn_checker *checker, const struct tn_fault *fau
 
 /* claims.c */
 void tn_claims_make(struct tn_checker *checker);
+/* NULL if the law is not about that callable, whose name with its module's is `api`. */
+struct tn_claim *tn_claim_new(const struct tn_laws *laws, const struct tn_law *law,
+                              const struct tn_facts *facts, const struct tn_callable *callable,
+                              const char *api);
 void tn_claim_free(struct tn_claim *claim);
 /* The callable that a law's `partners` pair with this one, or NULL. */
 const struct tn_callable *tn_law_partner(const struct tn_law *law, const struct tn_facts *facts,

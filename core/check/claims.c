@@ -72,11 +72,12 @@ static unsigned grounds_of(const struct tn_callable *callable)
     return TN_ON_ERROR | (plain ? TN_ON_FUNCTION : TN_ON_METHOD);
 }
 
-static char *waiver_of(const struct tn_checker *checker, const struct tn_law *law,
-                       const struct tn_callable *callable)
+static char *waiver_of(const struct tn_laws *laws, const struct tn_law *law,
+                       const struct tn_callable *callable, const char *module)
 {
-    const char *api = checker->subjects[callable->index].api;
-    const char *reason = tn_laws_exemption(checker->laws, law->name, api);
+    char *api = tn_format("%s.%s", module, callable->name);
+    const char *reason = tn_laws_exemption(laws, law->name, api);
+    free(api);
     if (reason)
         return tn_format("switched off: %s", reason);
     char *words = tn_replace(callable->name, "_", " ");
@@ -91,24 +92,27 @@ static char *waiver_of(const struct tn_checker *checker, const struct tn_law *la
     return waiver;
 }
 
-static void consider(struct tn_checker *checker, const struct tn_law *law,
-                     const struct tn_callable *callable)
+struct tn_claim *tn_claim_new(const struct tn_laws *laws, const struct tn_law *law,
+                              const struct tn_facts *facts, const struct tn_callable *callable,
+                              const char *api)
 {
-    const struct tn_facts *facts = checker->search->facts;
-    if (!(law->on & grounds_of(callable)) ||
-        !tn_subjects_include(law->subjects, checker->subjects[callable->index].api))
-        return;
+    if (!(law->on & grounds_of(callable)) || !tn_subjects_include(law->subjects, api) ||
+        (law->library && !tn_strvec_has(&facts->libraries, law->library)))
+        return NULL;
     const struct tn_callable *partner = tn_law_partner(law, facts, callable);
     if (law->partners.len && !partner)
-        return;
+        return NULL;
     char *quote = tn_docstring_match(callable, law->promise);
     if (law->optional && !quote)
-        return;
+        return NULL;
+    char *module = tn_strndup(api, strlen(api) - strlen(callable->name) - 1);
     struct tn_claim *claim = TN_NEW(struct tn_claim);
-    *claim = (struct tn_claim){law, callable, partner, quote, waiver_of(checker, law, callable)};
+    *claim =
+        (struct tn_claim){law, callable, partner, quote, waiver_of(laws, law, callable, module)};
     if (!claim->waived && partner)
-        claim->waived = waiver_of(checker, law, partner);
-    TN_PUSH(&checker->claims, claim);
+        claim->waived = waiver_of(laws, law, partner, module);
+    free(module);
+    return claim;
 }
 
 void tn_claims_make(struct tn_checker *checker)
@@ -117,11 +121,14 @@ void tn_claims_make(struct tn_checker *checker)
     TN_EACH (struct tn_callable *, callable, &facts->callables)
         TN_EACH (struct tn_law *const, each, &checker->laws->all) {
             const struct tn_law *law = *each;
-            if (checker->subjects[(*callable)->index].in_scope &&
-                !tn_json_get(law->mechanics, "built_in") &&
-                tn_law_is_chosen(checker->laws, law->name, law->family) &&
-                (!law->library || tn_strvec_has(&facts->libraries, law->library)))
-                consider(checker, law, *callable);
+            const struct tn_law_subject *subject = &checker->subjects[(*callable)->index];
+            if (!subject->in_scope || tn_json_get(law->mechanics, "built_in") ||
+                !tn_law_is_chosen(checker->laws, law->name, law->family))
+                continue;
+            struct tn_claim *claim =
+                tn_claim_new(checker->laws, law, facts, *callable, subject->api);
+            if (claim)
+                TN_PUSH(&checker->claims, claim);
         }
 }
 

@@ -11,3 +11,4 @@ libcore_a_SOURCES += core/check/schedule.c
 libcore_a_SOURCES += core/check/settle.c
 libcore_a_SOURCES += core/check/table.c
 libcore_a_SOURCES += core/check/vary.c
+libcore_a_SOURCES += core/check/sentences.c

@@ -10,6 +10,10 @@
  * is none, or no pattern. Examples do not count. The caller frees. */
 char *tn_docstring_match(const struct tn_callable *callable, const regex_t *pattern);
 
+/* Pushes each sentence that says what a call does, gives or raises: not those about parameters,
+ * nor examples and references. `detail` is the line on which it starts, and `line` is 0. */
+void tn_docstring_sentences(const char *doc, struct tn_excerpts *out);
+
 /* The first line of the callable, else of its class, that has those words; else its first line. */
 int tn_promise_line(const char *source, const struct tn_callable *callable, const char *words);
 /* The line that says what a parameter takes: its entry in the docstring, or its annotation. 0 if

@@ -1,21 +1,22 @@
 class OutsideGuard:
-    """Fails a test before it changes anything outside its temporary folder."""
+    """Fails a test before it changes anything outside its own folder."""
 
     # Needed because $reason.
-    CHANGES = {
+    CHANGES = (
         "open", "os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove",
         "os.removexattr", "os.rename", "os.rmdir", "os.setxattr", "os.symlink",
         "os.truncate", "os.utime", "shutil.rmtree", "sqlite3.connect",
-    }  # fmt: skip
+    )  # fmt: skip
     REFUSED = (
-        "os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.system", "subprocess.",
-        "socket.bind", "socket.connect", "socket.getaddrinfo", "socket.gethostby",
-        "socket.getnameinfo", "socket.send", "socket.sethostname", "syslog.",
+        "os.exec", "os.fork", "os.kill", "os.posix_spawn", "os.system",
+        "subprocess.", "syslog.", "socket.bind", "socket.connect",
+        "socket.getaddrinfo", "socket.gethostby", "socket.getnameinfo",
+        "socket.send", "socket.sethostname",
     )  # fmt: skip
 
     def __init__(self):
         self.allowed = ()
-        sys.addaudithook(self.check)  # a hook cannot be removed, only switched off
+        sys.addaudithook(self.check)  # it can only be switched off
 
     @contextlib.contextmanager
     def confine(self, folder, patch, importing=False):
@@ -25,12 +26,14 @@ class OutsideGuard:
             patch.delenv(name)
         patch.setattr("tempfile.tempdir", str(folder))
         patch.setattr("sys.dont_write_bytecode", True)
-        patch.setattr("multiprocessing.util.spawnv_passfds", self.refuse)  # not audited
-        patch.setattr(  # a log may be open already
-            "logging.FileHandler.filter",
-            lambda log, record: self.is_inside(log.baseFilename)
-            and logging.Handler.filter(log, record),
-        )
+
+        def may_log(log, record):  # its file may be open already
+            inside = self.is_inside(log.baseFilename)
+            return inside and logging.Handler.filter(log, record)
+
+        patch.setattr("logging.FileHandler.filter", may_log)
+        # This one is not audited.
+        patch.setattr("multiprocessing.util.spawnv_passfds", self.refuse)
         self.allowed, self.refused = os.path.realpath(folder) + os.sep, []
         self.imported, self.importing = set(sys.modules), importing
         try:
@@ -48,21 +51,26 @@ class OutsideGuard:
                 if not self.is_inside(path):
                     self.refuse(event, path)
         elif self.allowed and event.startswith(self.REFUSED):
-            if event != "os.kill" or args[1] != 0:
+            only_asks = event == "os.kill" and args[1] == 0
+            if not only_asks:
                 self.refuse(event, *args[:2])
 
     def changed_paths(self, event, args):
+        first = args[0]
         if event == "open":
-            writes = args[2] & (os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC)
-            if not writes or isinstance(args[0], int) or args[0] == os.devnull:
-                return []
-        if args[0] == ":memory:" or (event == "os.mkdir" and os.path.isdir(args[0])):
-            return []
-        paths = {"os.link": args[:2], "os.rename": args[:2], "os.symlink": args[1:2]}
-        return [
-            f"/dev/fd/{p}" if isinstance(p, int) else os.fsdecode(p).removeprefix("file:")
-            for p in paths.get(event, args[:1])
-        ]
+            flags = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
+            writes = args[2] & flags
+            if not writes or isinstance(first, int) or first == os.devnull:
+                return
+        exists = event == "os.mkdir" and os.path.isdir(first)
+        if exists or first == ":memory:":
+            return
+        paths = args[1:2] if event == "os.symlink" else [first]
+        for path in args[:2] if event in ("os.link", "os.rename") else paths:
+            if isinstance(path, int):
+                yield f"/dev/fd/{path}"
+            else:
+                yield os.fsdecode(path).removeprefix("file:")
 
     def refuse(self, *effect):
         frame = sys._getframe()
@@ -72,8 +80,10 @@ class OutsideGuard:
             frame = frame.f_back
         name = frame.f_globals.get("__name__", "")
         own = name.partition(".")[0] == "$package"
-        installed = {"site-packages", "dist-packages"} & {*frame.f_code.co_filename.split(os.sep)}
-        if installed and name in sys.modules and name not in self.imported and not own:
+        folders = set(frame.f_code.co_filename.split(os.sep))
+        installed = folders & {"site-packages", "dist-packages"}
+        loading = name in sys.modules and name not in self.imported
+        if installed and loading and not own:
             return  # a library is setting itself up on its first import
         if self.importing:  # the module may be able to do without
             raise PermissionError(f"a test's import may not do this: {effect}")

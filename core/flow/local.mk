@@ -51,3 +51,5 @@ libcore_a_SOURCES += core/flow/stages/tools.c
 libcore_a_SOURCES += core/flow/stages/understand.c
 libcore_a_SOURCES += core/flow/stages/write_model.c
 libcore_a_SOURCES += core/flow/stages/write_search.c
+libcore_a_SOURCES += core/flow/stages/restyle.c
+libcore_a_SOURCES += core/flow/stages/describe_case.c

@@ -73,6 +73,8 @@ struct tn_domain_part {
     bool firm; /* a value outside is invalid; otherwise it is only unusual */
 };
 
+#define TN_EXAMPLE_HOLDS "The example in its docstring holds."
+
 /* A requirement that was mined from the source or learned from running it. */
 struct tn_constraint {
     char *callable;

@@ -61,7 +61,7 @@ void tn_constraints_mine(const struct tn_facts *facts, struct tn_constraints *ou
         TN_EACH (struct tn_excerpt, raise, &callable->raises)
             mine_raise(callable, raise, out);
         if (callable->examples.len)
-            push_constraint(out, callable, tn_strdup("The example in its docstring holds."), NULL,
+            push_constraint(out, callable, tn_strdup(TN_EXAMPLE_HOLDS), NULL,
                             callable->examples.items[0].line, "docstring");
     }
 }

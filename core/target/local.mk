@@ -11,3 +11,5 @@ libcore_a_SOURCES += core/target/target.c core/target/target.h
 libcore_a_SOURCES += core/target/target_imports.c
 libcore_a_SOURCES += core/target/words.c core/target/words.h
 libcore_a_SOURCES += core/target/git.c core/target/git.h
+libcore_a_SOURCES += core/target/placement.c core/target/placement.h
+libcore_a_SOURCES += core/target/style.c core/target/style.h

@@ -5,8 +5,13 @@
 #include "base/text.h"
 #include "exec/sandbox/template.h"
 #include "target/layout.h"
+#include "target/placement.h"
 
 #include <fnmatch.h>
+
+/* Endings for a folder of tests: none, one that is no part of its package, and one that is out of
+ * its conftest's reach. */
+static const char *const APART[] = {"", "/generated", "_generated"};
 
 /* Parts "place:name", or "place::name" as pytest writes it. *focus borrows from spec. */
 static char *split_focus(const char *spec, const char **focus)
@@ -101,10 +106,11 @@ static tn_rc resolve_name(struct tn_target *target, const char *name, struct tn_
     return tn_layout_place_file(target, err);
 }
 
-/* The project's own naming, where plain pytest would not collect test_NAME.py. */
-static char *test_file_name(const struct tn_pytest_settings *pytest, const char *slug)
+/* The project's own naming, where it is not test_NAME.py or plain pytest would not collect that. */
+static char *test_file_name(const struct tn_pytest_settings *pytest, const char *folder,
+                            const char *slug)
 {
-    char *usual = tn_format("test_%s.py", slug);
+    char *usual = tn_format(tn_placement_uses_suffix(folder) ? "%s_test.py" : "test_%s.py", slug);
     const char *pattern = NULL;
     TN_EACH (char *const, candidate, &pytest->python_files) {
         const char *name = tn_path_name(*candidate);
@@ -120,23 +126,57 @@ static char *test_file_name(const struct tn_pytest_settings *pytest, const char 
     return tn_replace(pattern, "*", slug);
 }
 
-static char *tests_folder(const struct tn_target *target)
+/* Whether a file there, by its name and its stamp, is a suite of tenon's for the target. */
+static bool holds_suite(const struct tn_target *target, const char *folder)
 {
-    const struct tn_strvec *paths = &target->pytest.testpaths;
-    const char *chosen = NULL;
-    TN_EACH (char *const, path, paths) {
-        bool plain = !strpbrk(*path, "*?[") && !tn_ends_with(*path, ".py") && !strstr(*path, "..");
-        if (plain && (!chosen || (strstr(*path, "test") && !strstr(chosen, "test"))))
-            chosen = *path;
+    struct tn_strvec names = {0};
+    bool found = false;
+    tn_fs_list(folder, &names, &(struct tn_err){0});
+    TN_EACH (char *const, name, &names) {
+        char *path = tn_path_join(folder, *name);
+        char *text = NULL;
+        if (strstr(*name, target->slug) && tn_fs_is_file(path))
+            tn_fs_read_text(path, TN_SOURCE_MAX_BYTES, &text, &(struct tn_err){0});
+        const char *stamp = text ? strstr(text, "\n# tenon") : NULL;
+        found |= stamp && strstr(stamp, target->module);
+        free(text);
+        free(path);
     }
-    char *joined = tn_path_join(target->project_root, chosen ? chosen : "tests");
-    char *folder = tn_path_absolute(joined);
-    free(joined);
-    char *inner = tn_path_join(folder, "tests"); /* `testpaths` may name the package itself */
-    if (chosen && !strstr(chosen, "test") && tn_fs_is_dir(inner))
-        tn_set_string(&folder, inner);
-    free(inner);
-    return folder;
+    tn_strvec_release(&names);
+    return found;
+}
+
+/* A suite stays where it was delivered. */
+static char *tests_folder(struct tn_target *target)
+{
+    char *usual[] = {tn_placement_main_folder(target), tn_placement_folder(target)};
+    char *found = NULL;
+    for (size_t i = 0; !found && i < TN_COUNT(APART) * TN_COUNT(usual); i++) {
+        found = tn_format("%s%s", usual[i / TN_COUNT(APART)], APART[i % TN_COUNT(APART)]);
+        if (!holds_suite(target, found))
+            tn_set_string(&found, NULL);
+    }
+    target->may_move = !found;
+    found = found ? found : tn_strdup(usual[1]);
+    free(usual[0]);
+    free(usual[1]);
+    return found;
+}
+
+void tn_target_avoid_early_import(struct tn_target *target)
+{
+    char *importer = target->may_move ? tn_target_early_importer(target) : NULL;
+    char *folder = importer ? tn_path_parent(importer) : NULL;
+    if (folder && !tn_equal(folder, target->project_root)) {
+        const char *ending = APART[tn_ends_with(importer, "/__init__.py") ? 1 : 2];
+        char *moved = tn_format("%s%s/%s", folder, ending, tn_path_name(target->test_file));
+        tn_set_string(&target->test_file, moved);
+        tn_set_string(&target->moved_for, importer);
+        target->may_move = false;
+        free(moved);
+    }
+    free(folder);
+    free(importer);
 }
 
 /* pytest refuses two test files of one name, even in different folders. */
@@ -152,7 +192,7 @@ static bool name_clashes(const char *path, const char *folder)
     return clashes;
 }
 
-static tn_rc test_file_for(const struct tn_target *target, const char *slug, const char *template,
+static tn_rc test_file_for(struct tn_target *target, const char *slug, const char *template,
                            char **out, bool *clashes, struct tn_err *err)
 {
     if (template) {
@@ -168,9 +208,16 @@ static tn_rc test_file_for(const struct tn_target *target, const char *slug, con
         return TN_OK;
     }
     char *folder = tests_folder(target);
-    char *name = test_file_name(&target->pytest, slug);
+    char *name = test_file_name(&target->pytest, folder, slug);
+    char *main_folder = tn_placement_main_folder(target);
+    char *init = tn_path_join(folder, "__init__.py");
     *out = tn_path_join(folder, name);
-    *clashes = name_clashes(*out, folder);
+    if (tn_equal(folder, main_folder))
+        *clashes = name_clashes(*out, folder);
+    else /* in a package, pytest knows a file by its dotted name */
+        *clashes = !tn_fs_exists(init) && name_clashes(*out, target->project_root);
+    free(init);
+    free(main_folder);
     free(name);
     free(folder);
     return TN_OK;
@@ -211,7 +258,7 @@ static tn_rc place_tests(struct tn_target *target, const struct tn_target_option
     target->test_file = tn_path_absolute(options->out);
     if (tn_fs_is_dir(target->test_file) || tn_ends_with(options->out, "/")) {
         char *folder = target->test_file;
-        char *name = test_file_name(&target->pytest, target->slug);
+        char *name = test_file_name(&target->pytest, folder, target->slug);
         target->test_file = tn_path_join(folder, name);
         free(name);
         free(folder);
@@ -267,6 +314,7 @@ void tn_target_free(struct tn_target *target)
     tn_strvec_release(&target->imports);
     free(target->slug);
     free(target->test_file);
+    free(target->moved_for);
     tn_pytest_settings_release(&target->pytest);
     free(target);
 }

@@ -18,7 +18,9 @@ struct tn_target {
     bool by_path;    /* `import` cannot reach the file: a hyphen, or a name that is taken */
     char *slug;      /* an identifier: the file's stem, else the name with underscores */
     char *test_file; /* absolute; where the suite is meant to go, even for `--out -` */
+    char *moved_for; /* the early importer that test_file has been moved away from; or NULL */
     bool to_stdout;
+    bool may_move;    /* tenon chose test_file, and has delivered nothing there yet */
     bool installed;   /* the interpreter finds this very file with no help from `paths` */
     bool name_reused; /* its package binds the module's name to something else */
     struct tn_pytest_settings pytest;
@@ -60,8 +62,13 @@ void tn_target_put_imports(struct tn_buf *out, const struct tn_target *target,
                            const struct tn_strvec *others, const struct tn_strvec *names,
                            const char *alias);
 
-/* The `__init__.py` beside the test file, if it imports the target, which pytest cannot find before
- * the test file has run; else NULL. The caller frees. */
+/* An `__init__.py` or `conftest.py` that pytest runs before the test file, if it imports the
+ * target, which pytest cannot find by then; else NULL. The caller frees. */
 char *tn_target_early_importer(const struct tn_target *target);
+/* Once `installed` is known: moves test_file out of such a file's reach, if it may. */
+void tn_target_avoid_early_import(struct tn_target *target);
+
+/* Whether plain pytest puts that folder on sys.path for the test file. */
+bool tn_target_pytest_adds(const struct tn_target *target, const char *path);
 
 #endif

@@ -4,11 +4,11 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "target/layout.h"
+#include "target/style.h"
 
 #include <ctype.h>
 
 enum { MAX_SET_UP_BYTES = 1 << 20 };
-enum { LINE_WIDTH = 88 };
 
 enum group { GROUP_FUTURE, GROUP_STANDARD, GROUP_THIRD_PARTY, GROUP_TARGET, GROUP_COUNT };
 
@@ -20,7 +20,10 @@ static const char STANDARD_MODULES[] =
     "multiprocessing numbers operator os pathlib pickle platform pprint queue random re shutil "
     "signal socket sqlite3 stat statistics string struct subprocess sys tarfile tempfile "
     "textwrap threading time tokenize traceback types typing unicodedata unittest urllib uuid "
-    "warnings weakref xml zipfile zlib zoneinfo ";
+    "warnings weakref xml zipfile zlib zoneinfo "
+    "binascii bz2 code colorsys dis filecmp fileinput getopt getpass gettext graphlib hmac keyword "
+    "linecache lzma mimetypes mmap ntpath optparse posixpath reprlib sched secrets select shelve "
+    "shlex ssl sysconfig timeit token tomllib wave ";
 
 static const char *module_of(const char *statement)
 {
@@ -50,6 +53,11 @@ static int compare_statements(const void *a, const void *b)
     const char *second = *(char *const *)b;
     if (*first != *second)
         return *first == 'i' ? -1 : 1;
+    /* The names of one module stand together, ahead of those that are renamed. */
+    const char *split = strstr(first, " import ");
+    int renamed = (strstr(first, " as ") != NULL) - (strstr(second, " as ") != NULL);
+    if (split && renamed && !strncmp(first, second, (size_t)(split - first) + 1))
+        return renamed;
     return strcasecmp(first, second);
 }
 
@@ -73,14 +81,16 @@ static int compare_names(const void *a, const void *b)
 }
 
 /* Prints the `from` imports that start at statements[0] and share a module as one. */
-static size_t put_from_import(struct tn_buf *out, char *const *statements)
+static size_t put_from_import(struct tn_buf *out, char *const *statements, size_t width)
 {
     const char *split = strstr(statements[0], " import ");
     size_t head = (size_t)(split - statements[0]) + strlen(" import ");
     struct tn_strvec given = {0};
     struct tn_strvec names = {0};
     size_t count = 0;
-    for (; statements[count] && !strncmp(statements[count], statements[0], head); count++)
+    for (; statements[count] && !strncmp(statements[count], statements[0], head) &&
+           !strstr(statements[count], " as ");
+         count++)
         tn_strvec_split(&given, statements[count] + head, ",()\n");
     TN_EACH (char *const, name, &given)
         tn_strvec_push_unique(&names, *name);
@@ -88,7 +98,7 @@ static size_t put_from_import(struct tn_buf *out, char *const *statements)
 
     char *joined = tn_strvec_join(&names, ", ");
     tn_buf_add(out, statements[0], head);
-    if (head + strlen(joined) <= LINE_WIDTH) {
+    if (head + strlen(joined) <= width) {
         tn_buf_printf(out, "%s\n", joined);
     } else {
         tn_buf_puts(out, "(\n");
@@ -108,15 +118,16 @@ static void start_paragraph(struct tn_buf *out)
         tn_buf_putc(out, '\n');
 }
 
-static void put_group(struct tn_buf *out, struct tn_strvec *statements)
+static void put_group(struct tn_buf *out, struct tn_strvec *statements, size_t width)
 {
     if (statements->len > 0)
         start_paragraph(out);
     TN_SORT(statements, compare_statements);
     for (size_t i = 0; i < statements->len;) {
         const char *statement = statements->items[i];
-        if (tn_starts_with(statement, "from ") && strstr(statement, " import ")) {
-            i += put_from_import(out, statements->items + i);
+        if (tn_starts_with(statement, "from ") && strstr(statement, " import ") &&
+            !strstr(statement, " as ")) {
+            i += put_from_import(out, statements->items + i, width);
         } else {
             tn_buf_printf(out, "%s\n", statement);
             i++;
@@ -152,9 +163,40 @@ static void put_path(struct tn_buf *out, const struct tn_target *target, const c
     free(base);
 }
 
-static bool pytest_adds_path(const struct tn_target *target, const char *path)
+static bool holds_file(const char *folder, const char *name)
 {
-    bool adds = false;
+    char *path = tn_path_join(folder, name);
+    bool found = tn_fs_is_file(path);
+    free(path);
+    return found;
+}
+
+/* By default, pytest imports a test file and each conftest.py above it from the nearest folder that
+ * is no package. */
+static bool is_import_base(const struct tn_target *target, const char *path)
+{
+    char *options = tn_strvec_join(&target->pytest.addopts, "=");
+    bool prepends = !strstr(options, "--import-mode=") || strstr(options, "--import-mode=prepend");
+    char *folder = tn_path_parent(target->test_file);
+    bool imports = true, found = false;
+    while (prepends && folder[1] && tn_path_inside(folder, target->project_root)) {
+        imports |= holds_file(folder, "conftest.py");
+        if (!holds_file(folder, "__init__.py")) {
+            found |= imports && tn_equal(folder, path);
+            imports = false;
+        }
+        char *parent = tn_path_parent(folder);
+        free(folder);
+        folder = parent;
+    }
+    free(folder);
+    free(options);
+    return found;
+}
+
+bool tn_target_pytest_adds(const struct tn_target *target, const char *path)
+{
+    bool adds = !target->to_stdout && is_import_base(target, path);
     TN_EACH (char *const, entry, &target->pytest.pythonpath) {
         char *joined = tn_path_join(target->project_root, *entry);
         char *folder = tn_path_absolute(joined);
@@ -169,7 +211,7 @@ static void put_finding_code(struct tn_buf *out, const struct tn_target *target)
 {
     for (size_t n = 0; n < target->paths.len; n++) {
         size_t i = target->by_path ? n : target->paths.len - 1 - n;
-        if ((i == 0 && target->installed) || pytest_adds_path(target, target->paths.items[i]))
+        if ((i == 0 && target->installed) || tn_target_pytest_adds(target, target->paths.items[i]))
             continue;
         tn_buf_puts(out, target->by_path ? "sys.path.append(str(" : "sys.path.insert(0, str(");
         put_path(out, target, target->paths.items[i]);
@@ -242,10 +284,11 @@ void tn_target_put_imports(struct tn_buf *out, const struct tn_target *target,
         add(groups, target, statement ? statement : "import importlib");
 
     struct tn_buf text = {0};
+    size_t width = tn_code_style_of(target->project_root).width;
     for (int group = 0; group < GROUP_COUNT; group++) {
         if (group == GROUP_TARGET && finding.len > 0)
             tn_buf_printf(&text, "\n%s", finding.data);
-        put_group(&text, &groups[group]);
+        put_group(&text, &groups[group], width);
         tn_strvec_release(&groups[group]);
     }
     if (alias && !statement)
@@ -276,14 +319,27 @@ static bool imports_unaided(const char *path, const char *package)
 
 char *tn_target_early_importer(const struct tn_target *target)
 {
-    if (target->installed || !target->paths.len || pytest_adds_path(target, target->paths.items[0]))
+    if (target->installed || !target->paths.len ||
+        tn_target_pytest_adds(target, target->paths.items[0]))
         return NULL;
     char *package = tn_strndup(target->module, strcspn(target->module, "."));
     char *folder = tn_path_parent(target->test_file);
-    char *path = tn_path_join(folder, "__init__.py");
-    if (tn_path_inside(folder, target->paths.items[0]) || !imports_unaided(path, package))
-        tn_set_string(&path, NULL);
+    char *outermost = NULL;
+    for (bool in_package = true; folder[1] && tn_path_inside(folder, target->project_root);) {
+        in_package = in_package && holds_file(folder, "__init__.py");
+        char *init = tn_path_join(folder, "__init__.py");
+        char *conftest = tn_path_join(folder, "conftest.py");
+        if (imports_unaided(conftest, package))
+            tn_set_string(&outermost, conftest);
+        else if (in_package && imports_unaided(init, package))
+            tn_set_string(&outermost, init);
+        free(conftest);
+        free(init);
+        char *parent = tn_path_parent(folder);
+        free(folder);
+        folder = parent;
+    }
     free(folder);
     free(package);
-    return path;
+    return outermost;
 }

@@ -51,12 +51,25 @@ static char *pattern_for(const char *message, const struct tn_callable *subject)
     return most ? tn_buf_detach(&best) : NULL;
 }
 
+/* Where the class says little, any word is better than none. */
+static char *match_for(const char *class, const char *message, const struct tn_callable *subject)
+{
+    char *pattern = pattern_for(message, subject);
+    if (pattern || !tn_is_broad_class(class))
+        return pattern;
+    struct tn_span word, longest = {NULL, 2};
+    for (const char *at = strchr(message, '/') ? "" : message; tn_next_word(&at, &word);)
+        if (word.len > longest.len && strcspn(word.data, "0123456789") >= word.len)
+            longest = word;
+    return longest.data ? tn_strndup(longest.data, longest.len) : NULL;
+}
+
 static bool read_error(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run)
 {
     trial->raises =
         tn_strdup(tn_scope_import(search, tn_json_str(run->error, "module", ""), trial->error));
     trial->raised_at = (int)tn_json_int(run->error, "raised_at", 0);
-    trial->match = pattern_for(tn_json_str(run->error, "message", ""), trial->subject);
+    trial->match = match_for(trial->error, tn_json_str(run->error, "message", ""), trial->subject);
     if (!trial->specified_by && run->tier % TN_TIER_PRIVATE == TN_TIER_RAISES)
         trial->specified_by = "raise";
     return trial->raises != NULL;
@@ -89,6 +102,6 @@ bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
         return read_error(search, trial, run);
     const cJSON *warned = tn_json_get(run->record, "warned");
     trial->warns = tn_strdup(tn_json_str(warned, "category", NULL));
-    trial->warning = pattern_for(tn_json_str(warned, "message", ""), trial->subject);
+    trial->warning = match_for(trial->warns, tn_json_str(warned, "message", ""), trial->subject);
     return true;
 }

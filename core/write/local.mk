@@ -25,3 +25,5 @@ libcore_a_SOURCES += core/write/trial.c core/write/trial.h
 libcore_a_SOURCES += core/write/wrap.c
 libcore_a_SOURCES += core/write/write.c core/write/writer.h
 libcore_a_SOURCES += core/write/start.c core/write/round.h
+libcore_a_SOURCES += core/write/wrap.h
+libcore_a_SOURCES += core/write/lint.c

@@ -3,11 +3,12 @@
 #define TN_WRITE_TRIAL_H
 
 #include "cases/generate/build.h"
+#include "target/style.h"
 #include "write/check.h"
 
 enum { TN_ITEMS_TAKEN = 8 }; /* of an iterator */
 enum { TN_MAX_CRASHES = 3 }; /* that a suite reports */
-enum { TN_LINE_WIDTH = 88 };
+enum { TN_LINE_WIDTH = TN_USUAL_LINE_WIDTH };
 
 struct tn_trial {
     struct tn_case *test;
@@ -130,6 +131,10 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
 void tn_written_free(struct tn_written *written);
 /* header.c: appends the imports and helpers that some code needs. */
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);
+/* lint.c */
+bool tn_is_broad_class(const char *class); /* pytest's rules want a pattern with it; may be NULL */
+/* Appends a function's body, with `_` for each name that is unpacked and not used again. */
+void tn_put_with_unused_unnamed(struct tn_buf *out, const char *body);
 /* wrap.c: appends a statement with its line end, in double quotes and within the width. */
 void tn_put_wrapped(struct tn_buf *out, const char *statement, size_t depth);
 

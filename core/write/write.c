@@ -24,6 +24,8 @@ static void put_context(struct tn_buf *out, const char *function, const char *cl
                         const char *match, bool match_is_code, size_t depth)
 {
     struct tn_buf line = {0};
+    if (!match && tn_is_broad_class(class))
+        match = ".*"; /* and not "^$", since a message that is empty today may gain words */
     tn_buf_printf(&line, "with pytest.%s(%s%s", function, class, match ? ", match=" : "");
     if (match && match_is_code)
         tn_buf_puts(&line, match);
@@ -350,7 +352,7 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     if (first->withheld_for && !first->specified_by)
         tn_buf_printf(&text, "    # No value is recorded while %s has a suspected bug.\n",
                       first->withheld_for->name);
-    tn_buf_puts(&text, body.data);
+    tn_put_with_unused_unnamed(&text, body.data);
     free(written->test.text);
     written->test.text = tn_buf_detach(&text);
     written->test.cases = written->in_turn ? 1 : (int)written->rows.len;

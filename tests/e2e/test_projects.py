@@ -174,10 +174,14 @@ def test_a_package_in_testpaths_keeps_its_tests_in_their_folder(write, deliver, 
     assert deliver("pkg/steps.py")["test_file"] == str(project / "pkg/tests/test_steps.py")
 
 
-def test_a_tests_package_that_cannot_be_imported_is_pointed_out(copy, write, tenon):
+@pytest.mark.parametrize(
+    ("name", "folder"), [("__init__.py", "tests/generated"), ("conftest.py", "tests_generated")]
+)
+def test_a_file_that_imports_the_target_too_early_is_avoided(copy, write, deliver, name, folder):
     copy("src-layout")
-    write("tests/__init__.py", "from shop import prices\n")
-    assert "pip install -e" in tenon("run", "src/shop/prices.py", *BUDGET).stderr
+    write(f"tests/{name}", "from shop import prices\n")
+    result = deliver("src/shop/prices.py", pytest_args=[folder])
+    assert f"so the suite goes to {folder}/test_prices.py" in result["progress"]
 
 
 def test_pytest_itself_reads_its_settings(write, deliver, project):

@@ -1,4 +1,5 @@
 /* The parts of the flow that need no interpreter: texts, plans, and the tree of revisions. */
+#include "check/promise.h"
 #include "support.h"
 
 #include "base/fs.h"
@@ -368,9 +369,47 @@ static void an_unfinished_session_has_a_report_in_every_format(void **state)
     tn_db_close(db);
 }
 
+static void assert_sentences(const char *doc, const char *expected)
+{
+    struct tn_excerpts sentences = {0};
+    struct tn_buf joined = {0};
+    tn_docstring_sentences(doc, &sentences);
+    TN_EACH (struct tn_excerpt, sentence, &sentences) {
+        tn_buf_printf(&joined, "%s|", sentence->text);
+        assert_contains(doc, sentence->detail);
+        free(sentence->text);
+        free(sentence->detail);
+    }
+    assert_text_take(tn_buf_detach(&joined), expected);
+    TN_VEC_RELEASE(&sentences);
+}
+
+static void a_docstring_is_cut_into_its_promises(void **state)
+{
+    (void)state;
+    assert_sentences("Sort the values, e.g. Names. The\ninput stays as it is\n\nArgs:\n"
+                     "    x: what is to be sorted.\n\nReturns:\n    A new\n    list.\n\nRaises:\n"
+                     "    KeyError: if one\n        is missing.\n    OSError: if it is closed.\n\n"
+                     "It is stable too.\n>>> sort([2, 1])\n[1, 2] and more\n",
+                     "Sort the values, e.g. Names.|The input stays as it is.|Returns: A new list.|"
+                     "Raises KeyError: if one is missing.|Raises OSError: if it is closed.|"
+                     "It is stable too.|");
+    assert_sentences(
+        "Compute the mean.\n\nParameters\n----------\nx : array\n    The numbers to use.\n\n"
+        "Returns\n-------\nm : float\n    Their mean.\n\nRaises\n------\nValueError\n"
+        "    If x is empty.\n\nSee Also\n--------\nmedian : the middle one\n",
+        "Compute the mean.|Returns: Their mean.|Raises ValueError: If x is empty.|");
+    assert_sentences("Find a key, like so::\n\n    find(a, b) + c\n\n.. math::\n    a = b + c\n\n"
+                     ":param key: what to\n    look for here\n:returns: its place\n:rtype: int\n"
+                     ":raises KeyError: if it is absent\n\nSee https://example.org for more.",
+                     "Find a key, like so.|Returns: its place.|Raises KeyError: if it is absent.|");
+    assert_sentences("", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_docstring_is_cut_into_its_promises),
         cmocka_unit_test(tests_are_found_past_strings_and_brackets),
         cmocka_unit_test(a_test_is_changed_and_no_other_byte),
         cmocka_unit_test(headers_merge_in_a_working_order),

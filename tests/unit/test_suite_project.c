@@ -5,7 +5,10 @@
 #include "suite/text/pieces.h"
 #include "suite/text/unmarked.h"
 #include "support.h"
+#include "target/style.h"
+#include "write/wrap.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define BLOCK(id, body) "# ==== BLOCK:" id " START ====\n" body "# ==== BLOCK:" id " END ====\n\n\n"
@@ -95,6 +98,104 @@ static void the_test_file_never_clashes(void **state)
         tn_target_free(target);
     }
     tn_strvec_release(&taken);
+}
+
+static void the_suite_goes_where_the_project_keeps_tests(void **state)
+{
+    static const char *const CASES[][2] = {
+        {"tests/test_other.py", "tests/test_cart.py"},
+        {"test/test_other.py", "test/test_cart.py"},
+        {"shop/sales/tests/test_other.py", "shop/sales/tests/test_cart.py"},
+        {"shop/tests/test_other.py", "shop/tests/test_cart.py"},
+        {"shop/test_tax.py", "shop/sales/test_cart.py"},
+        {"shop/sales/sales_test.py", "shop/sales/cart_test.py"},
+        {"shop/test_data.py", "tests/test_cart.py"},
+        {"tests/sales/test_other.py", "tests/sales/test_cart.py"},
+        {"tests/stock/test_other.py", "tests/sales/test_cart.py"},
+        {"tests/test_shop/test_stock/test_a.py", "tests/test_shop/test_sales/test_cart.py"},
+        {"tests/unit/shop/test_tax.py", "tests/unit/shop/test_cart.py"},
+    };
+    static const char *const CODE[] = {"__init__.py", "tax.py", "stock/__init__.py",
+                                       "sales/__init__.py", "sales/cart.py"};
+    for (size_t i = 0; i < TN_COUNT(CASES); i++) {
+        char *root = tn_format("%s/%zu", (char *)*state, i);
+        assert_int_equal(mkdir(root, 0700), 0);
+        assert_int_equal(chdir(root), 0);
+        for (size_t k = 0; k < TN_COUNT(CODE); k++) {
+            char *path = tn_path_join("shop", CODE[k]);
+            write_file(path, "");
+            free(path);
+        }
+        write_file(CASES[i][0], "");
+        char *expected = tn_format("shop.sales.cart . %s", CASES[i][1]);
+        assert_resolves(root, "shop/sales/cart.py", expected);
+        write_file("tests/test_cart.py", "\n# tenon 1: tests for shop.sales.cart. A later run\n");
+        assert_resolves(root, "shop/sales/cart.py", "shop.sales.cart . tests/test_cart.py");
+        free(expected);
+        free(root);
+    }
+}
+
+static bool pytest_finds(const char *root, const char *option)
+{
+    struct tn_target *target = resolve(root, "calc.py");
+    tn_strvec_push(&target->pytest.addopts, option);
+    bool found = tn_target_pytest_adds(target, root);
+    tn_target_free(target);
+    return found;
+}
+
+static void the_path_is_left_to_pytest_where_it_finds_the_module(void **state)
+{
+    write_file("calc.py", "");
+    write_file("tests/conftest.py", "");
+    assert_false(pytest_finds(*state, "-q"));
+    write_file("tests/__init__.py", "");
+    assert_true(pytest_finds(*state, "-q"));
+    assert_false(pytest_finds(*state, "--import-mode=importlib"));
+    assert_int_equal(unlink("tests/__init__.py"), 0);
+    write_file("conftest.py", "");
+    assert_true(pytest_finds(*state, "-q"));
+}
+
+static void assert_style(const char *root, size_t width, const char *formatter)
+{
+    struct tn_code_style style = tn_code_style_of(root);
+    assert_int_equal(style.width, width);
+    assert_true(tn_equal(style.formatter, formatter));
+}
+
+static void the_projects_style_is_read(void **state)
+{
+    assert_style(*state, 88, NULL);
+    write_file("setup.cfg", "[isort]\nmax_line_length = 60\n[flake8]\nmax_line_length=120\n");
+    assert_style(*state, 120, NULL);
+    write_file(".pre-commit-config.yaml", "  - id: black\n");
+    assert_style(*state, 88, "black");
+    write_file("pyproject.toml", "[tool.ruff]\r\nline-length = 79 # narrow\r\n");
+    assert_style(*state, 79, "black");
+    assert_int_equal(unlink(".pre-commit-config.yaml"), 0);
+    write_file("ruff.toml", "line-length = 100\n[format]\n");
+    assert_style(*state, 100, "ruff");
+}
+
+static void long_lines_are_broken_and_keep_their_fingerprint(void **state)
+{
+    (void)state;
+    const char *text = "def test_it(first, second):  # recorded\n"
+                       "    \"\"\"Prose (with brackets, and commas) stays.\"\"\"\n"
+                       "    assert add(first, second, 'a, b') == [\n"
+                       "        10000, 20000, 30000, 40000, 50000,\n"
+                       "    ]\n"
+                       "    assert add(first, second, third) == 3\n";
+    struct tn_buf out = {0};
+    tn_put_within(&out, text, 36);
+    assert_int_equal(tn_fingerprint(out.data, out.len), tn_fingerprint(text, strlen(text)));
+    assert_contains(out.data,
+                    "\n):  # recorded\n    \"\"\"Prose (with brackets, and commas) stays");
+    assert_contains(out.data, "30000,\n        40000, 50000,\n");
+    assert_contains(out.data, "    assert add(\n        first, second, third\n    ) == 3\n");
+    tn_buf_release(&out);
 }
 
 static void pytest_options_lose_their_gates(void **state)
@@ -311,6 +412,10 @@ int main(void)
         scratch_test(a_file_gives_its_module_and_import_root),
         scratch_test(a_bad_target_is_explained),
         scratch_test(the_test_file_never_clashes),
+        scratch_test(the_suite_goes_where_the_project_keeps_tests),
+        scratch_test(the_path_is_left_to_pytest_where_it_finds_the_module),
+        scratch_test(the_projects_style_is_read),
+        cmocka_unit_test(long_lines_are_broken_and_keep_their_fingerprint),
         cmocka_unit_test(pytest_options_lose_their_gates),
         scratch_test(imports_are_grouped_and_find_the_module),
         scratch_test(a_file_that_is_not_tenons_is_never_replaced),

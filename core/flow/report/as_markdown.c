@@ -169,12 +169,16 @@ static void put_survivors(struct tn_buf *out, const cJSON *survivors)
         tn_buf_printf(out, "- and %d more, in the JSON and HTML reports\n", count - MAX_LISTED);
 }
 
-static void put_requirements(struct tn_buf *out, const cJSON *requirements)
+static void put_requirements(struct tn_buf *out, const char *title, const cJSON *requirements,
+                             bool checked)
 {
-    if (tn_json_first(requirements))
-        tn_buf_puts(out, "\n## Requirements\n\n");
     TN_JSON_EACH (requirement, requirements) {
         const cJSON *tests = tn_json_get(requirement, "tests");
+        if ((tests->child != NULL) != checked)
+            continue;
+        if (title)
+            tn_buf_printf(out, "\n## %s\n\n", title);
+        title = NULL;
         tn_buf_printf(out, "- %s ", tn_json_str(requirement, "id", ""));
         if (tn_json_str(requirement, "callable", NULL)) {
             tn_markdown_code(out, tn_json_str(requirement, "callable", ""));
@@ -185,7 +189,7 @@ static void put_requirements(struct tn_buf *out, const cJSON *requirements)
         tn_markdown_line(out, unescaped);
         free(unescaped);
         free(half);
-        tn_buf_puts(out, tests->child ? " Tests: " : " No test.");
+        tn_buf_puts(out, checked ? " Tests: " : "");
         TN_JSON_EACH (test, tests) {
             tn_markdown_code(out, test->valuestring);
             tn_buf_puts(out, test->next ? ", " : "");
@@ -228,7 +232,9 @@ void tn_report_put_markdown(struct tn_buf *out, const cJSON *data)
     put_tables(out, data);
     tn_markdown_gaps(out, tn_json_get(data, "uncovered"));
     put_survivors(out, tn_json_get(data, "survivors"));
-    put_requirements(out, tn_json_get(data, "requirements"));
+    put_requirements(out, "Requirements that no test checks", tn_json_get(data, "requirements"),
+                     false);
+    put_requirements(out, "Requirements", tn_json_get(data, "requirements"), true);
     put_lines(out, "Learned from error messages", tn_json_get(data, "learned"));
     put_lines(out, "Inputs that were given up", tn_json_get(data, "abandoned"));
     put_usage(out, tn_json_get(data, "usage"));

@@ -113,12 +113,28 @@ static void copy_list(cJSON *to, const char *key, const cJSON *list)
                      cJSON_IsArray(list) ? cJSON_Duplicate(list, true) : cJSON_CreateArray());
 }
 
+static void show_first_test(cJSON *shown, const char *body)
+{
+    struct tn_strvec names = {0};
+    tn_pieces_tests(body ? body : "", &names);
+    char *test = names.len ? tn_pieces_text(body, names.items[0]) : NULL;
+    if (test) {
+        tn_json_set_str(shown, "example", test);
+        tn_json_set_str(shown, "example_from", "its first test");
+    }
+    free(test);
+    tn_strvec_release(&names);
+}
+
 tn_rc tn_view_plan(struct tn_session *session, const cJSON *args, cJSON *result, struct tn_err *err)
 {
-    static const char *const fields[] = {"block_id", "name", "callable", "priority", "goal"};
+    static const char *const fields[] = {"block_id", "name",    "callable",    "priority",
+                                         "goal",     "example", "example_from"};
     (void)args;
     cJSON *plan = NULL;
     TN_TRY(tn_session_json(session, TN_ARTIFACT_PLAN, &plan, err));
+    struct tn_draft draft;
+    tn_rc rc = tn_draft_load(session, &draft, err);
     tn_json_set_int(result, "revision", session->head);
     cJSON *cases = tn_json_set_array(result, "cases");
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
@@ -126,12 +142,16 @@ tn_rc tn_view_plan(struct tn_session *session, const cJSON *args, cJSON *result,
         cJSON *shown = tn_json_push_object(cases);
         for (size_t i = 0; i < TN_COUNT(fields); i++)
             tn_json_set_str(shown, fields[i], tn_json_str(each, fields[i], ""));
+        tn_json_set_copy(shown, "domain", tn_json_get(each, "domain"));
+        tn_json_set_copy(shown, "laws", tn_json_get(each, "laws"));
+        show_first_test(shown, tn_draft_body(&draft, id));
         copy_list(shown, "requirements", tn_json_get(each, "requirements"));
         tn_json_set_str(shown, "set", tn_case_set_name(tn_plan_set_of(plan, id)));
         tn_json_set_bool(shown, "done", tn_names_have(tn_json_get(session->state, "done"), id));
     }
+    tn_draft_release(&draft);
     cJSON_Delete(plan);
-    return TN_OK;
+    return rc;
 }
 
 cJSON *tn_view_test(const cJSON *record)

@@ -209,7 +209,8 @@ static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
     const struct tn_target *target = flow->target;
     *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
                         tn_config_int(flow->config, "run.block_limit"));
-    return fill_plan(flow, *plan, err);
+    TN_TRY(fill_plan(flow, *plan, err));
+    return tn_flow_describe_cases(flow, *plan, err);
 }
 
 tn_rc tn_flow_extend_plan(struct tn_flow *flow, struct tn_err *err)

@@ -113,6 +113,7 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     TN_TRY(tn_flow_guard_tests(flow, &finishing->draft, err));
     if (!tn_flow_file_holds(&finishing->file, &finishing->draft))
         tn_draft_trim_header(&finishing->draft, flow->session->state);
+    TN_TRY(tn_flow_restyle(flow, &finishing->file, &finishing->draft, err));
     print_draft(finishing);
     tn_host_emit_take(&flow->host, "tests_started", NULL);
     tn_rc rc = tn_stability_check(flow->subject, finishing->text, &options, &stability, err);

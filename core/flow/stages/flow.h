@@ -187,6 +187,13 @@ tn_rc tn_flow_store_findings(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_list_findings(struct tn_flow *flow, cJSON *result, size_t *unaccepted,
                             struct tn_err *err);
 
+/* describe_case.c: gives each case of a callable its `domain`, `laws` and `example`. */
+tn_rc tn_flow_describe_cases(struct tn_flow *flow, cJSON *plan, struct tn_err *err);
+
+/* restyle.c: changes only the layout, and only of tenon's blocks that `file` does not hold. */
+tn_rc tn_flow_restyle(struct tn_flow *flow, const struct tn_delivery *file, struct tn_draft *draft,
+                      struct tn_err *err);
+
 /* guard_tests.c: gives the suite the guard if it needs one, and sets aside what no guard holds. */
 tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *draft, struct tn_err *err);
 

@@ -8,6 +8,7 @@
 #include "flow/stages/flow.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
+#include "target/words.h"
 #include "write/round.h"
 
 void tn_flow_forget_search(struct tn_flow *flow)
@@ -88,24 +89,50 @@ static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *draft, 
     return added;
 }
 
-/* The search hears only clauses, so it cannot name the mined requirements that have none. */
-static bool checks_prose(const struct tn_test *test, const struct tn_requirement_entry *entry)
+/* A recorded value checks no promise: it would be recorded as readily if it were wrong. */
+static bool checks_promise(const struct tn_found_test *found, const char *promise)
 {
+    const struct tn_test *test = found->about;
+    const char *raises = strstr(found->text, "pytest.raises(");
+    if (tn_has_any_word(promise, "Raises raises Raise raise raised")) {
+        raises = raises ? strchr(raises, '(') + 1 : "";
+        char *class = tn_strndup(raises, strcspn(raises, ",)"));
+        bool named = *class && tn_find_word(promise, class);
+        free(class);
+        return named;
+    }
+    if (tn_starts_with(promise, TN_EXAMPLE_HOLDS))
+        return tn_equal(test->specified_by, "docstring");
+    bool has_true_value =
+        tn_equal(test->specified_by, "docstring") || tn_equal(test->specified_by, "oracle");
+    char *opening = tn_strndup(promise, strcspn(promise, " :"));
+    bool tells_result = tn_has_any_word(opening, "Return Returns Yield Yields Compute Computes "
+                                                 "Calculate Calculates Convert Converts Get Gets");
+    free(opening);
+    return has_true_value && !test->raises && tells_result && !strstr(promise, "That is the law");
+}
+
+/* The search hears only clauses, so it cannot name the mined requirements that have none. */
+static bool checks_prose(const struct tn_found_test *found,
+                         const struct tn_requirement_entry *entry)
+{
+    const struct tn_test *test = found->about;
     if (entry->clauses.len || !tn_equal(entry->callable, test->callable->name))
         return false;
     if (strstr(entry->text, "(docstring, line "))
-        return tn_equal(test->specified_by, "docstring");
+        return checks_promise(found, entry->text);
     return !test->raises && strstr(entry->text, "(annotation, line ");
 }
 
 static void describe(const struct tn_flow *flow, const struct tn_draft *draft, const char *id,
-                     const char *name, const struct tn_test *test)
+                     const char *name, const struct tn_found_test *found)
 {
+    const struct tn_test *test = found->about;
     cJSON *known = tn_draft_test(draft, id, name);
     tn_json_set_str(known, "specified_by", test->specified_by);
     tn_json_set_strings(known, "requirements", &test->requirements);
     TN_EACH (const struct tn_requirement_entry, entry, &flow->bound)
-        if (checks_prose(test, entry))
+        if (checks_prose(found, entry))
             tn_names_add(tn_json_get(known, "requirements"), entry->id);
     tn_json_set_int(known, "branches", test->branches_added);
     if (test->is_private)
@@ -126,7 +153,7 @@ char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const 
                             const char *name, const struct tn_found_test *found)
 {
     char *text = tn_pieces_rename(found->text, found->about->name, name);
-    describe(flow, draft, id, name, found->about);
+    describe(flow, draft, id, name, found);
     cJSON *known = tn_draft_test(draft, id, name);
     tn_json_set_int(known, "fingerprint", tn_test_fingerprint(text, name));
     cJSON *specified = tn_json_set_array(known, "specified");

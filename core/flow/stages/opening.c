@@ -168,6 +168,12 @@ static void warn_of_early_import(struct tn_flow *flow)
             "%s imports a package that is not installed, so pytest can run no test in that "
             "folder; install it with `pip install -e .`",
             tn_path_relative(importer, flow->target->project_root));
+    else if (flow->target->moved_for)
+        tn_host_warn(&flow->host,
+                     "%s imports a package that is not installed, so the suite goes to %s, where "
+                     "pytest can load it",
+                     tn_path_relative(flow->target->moved_for, flow->target->project_root),
+                     tn_path_relative(flow->target->test_file, flow->target->project_root));
     free(importer);
 }
 

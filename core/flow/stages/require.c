@@ -1,6 +1,8 @@
 /* Stage 2: requirements.md. */
 #include "base/markdown.h"
 #include "base/text.h"
+#include "check/law.h"
+#include "check/promise.h"
 #include "flow/session/carry.h"
 #include "flow/stages/flow.h"
 
@@ -9,6 +11,57 @@ static const char preamble[] = TN_REQUIREMENTS_OPENING
     "in backticks binds the built-in generator too, as in `x: rank 2..4, dtype float32`, "
     "`example: f(1, 2)`, `expect: result > 0`, `raises: ValueError` and `skip: name`. Edit, add or "
     "delete any.\n";
+
+/* The law that such words promise, or NULL. */
+static const char *law_promised_by(const struct tn_laws *laws, const char *sentence)
+{
+    TN_EACH (struct tn_law *const, law, &laws->all)
+        if ((*law)->optional && (*law)->promise &&
+            regexec((*law)->promise, sentence, 0, NULL, 0) == 0)
+            return (*law)->name;
+    return NULL;
+}
+
+static void push_promises(struct tn_constraints *out, const struct tn_callable *callable,
+                          const char *source, const struct tn_laws *laws)
+{
+    enum { MOST = 12 };
+    struct tn_excerpts sentences = {0};
+    tn_docstring_sentences(callable->doc, &sentences);
+    for (size_t i = 0; i < sentences.len; i++) {
+        const struct tn_excerpt *sentence = &sentences.items[i];
+        const char *law = law_promised_by(laws, sentence->text);
+        char *plain = tn_replace(sentence->text, "`", ""); /* it is no clause */
+        if (i < MOST)
+            TN_PUSH(out,
+                    (struct tn_constraint){
+                        tn_strdup(callable->name),
+                        law ? tn_format("%s That is the law %s.", plain, law) : tn_strdup(plain),
+                        NULL, tn_promise_line(source, callable, sentence->detail), "docstring"});
+        free(plain);
+        free(sentence->text);
+        free(sentence->detail);
+    }
+    TN_VEC_RELEASE(&sentences);
+}
+
+/* For each callable, what its docstring promises and then what its code asks. */
+static void mine(const struct tn_flow *flow, struct tn_constraints *out)
+{
+    struct tn_constraints asked = {0};
+    struct tn_laws laws = {0};
+    tn_laws_load(&laws, NULL, &(struct tn_err){0});
+    tn_constraints_mine(flow->facts, &asked);
+    size_t next = 0;
+    TN_EACH (struct tn_callable *const, each, &flow->facts->callables) {
+        if (!(*each)->is_private && (*each)->in_scope)
+            push_promises(out, *each, tn_subject_source(flow->subject), &laws);
+        for (; next < asked.len && tn_equal(asked.items[next].callable, (*each)->name); next++)
+            TN_PUSH(out, asked.items[next]);
+    }
+    TN_VEC_RELEASE(&asked);
+    tn_laws_release(&laws);
+}
 
 static void put_mined(struct tn_buf *out, const struct tn_constraints *constraints)
 {
@@ -70,7 +123,7 @@ tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err)
 {
     struct tn_constraints constraints = {0};
     struct tn_buf out = {0};
-    tn_constraints_mine(flow->facts, &constraints);
+    mine(flow, &constraints);
     tn_buf_printf(&out, "# Requirements for %s\n\n%s", flow->target->module, preamble);
     put_mined(&out, &constraints);
     size_t count = constraints.len;

@@ -49,7 +49,20 @@ static tn_rc write_stand_in(const struct tn_target *target, const char *folder, 
     tn_quote_python(&place, target->test_file);
     tn_buf_putc(&place, ')');
     char *moved = tn_replace(text, "Path(__file__)", place.data);
+    struct tn_buf set_up = {0}; /* for the folders that pytest finds from the real file's place */
+    TN_EACH (char *const, root, &target->paths) {
+        if (!tn_target_pytest_adds(target, *root))
+            continue;
+        tn_buf_puts(&set_up, "__import__(\"sys\").path.insert(0, ");
+        tn_quote_python(&set_up, *root);
+        tn_buf_puts(&set_up, ")\n");
+    }
+    char *conftest = tn_path_join(folder, "conftest.py");
     tn_rc rc = tn_fs_write_text(*path, moved, err);
+    if (rc == TN_OK && set_up.len)
+        rc = tn_fs_write_text(conftest, set_up.data, err);
+    free(conftest);
+    tn_buf_release(&set_up);
     free(moved);
     tn_buf_release(&place);
     return rc;

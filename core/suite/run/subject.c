@@ -281,6 +281,7 @@ static tn_rc locate(struct tn_subject *subject, struct tn_err *err)
         rc = adopt_installed(subject, outcome.result, err);
     else if (rc == TN_OK)
         adopt_own(subject->target, outcome.result);
+    tn_target_avoid_early_import(subject->target);
     subject->located = rc == TN_OK;
     tn_outcome_release(&outcome);
     cJSON_Delete(request);

@@ -3,6 +3,7 @@
 #include "base/embed.h"
 #include "base/text.h"
 #include "suite/text/pieces.h"
+#include "suite/text/statements.h"
 #include "target/layout.h"
 
 static const char CLASS_START[] = "class OutsideGuard:";
@@ -43,8 +44,8 @@ static void put_import(struct tn_buf *out, const struct tn_target *target,
                   IMPORT_START,
                   reach->import_needs_folder ? "    monkeypatch.chdir(import_folder.name)\n" : "");
     put_statements(out, &reach->unset, 4);
-    tn_buf_puts(out, "    with outside_guard.confine(import_folder.name, monkeypatch, "
-                     "importing=True):\n        ");
+    tn_buf_puts(out, "    confined = outside_guard.confine(import_folder.name, monkeypatch, "
+                     "importing=True)\n    with confined:\n        ");
     if (target->by_path)
         tn_buf_puts(out, LOAD_BY_PATH);
     else
@@ -96,9 +97,15 @@ static void replace_text(char **text, char *replacement_take)
 static char *cut_class(char **header)
 {
     const char *start = strstr(*header, CLASS_START);
-    const char *last = start ? strstr(start, "outside_guard.confine(import_folder") : NULL;
-    last = last ? strchr(last, '\n') : start ? strstr(start, "\noutside_guard = ") : NULL;
-    const char *end = last ? strchr(last + 1, '\n') : NULL;
+    const char *end = NULL;
+    struct tn_statements statements = {0};
+    tn_statements_split(start ? start : "", NULL, &statements);
+    TN_EACH (const struct tn_text_statement, statement, &statements) {
+        const char *use = strstr(statement->head, "import_folder.name");
+        if (tn_starts_with(statement->head, "outside_guard = ") || (use && use < statement->end))
+            end = statement->end - 1;
+    }
+    TN_VEC_RELEASE(&statements);
     if (!end)
         return NULL;
     char *cut = tn_strndup(start, (size_t)(end + 1 - start));

@@ -67,6 +67,12 @@ class TextCollector:
         self.folder = next(folder for folder in self._path.parents if folder.is_dir())
         self._added = False
 
+    def pytest_load_initial_conftests(self, early_config: Any) -> None:
+        """Given a folder, pytest also loads `test*/conftest.py` in it, which is not above ours."""
+        beside = next((path for path in self.folder.iterdir() if path.is_file()), None)
+        if beside and self.folder != self._path.parent:
+            early_config.known_args_namespace.file_or_dir = [os.path.relpath(beside)]
+
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
         return None if collection_path in (self.folder, *self.folder.parents) else True
 

@@ -149,6 +149,26 @@ static void draw_strip(struct tn_session_view *view, struct tn_canvas *canvas, s
     tn_styled_release(&tab);
 }
 
+/* Draws as many whole words as fit, and gives the rest. A word that fits no row is cut short. */
+static const char *draw_words(struct tn_canvas *canvas, struct tn_rect row, const char *text,
+                              bool is_last)
+{
+    struct tn_styled line = {0};
+    size_t len = 0;
+    bool fits = true;
+    while (fits && text[len]) {
+        size_t end = len + 1 + strcspn(text + len + 1, " ");
+        tn_styled_clear(&line);
+        tn_styled_add(&line, TN_ROLE_TEXT, text, end);
+        fits = !len || tn_styled_width(&line) + (is_last && text[end]) <= row.width;
+        len = fits ? end : len;
+    }
+    tn_draw_text(canvas, row, TN_ROLE_TEXT, "%.*s%s", (int)len, text,
+                 is_last && text[len] ? "…" : "");
+    tn_styled_release(&line);
+    return tn_skip_space(text + len);
+}
+
 static void draw_stage_pane(const struct tn_session_view *view, struct tn_canvas *canvas,
                             enum tn_page_id id)
 {
@@ -174,10 +194,11 @@ static void draw_stage_pane(const struct tn_session_view *view, struct tn_canvas
             tn_draw_right(canvas, row, &text);
         tn_styled_clear(&text);
     }
-    tn_styled_puts(&text, TN_ROLE_TEXT, tn_json_str(stage, "summary", NULL));
-    size_t middle = tn_wrap_point(text.text.data, 0, text.text.len, inside.width);
-    tn_draw_slice(canvas, tn_cut_top(&inside, 1), &text, 0, middle, 0);
-    tn_draw_slice(canvas, inside, &text, middle, text.text.len, 0);
+    const char *summary = tn_json_str(stage, "summary", "");
+    while (*summary && inside.height > 0) {
+        row = tn_cut_top(&inside, 1);
+        summary = draw_words(canvas, row, summary, inside.height == 0);
+    }
     tn_styled_release(&text);
     free(title);
 }

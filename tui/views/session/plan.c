@@ -3,7 +3,7 @@
 
 #include "widgets/syntax.h"
 
-enum { DETAIL_ROWS = 7, DETAIL_COLUMNS = 64 };
+enum { DETAIL_ROWS = 12, DETAIL_COLUMNS = 64 };
 enum { COLUMN_SET, COLUMN_BLOCK, COLUMN_NAME, COLUMN_PRIORITY, COLUMN_REQUIREMENTS };
 
 struct plan {
@@ -45,12 +45,53 @@ static void case_cell(void *context, size_t row, size_t column, struct tn_styled
     }
 }
 
+static void put_heading(struct tn_styled *out, const char *title, const char *remark)
+{
+    tn_styled_end_line(out);
+    tn_styled_puts(out, TN_ROLE_STRONG, title);
+    tn_styled_printf(out, TN_ROLE_DIM, "%s\n", remark);
+}
+
+static void put_pairs(struct tn_styled *out, const char *title, const char *remark,
+                      const cJSON *pairs)
+{
+    if (!cJSON_IsObject(pairs) || !pairs->child)
+        return;
+    put_heading(out, title, remark);
+    TN_JSON_EACH (pair, pairs) {
+        tn_styled_printf(out, TN_ROLE_ACCENT, "  %s", pair->string);
+        tn_styled_printf(out, TN_ROLE_TEXT, "  %s\n",
+                         cJSON_IsString(pair) ? pair->valuestring : "");
+    }
+}
+
+static void put_example(struct tn_styled *out, const cJSON *entry)
+{
+    const char *example = tn_json_str(entry, "example", "");
+    if (!*example)
+        return;
+    char *remark = tn_format("  from %s", tn_json_str(entry, "example_from", ""));
+    put_heading(out, "Example", remark);
+    free(remark);
+    struct tn_buf code = {0};
+    struct tn_span line;
+    while (tn_next_line(&example, &line))
+        tn_buf_printf(&code, "  %.*s\n", TN_SPAN(line));
+    tn_styled_python(out, code.data);
+    tn_buf_release(&code);
+}
+
 static void describe(struct plan *plan)
 {
     const cJSON *entry = selected(plan);
     struct tn_styled text = {0};
     if (!tn_is_empty(tn_json_str(entry, "goal", NULL)))
         tn_styled_markdown(&text, tn_json_str(entry, "goal", NULL));
+    put_pairs(&text, "Domain", "", tn_json_get(entry, "domain"));
+    put_example(&text, entry);
+    put_pairs(&text, "Laws", "  that `tenon check` tries", tn_json_get(entry, "laws"));
+    if (tn_json_first(tn_json_get(entry, "requirements")))
+        put_heading(&text, "Requirements", "");
     tn_put_requirements(&text, plan->requirements, tn_json_get(entry, "requirements"));
     tn_pager_set_take(&plan->detail, &text);
     tn_pager_go(&plan->detail, 0);
@@ -124,7 +165,7 @@ static void plan_draw(void *page, struct tn_canvas *canvas, struct tn_rect area)
         struct tn_rect frame =
             area.width >= TN_WIDE_COLUMNS
                 ? tn_cut_right(&area, TN_MAX(DETAIL_COLUMNS, area.width * 2 / 5))
-                : tn_cut_bottom(&area, TN_MAX(TN_MIN(DETAIL_ROWS, area.height / 2), spare));
+                : tn_cut_bottom(&area, TN_MAX(TN_MIN(DETAIL_ROWS, area.height * 3 / 5), spare));
         tn_screen_draw_pager(plan->page.screen, &plan->detail, frame,
                              tn_json_str(selected(plan), "callable", NULL));
     }

@@ -20,7 +20,8 @@ _GUARD_STATEMENT = re.compile(
     r"outside_guard = OutsideGuard\(\)|import_folder = tempfile.TemporaryDirectory\(\)"
     r"|atexit.register\(import_folder.cleanup\)"
     r"|with pytest.MonkeyPatch.context\(\) as monkeypatch:(\n    monkeypatch\..*)*"
-    r"\n    with outside_guard.confine\(import_folder.name, .*\):(\n        .*)+"
+    r"\n    confined = outside_guard.confine\(import_folder.name, .*\)"
+    r"\n    with confined:(\n        .*)+"
 )
 _HOME = re.compile(r"\.(expanduser|expandvars|home)\b")
 _EARLY = re.compile(r"(setup|teardown)_?(module|class|function)?", re.IGNORECASE)

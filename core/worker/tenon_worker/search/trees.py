@@ -22,6 +22,12 @@ COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 SEQUENCES = {ast.List: "list", ast.Tuple: "tuple", ast.Set: "set"}
 
 
+def _is_needless_cast(call: ast.Call) -> bool:
+    """As in `int(5)`, which linters refuse."""
+    given = [type(each.value).__name__ for each in call.args if isinstance(each, ast.Constant)]
+    return len(call.args) == 1 and not call.keywords and given == [_dotted(call.func)]
+
+
 def _dotted(node: ast.AST) -> str:
     if isinstance(node, ast.Attribute):
         head = _dotted(node.value)
@@ -124,7 +130,7 @@ class Converter(ast.NodeTransformer):
             if isinstance(number, (int, float)):
                 return self.constant(-number)
         if isinstance(node, ast.Call):
-            return self.call(node)
+            return self.tree(node.args[0]) if _is_needless_cast(node) else self.call(node)
         if isinstance(node, (ast.List, ast.Tuple, ast.Set)):
             return _node(SEQUENCES[type(node)], "", [self.tree(item) for item in node.elts])
         if isinstance(node, ast.Dict) and all(node.keys):
