@@ -25,6 +25,7 @@ MISTAKES = {
     "tiny": ("6.6e-34 * 2.0", "6.6e-34 * 3.0"),
     "ramp": ("np.arange(40) / 7", "(np.arange(40) / 7)[::-1]"),
     "grid": ("np.arange(900.0).reshape(30, 30) / 7", "np.arange(900.0).reshape(30, 30).T / 7"),
+    "large": ("np.arange(90000.0) / 7", "np.arange(90000.0) / 7 + (np.arange(90000) == 5)"),
     "halves": ("np.float32([1, 2]) / 3", "np.float32([1, 2.001]) / 3"),
     "colours": ("list({'red', 'green', 'blue'})", "list({'red', 'green', 'black'})"),
     "stamped": ("{'at': time.time(), 'n': 3}", "{'at': time.time(), 'n': 4}"),

@@ -18,6 +18,7 @@ from . import scope
 MAX_NUMBERS = 64  # that are given one by one; more are summarised
 MAX_TEXT = 700
 MAX_SUMMARISED = 1_000_000
+MAX_READ = 2000  # elements of an array
 SAMPLE = 8
 DTYPE = re.compile(r"bfloat16|float(?:16|32|64)|complex(?:64|128)")
 SEQUENCES = (list, tuple)
@@ -122,6 +123,15 @@ def _kind(value: Any) -> Message:
     return {"type": name}
 
 
+def _sampled(groups: list[list[str]], size: int) -> list[list[str]]:
+    """The views of an array that is too large to go through in Python. The sample shows its
+    order, and its library's own sum any other element."""
+    sample = f"[::{size // MAX_READ + 1 | 1}].tolist()"
+    flat = [v for group in groups for v in group[:1] if v.endswith(".tolist()") and "grad" not in v]
+    total = [[f"abs({view.removesuffix('.tolist()')}).sum().item()"] for view in flat]
+    return [[view.replace(".tolist()", sample) for view in group] for group in groups] + total
+
+
 class Observer:
     """`disk` says which values the machine decides. With `unordered`, a value also gets the views
     that would hold if its order or a part of it were to change."""
@@ -207,6 +217,9 @@ class Observer:
         dtype = ""
         with contextlib.suppress(Exception):
             dtype = DTYPE.findall(str(value.dtype))[0]
+        with contextlib.suppress(Exception):
+            if (size := math.prod(value.shape)) > MAX_READ:
+                groups = _sampled(groups, size)
         parts: Message = {}
         for group in groups:
             for view in group:
