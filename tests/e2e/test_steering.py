@@ -48,6 +48,10 @@ def test_edited_clauses_change_the_tests_that_follow(engine, delivered):
     assert refusal.value.result["line"] == len(engine.text("requirements.md").splitlines()) + 1
 
     require(engine, "R90 A large one. `example: area(4321)`", "`skip: label`")
+    engine.approve_until("plan")
+    (case,) = [each for each in engine("session.plan")["cases"] if each["callable"] == "area"]
+    assert re.fullmatch(r"area\([\w=.-]+\)", case["example"]) and "no-crash" in case["laws"]
+    assert "range 0.." in "".join(case["domain"].values())
     engine.approve_until("save")
     assert not delivered.exists()
     engine.approve_until(None)

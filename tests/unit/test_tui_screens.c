@@ -99,6 +99,16 @@ static void every_page_is_drawn(void **state)
     rig_free(rig);
 }
 
+static void stage_boxes_keep_words_whole(void **state)
+{
+    (void)state;
+    struct rig *rig = open_run("{}");
+    rig_resize(rig, 120, 32);
+    assert_contains(rig_screen(rig), " 2 Require ");
+    assert_contains(rig_screen(rig), "│ requirements ");
+    rig_free(rig);
+}
+
 static void a_checkpoint_is_approved_only_once_seen(void **state)
 {
     (void)state;
@@ -335,6 +345,7 @@ int main(void)
         scratch_test(home_resumes_deletes_and_starts_runs),
         scratch_test(every_page_is_drawn),
         scratch_test(a_stage_state_is_whole_at_every_width),
+        scratch_test(stage_boxes_keep_words_whole),
         scratch_test(a_checkpoint_is_approved_only_once_seen),
         scratch_test(blocks_are_reviewed_one_by_one),
         scratch_test(requirements_change_in_place),

@@ -81,7 +81,14 @@ static void build_example(cJSON *plan_case, struct tn_search *search,
     for (int i = 0; i < BUILT_EXAMPLES; i++) {
         struct tn_case *test = tn_build_case(search, callable);
         struct tn_buf text = {0};
-        tn_case_put(&text, test, false);
+        size_t depth = 0;
+        for (size_t k = 0; k < test->statements.len; k++) {
+            const struct tn_statement *statement = &test->statements.items[k];
+            tn_buf_repeat(&text, "    ", depth);
+            tn_statement_put(&text, statement, k + 1 < test->statements.len, false);
+            tn_buf_putc(&text, '\n');
+            depth += statement->kind == TN_STATEMENT_ENTER;
+        }
         tn_strvec_push_take(&texts, tn_trim(tn_buf_detach(&text)));
         tn_case_free(test);
     }

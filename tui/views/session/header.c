@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { STAGE_PANE_ROWS = 5, TALL_ROWS = 28, MOST_BAR_WIDTH = 28 };
+enum { STAGE_PANE_ROWS = 5, TALL_ROWS = 28, MOST_BAR_WIDTH = 28, FRAME_TITLE_MARGINS = 4 };
 
 static const char *const measures[] = {"lines", "branches", "mutants"};
 
@@ -163,6 +163,9 @@ static const char *draw_words(struct tn_canvas *canvas, struct tn_rect row, cons
         fits = !len || tn_styled_width(&line) + (is_last && text[end]) <= row.width;
         len = fits ? end : len;
     }
+    /* A number without its noun would mislead. */
+    const char *comma = is_last && text[len] ? memrchr(text, ',', len) : NULL;
+    len = comma ? (size_t)(comma - text) : len;
     tn_draw_text(canvas, row, TN_ROLE_TEXT, "%.*s%s", (int)len, text,
                  is_last && text[len] ? "…" : "");
     tn_styled_release(&line);
@@ -174,8 +177,10 @@ static void draw_stage_pane(const struct tn_session_view *view, struct tn_canvas
 {
     const cJSON *stage = tn_view_stage(view, id);
     const char *state = stage_state(view, id);
-    char *title = tn_format("%s %s", tn_screen_key(view->screen, TN_ACT_SHOW_UNDERSTAND + id),
-                            tn_stage_words[id].title);
+    const char *key = tn_screen_key(view->screen, TN_ACT_SHOW_UNDERSTAND + id);
+    const char *name = tn_stage_words[id].title;
+    bool fits = (int)(strlen(key) + 1 + strlen(name)) + FRAME_TITLE_MARGINS <= view->tabs[id].width;
+    char *title = tn_format("%s %s", key, fits ? name : tn_stage_words[id].brief);
     struct tn_rect inside = tn_draw_frame(canvas, view->tabs[id], title, id == view->page->id);
     inside = tn_rect_inset(inside, 1, 0);
     struct tn_rect row = tn_cut_top(&inside, 1);
