@@ -225,6 +225,11 @@ static void free_callable(struct tn_callable *callable)
     free(callable);
 }
 
+bool tn_callable_is_lazy(const struct tn_callable *callable)
+{
+    return callable && (callable->is_async || callable->is_generator);
+}
+
 const char *tn_callable_leaf(const struct tn_callable *callable)
 {
     const char *dot = strrchr(callable->name, '.');

@@ -124,6 +124,7 @@ struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus);
 void tn_facts_free(struct tn_facts *facts);
 
 const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char *name);
+bool tn_callable_is_lazy(const struct tn_callable *callable); /* false for NULL */
 /* The last part of its name; borrowed. */
 const char *tn_callable_leaf(const struct tn_callable *callable);
 const struct tn_parameter *tn_callable_parameter(const struct tn_callable *callable,

@@ -190,8 +190,9 @@ static bool is_checked(const struct tn_trial *trial, const char *name)
     return false;
 }
 
-/* The one place that uses the variable, if that is an argument in the last statement. */
-static struct tn_node *sole_use(const struct tn_case *test, const char *name)
+/* The one place that uses the variable, if that is in the last statement: as an argument, or
+ * `anywhere`. */
+static struct tn_node *sole_use(const struct tn_case *test, const char *name, bool anywhere)
 {
     struct tn_sites sites = {0};
     struct tn_node *found = NULL;
@@ -201,7 +202,8 @@ static struct tn_node *sole_use(const struct tn_case *test, const char *name)
     tn_sites_collect(test, &sites);
     TN_EACH (struct tn_site, site, &sites)
         if (site->node->kind == TN_NODE_NAME && tn_node_uses(site->node, name)) {
-            uses += found != NULL || !site->node->slot || !tn_equal(site->node->text, name);
+            uses += found != NULL || !(anywhere || site->node->slot) ||
+                    !tn_equal(site->node->text, name);
             found = site->statement + 1 == test->statements.len ? site->node : NULL;
         }
     TN_VEC_RELEASE(&sites);
@@ -222,10 +224,13 @@ void tn_trial_tidy(struct tn_trial *trial)
         bool plain = statement->value->kind == TN_NODE_ARRAY ||
                      (i + 2 == test->statements.len && !statement->value->callee &&
                       statement->value->kind != TN_NODE_METHOD);
-        bool movable = !strchr(value, '(') || (plain && strlen(value) < 32);
+        bool lazy = i + 2 == test->statements.len &&
+                    tn_callable_is_lazy(statement->value->callee) &&
+                    tn_case_last(test)->value->kind == TN_NODE_CALL;
+        bool movable = lazy || !strchr(value, '(') || (plain && strlen(value) < 32);
         bool fits = strlen(value) + strlen(call) - strlen(name) + 16 <= INLINE_WIDTH;
         struct tn_node *use =
-            movable && fits && !is_checked(trial, name) ? sole_use(test, name) : NULL;
+            movable && fits && !is_checked(trial, name) ? sole_use(test, name, lazy) : NULL;
         if (use) {
             tn_node_become_take(use, tn_node_copy(statement->value));
             tn_case_remove(test, i);

@@ -56,8 +56,10 @@ static bool is_better(const struct tn_trial *trial, const struct tn_entry *run,
                       const struct tn_entry *best)
 {
     return run && !run->error && run->tier <= trial->origin->tier && !run->bulky &&
-           tn_case_last(run->test)->value->callee == trial->subject &&
-           !tn_case_detours(run->test) &&
+           (tn_callable_is_lazy(trial->subject)
+                ? tn_case_subject(run->test)
+                : tn_case_last(run->test)->value->callee) == trial->subject &&
+           run->hits.len && !tn_case_detours(run->test) &&
            tn_grading_is_no_worse(run->grading, trial->origin->grading) &&
            !cJSON_IsObject(tn_json_get(run->record, "warned")) &&
            !tn_result_is_blank(run->record) && (!best || run->weight < best->weight);

@@ -102,7 +102,10 @@ struct tn_grading tn_case_grade(const struct tn_case *test, const cJSON *record)
         size_t at = tn_case_statement_at(test, (int)tn_json_int(stray, "line", 0));
         grading.outside += firm;
         grading.unusual += !firm;
-        grading.early |= firm && at + 1 < test->statements.len;
+        /* A generator or a coroutine checks its arguments only once it is started. */
+        bool starts_next = at + 2 == test->statements.len &&
+                           tn_callable_is_lazy(test->statements.items[at].value->callee);
+        grading.early |= firm && at + 1 < test->statements.len && !starts_next;
     }
     if (grading.outside)
         grading.grade = TN_GRADE_INVALID;
