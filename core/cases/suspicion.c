@@ -26,6 +26,7 @@ void tn_suspicion_free(struct tn_suspicion *suspicion)
     free(suspicion->input);
     free(suspicion->got);
     free(suspicion->expected);
+    free(suspicion->subject);
     free(suspicion->imports);
     free(suspicion->body);
     free(suspicion);
@@ -35,5 +36,8 @@ const char *tn_suspicion_cause(const char *law, const char *reason)
 {
     if (tn_equal(law, "requirement") && strstr(reason, ": "))
         return strstr(reason, ": ") + 2;
-    return tn_equal(law, "requirement") || tn_equal(law, "docstring-example") ? reason : NULL;
+    return tn_equal(law, "requirement") || tn_equal(law, "docstring-example") ||
+                   tn_equal(law, "no-internal-error")
+               ? reason
+               : NULL;
 }

@@ -90,6 +90,12 @@ static void find_promise(const struct tn_checker *checker, struct tn_fault *faul
         fault->promised_by = tn_strdup(tn_equal(by, "parameter") ? "" : by);
 }
 
+bool tn_run_was_harmless(const cJSON *record)
+{
+    return !tn_json_get(record, "files") && !tn_json_get(record, "restored") &&
+           !tn_json_bool(record, "spoiled", false);
+}
+
 struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim *claim,
                                const struct tn_case *test, const cJSON *record)
 {
@@ -102,7 +108,10 @@ struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim
     *fault = (struct tn_fault){claim, tn_case_copy(test), cJSON_Duplicate(outcome, true)};
     blame(checker, fault);
     find_promise(checker, fault);
-    bool valid = grading.grade == TN_GRADE_VALID || claim->law->any_input;
+    tn_json_set_copy(fault->outcome, "hits", tn_json_get(record, "hits"));
+    fault->is_harmless = tn_run_was_harmless(record);
+    fault->is_valid = grading.grade == TN_GRADE_VALID;
+    bool valid = fault->is_valid || claim->law->any_input;
     if (!*fault->promised_by)
         tn_json_set_str(fault->outcome, "doubt", "nothing promises it");
     else if (!valid && !tn_json_get(outcome, "doubt"))

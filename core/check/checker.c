@@ -4,7 +4,7 @@
 #include "cases/run/agenda.h"
 #include "target/target.h"
 
-enum { PREPARE_SECONDS = 180 };
+enum { PREPARE_SECONDS = 180, ENOUGH_TRIES = 400 };
 
 static void describe_callable(cJSON *all, const struct tn_search *search,
                               const struct tn_callable *callable)
@@ -86,6 +86,7 @@ tn_rc tn_checker_new(struct tn_search *search, const struct tn_subject *subject,
     struct tn_checker *checker = TN_NEW(struct tn_checker);
     *checker = (struct tn_checker){
         search, subject, laws, tn_alloc(search->facts->callables.len, sizeof *checker->subjects)};
+    checker->enough_tries = ENOUGH_TRIES;
     cJSON *reply = NULL;
     tn_rc rc = prepare_worker(checker, &reply, err);
     if (rc == TN_OK) {

@@ -70,6 +70,8 @@ struct tn_fault {
     char *api;
     char *promised_by; /* "stats.py:7", an authority, or "" */
     int line;          /* of the promise, or 0 */
+    bool is_valid;     /* its case, by the domains */
+    bool is_harmless;  /* it touched no file and no shared state */
     enum tn_fault_state state;
     const struct tn_fault *root; /* of a folded one */
     char *finding;               /* its id, once it is stored */
@@ -82,6 +84,7 @@ struct tn_checker {
     struct tn_law_subject *subjects; /* for each callable, by its index */
     TN_VEC(struct tn_claim *) claims;
     TN_VEC(struct tn_fault *) faults;
+    int64_t enough_tries; /* of one claim */
 };
 
 /* Borrows all three for life. TN_EINPUT for a law of the project's that is not Python. Sets *out
@@ -133,6 +136,7 @@ void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *cla
 /* The fault that a run shows, or NULL. The caller frees. */
 struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim *claim,
                                const struct tn_case *test, const cJSON *record);
+bool tn_run_was_harmless(const cJSON *record);
 void tn_fault_free(struct tn_fault *fault); /* or NULL */
 /* Whether its case is more than zeros and empty things. One that is not waits for a better. */
 bool tn_fault_is_telling(const struct tn_fault *fault);

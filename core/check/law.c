@@ -80,12 +80,12 @@ static struct tn_law *add_law(struct tn_laws *laws, const char *name, const char
 static tn_rc check_form(const struct tn_yaml *entry, bool own, struct tn_err *err)
 {
     static const char *const keys[] = {
-        "name",     "about",       "for",    "expect",   "reference", "check",     "prepare",
-        "claim",    "on",          "root",   "library",  "partners",  "errors",    "promise",
-        "waiver",   "promised_by", "when",   "optional", "any_input", "each",      "all",
-        "let",      "over",        "given",  "unless",   "doubt",     "tolerance", "nudge",
-        "impure",   "chance",      "blames", "input",    "shows",     "cause",     "raising",
-        "built_in", NULL};
+        "name",     "about",       "for",           "expect",   "reference", "check",     "prepare",
+        "claim",    "on",          "root",          "library",  "partners",  "errors",    "promise",
+        "waiver",   "promised_by", "when",          "optional", "any_input", "each",      "all",
+        "let",      "over",        "given",         "unless",   "doubt",     "tolerance", "nudge",
+        "impure",   "chance",      "blames",        "input",    "shows",     "cause",     "raising",
+        "built_in", "tested",      "spares_values", NULL};
     static const char *const maps[] = {"let", "over", "given", "unless", "doubt"};
     TN_TRY(tn_yaml_check_keys(entry, keys, err));
     for (size_t i = 0; i < TN_COUNT(maps); i++)

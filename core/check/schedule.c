@@ -2,11 +2,11 @@
 #include "check/checker.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/run/agenda.h"
 
 #include <math.h>
 
 enum {
-    ENOUGH_TRIES = 400,
     MOST_IDLE = 14,  /* tries in a row to which a law had nothing to say */
     MOST_FAULTS = 6, /* of one claim, by their causes or because they did not show again */
     STEADY_BATCH = 64,
@@ -37,13 +37,14 @@ static const struct tn_entry *untried_sample(const struct tn_checker *checker,
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    if (claim->waived || claim->closed || !samples->all.len)
+    if (claim->waived || claim->closed || !samples->all.len ||
+        !checker->search->agenda->wanted[claim->callable->index])
         return false;
     if (claim->law->on & TN_ON_ERROR)
         return claim->tried.len < samples->all.len;
     if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len))
         return true;
-    return claim->tries < ENOUGH_TRIES && claim->idle < MOST_IDLE * (claim->held ? 4 : 1);
+    return claim->tries < checker->enough_tries && claim->idle < MOST_IDLE * (claim->held ? 4 : 1);
 }
 
 static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *claim)
@@ -134,7 +135,8 @@ static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_en
         claim->nearness = nearness;
     }
     size_t len = strlen(tn_json_str(outcome, "code", ""));
-    if (tn_json_bool(outcome, "telling", false) && entry->grading.grade == TN_GRADE_VALID &&
+    if (tn_json_bool(outcome, "telling", false) && tn_run_was_harmless(entry->record) &&
+        (entry->grading.grade == TN_GRADE_VALID || claim->law->any_input) &&
         (!claim->witness || len < strlen(tn_json_str(claim->witness, "code", "")))) {
         cJSON_Delete(claim->witness);
         claim->witness = cJSON_Duplicate(outcome, true);

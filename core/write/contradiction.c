@@ -35,7 +35,7 @@ static enum closeness closeness(const struct tn_source *source, const struct tn_
 {
     if (makes_the_same_call(trial, broken))
         return SAME_PATH;
-    if (!tn_equal(broken->suspicion->verdict, "defect"))
+    if (!tn_equal(broken->suspicion->verdict, "defect") && !broken->doubts_its_path)
         return APART;
     int last = -1;
     bool all = true;

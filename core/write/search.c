@@ -146,6 +146,8 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     double explored = tn_host_now(search->spec.host) - start;
     search->stats.seconds += explored;
     TN_TRY(rc);
+    if (search->observer.add_tests)
+        TN_TRY(search->observer.add_tests(search->observer.self, round, err));
     TN_TRY(tn_round_write_specified(search, whole, err));
     whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);
     /* What a dropped case was to reach is left for the next best. */

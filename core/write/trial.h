@@ -34,7 +34,8 @@ struct tn_trial {
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */
     bool shows_value;                       /* its result is not blank, and must stay so */
     bool is_example;
-    bool is_property; /* it checks one law, and records nothing */
+    bool is_property;     /* it checks one law, and records nothing */
+    bool doubts_its_path; /* even as a question, it puts results that come its way in doubt */
     bool crashes;
     bool uses_files;
     bool litters; /* it leaves files in the temporary folder */

@@ -289,7 +289,8 @@ static void put_marks(struct tn_buf *out, const struct tn_search *search,
     if (trial->suspicion) {
         /* A later run reads this back (flow/session/bugs.c). */
         tn_buf_printf(out, "# %s: %s breaks the law %s\n", trial->suspicion->verdict,
-                      trial->subject->name, trial->suspicion->law);
+                      trial->suspicion->subject ? trial->suspicion->subject : trial->subject->name,
+                      trial->suspicion->law);
         tn_buf_printf(
             &line, "@pytest.mark.xfail(%s, reason=", trial->crashes ? "run=False" : "strict=True");
         tn_quote_python(&line, trial->suspicion->reason);
@@ -306,7 +307,9 @@ static void describe_suspicion(const struct tn_search *search, const struct tn_t
         tn_buf_puts(&text, text.len ? "; " : "");
         tn_statement_put(&text, statement, statement != tn_case_last(trial->test), false);
     }
-    trial->suspicion->input = tn_buf_detach(&text);
+    if (!trial->suspicion->input)
+        trial->suspicion->input = tn_strdup(tn_buf_str(&text));
+    tn_buf_clear(&text);
     TN_EACH (char *, statement, &search->recipes.setup)
         tn_put_indented(&text, *statement, 0);
     size_t setup = text.len;

@@ -17,6 +17,8 @@ struct tn_entry;
 struct tn_case_observer {
     void *self;
     void (*see)(void *self, struct tn_entry *entry);
+    /* Optional: writes tests of its own once a round has explored, in front of the others. */
+    tn_rc (*add_tests)(void *self, const struct tn_search_round *round, struct tn_err *err);
 };
 
 struct tn_search {

@@ -4,30 +4,36 @@ family: callables
 helpers:
   leaves: |
     def leaves(value, path="", depth=0):
-        """Map the path of each number, string and so on within a value to what is there."""
+        """Map the path of each number, string and so on within a value to it."""
         if hasattr(value, "shape") and not isinstance(value, type):
-            value = value.numpy() if not hasattr(value, "tolist") and hasattr(value, "numpy") else value
+            if hasattr(value, "numpy") and not hasattr(value, "tolist"):
+                value = value.numpy()
             value = value.tolist() if hasattr(value, "tolist") else value
         if hasattr(value, "__next__"):
             value = list(itertools.islice(value, 100))
-        if isinstance(value, (list, tuple, dict)) and len(value) and depth < 8:
-            items = value.items() if isinstance(value, dict) else enumerate(value)
-            parts = [leaves(item, f"{path}[{key!r}]", depth + 1) for key, item in items]
-            return {place: leaf for part in parts for place, leaf in part.items()}
-        if hasattr(value, "__dict__") and type(value).__eq__ is object.__eq__ and not callable(value):
-            return leaves(vars(value), path, depth + 3) if depth < 6 else {path: type(value)}
-        return {path: copy.copy(value) if isinstance(value, (list, dict, set, bytearray)) else value}
+        if isinstance(value, (list, tuple, dict)) and value and depth < 8:
+            found = {}
+            for key in value if isinstance(value, dict) else range(len(value)):
+                found.update(leaves(value[key], f"{path}[{key!r}]", depth + 1))
+            return found
+        is_record = type(value).__eq__ is object.__eq__ and not callable(value)
+        if is_record and hasattr(value, "__dict__"):
+            return leaves(vars(value), path, depth + 3) if depth < 6 else {}
+        changeable = isinstance(value, (list, dict, set, bytearray))
+        return {path: copy.copy(value) if changeable else value}
   assert_same: |
     def assert_same(got, expected, tolerance=0):
-        """Numbers may differ by `tolerance` times the largest of them, or times one."""
+        """Numbers may differ by `tolerance` times the largest of them, or one."""
         got, expected = leaves(got), leaves(expected)
         assert got.keys() == expected.keys(), "the shapes differ"
-        scale = max([1] + [abs(x) for x in expected.values() if isinstance(x, float) and math.isfinite(x)])
+        sizes = [abs(x) for x in expected.values() if isinstance(x, float)]
+        room = tolerance * max([1, *filter(math.isfinite, sizes)])
         for place, wanted in expected.items():
             value = got[place]
-            inexact = all(isinstance(x, (int, float, complex)) for x in (value, wanted))
             same = value == wanted or (value != value and wanted != wanted)
-            assert same or (inexact and abs(value - wanted) <= tolerance * scale), f"{place} is {value}, not {wanted}"
+            if all(isinstance(x, (int, float, complex)) for x in (value, wanted)):
+                same = same or abs(value - wanted) <= room
+            assert same, f"{place} is {value}, not {wanted}"
 
 laws:
   - name: no-crash
@@ -45,6 +51,7 @@ laws:
 
   - name: no-internal-error
     about: a valid call does not end in a slip of the code's own
+    spares_values: true
     on: error
     errors: [NameError, UnboundLocalError, AttributeError, TypeError, IndexError, KeyError,
              ZeroDivisionError, AssertionError]
@@ -67,6 +74,7 @@ laws:
       - returns? a (new|copy|[a-z]+ copy)
       - out[- ]of[- ]place|no side[- ]effects|pure function
     optional: true
+    tested: true
     any_input: true
     each: &changeable >-
       (is_array($x) or type($x) in (list, dict, set, bytearray))
@@ -141,6 +149,7 @@ laws:
 
   - name: documented-shape
     about: the result has the shape that the docstring says
+    tested: true
     let: {reading: documented_shape()}
     prepare: expected = $shape
     check: |
@@ -153,6 +162,7 @@ laws:
 
   - name: documented-range
     about: the result is within the range that the docstring says
+    tested: true
     let: {reading: documented_range()}
     check: |
       got = $call
@@ -168,6 +178,7 @@ laws:
 
   - name: documented-order
     about: the result is in the order that the docstring says
+    tested: true
     let: {reading: documented_order()}
     check: |
       got = list($call)
@@ -179,6 +190,7 @@ laws:
 
   - name: documented-total
     about: a result that is said to sum to one, or to have unit length, does
+    tested: true
     let: {reading: documented_total()}
     check: |
       got = sum($term for value in leaves($call).values())
@@ -191,6 +203,7 @@ laws:
 
   - name: documented-raises
     about: it raises what the docstring says, when the docstring says
+    spares_values: true
     on: [function, method, object]
     over: {refusal: documented_refusals()}
     check: |

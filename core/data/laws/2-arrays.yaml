@@ -4,6 +4,7 @@ family: arrays
 laws:
   - name: layout
     about: how an array lies in memory changes nothing
+    spares_values: true
     library: numpy
     promised_by: parameter
     waiver: &layout contiguous|stride|memory|\bview|\bbuffer|\bbytes|[cf][- ]order|fortran|layout|\bflags
@@ -18,6 +19,7 @@ laws:
     claim: &layout_claim it fails when $parameter is not contiguous
 
   - name: layout
+    spares_values: true
     library: torch
     promised_by: parameter
     waiver: *layout
@@ -30,6 +32,7 @@ laws:
 
   - name: list-input
     about: where an array_like is asked for, a list gives what the array gives
+    spares_values: true
     library: numpy
     promised_by: parameter
     all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and declared(r"^\w+ [^.]{0,30}array[-_ ]?like|^\w+  \(sequence")
@@ -42,6 +45,7 @@ laws:
 
   - name: integer-input
     about: an array of integers gives what equal floats give
+    spares_values: true
     library: numpy
     promised_by: parameter
     waiver: dtype|data[- ]type|same type|integer|floating|\bu?int[0-9]*\b|\bcast|machine|precision
@@ -66,6 +70,7 @@ laws:
 
   - name: finite
     about: finite input gives a finite result, where the true one is finite
+    spares_values: true
     root: precision
     library: numpy
     promised_by: &mathematics mathematics
@@ -85,6 +90,7 @@ laws:
     claim: &overflows in single precision it gives inf or nan, where the true result is moderate
 
   - name: finite
+    spares_values: true
     library: torch
     promised_by: *mathematics
     all: is_float($x, "torch")
@@ -102,6 +108,7 @@ laws:
 
   # The result has a limit there, from every side on which it is defined.
   - name: finite
+    spares_values: true
     promised_by: *mathematics
     waiver: \bnan\b|undefined|non-?zero|\bpositive
     each: is_float($x)
@@ -117,6 +124,7 @@ laws:
 
   - name: precision
     about: single and double precision both work, and agree as far as conditioning allows
+    spares_values: true
     library: numpy
     promise: &accurate stabl[ey]|stability|accura|cancellation|any real|overflow|underflow
     waiver: &of_precision dtype|machine|epsilon|precision|\bulp|\bbits?\b|float(16|32|64)|\bbytes|toleran
@@ -139,6 +147,7 @@ laws:
     claim: &inaccurate in single precision it loses most of its digits, where the problem does not
 
   - name: precision
+    spares_values: true
     library: torch
     promise: *accurate
     waiver: *of_precision
@@ -162,6 +171,7 @@ laws:
 
   - name: double-works
     about: what works in single precision works in double
+    spares_values: true
     root: dtype
     library: torch
     promised_by: parameter
@@ -178,6 +188,7 @@ laws:
 
   - name: dtype-kept
     about: the result has the dtype of the input
+    spares_values: true
     root: dtype
     library: torch
     promise: &same_dtype same ([a-z]+,? ){0,3}(and )?(d|data ?)?type|(preserv|keep|kept)[a-z]* ([a-z'`]+ ){0,3}dtype|dtype (is|are) (preserved|kept)|dtype of
@@ -195,6 +206,7 @@ laws:
     claim: its result does not have the dtype of $parameter
 
   - name: dtype-kept
+    spares_values: true
     library: numpy
     promise: *same_dtype
     optional: true
@@ -212,6 +224,7 @@ laws:
   # The meta device refuses to mix with the CPU just as a GPU does.
   - name: device-kept
     about: it works on the device of its input
+    spares_values: true
     library: torch
     promise: same ([a-z]+,? ){0,3}(and )?device|device (is|are) (preserved|kept)|any device|device of
     all: is_array($x, "torch")
@@ -229,6 +242,7 @@ laws:
 
   - name: batch-row
     about: a row of a batch gives what that row gives alone
+    tested: true
     root: batch
     waiver: &mixes
       - (over|across|along|between|among) (the |a |all |its |every )*(whole |entire |mini-?)?(batch|samples|rows|points|dataset|examples|items|first (axis|dim))
@@ -268,6 +282,7 @@ laws:
 
   - name: empty-batch
     about: an empty batch gives an empty result, where the docs allow one
+    spares_values: true
     promise: (may|can) be (empty|zero|0)|possibly empty|including (none|zero|empty)|empty (batch|input)(es|s)? (is|are|gives?|yields?)
     optional: true
     all: batched()

@@ -6,18 +6,20 @@ helpers:
     def weighted_total(array):
         """One number that every element moves, each in its own way."""
         flat = array.reshape(-1)
-        return sum((2 + math.cos(i)) * flat[i] for i in range(min(len(flat), 12))) + flat[12:].sum()
+        terms = ((2 + math.cos(i)) * flat[i] for i in range(min(len(flat), 12)))
+        return sum(terms) + flat[12:].sum()
   slope_of: |
     def slope_of(function, x, step, ahead=1, behind=1):
         """The finite differences of a function, by each element of an array."""
-        units = np.eye(math.prod(x.shape)).reshape(-1, *x.shape)
-        units = x.new_tensor(units) if hasattr(x, "new_tensor") else units
-        rises = [function(x + ahead * step * u) - function(x - behind * step * u) for u in units]
+        steps = step * np.eye(math.prod(x.shape)).reshape(-1, *x.shape)
+        steps = x.new_tensor(steps) if hasattr(x, "new_tensor") else steps
+        rises = [function(x + ahead * h) - function(x - behind * h) for h in steps]
         return [float(rise) / ((ahead + behind) * step) for rise in rises]
 
 laws:
   - name: gradient
     about: the gradient is the slope of the function, and finite where that is smooth
+    spares_values: true
     library: torch
     promised_by: the protocol of torch.autograd
     waiver: &on_purpose
@@ -54,6 +56,7 @@ laws:
 
   - name: forward-mode
     about: forward-mode differentiation agrees with backward
+    spares_values: true
     root: gradient
     library: torch
     promised_by: the protocol of torch.autograd
@@ -76,6 +79,7 @@ laws:
     claim: its forward-mode derivative by $parameter differs from the backward one
 
   - name: gradient
+    spares_values: true
     library: jax
     promised_by: the protocol of jax.grad
     waiver: *on_purpose
@@ -103,6 +107,7 @@ laws:
 
   - name: compiled
     about: compiled code gives what eager code gives
+    spares_values: true
     library: jax
     promised_by: the protocol of jax.jit
     each: is_float($x, "jax")

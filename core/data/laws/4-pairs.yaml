@@ -75,6 +75,7 @@ laws:
 
   - name: in-place
     about: the in-place form gives what the other form gives
+    tested: true
     promised_by: signature
     partners: ['(.+) -> \1_', '(.+) -> \1_inplace', '(.+) -> \1_in_place']
     let: {way: in_place_call()}
@@ -91,6 +92,7 @@ laws:
 
   - name: functional-form
     about: a function and the class of the same name give the same
+    tested: true
     on: function
     promised_by: signature
     partners: ['(.+) -> class \1']
@@ -107,6 +109,7 @@ laws:
 
   - name: apply-remove
     about: to apply something and remove it again leaves a working module
+    spares_values: true
     on: function
     library: torch
     promised_by: signature

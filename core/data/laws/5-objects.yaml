@@ -4,6 +4,7 @@ family: objects
 laws:
   - name: equal-hash
     about: equal objects hash alike
+    tested: true
     on: object
     promised_by: the protocol of __hash__
     when: defines($self, "__eq__", "__hash__") and hash($self) is not None
@@ -111,6 +112,8 @@ laws:
 
   - name: copy
     about: a copy behaves as its source does, and shares nothing with it
+    tested: true
+    spares_values: true
     root: copy
     on: use
     promised_by: the protocol of copy.deepcopy
@@ -133,6 +136,8 @@ laws:
     claim: a deep copy does not behave as its source does
 
   - name: copy
+    tested: true
+    spares_values: true
     on: use
     promised_by: signature
     when: defines($self, "copy", "clone") and not named("copy|clone") and not member_says(copier(), "shallow|share|view")
@@ -157,6 +162,8 @@ laws:
 
   - name: pickle
     about: an object comes back from a pickle as it was
+    tested: true
+    spares_values: true
     root: copy
     on: use
     promised_by: the protocol of pickle
@@ -178,6 +185,8 @@ laws:
 
   - name: state-dict
     about: an object that loads a state_dict behaves as its source does, and shares nothing with it
+    tested: true
+    spares_values: true
     on: use
     promised_by: the protocol of state_dict
     when: &restorable >-
@@ -202,6 +211,8 @@ laws:
     claim: an object that has loaded its state_dict behaves differently
 
   - name: state-dict
+    tested: true
+    spares_values: true
     on: use
     promised_by: the protocol of state_dict
     when: *restorable
@@ -225,6 +236,7 @@ laws:
 
   - name: reset
     about: an object that is reset behaves as a new one does
+    tested: true
     on: use
     promised_by: signature
     when: >-
@@ -252,6 +264,7 @@ laws:
 
   - name: updates
     about: several updates give what one update of them all gives
+    tested: true
     on: use
     promised_by: signature
     waiver: exponential|moving|momentum|decay|window|\bema\b|ewm|smooth|forget|gradient|learning|last|latest|approximat|sketch|reservoir|per[- ]batch|each batch|of (the )?batches

@@ -31,6 +31,8 @@ laws:
     claim: in eval mode a second call gives another result or state
 
   - name: state-dict
+    tested: true
+    spares_values: true
     library: torch
     on: use
     promised_by: *protocol
@@ -57,6 +59,7 @@ laws:
 
   - name: module-works
     about: a module can be deep-copied, and loads its own state_dict
+    spares_values: true
     library: torch
     on: [object, function]
     promised_by: *protocol
@@ -74,6 +77,7 @@ laws:
 
   - name: module-double
     about: .double() reaches every tensor of a module
+    spares_values: true
     root: state-dict
     library: torch
     on: use
@@ -93,6 +97,7 @@ laws:
 
   - name: module-device
     about: .to() moves every tensor of a module
+    spares_values: true
     root: state-dict
     library: torch
     on: use

@@ -4,6 +4,7 @@ family: distributions
 laws:
   - name: density-is-slope
     about: the density is the slope of the cdf
+    tested: true
     root: density
     on: object
     promised_by: mathematics
@@ -96,6 +97,7 @@ laws:
 
   - name: icdf-inverts
     about: the quantile function inverts the cdf
+    tested: true
     on: object
     promised_by: mathematics
     let: {members: 'distribution("cdf", "icdf")'}
@@ -242,6 +244,7 @@ laws:
     claim: its entropy is not the mean surprise of its samples
 
   - name: double-works
+    spares_values: true
     on: object
     library: torch
     promised_by: the protocol of torch.distributions

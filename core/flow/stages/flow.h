@@ -36,6 +36,7 @@ struct tn_flow {
     struct tn_facts *facts;
     struct tn_agent *agent;
     struct tn_search *search;
+    struct tn_law_tests *law_tests;   /* of that search, or NULL */
     struct tn_requirement_list bound; /* as the search was told them */
     struct tn_strvec found;           /* the names, in the suite, of the tests that it has given */
     struct tn_mutants mutants;

@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "check/suite.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
 #include "suite/text/fingerprint.h"
@@ -13,6 +14,8 @@
 
 void tn_flow_forget_search(struct tn_flow *flow)
 {
+    tn_law_tests_free(flow->law_tests);
+    flow->law_tests = NULL;
     if (flow->search)
         tn_search_free(flow->search);
     flow->search = NULL;
@@ -62,7 +65,10 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
     uint64_t round = (uint64_t)tn_flow_number(flow, "round");
     tn_rc rc = tn_search_start(flow->subject, flow->facts, round ? tn_hash_mix(seed, round) : seed,
                                !tn_flow_calls_private(flow), &flow->search, err);
-    return rc == TN_OK ? bind_requirements(flow, err) : rc;
+    rc = rc == TN_OK ? bind_requirements(flow, err) : rc;
+    if (rc == TN_OK && tn_config_bool(flow->config, "run.laws"))
+        rc = tn_law_tests_new(flow->search, flow->subject, &flow->law_tests, err);
+    return rc;
 }
 
 static bool is_closed(const struct tn_draft *draft, const char *id)

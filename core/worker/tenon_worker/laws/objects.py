@@ -159,7 +159,7 @@ def splits(scene: Scene) -> list[Message]:
     for step in dict.fromkeys([(length + 1) // 2, 1]):
         changes = {scene.call.parts.index(p): f"{p['text']}[i : i + {step}]" for p in scene.varied}
         call = scene.call.text({0: "twin", **changes})
-        found.append({"pieces": f"for i in range(0, {length}, {step}): {call}"})
+        found.append({"pieces": f"for i in range(0, {length}, {step}):\n    {call}"})
     return found
 
 

@@ -273,7 +273,9 @@ class Scene:
                 parts[index:] = [(n, re.sub(pattern, safe, t)) for n, t in parts[index + 1 :]]
             elif not uses:
                 parts[index] = None, line
-        return "; ".join(f"{name} = {line}" if name else line for name, line in parts if line)
+        return "; ".join(
+            f"{name} = {line}" if name else line for name, line in parts if line
+        ).replace(":\n    ", ": ")
 
 
 def _import_for(dotted: str) -> str:

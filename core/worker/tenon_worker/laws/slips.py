@@ -224,7 +224,7 @@ def slip(scene: Scene) -> Message:
         found["doubt"] = "an argument may be one that it is not meant for" * calls.loose(scene)
     else:
         found = _out_of_bounds(scene)
-    return {**found, "kind": kind, "cause": f"{kind} in {frame.f_code.co_name}"}
+    return {**found, "kind": kind, "cause": f"a valid call ends in {kind}"}
 
 
 @mechanic
