@@ -26,3 +26,4 @@ check_PROGRAMS += tests/unit/test_exec
 check-local: tests/unit/test_search
 EXTRA_PROGRAMS = tests/unit/test_search
 CLEANFILES += tests/unit/test_search
+check_PROGRAMS += tests/unit/test_check

@@ -38,6 +38,7 @@ def _spell_out(law: Message) -> None:
 
 
 def _problem(law: Message) -> str:
+    place = law.get("place") or law["name"]
     texts = [law.get(key, "") for key in ("prepare", "check", "when", "each", "all")]
     for key in ("let", "over", "given", "unless", "doubt"):
         texts += (law.get(key) or {}).values()
@@ -46,7 +47,7 @@ def _problem(law: Message) -> str:
             try:
                 ast.parse(re.sub(r"\$(\w+)(\{[^{}]*\})?", r"\1", str(source)).strip())
             except (SyntaxError, ValueError) as error:
-                return f"{law['place']}: this is not Python: {getattr(error, 'msg', error)}"
+                return f"{place}: this is not Python: {getattr(error, 'msg', error)}"
     return ""
 
 
@@ -57,7 +58,7 @@ def prepare(request: Message, emit: Emit) -> Message:
     callables.update(request["callables"])
     for law in laws:
         _spell_out(law)
-    problems = filter(None, (_problem(law) for law in laws if "place" in law))
+    problems = filter(None, map(_problem, laws))
     exported = vars(subject.current().module).get("__all__")
     return {
         "problem": next(problems, None),

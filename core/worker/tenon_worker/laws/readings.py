@@ -187,6 +187,9 @@ def documented_total(scene: Scene) -> Message:
     )
     if len(getattr(scene.result, "shape", [0])) != 1 or not values.numbers_in(scene.result):
         raise Inapplicable
+    summary = scene.call.leaf + " " + scene.call.facts["doc"].partition("\n\n")[0]
+    if not match[1] and not re.search("(?i)normali|unit", summary):
+        raise Inapplicable  # it may only hand on the length that its input must have
     return {**holes, "term": "value" if match[1] else "value**2"}
 
 
