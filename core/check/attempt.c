@@ -56,11 +56,13 @@ void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *cla
     }
 }
 
-/* A law about a class may say which of its members is at fault. */
+/* A law may say that the counterpart is at fault, or which member of a class is. */
 static void blame(const struct tn_checker *checker, struct tn_fault *fault)
 {
-    const struct tn_callable *callable = fault->claim->callable;
+    const struct tn_callable *callable = fault->claim->callable, *partner = fault->claim->partner;
     const char *member = tn_json_str(fault->outcome, "blames", "");
+    if (partner && tn_equal(member, partner->name))
+        callable = partner;
     const char *api = checker->subjects[callable->index].api;
     char *name = tn_format("%s.%s", callable->name, member);
     const struct tn_callable *known = tn_facts_find(checker->search->facts, name);

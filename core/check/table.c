@@ -84,7 +84,8 @@ static void add_built_in(const struct tn_checker *checker, const struct tn_calla
             add_held(cell_for(cells, law), subject->cases);
         TN_EACH (struct tn_written *, written, &checker->search->writer->tests) {
             const struct tn_test *test = &(*written)->test;
-            if (test->callable == callable && !test->suspicion &&
+            if (test->callable == callable &&
+                (!test->suspicion || tn_equal(test->suspicion->verdict, "question")) &&
                 tn_equal(test->specified_by, source))
                 add_held(cell_for(cells, law), test->cases);
         }

@@ -129,5 +129,6 @@ laws:
     raising: breaks
     impure: true
     any_input: true
+    blames: '"$partner"'
     input: $call; $remove; $start.load_state_dict($start.state_dict())
-    claim: after $partner, the module is not as it was
+    claim: it does not leave the module as it was

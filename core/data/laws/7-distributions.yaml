@@ -57,9 +57,8 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("density", "draw")'}
     prepare: |
-      drawn = ($draw)(4000)
-      first = max(set(drawn), key=drawn.count)
-      expected = drawn.count(first) / 4000
+      first, total = collections.Counter(($draw)(4000)).most_common(1)[0]
+      expected = total / 4000
     given: {_discrete: is_discrete()}
     check: |
       got = ($density)(int(first))
@@ -128,7 +127,7 @@ laws:
     over: {point: [0.5, 1.0, -1.0, 5.0, -5.0, 40.0, -40.0]}
     given: {_inside: in_support($point)}
     check: |
-      got = float($self.cdf(torch.tensor($point)))
+      got = ($cdf)($point)
       assert -1e-5 <= got <= 1 + 1e-5
     raising: breaks
     blames: '"cdf"'
@@ -229,11 +228,11 @@ laws:
     promised_by: mathematics
     let: {members: 'distribution("density", "draw", "entropy")'}
     prepare: |
-      drawn = [-math.log(($density)(x)) for x in ($draw)(400)]
-      expected = sum(drawn) / 400
+      drawn = [-math.log(($density)(x)) for x in ($draw)(200)]
+      expected = sum(drawn) / 200
     check: |
       got = $entropy
-      assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in drawn) / 400) ** 0.5
+      assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in drawn) / 200) ** 0.5
     raising: excuses
     unless: {it may count in bits: 'member_says("entropy", "bits|base")'}
     doubt: *loose

@@ -138,6 +138,10 @@ def loose(scene: Scene, made_with: bool = False) -> bool:
                 return True
             if isinstance(value, (str, list, tuple, dict, set, bytes)) and not value:
                 return True
+            made = scene.hoisted.get(part["text"]) or dict(scene.lines).get(part["text"], "")
+            is_object = type(value).__module__ != "builtins" and not values.library(value)
+            if is_object and re.search(r"[(=, ](-\d|0(\.0)?[,)])", made):
+                return True
             compared = re.search(
                 rf"\b{name}(\.lower\(\))? (==|in|!=) |match {name}\b", scene.source()
             )

@@ -38,12 +38,18 @@ def _is_torch(value: Any) -> bool:
     )
 
 
+def _first(value: Any) -> str:
+    """Of a batch of distributions, the first stands for all."""
+    return ".flatten()[0]" if _is_torch(value) and value.batch_shape else ""
+
+
 def _source(role: str, name: str, receiver: str, value: Any) -> str:
+    if role == "draw" and _is_torch(value):
+        return f"lambda n: {receiver}.sample((n,)).reshape(n, -1)[:, 0].tolist()"
     if role == "draw":
-        size = "(n,)" if _is_torch(value) else "size=n" if name == "rvs" else "n"
-        return f"lambda n: [float(x) for x in leaves({receiver}.{name}({size})).values()]"
+        return f"lambda n: [float(x) for x in {receiver}.{name}({'size=' * (name == 'rvs')}n)]"
     point = "torch.tensor(float(x))" if _is_torch(value) else "x"
-    call = f"float({receiver}.{name}({point}))"
+    call = f"float({receiver}.{name}({point}){_first(value)})"
     return f"lambda x: {f'math.exp({call})' if name.startswith('log') else call}"
 
 
@@ -62,9 +68,7 @@ def distribution(scene: Scene, *wanted: str) -> Message:
     """Holes for a distribution of one number: a lambda for each of MEMBERS that it has, an
     expression for each of STATISTICS, and the member's name as "…_name"."""
     value, holes = scene.value(scene.receiver), {}
-    if _is_torch(value) and (
-        value.batch_shape or value.event_shape or not is_torch_distribution(scene, value)
-    ):
+    if _is_torch(value) and (value.event_shape or not is_torch_distribution(scene, value)):
         raise Inapplicable
     for role, names in MEMBERS.items():
         for name in names:
@@ -78,7 +82,7 @@ def distribution(scene: Scene, *wanted: str) -> Message:
         for name in STATISTICS[role]:
             with contextlib.suppress(AttributeError, NotImplementedError):
                 called = "()" * callable(getattr(value, name))
-                holes.setdefault(role, f"float({scene.receiver}.{name}{called})")
+                holes.setdefault(role, f"float({scene.receiver}.{name}{called}{_first(value)})")
                 holes.setdefault(f"{role}_name", name)
     if not holes.keys() >= set(wanted):
         raise Inapplicable
@@ -135,7 +139,7 @@ def typical_points(scene: Scene) -> list[Message]:
 def in_support(scene: Scene, point: float) -> bool:
     value = scene.value(scene.receiver)
     return not _is_torch(value) or bool(
-        value.support.check(scene.value(f"torch.tensor({point!r})"))
+        value.support.check(scene.value(f"torch.tensor({point!r})")).all()
     )
 
 

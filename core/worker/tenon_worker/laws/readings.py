@@ -87,7 +87,12 @@ def _misfit(value: Any, hint: Any, path: str) -> tuple[Any, Any, str] | None:
     vague = any(
         isinstance(kind, hints.Unresolved) or hasattr(kind, "__supertype__") for kind in kinds
     )
-    if type(value) in (dict, set) and type(value) in kinds or value is NotImplemented:
+    if (
+        type(value) in (dict, set)
+        and type(value) in kinds
+        or value is NotImplemented
+        or type(value) is complex
+    ):
         return None
     return (value, hint, path) if simple and not vague and not _fits(value, hint) else None
 

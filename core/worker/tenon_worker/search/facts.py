@@ -213,7 +213,10 @@ class Survey:
         }
         if node:
             found.update(self.conditions(entry), line=node.lineno, last_line=node.end_lineno)
-            found["examples"] = texts.examples(entry.doc, subject.current().source, node.lineno)
+            # A decorator may have been given the docstring.
+            given = entry.kind == "function" and not entry.doc and node.decorator_list
+            doc, start = (entry.whole_doc(), given[0]) if given else (entry.doc, node)
+            found["examples"] = texts.examples(doc, subject.current().source, start.lineno)
             found["literals"] = (self.literals(code or node) + texts.quoted(entry.doc))[:96]
         if code:
             yields = any(isinstance(n, (ast.Yield, ast.YieldFrom)) for n in _own_nodes(code))
