@@ -32,6 +32,12 @@ static void describe_call(cJSON *out, const struct tn_node *call)
     tn_node_free(blank);
 }
 
+void tn_limit_to_budget(const struct tn_search *search, cJSON *request, struct tn_budget budget)
+{
+    if (search->timed)
+        tn_json_set_double(request, "within", budget.deadline - tn_host_now(search->spec.host));
+}
+
 void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *claim,
                          struct tn_case *test, size_t tag)
 {

@@ -34,7 +34,9 @@ struct tn_law_subject {
     struct tn_law_samples calls;   /* that return; for a class, of its constructor */
     struct tn_law_samples uses;    /* of a class: calls of an instance's methods */
     struct tn_law_samples raising; /* calls that end in an error which nobody raised */
-    int64_t cases;                 /* that returned */
+    int examples_held, examples_broken;
+    bool examples_late; /* the budget did not last for all of them */
+    int64_t cases;      /* that returned */
 };
 
 struct tn_claim {
@@ -97,6 +99,10 @@ void tn_checker_free(struct tn_checker *checker);
  * *sated says whether it was the last. */
 tn_rc tn_checker_try(struct tn_checker *checker, struct tn_budget budget, bool *sated,
                      struct tn_err *err);
+/* examples.c: tries the examples and exact values that have not been, and shrinks new crashes. What
+ * they show is among the search's tests. */
+tn_rc tn_checker_try_oracles(struct tn_checker *checker, struct tn_budget budget,
+                             struct tn_err *err);
 /* settle.c: confirms, folds or refutes new faults. Unless `all`, it leaves questions, and defects
  * whose cause may yet be found elsewhere. */
 tn_rc tn_checker_settle(struct tn_checker *checker, bool all, struct tn_err *err);
@@ -131,6 +137,8 @@ const struct tn_statement *tn_case_maker(const struct tn_case *test);
 struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent);
 
 /* attempt.c */
+/* In a timed round, has the worker pass a case over as "late" once the budget is spent. */
+void tn_limit_to_budget(const struct tn_search *search, cJSON *request, struct tn_budget budget);
 void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *claim,
                          struct tn_case *test, size_t tag);
 /* The fault that a run shows, or NULL. The caller frees. */

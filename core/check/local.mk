@@ -1,6 +1,7 @@
 libcore_a_SOURCES += core/check/attempt.c
 libcore_a_SOURCES += core/check/checker.c core/check/checker.h
 libcore_a_SOURCES += core/check/claims.c
+libcore_a_SOURCES += core/check/examples.c
 libcore_a_SOURCES += core/check/law.c core/check/law.h
 libcore_a_SOURCES += core/check/promise.c core/check/promise.h
 libcore_a_SOURCES += core/check/publish.c
@@ -8,8 +9,8 @@ libcore_a_SOURCES += core/check/reports.c core/check/reports.h
 libcore_a_SOURCES += core/check/run.c core/check/run.h
 libcore_a_SOURCES += core/check/samples.c
 libcore_a_SOURCES += core/check/schedule.c
+libcore_a_SOURCES += core/check/sentences.c
 libcore_a_SOURCES += core/check/settle.c
 libcore_a_SOURCES += core/check/suite.c core/check/suite.h
 libcore_a_SOURCES += core/check/table.c
 libcore_a_SOURCES += core/check/vary.c
-libcore_a_SOURCES += core/check/sentences.c

@@ -168,9 +168,7 @@ static tn_rc publish_suspicion(const struct tn_check_run *run, const struct tn_c
 {
     const struct tn_suspicion *suspicion = test->suspicion;
     const struct tn_law *law = tn_laws_find(run->laws, suspicion->law);
-    /* Their only questions are examples that differ in spacing or rounding. */
     if (!law || !tn_json_get(law->mechanics, "built_in") ||
-        tn_equal(suspicion->verdict, "question") ||
         test->callable->index >= checker->search->facts->callables.len)
         return TN_OK;
     const struct tn_law_subject *subject = &checker->subjects[test->callable->index];

@@ -11,6 +11,7 @@
 /* Exploring and trying take turns, short at first so that an easy finding comes early. */
 #define FIRST_TURN 0.02 /* of the budget */
 #define LONGEST_TURN 0.1
+#define EXAMPLES_SHARE 0.5
 #define SEARCHING_SHARE 0.9 /* the rest is for shrinking and confirming */
 enum { TURNS_BEFORE_EXAMPLES = 2, BARREN_TURNS = 2 };
 
@@ -107,15 +108,6 @@ static struct tn_budget turn(const struct tn_search *search, const struct tn_sea
     return (struct tn_budget){TN_MIN(deadline, whole.deadline), TN_MIN(last, whole.last_call)};
 }
 
-static tn_rc write_specified(struct module_run *module, struct tn_budget budget, struct tn_err *err)
-{
-    bool wanted = false;
-    TN_EACH (struct tn_law *const, law, &module->run->laws->all)
-        wanted |= tn_json_get((*law)->mechanics, "built_in") &&
-                  tn_law_is_chosen(module->run->laws, (*law)->name, (*law)->family);
-    return wanted ? tn_round_write_specified(module->search, budget, err) : TN_OK;
-}
-
 static tn_rc settle(struct module_run *module, bool last, struct tn_err *err)
 {
     TN_TRY(tn_checker_settle(module->checker, last, err));
@@ -157,14 +149,16 @@ static tn_rc take_turns(struct module_run *module, struct tn_err *err)
                 report(module, false);
         }
         if (turns == TURNS_BEFORE_EXAMPLES) {
-            TN_TRY(write_specified(module, whole, err));
+            TN_TRY(tn_checker_try_oracles(module->checker,
+                                          turn(search, &round, EXAMPLES_SHARE, whole), err));
             TN_TRY(settle(module, false, err));
         }
         show_progress(module, &round);
         share = TN_MIN(1.5 * share, LONGEST_TURN);
         report(module, false);
     }
-    TN_TRY(write_specified(module, whole, err));
+    struct tn_budget rest = tn_round_start(search, &round, 1 - SEARCHING_SHARE);
+    TN_TRY(tn_checker_try_oracles(module->checker, rest, err));
     return settle(module, true, err);
 }
 

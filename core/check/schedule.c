@@ -12,6 +12,7 @@ enum {
     STEADY_BATCH = 64,
 };
 #define BATCH_SECONDS 0.12
+#define GRACE_SECONDS 0.3
 #define LEAST_COST 0.001
 
 static const struct tn_entry *untried_sample(const struct tn_checker *checker,
@@ -148,6 +149,11 @@ static bool absorb(struct tn_checker *checker, struct tn_job *job)
 {
     struct tn_search *search = checker->search;
     struct tn_claim *claim = checker->claims.items[job->tag];
+    if (tn_equal(tn_json_str(job->record, "abandoned", NULL), "late")) {
+        claim->cost -= usual_cost(claim);
+        claim->tries--;
+        return false;
+    }
     if (search->timed)
         claim->cost += tn_json_double(job->record, "seconds", 1) + LEAST_COST - usual_cost(claim);
     claim->cost = TN_MAX(claim->cost, LEAST_COST * (double)claim->tries);
@@ -188,6 +194,9 @@ tn_rc tn_checker_try(struct tn_checker *checker, struct tn_budget budget, bool *
         int64_t left = budget.last_call ? budget.last_call - search->stats.calls : INT32_MAX;
         fill_batch(checker, &batch, (size_t)TN_MIN(left, STEADY_BATCH * (search->timed ? 4 : 1)));
         *sated = !batch.jobs.len;
+        TN_EACH (struct tn_job, job, &batch.jobs)
+            tn_limit_to_budget(search, job->request,
+                               (struct tn_budget){budget.deadline + GRACE_SECONDS});
         tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
         for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++)
             found |= absorb(checker, &batch.jobs.items[i]);

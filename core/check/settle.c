@@ -6,7 +6,7 @@
 #include "suite/run/subject.h"
 #include "write/trial.h"
 
-enum { CONFIRM_SECONDS = 60, SHRINKING_CALLS = 90, MOST_CALL_DEPTH = 4 };
+enum { CONFIRM_SECONDS = 60, SHRINKING_SECONDS = 2, SHRINKING_CALLS = 90, MOST_CALL_DEPTH = 4 };
 
 static bool calls_within(const struct tn_facts *facts, const struct tn_callable *from,
                          const struct tn_callable *to, int depth)
@@ -93,6 +93,7 @@ static bool fold(const struct tn_checker *checker, struct tn_fault *fault)
 struct fault_shrinking {
     const struct tn_checker *checker;
     struct tn_fault *fault;
+    struct tn_budget budget;
 };
 
 static void add_attempt(void *context, size_t index, const struct tn_case *test,
@@ -100,6 +101,8 @@ static void add_attempt(void *context, size_t index, const struct tn_case *test,
 {
     const struct fault_shrinking *shrinking = context;
     tn_attempt_add_take(batch, shrinking->fault->claim, tn_case_copy(test), index);
+    tn_limit_to_budget(shrinking->checker->search, batch->jobs.items[batch->jobs.len - 1].request,
+                       shrinking->budget);
 }
 
 /* The shrinker takes the first attempt that holds, so that one's outcome is the fault's now. */
@@ -133,7 +136,8 @@ static tn_rc same_fault(void *context, struct tn_shrink_attempt *attempts, size_
 
 static tn_rc shrink(struct tn_checker *checker, struct tn_fault *fault, struct tn_err *err)
 {
-    struct fault_shrinking shrinking = {checker, fault};
+    struct fault_shrinking shrinking = {
+        checker, fault, {tn_host_now(checker->search->spec.host) + SHRINKING_SECONDS}};
     struct tn_shrink_predicate predicate = {&shrinking, TN_SHRINK_MINIMAL, add_attempt, same_fault};
     struct tn_budget budget = {.last_call = checker->search->stats.calls + SHRINKING_CALLS};
     struct tn_case *test = tn_case_copy(fault->test);

@@ -77,15 +77,18 @@ static void add_built_in(const struct tn_checker *checker, const struct tn_calla
             tn_json_set_strf(cell_for(cells, law), "reason", "switched off: %s", off);
             continue;
         }
-        if (tn_equal(source, "docstring") && callable->examples.len)
+        if (tn_equal(source, "docstring") && subject->examples_held)
+            add_held(cell_for(cells, law), subject->examples_held);
+        else if (tn_equal(source, "docstring") && callable->examples.len)
             raise_state(cell_for(cells, law), "untried", "reason",
-                        "no example shows a steady result that can be checked here");
+                        subject->examples_late
+                            ? "the budget ran out first"
+                            : "no example shows a steady result that can be checked here");
         if (tn_equal(source, "process") && subject->cases)
             add_held(cell_for(cells, law), subject->cases);
         TN_EACH (struct tn_written *, written, &checker->search->writer->tests) {
             const struct tn_test *test = &(*written)->test;
-            if (test->callable == callable &&
-                (!test->suspicion || tn_equal(test->suspicion->verdict, "question")) &&
+            if (test->callable == callable && !test->suspicion &&
                 tn_equal(test->specified_by, source))
                 add_held(cell_for(cells, law), test->cases);
         }

@@ -13,8 +13,5 @@ tn_rc tn_search_start(const struct tn_subject *subject, const struct tn_facts *f
 /* Chooses the round's callables, and gives that share of its budget, counted from now. */
 struct tn_budget tn_round_start(struct tn_search *search, const struct tn_search_round *round,
                                 double share);
-/* Adds the tests that have an oracle of their own: exact values, crashes and examples. */
-tn_rc tn_round_write_specified(struct tn_search *search, struct tn_budget budget,
-                               struct tn_err *err);
 
 #endif

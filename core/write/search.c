@@ -118,8 +118,8 @@ static tn_rc confirm_and_write(struct tn_search *search, struct tn_trials *trial
     return rc;
 }
 
-tn_rc tn_round_write_specified(struct tn_search *search, struct tn_budget budget,
-                               struct tn_err *err)
+/* The tests that have an oracle of their own: exact values, crashes and examples. */
+static tn_rc write_specified(struct tn_search *search, struct tn_budget budget, struct tn_err *err)
 {
     struct tn_trials trials = {0};
     size_t dropped = 0;
@@ -148,7 +148,7 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     TN_TRY(rc);
     if (search->observer.add_tests)
         TN_TRY(search->observer.add_tests(search->observer.self, round, err));
-    TN_TRY(tn_round_write_specified(search, whole, err));
+    TN_TRY(write_specified(search, whole, err));
     whole.deadline = tn_host_now(search->spec.host) + TN_MAX(round->seconds - explored, 0);
     /* What a dropped case was to reach is left for the next best. */
     for (int pass = 0; pass < WRITING_PASSES && rc == TN_OK && (pass == 0 || dropped); pass++) {

@@ -113,6 +113,8 @@ def test_every_command(watched, write):
     write("mine.py", "import numpy\ndef length(x, y):\n    return numpy.sqrt(x * x + y * y)")
     shutil.copy(FIXTURES / "model/stats.py", watched.cwd)
     use_runs(watched)
+    watched("check", "subject.py", *SMALL, "--table", "--sarif", "s", "--junit", "j", expect=1)
+    watched("laws")
     use_libraries(watched)
     use_the_rest(watched)
     listed = watched("--help").stdout.split("Commands:")[1].split("Options")[0]

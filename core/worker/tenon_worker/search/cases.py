@@ -270,9 +270,12 @@ def run(request: Message, emit: Emit) -> Message:
     folder, module, seconds = os.getcwd(), vars(subject.current().module), request["seconds"]
     mutant = request.get("mutant")
     applied = mutants.applied(mutant["id"]) if mutant else contextlib.nullcontext()
-    temporary = os.environ["TMPDIR"]
+    temporary, began = os.environ["TMPDIR"], time.monotonic()
     with applied, effects.watching(folder, temporary) as seen:
         for case in request["cases"]:
+            if "within" in case and time.monotonic() - began > case["within"]:
+                emit({"abandoned": "late"})
+                continue
             record: Message = {"spoiled": False}
             variation.apply(case.get("variation", 0))
             for name, value in _originals.items():
