@@ -543,3 +543,18 @@ def test_guards_refuse_a_repair_that_only_asks_for_less(shapes):
     assert [(v["test"], v["guard"]) for v in reply["violations"]] == [
         ("test_1", "dropped_assertion")
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("tests/conftest.py", "import absent", "conftest.py: ModuleNotFoundError: No module named"),
+        ("pytest.ini", "[pytest]\naddopts = --absent=1", "settings: unrecognized arguments"),
+    ],
+)
+def test_a_missing_test_dependency_is_named_in_the_first_line(write, load, name, text, cause):
+    write("lib.py", "ONE = 1\n")
+    write(name, text)
+    (record,) = load("lib.py").run("def test_a(): pass").values()
+    first = record["message"].splitlines()[0]
+    assert cause in first and "absent" in first and "test dependencies" in first

@@ -133,6 +133,25 @@ static const char *death_type(const struct tn_outcome *outcome)
     }
 }
 
+/* Only a message's first line is shown, and pytest's own first line is a heading. */
+static void set_complaint(cJSON *record, const char *output)
+{
+    const char *usage = strstr(output, ": error: ");
+    const char *cause = usage ? usage + strlen(": error: ") : NULL;
+    const char *conftest = strstr(output, "while loading conftest");
+    for (const char *at = conftest; at && (at = strstr(at, "\nE   ")); at++)
+        cause = tn_skip_space(at + strlen("\nE"));
+    if (!cause) {
+        tn_json_set_strf(record, "message", "pytest could not run the file: %s", output);
+        return;
+    }
+    bool lacks = tn_starts_with(cause, "ModuleNotFoundError") ||
+                 tn_starts_with(cause, "unrecognized arguments");
+    tn_json_set_strf(record, "message", "pytest stops at the project's %s: %.*s%s\n%s",
+                     conftest ? "conftest.py" : "settings", (int)strcspn(cause, "\n"), cause,
+                     lacks ? "; install its test dependencies" : "", output);
+}
+
 /* Gives the test in hand, or else the collection, the record that its process could not send. */
 static void record_death(struct run *run, const struct tn_outcome *outcome)
 {
@@ -155,7 +174,7 @@ static void record_death(struct run *run, const struct tn_outcome *outcome)
         tn_json_set_strf(record, "message", "the test %s",
                          returned ? "stopped pytest itself" : outcome->what);
     else if (returned)
-        tn_json_set_strf(record, "message", "pytest could not run the file: %s", tn_buf_str(&tail));
+        set_complaint(record, tn_buf_str(&tail));
     else
         tn_json_set_strf(record, "message", "collecting the tests %s", outcome->what);
     if (!run->in_hand)
