@@ -193,7 +193,7 @@ def test_the_surroundings_of_a_call_are_moved_into_tmp_path(deliver, machine, wr
     assert done.returncode == 0, done.stdout + text
     defined = set(re.findall(r"^    def ([a-z]\w+)", REDIRECTED, re.M))
     assert {name for name in defined if f"def test_{name}" not in text} == {"in_compiled_code"}
-    assert re.search(r"def test_double\w*\(\):\n    assert double\(", text)
+    assert re.search(r"def test_double\w*\(\):.*\n    assert double\(", text)
     assert "ctypes.CDLL, which no guard can stop" in tenon("report").stdout
 
 
