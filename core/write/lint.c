@@ -1,10 +1,37 @@
 /* What linters ask of a test beyond its layout. */
 #include "write/trial.h"
 
+#include "cases/generate/scope.h"
+
 bool tn_is_broad_class(const char *class)
 {
     return class && tn_has_any_word(class, "BaseException Exception ValueError OSError Warning "
                                            "UserWarning DeprecationWarning");
+}
+
+bool tn_looks_useless(const struct tn_node *value)
+{
+    char *text = tn_node_text(value);
+    struct tn_strvec operands = {0};
+    tn_split_code(text, ' ', &operands);
+    bool useless = operands.len > 1 || !tn_ends_with(text, ")");
+    tn_strvec_release(&operands);
+    free(text);
+    return useless;
+}
+
+void tn_name_both_sides(const struct tn_search *search, struct tn_case *test)
+{
+    for (size_t i = 0; i < test->statements.len; i++) {
+        const struct tn_node *call = test->statements.items[i].value;
+        if (!tn_node_compares_with_itself(call))
+            continue;
+        char *name = tn_case_fresh_name(test, "same", &search->scope->symbols);
+        tn_case_insert_take(test, i, TN_STATEMENT_ASSIGN, name,
+                            tn_node_copy(call->children.items[0]));
+        tn_set_string(&call->children.items[1]->text, name);
+        free(name);
+    }
 }
 
 /* The length of the "a, b" of a line that unpacks a value into names; else 0. */

@@ -134,6 +134,10 @@ void tn_written_free(struct tn_written *written);
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);
 /* lint.c */
 bool tn_is_broad_class(const char *class); /* pytest's rules want a pattern with it; may be NULL */
+/* Whether it is no call, so that it must be assigned to `_` to stand alone. */
+bool tn_looks_useless(const struct tn_node *value);
+/* Where a variable is compared with itself, gives it a second name. */
+void tn_name_both_sides(const struct tn_search *search, struct tn_case *test);
 /* Appends a function's body, with `_` for each name that is unpacked and not used again. */
 void tn_put_with_unused_unnamed(struct tn_buf *out, const char *body);
 /* wrap.c: appends a statement with its line end, in double quotes and within the width. */

@@ -20,20 +20,30 @@ static bool is_checked(const struct tn_trial *trial, const char *name)
     return false;
 }
 
-static void put_context(struct tn_buf *out, const char *function, const char *class,
-                        const char *match, bool match_is_code, size_t depth)
+/* Adds to the contexts of the coming `with`. */
+static void add_expectation(struct tn_buf *contexts, const char *function, const char *class,
+                            const char *match, bool match_is_code)
 {
-    struct tn_buf line = {0};
     if (!match && tn_is_broad_class(class))
         match = ".*"; /* and not "^$", since a message that is empty today may gain words */
-    tn_buf_printf(&line, "with pytest.%s(%s%s", function, class, match ? ", match=" : "");
+    tn_buf_printf(contexts, "%spytest.%s(%s%s", contexts->len ? ", " : "", function, class,
+                  match ? ", match=" : "");
     if (match && match_is_code)
-        tn_buf_puts(&line, match);
+        tn_buf_puts(contexts, match);
     else if (match)
-        tn_quote_python(&line, match);
-    tn_buf_puts(&line, "):");
-    tn_put_wrapped(out, line.data, depth);
-    tn_buf_release(&line);
+        tn_quote_python(contexts, match);
+    tn_buf_putc(contexts, ')');
+}
+
+/* Contexts that follow each other share one `with`. */
+static void open_contexts(struct tn_buf *out, struct tn_buf *contexts, size_t *depth)
+{
+    if (!contexts->len)
+        return;
+    char *line = tn_format("with %s:", contexts->data);
+    tn_put_wrapped(out, line, (*depth)++);
+    tn_buf_release(contexts);
+    free(line);
 }
 
 /* What a row of parameters replaces; {0} for a test without rows. */
@@ -131,21 +141,31 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
     bool implied =
         trial->is_property && last->binds.len && !is_checked(trial, last->binds.items[0]);
     struct tn_buf line = {0};
+    struct tn_buf contexts = {0};
     size_t inner = depth;
     for (size_t i = 0; i < test->statements.len - (one_liner || implied); i++) {
         const struct tn_statement *statement = &test->statements.items[i];
         const char *name = statement->binds.len ? statement->binds.items[0] : "";
         if (statement == last && trial->raises)
-            put_context(out, "raises", trial->raises, columns->message ? "message" : trial->match,
-                        columns->message, inner++);
+            add_expectation(&contexts, "raises", trial->raises,
+                            columns->message ? "message" : trial->match, columns->message);
         else if (statement == last && trial->warns)
-            put_context(out, "warns", trial->warns, trial->warning, false, inner++);
+            add_expectation(&contexts, "warns", trial->warns, trial->warning, false);
+        bool named = tn_case_used_after(test, i, name) || is_checked(trial, name);
         tn_buf_clear(&line);
-        tn_statement_put(&line, statement,
-                         tn_case_used_after(test, i, name) || is_checked(trial, name), false);
-        tn_put_wrapped(out, line.data, inner);
-        inner += statement->kind == TN_STATEMENT_ENTER;
+        if (!named && statement->kind == TN_STATEMENT_ASSIGN && tn_looks_useless(statement->value))
+            tn_buf_puts(&line, "_ = ");
+        tn_statement_put(&line, statement, named, false);
+        if (statement->kind == TN_STATEMENT_ENTER) {
+            const char *item = tn_after_prefix(line.data, "with ");
+            tn_buf_printf(&contexts, "%s%.*s", contexts.len ? ", " : "", (int)strlen(item) - 1,
+                          item);
+        } else {
+            open_contexts(out, &contexts, &inner);
+            tn_put_wrapped(out, line.data, inner);
+        }
     }
+    open_contexts(out, &contexts, &inner);
     if (last->kind == TN_STATEMENT_ENTER)
         tn_put_indented(out, "pass", inner);
     if (trial->checks.len && test->statements.len + trial->checks.len > 4)
@@ -445,6 +465,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
                            tn_equal(shapes[i], shapes[j]))) {
                 if (!trials->items[j]->suspicion)
                     tn_case_annotate(search, trials->items[j]->test);
+                tn_name_both_sides(search, trials->items[j]->test);
                 add_row(search, written, trials->items[j]);
                 trials->items[j] = NULL;
             }

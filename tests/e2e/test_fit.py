@@ -5,11 +5,12 @@ import sys
 from pathlib import Path
 
 TOOLS = Path(sys.executable).parent
-QUICK = ("--max-calls", 300, "--seed", 1, "--set", "run.mutation_seconds=0")
+QUICK = ("--max-calls", 600, "--seed", 1, "--set", "run.mutation_seconds=0")
 LEDGER = '''
     import importlib
     import os
     import warnings
+    from decimal import Decimal
 
     CODEC = importlib.import_module(os.environ.get("CODEC", "json"))
 
@@ -34,12 +35,33 @@ LEDGER = '''
         return [total_in_cents // number_of_people] * min(number_of_people, 9)
 
 
-    def check(amount: int) -> int:
+    def check(amount: int) -> Decimal:
         if amount < 0:
             raise ValueError("bad")
         if amount == 0:
             warnings.warn("nil", stacklevel=2)
-        return amount
+        return Decimal(amount)
+
+
+    class Till:
+        def __init__(self, cash: int):
+            self.cash = cash
+
+        def __enter__(self):
+            if self.cash == 0:
+                raise OSError("empty till")
+
+        def __exit__(self, *error):
+            pass
+
+        def __eq__(self, other):
+            return other is self or NotImplemented
+
+        @property
+        def float(self):
+            if self.cash == 0:
+                raise LookupError("no float")
+            return self.cash
 '''
 
 
@@ -67,8 +89,14 @@ def test_a_suite_fits_its_project(tenon, project, write, plain_pytest):
     unchecked = tenon("report").stdout.partition("## Requirements that no test checks")[2]
     unchecked, _, checked = unchecked.partition("## Requirements\n")
     assert "It does not change its input. That is the law arguments-unchanged." in unchecked
-    assert "Returns: The share of each person. (docstring, line 12) Tests:" in checked
-    assert "Raises ValueError: if there is nobody. (docstring, line 15) Tests:" in checked
+    assert "Returns: The share of each person. (docstring, line 13) Tests:" in checked
+    assert "Raises ValueError: if there is nobody. (docstring, line 16) Tests:" in checked
 
     tenon("run", "src/shop/ledger.py", *QUICK)
     assert suite.read_text() == text
+
+    write("src/shop/ledger.py", LEDGER.replace("OSError", "KeyError").replace("Lookup", "Type"))
+    tenon("run", "src/shop/ledger.py", "--accept-changes", *QUICK)
+    assert "with pytest.raises(KeyError), till:" in suite.read_text()
+    assert "(TypeError, match='float'):\n        _ = till.float\n" in suite.read_text()
+    ruff("format", "--diff", suite, cwd=project)

@@ -264,11 +264,21 @@ int tn_case_weight(const struct tn_case *test)
     return weight;
 }
 
+bool tn_node_compares_with_itself(const struct tn_node *call)
+{
+    if (call->kind != TN_NODE_METHOD || call->children.len != 2 ||
+        !tn_has_any_word(call->text, "__eq__ __ne__ __lt__ __le__ __gt__ __ge__"))
+        return false;
+    const struct tn_node *left = call->children.items[0], *right = call->children.items[1];
+    return left->kind == TN_NODE_NAME && right->kind == TN_NODE_NAME &&
+           tn_equal(left->text, right->text);
+}
+
 int tn_case_detours(const struct tn_case *test)
 {
     size_t count = test->statements.len - 1;
     struct tn_strvec names = {0};
-    int detours = 0;
+    int detours = tn_node_compares_with_itself(tn_case_last(test)->value);
     note_variables(test, tn_case_last(test)->value, &names);
     note_kin(test, count, &names);
     for (size_t i = 0; i < count; i++) {

@@ -74,6 +74,7 @@ int tn_case_weight(const struct tn_case *test);
 /* Counts the calls of the target that share no variable with the last statement, only look at an
  * object, or call the same function as it does: they make a test be about several things. */
 int tn_case_detours(const struct tn_case *test);
+bool tn_node_compares_with_itself(const struct tn_node *call); /* `a == a`; it counts as one too */
 bool tn_case_is_private(const struct tn_case *test);
 /* The last of the target's callables that a case calls itself, or NULL. */
 const struct tn_callable *tn_case_subject(const struct tn_case *test);

@@ -134,7 +134,8 @@ static bool is_assertion(const char *line)
 
 static bool is_check(const char *line)
 {
-    return is_assertion(line) || tn_starts_with(line, "with pytest.");
+    const char *expectation = tn_starts_with(line, "with ") ? strstr(line, " pytest.") : NULL;
+    return is_assertion(line) || (expectation && expectation < tn_skip_logical_line(line));
 }
 
 char *tn_pieces_remove_assertion(const char *text, const char *test, const char *assertion)

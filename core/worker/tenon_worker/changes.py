@@ -13,6 +13,7 @@ from . import Message
 _MAX_VALUE = 300
 _FEW_ITEMS = 6
 _CONSUMERS = ("list", "tuple", "next", "sorted")
+_EXPECTATIONS = ("pytest.raises", "pytest.warns")
 _SIMPLE = (ast.Assert, ast.Expr, ast.Assign, ast.Return)
 
 
@@ -87,10 +88,11 @@ def _rows(function: ast.FunctionDef, item: Any) -> list[dict[str, ast.expr]]:
 
 
 def _expectation(statement: ast.stmt) -> ast.Call | None:
-    """The `pytest.raises(...)` or `pytest.warns(...)` that a statement opens with."""
-    call = statement.items[0].context_expr if isinstance(statement, ast.With) else None
-    if isinstance(call, ast.Call) and ast.unparse(call.func) in ("pytest.raises", "pytest.warns"):
-        return call
+    """The `pytest.raises(...)` or `pytest.warns(...)` among a statement's contexts."""
+    for item in statement.items if isinstance(statement, ast.With) else ():
+        call = item.context_expr
+        if isinstance(call, ast.Call) and ast.unparse(call.func) in _EXPECTATIONS:
+            return call
     return None
 
 
@@ -111,7 +113,11 @@ def _actions(body: list[ast.stmt]) -> list[ast.stmt]:
             inner = _actions(statement.body)
             opened = copy.copy(statement)
             opened.body = inner or [ast.Pass()]
-            kept += inner if _expectation(statement) else [opened]
+            expectation = _expectation(statement)
+            opened.items = [item for item in opened.items if item.context_expr is not expectation]
+            kept += [opened] if opened.items else inner
+        elif isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "_":
+            kept.append(ast.Expr(statement.value))
         elif _subject(statement) is None:
             kept.append(statement)
     return kept
@@ -172,7 +178,7 @@ def _difference(
             raised = f"{verb} nothing"
         elif isinstance(error, AssertionError) and (cause := error.__context__):
             raised = _short(f"raises {type(cause).__name__}: {cause}")
-        checked = _short(ast.unparse(statement.body[-1]))
+        checked = _short(ast.unparse((_actions([statement]) or statement.body)[-1]))
         return {"checked": checked, "old": _short(f"{verb} {old}"), "new": raised}
     if isinstance(statement, ast.With):
         return _difference([*body[:index], *statement.body], line, error, compared)

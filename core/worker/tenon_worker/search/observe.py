@@ -48,6 +48,7 @@ def literal(value: Any, depth: int = 0) -> str:
     text = f"{kind.__name__}.{value.name}" if isinstance(value, enum.Enum) else ""
     with contextlib.suppress(Exception):
         text = value.__name__ if isinstance(value, type) else text or repr(value)
+        text = re.sub(r"\bDecimal\('(0|-?[1-9]\d*)'\)", r"Decimal(\1)", text)  # as linters ask
         # An object that holds computed floats is described by its parts, which get a tolerance.
         inexact = re.search(r"""(?<![\w'"])-?\d+\.\d{7}|\n""", text)
         if len(text) < MAX_TEXT and not inexact and (scope.evaluate(text) == value) is True:
