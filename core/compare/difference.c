@@ -99,6 +99,7 @@ static bool is_excused(struct descent *descent, const struct tn_records_of *valu
     }
     bool wraps = tn_equal(type_of(old), type_of(wide)) && tn_equal(type_of(old), "int") &&
                  !is_like(old, wide);
+    descent->out->old_overflows = wraps && descent->rounding.narrow;
     if (wraps)
         return descent->rounding.is_reference || !is_like(values->at[TN_RUN_NEW], wide);
     if (descent->rounding.narrow && strstr(descent->path.data, ".dtype"))
@@ -174,6 +175,7 @@ static bool numbers_differ(struct descent *descent, const struct tn_records_of *
     char *where = tn_format(many ? "%s[%zu]" : "%s", descent->path.data, gap.index);
     descent->tolerance = gap.tolerance;
     descent->out->accuracy = gap.accuracy;
+    descent->out->old_overflows = gap.old_overflows;
     return found_take(descent, where, gap.old, gap.new,
                       check_take(descent, where, tn_strdup(gap.old)));
 }

@@ -25,9 +25,10 @@ struct tn_difference {
     char *where; /* an expression for the part that is shown */
     char *old;   /* literals, or words */
     char *new;
-    char *check;    /* lines of Python that raise unless it is as on the old side */
-    char *accuracy; /* how far each is from the run with 64 bits; or NULL */
-    bool unsteady;  /* something was passed over, since the old side does not repeat it */
+    char *check;        /* lines of Python that raise unless it is as on the old side */
+    char *accuracy;     /* how far each is from the run with 64 bits; or NULL */
+    bool old_overflows; /* on small integers */
+    bool unsteady;      /* something was passed over, since the old side does not repeat it */
 };
 void tn_difference_release(struct tn_difference *difference);
 

@@ -235,9 +235,11 @@ static enum tn_likeness judge_values(const struct tn_sides *sides, const struct 
                                      struct tn_judgement *out)
 {
     tn_difference_release(&out->difference);
-    if (tn_difference_find(runs, sides->is_reference, &out->difference))
-        return out->grading.grade == TN_GRADE_INVALID ? TN_VOID : TN_DIFFERENT;
-    return out->difference.unsteady ? TN_UNSTEADY : TN_ALIKE;
+    if (!tn_difference_find(runs, sides->is_reference, &out->difference))
+        return out->difference.unsteady ? TN_UNSTEADY : TN_ALIKE;
+    bool unmeant = out->difference.old_overflows &&
+                   !tn_sides_mention(sides, tn_yaml_str(sides->data, "small_integers", ""));
+    return unmeant || out->grading.grade == TN_GRADE_INVALID ? TN_VOID : TN_DIFFERENT;
 }
 
 void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const struct tn_job *new,

@@ -31,6 +31,7 @@ struct numbers {
     double moved;     /* the most that a nudge moved any element of the old side */
     double old_error; /* against the run with 64 bits */
     double new_error;
+    bool finite[2]; /* all of the old side, and of the new */
     bool old_is_right;
     bool new_is_right;
     double largest;
@@ -88,7 +89,16 @@ static bool agree_at(const struct numbers *numbers, const struct tn_array *a,
                                                     numbers->tolerance.relative * size_at(a, i));
 }
 
-/* With an infinity or a NaN among the inputs, only swallowing it is surely wrong. */
+static bool is_all_finite(const struct tn_array *array)
+{
+    for (size_t i = 0; i < array->count; i++)
+        if (!isfinite(size_at(array, i)))
+            return false;
+    return true;
+}
+
+/* How far an infinity or a NaN among the inputs spreads depends on the order of operations. That
+ * it is swallowed does not. */
 static bool has_no_answer(const struct numbers *numbers, size_t i)
 {
     const struct tn_rounding *rounding = numbers->rounding;
@@ -96,7 +106,10 @@ static bool has_no_answer(const struct numbers *numbers, size_t i)
     bool new = isfinite(size_at(&numbers->at[TN_RUN_NEW], i));
     if (rounding->finite)
         return !old && (rounding->is_reference || !new);
-    return rounding->is_gradient || (!new && (!old || rounding->is_reference));
+    if (rounding->is_gradient || (!old && !new))
+        return true;
+    return !new ? rounding->is_reference || !numbers->finite[TN_RUN_OLD]
+                : !old && !numbers->finite[TN_RUN_NEW];
 }
 
 static bool is_as_accurate(const struct numbers *numbers, size_t i)
@@ -190,6 +203,8 @@ static void describe(const struct numbers *numbers, const struct tn_records_of *
     gap->old = element_text(numbers, values, TN_RUN_OLD, gap->index);
     gap->new = element_text(numbers, values, TN_RUN_NEW, gap->index);
     gap->tolerance = numbers->tolerance;
+    gap->old_overflows =
+        numbers->rounding->narrow && numbers->at[TN_RUN_WIDE].data && !numbers->old_is_right;
     double own = distance(&numbers->at[TN_RUN_OLD], &numbers->at[TN_RUN_NEW], gap->index);
     double allowed = fmax(numbers->moved, AS_ACCURATE * numbers->old_error);
     gap->tolerance.absolute = fmax(gap->tolerance.absolute, fmin(allowed, own / 2));
@@ -218,6 +233,8 @@ static bool find_gap(struct numbers *numbers, const struct tn_records_of *values
     numbers->new_error = farthest(new, &numbers->at[TN_RUN_WIDE]);
     numbers->old_is_right = is_right(numbers, TN_RUN_OLD);
     numbers->new_is_right = is_right(numbers, TN_RUN_NEW);
+    numbers->finite[TN_RUN_OLD] = is_all_finite(old);
+    numbers->finite[TN_RUN_NEW] = is_all_finite(new);
     double widest = 0;
     for (; i < old->count; i = tn_compare_next(old, new, i + 1, numbers->tolerance))
         if (distance(old, new, i) > widest && !has_no_answer(numbers, i) &&

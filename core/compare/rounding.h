@@ -23,6 +23,7 @@ struct tn_gap {
     char *accuracy;                /* or NULL */
     struct tn_tolerance tolerance; /* that was allowed */
     bool unsteady;
+    bool old_overflows; /* on small integers */
 };
 
 /* `values` has numbers, as many on the old side as on the new. */

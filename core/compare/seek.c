@@ -521,9 +521,12 @@ static bool is_worth_running(struct seeker *seeker, const struct tn_case *test)
         shows_names |=
             !statement->value->callee && tn_has_any_word(text.data + start, "state_dict repr");
     }
+    bool uninitialised =
+        strstr(tn_buf_str(&text), "ndarray(") || strstr(tn_buf_str(&text), "Tensor(");
     bool is_new = tn_set_add(&seeker->tried, tn_hash_text(tn_buf_str(&text)));
     tn_buf_release(&text);
-    return is_new && !shows_names && !tn_case_is_unfit_to_run(seeker->search, test) &&
+    return is_new && !shows_names && !uninitialised &&
+           !tn_case_is_unfit_to_run(seeker->search, test) &&
            !(seeker->search->spec.no_private && tn_case_is_private(test));
 }
 

@@ -48,7 +48,8 @@ static void stress_int(const struct tn_stress *stress, struct tn_node *node, boo
     int64_t value = CHANCE(0.4)   ? (int64_t)draw_number(stress, TN_NODE_INT, 0) + (int)BELOW(3) - 1
                     : CHANCE(0.5) ? (int64_t)BELOW(CHANCE(0.5) ? 14 : 130)
                     : !may_be_huge || CHANCE(0.8) ? draw_size(stress)
-                                                  : ONE_OF(far);
+                    : CHANCE(0.5)                 ? ONE_OF(far)
+                                  : (int64_t)(tn_rng_next(&stress->search->rng) >> (2 + BELOW(40)));
     tn_node_become_take(node, tn_node_int(CHANCE(0.15) ? -value : value));
 }
 

@@ -141,6 +141,8 @@ variants:
       - ($self + 100000000)
       - np.round($self)
       - np.sort($self)
+      - np.random.randint(0, 256, np.shape($self)).astype("uint8")
+      - np.random.randint(-9, 10, np.shape($self))
       - with_nan($self, -1)
       - with_nan($self, 0)
       - np.random.standard_normal(np.shape($self)).astype("$dtype")
@@ -159,6 +161,7 @@ variants:
       - with_nan($self, -1)
       - with_nan($self, 0)
       - torch.randn_like($self)
+      - torch.randint(-9, 10, $self.shape)
       - $self.requires_grad_()
       - $self.requires_grad_()
       - $self.requires_grad_()
@@ -187,6 +190,9 @@ rare_dtypes:
   nested: is_nested torch.nested
   qint: quantize
   quint: quantize
+
+# That small integers no longer overflow counts only if the code has one of these words.
+small_integers: int8 int16 overflow
 
 # Where nothing says what a parameter takes, and the old code takes the type on the right as readily,
 # a difference on the type on the left alone does not count.
