@@ -14,7 +14,7 @@ libcore_a_SOURCES =
 libtui_a_SOURCES =
 
 CLEANFILES =
-EXTRA_DIST = CHANGELOG.md LICENSE README.md quickstart fixtures build-aux/embed.sh $(embedded_folders)
+EXTRA_DIST = .pre-commit-hooks.yaml CHANGELOG.md LICENSE README.md quickstart fixtures build-aux/embed.sh $(embedded_folders)
 # Not the folder itself: `docs` is also a target, which would build everything.
 EXTRA_DIST += $(wildcard $(srcdir)/docs/*)
 

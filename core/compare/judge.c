@@ -242,13 +242,21 @@ static enum tn_likeness judge_values(const struct tn_sides *sides, const struct 
     return unmeant || out->grading.grade == TN_GRADE_INVALID ? TN_VOID : TN_DIFFERENT;
 }
 
+/* A recipe may fit an input to a module's layers, which need not be the same. */
+static bool had_same_inputs(const cJSON *old, const cJSON *new)
+{
+    const char *a = tn_json_str(tn_json_get(old, "inputs"), "shapes", "");
+    const char *b = tn_json_str(tn_json_get(new, "inputs"), "shapes", "");
+    return tn_starts_with(a, b) || tn_starts_with(b, a);
+}
+
 void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const struct tn_job *new,
                       bool at_last, struct tn_judgement *out)
 {
     const struct tn_job *searched = sides->searched == TN_OLD ? old : new;
     *out = (struct tn_judgement){.grading = tn_case_grade(searched->test, searched->record),
                                  .statements = TN_MIN(failed_at(old), failed_at(new)) + 1};
-    if (!ran(old->record))
+    if (!ran(old->record) || (ran(new->record) && !had_same_inputs(old->record, new->record)))
         return;
     note_pass(&sides->of[TN_OLD], old->record);
     note_pass(&sides->of[TN_NOW], new->record);
@@ -441,4 +449,24 @@ tn_rc tn_judge_finally(struct tn_sides *sides, const struct tn_case *test, bool 
     for (int side = 0; side < TN_SIDES && !sides->compiles; side++)
         tn_case_pool_reset(sides->of[side].pool);
     return judge(sides, test, at_last, true, out, err);
+}
+
+tn_rc tn_find_parting(struct tn_sides *sides, const struct tn_case *test, size_t *count,
+                      struct tn_err *err)
+{
+    struct tn_case_batch batches[TN_SIDES] = {0};
+    for (size_t i = 1; i < test->statements.len; i++) {
+        struct tn_case *start = tn_case_copy(test);
+        tn_case_truncate(start, i);
+        add_to_both(sides, batches, start, (struct tn_manner){.peek = true});
+        tn_case_free(start);
+    }
+    tn_rc rc = tn_sides_run(sides, batches, -1, err);
+    *count = 0;
+    for (size_t i = batches[TN_OLD].jobs.len; i-- > 0;)
+        if (!cJSON_Compare(tn_json_get(batches[TN_OLD].jobs.items[i].record, "hidden"),
+                           tn_json_get(batches[TN_NOW].jobs.items[i].record, "hidden"), true))
+            *count = i + 1;
+    release_both(batches);
+    return rc;
 }

@@ -35,5 +35,9 @@ tn_rc tn_judge_closely(struct tn_sides *sides, const struct tn_case *test, bool 
 /* The same in new processes, and with the old side in other surroundings too. */
 tn_rc tn_judge_finally(struct tn_sides *sides, const struct tn_case *test, bool at_last,
                        struct tn_judgement *out, struct tn_err *err);
+/* Sets *count to the fewest statements after which the private state of the case's objects differs,
+ * or to 0. It is no change, but tells which call a later difference began with. */
+tn_rc tn_find_parting(struct tn_sides *sides, const struct tn_case *test, size_t *count,
+                      struct tn_err *err);
 
 #endif

@@ -309,6 +309,22 @@ static bool is_only_about(const struct tn_case *test, const struct tn_callable *
     return only;
 }
 
+/* Of several edited methods, the one that shows a difference need not be the one that made it. */
+static tn_rc shift_blame(struct seeker *seeker, const struct tn_case *test,
+                         struct tn_inquiry **inquiry, struct tn_err *err)
+{
+    size_t count = 0;
+    if (!(*inquiry)->callable->owner || test->statements.len < 3)
+        return TN_OK;
+    TN_TRY(tn_find_parting(seeker->sides, test, &count, err));
+    struct asked asked = asked_by(seeker, test, count);
+    if (asked.last && asked.last->callable->owner && !asked.last->witness &&
+        asked.last->callable == test->statements.items[count - 1].value->callee)
+        *inquiry = asked.last;
+    TN_VEC_RELEASE(&asked.all);
+    return TN_OK;
+}
+
 /* Follows up a case that seems to differ, to the end. */
 static tn_rc pursue_take(struct seeker *seeker, struct tn_inquiry *inquiry, struct tn_case *test,
                          bool at_last, struct tn_err *err)
@@ -329,6 +345,7 @@ static tn_rc pursue_take(struct seeker *seeker, struct tn_inquiry *inquiry, stru
         is_only_about(test, inquiry->callable))
         inquiry->unsteady = tn_case_copy(test);
     inquiry = judgement.likeness == TN_DIFFERENT ? blamed(seeker, test, &judgement) : NULL;
+    rc = rc == TN_OK && inquiry ? shift_blame(seeker, test, &inquiry, err) : rc;
     if (rc != TN_OK || !inquiry) {
         tn_judgement_release(&judgement);
         tn_case_free(test);
@@ -510,7 +527,8 @@ static struct tn_case *make_case(struct seeker *seeker, struct tn_inquiry *inqui
     return test;
 }
 
-/* A module's keys and its picture hold the names of its private parts. */
+/* A module's keys and its picture hold the names of its private parts, and its gradients are seen
+ * without a call of `backward`. */
 static bool is_worth_running(struct seeker *seeker, const struct tn_case *test)
 {
     struct tn_buf text = {0};
@@ -518,8 +536,8 @@ static bool is_worth_running(struct seeker *seeker, const struct tn_case *test)
     TN_EACH (const struct tn_statement, statement, &test->statements) {
         size_t start = text.len;
         tn_statement_put(&text, statement, true, false);
-        shows_names |=
-            !statement->value->callee && tn_has_any_word(text.data + start, "state_dict repr");
+        shows_names |= !statement->value->callee &&
+                       tn_has_any_word(text.data + start, "state_dict repr backward");
     }
     bool uninitialised =
         strstr(tn_buf_str(&text), "ndarray(") || strstr(tn_buf_str(&text), "Tensor(");

@@ -52,6 +52,7 @@ static tn_rc prepare_side(struct tn_sides *sides, enum tn_side_name side, struct
     tn_json_set_take(request, "scope", tn_scope_request(sides->search));
     tn_json_set_take(request, "views", tn_yaml_to_json(tn_yaml_get(sides->data, "views")));
     tn_json_set_strings(request, "traced", &sides->of[side].traced);
+    tn_json_set_bool(request, "compiles", sides->compiles);
     tn_json_set_bool(request, "opaque", sides->is_reference);
     tn_rc rc = tn_worker_prepare(sides->of[side].base, request, PREPARE_SECONDS, NULL, err);
     cJSON_Delete(request);
@@ -106,6 +107,7 @@ struct tn_job *tn_sides_add(const struct tn_sides *sides, enum tn_side_name side
     tn_json_set_strings(asked, "results", &statements.results);
     tn_json_set_strings(asked, "inputs", &statements.inputs);
     tn_json_set_int(asked, "nudge", manner.nudge);
+    tn_json_set_bool(asked, "peek", manner.peek);
     tn_json_set_bool(asked, "widen", manner.widen);
     tn_json_set_bool(asked, "has_weights", statements.has_weights);
     tn_case_text_release(&statements);

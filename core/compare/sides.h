@@ -60,6 +60,7 @@ struct tn_manner {
     int chance; /* if not 0, the code under test draws other random numbers */
     bool widen; /* arrays and weights have 64 bits */
     bool other_weights;
+    bool peek; /* the record gets `hidden`: what its objects hold, under whatever names */
 };
 
 struct tn_job *tn_sides_add(const struct tn_sides *sides, enum tn_side_name side,

@@ -212,7 +212,7 @@ stand_ins:
 converts: asarray asanyarray as_tensor atleast_1d atleast_2d isinstance is_None
 
 # Code with one of these words is compiled on its first call, which takes long.
-compiles: torch.compile triton numba torch.jit jax.jit load_inline
+compiles: torch.compile( @torch.compile triton numba load_inline
 # With one of these, tensors are made on the GPU, if there is one.
 needs_gpu: triton is_cuda __global__
 on_gpu: torch.cuda.is_available() and torch.set_default_device("cuda")

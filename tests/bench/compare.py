@@ -132,7 +132,7 @@ class Bench:
         done = Tenon(folder, self.work / "home")(
             "compare", "--json", "--python", environment_python(environment), *args, expect=None
         )
-        assert done.returncode in (0, 1), done.stderr
+        assert done.code in (0, 1), done.stderr
         return {"rows": done.jsonl, "seconds": time.perf_counter() - started}
 
     def edited(self, package, source, *args):

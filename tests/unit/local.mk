@@ -27,3 +27,4 @@ check-local: tests/unit/test_search
 EXTRA_PROGRAMS = tests/unit/test_search
 CLEANFILES += tests/unit/test_search
 check_PROGRAMS += tests/unit/test_check
+check_PROGRAMS += tests/unit/test_compare

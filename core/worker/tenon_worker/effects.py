@@ -44,6 +44,8 @@ _FORKS = {"os.fork", "os.forkpty"}
 _PROGRAMS = {"subprocess.Popen", "os.exec", "os.posix_spawn", "os.system"}
 _EVENTS = {*_CHANGES, *_NETWORK, *_FORKS, *_PROGRAMS, "os.kill", "os.killpg"}
 
+may_compile = False  # kernels that are being compared run a compiler on their first call
+
 
 class _Watch:
     def __init__(self, folders: tuple[str, ...]) -> None:
@@ -79,7 +81,7 @@ class _Watch:
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event in _NETWORK:
             self.refuse("open a socket")
-        elif event in _PROGRAMS and not _library_is_importing():
+        elif event in _PROGRAMS and not (may_compile or _library_is_importing()):
             self.refuse("run another program")
         elif event in _FORKS or event in _PROGRAMS:
             if self.children_before is None:

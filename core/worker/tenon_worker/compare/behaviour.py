@@ -5,11 +5,12 @@ from __future__ import annotations
 import contextlib
 import dis
 import os
+import re
 import sys
 import types
 from typing import Any, Callable
 
-from .. import Message, variation
+from .. import Message, effects, variation
 from ..search import scope
 from .inputs import Inputs, dtype_of, is_network, is_tensor
 from .values import Describer
@@ -28,6 +29,7 @@ def prepare(request: Message) -> None:
     numbers; null where this side has none."""
     _plan.update(request, views={**scope.settings["views"], **request["views"]})
     _tracers.clear()
+    effects.may_compile = request["compiles"]
 
 
 def _tracer_for(filename: str) -> Any:
@@ -82,7 +84,8 @@ class Behaviour:
         self.names.update(_tenon_input=self.inputs.take, _tenon_passed=self.inputs.passed)
         self.stream = sys.stdout
         _lines.clear()
-        sys.settrace(_trace_call)
+        if not (_plan["compiles"] and _plan["opaque"]):  # a compiler would trace the tracer
+            sys.settrace(_trace_call)
 
     def derived(self, result: str, describer: Describer) -> Message:
         """What takes more than one variable to see, by the expression that shows it."""
@@ -126,6 +129,9 @@ class Behaviour:
         if all(type(result) in PLAIN or dtype_of(result) for result in results):
             sys.settrace(None)  # no more of the project's code can run
         with contextlib.redirect_stdout(self.stream):
-            found = _ending(self.error) if self.error else {"seen": self.observe()}
+            found: Message = _ending(self.error) if self.error else {"seen": self.observe()}
         sys.settrace(None)
+        if self.case["peek"]:
+            held = [item for result in results for item in getattr(result, "__dict__", {}).values()]
+            found["hidden"] = sorted(re.sub(r"0x\w+", "", repr(item)) for item in held)
         return {**found, "lines": sorted(_lines), "inputs": self.inputs.report()}

@@ -64,6 +64,7 @@ class Inputs:
         self.kinds: set[tuple[str, str, str]] = set()
         self.dtypes: set[str] = set()
         self.numbers: dict[Any, type] = {}
+        self.shapes: list[str] = []
         self.scale = 0.0
         self.finite, self.empty, self.mixed = True, False, False
 
@@ -78,6 +79,9 @@ class Inputs:
     def take(self, key: str, value: Any) -> Any:
         """Stands around each input where it is made, and gives what is to be used."""
         self.passed(key, value)
+        if dtype_of(value):
+            with contextlib.suppress(Exception):
+                self.shapes.append(str(tuple(value.shape)))
         if self.chance:
             return _map(value, self.nudged)
         return _map(value, _widened) if self.widen else value
@@ -129,6 +133,7 @@ class Inputs:
             "kinds": " ".join(f"{key}={kind}" for key, kind, _ in ordered),
             "outline": " ".join(f"{key}={outline}" for key, _, outline in ordered),
             "types": [f"{key}={outline}" for key, _, outline in ordered if ":" in key],
+            "shapes": "".join(self.shapes),
             "dtypes": sorted(self.dtypes),
             "scale": float(self.scale),
             "finite": self.finite,
