@@ -8,9 +8,14 @@
 
 /* An untracked file may be generated, and needed by the old code too. But a new package would hide
  * the module that it replaces. */
-static bool is_shared(const struct tn_git_change *change)
+static bool is_shared(const struct tn_revision *revision, const struct tn_git_change *change)
 {
-    return !change || (change->untracked && !tn_equal(tn_path_name(change->name), "__init__.py"));
+    if (!change || !change->untracked)
+        return !change;
+    char *module = tn_replace(change->name, "/__init__.py", ".py");
+    bool hides = !tn_equal(module, change->name) && tn_map_has(&revision->changes, module);
+    free(module);
+    return !hides;
 }
 
 static void note_folders(struct tn_map *folders, const char *name)
@@ -36,9 +41,9 @@ static tn_rc link_entries(const struct tn_revision *revision, const struct tn_ma
         const char *entry = names.items[i];
         char *name = tn_format("%s%s", folder, entry), *inner = tn_format("%s/", name);
         char *source = tn_format("%s%s", from, entry), *link = tn_format("%s%s", to, entry);
-        bool wanted = is_shared(tn_map_get(&revision->changes, name)) && !tn_fs_exists(link) &&
-                      !tn_map_has(folders, inner) && !tn_equal(entry, "__pycache__") &&
-                      !tn_equal(entry, ".git");
+        bool wanted = is_shared(revision, tn_map_get(&revision->changes, name)) &&
+                      !tn_fs_exists(link) && !tn_map_has(folders, inner) &&
+                      !tn_equal(entry, "__pycache__") && !tn_equal(entry, ".git");
         if (wanted && symlink(source, link) != 0)
             rc = tn_fail_errno(err, TN_EIO, "cannot make %s", link);
         free(link);
@@ -90,7 +95,7 @@ static tn_rc fill_tree(struct tn_revision *revision, const char *root, struct tn
         if (rc != TN_OK || !matters(revision, root, change->name))
             continue;
         tn_map_put(&revision->changes, change->name, change);
-        if (!is_shared(change))
+        if (!is_shared(revision, change))
             note_folders(&folders, change->name);
         if (change->old_blob)
             rc = write_old(revision, change, host, err);

@@ -13,7 +13,7 @@ from typing import Any
 
 from .. import Emit, Message, subject
 from ..search import scope, shared
-from . import behaviour
+from . import behaviour, values
 
 
 class _OldTree:
@@ -61,6 +61,7 @@ def load(request: Message, emit: Emit) -> Message:
         for name, module in list(sys.modules.items()):
             if tree.holds(_file_of(module)) and _file_of(module).endswith(".py"):
                 del sys.modules[name]
+        values.trees[request["old_tree"]] = request["working_tree"]
         sys.path[:] = map(tree.moved, sys.path)
         sys.meta_path.insert(0, tree)
     return subject.load(request, emit)

@@ -28,6 +28,8 @@ MOST_DEPTH = 6
 MOST_VALUES = 3000
 BUILT_IN = {"float64": "float", "int64": "int", "bool": "bool", "complex128": "complex"}
 
+trees: dict[str, str] = {}  # on the old side: where it lies, and what it stands for
+
 
 @functools.lru_cache(maxsize=4096)
 def _getter(view: str) -> Any:
@@ -81,6 +83,8 @@ class Describer:
             self.around.pop()
 
     def plain(self, value: Any) -> Message:
+        for old, working in trees.items() if type(value) is str else ():
+            value = value.replace(old, working)
         if type(value) is int and value.bit_length() > MOST_TEXT:
             return self.parts(["$self.bit_length()", "$self % 1000003"], value)
         if isinstance(value, (str, bytes)) and len(value) > MOST_TEXT:
