@@ -58,7 +58,7 @@ def deliver(project, tenon, plain_pytest):
         ("own-settings", "limits.py", "checks/limits_test.py", "clamp(", ""),
         ("latin-1", "menu.py", "tests/test_menu.py", "crème brûlée", ""),
         ("bom-crlf", "limits.py", "tests/test_limits.py", "clamp(", "\ufeff"),
-        ("numpy", "signals.py", "tests/test_signals.py", "assert_allclose(", "test_hypot"),
+        ("numpy", "signals.py", "tests/test_signals.py", "approx(", "test_hypot"),
         ("writes-files", "notes.py", "tests/test_notes.py", "tmp_path", ""),
         ("unannotated", "sorting.py", "tests/test_sorting.py", "assert ", "xfail"),
         ("enums", "lights.py", "tests/test_lights.py", "Light.AMBER", ""),

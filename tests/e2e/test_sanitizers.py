@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 from contained import environment_python
@@ -80,6 +81,17 @@ def use_runs(tenon):
     tenon("sessions", "clear", "--all")
 
 
+def use_laws_and_revisions(tenon):
+    tenon("laws")
+    tenon("check", "subject.py", *SMALL, "--table", "--sarif", "s", "--junit", "j", expect=1)
+    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.invalid"]
+    for args in (["init", "-q"], ["add", "subject.py"], ["commit", "-qm", "first"]):
+        subprocess.run([*git, *args], cwd=tenon.cwd, check=True)
+    subject = tenon.cwd / "subject.py"
+    subject.write_text(subject.read_text().replace("2 * x", "3 * x"))
+    assert "double" in tenon("compare", *SMALL, "--markdown", "out.md", expect=1).stdout
+
+
 def use_libraries(tenon):
     tenon("diff", "mine", "--libs", "numpy")
     tenon("diff", "match", *OPERATION)
@@ -113,8 +125,7 @@ def test_every_command(watched, write):
     write("mine.py", "import numpy\ndef length(x, y):\n    return numpy.sqrt(x * x + y * y)")
     shutil.copy(FIXTURES / "model/stats.py", watched.cwd)
     use_runs(watched)
-    watched("check", "subject.py", *SMALL, "--table", "--sarif", "s", "--junit", "j", expect=1)
-    watched("laws")
+    use_laws_and_revisions(watched)
     use_libraries(watched)
     use_the_rest(watched)
     listed = watched("--help").stdout.split("Commands:")[1].split("Options")[0]
