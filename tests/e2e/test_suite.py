@@ -549,7 +549,8 @@ def test_guards_refuse_a_repair_that_only_asks_for_less(shapes):
     ("name", "text", "cause"),
     [
         ("tests/conftest.py", "import absent", "conftest.py: ModuleNotFoundError: No module named"),
-        ("pytest.ini", "[pytest]\naddopts = --absent=1", "settings: unrecognized arguments"),
+        ("pytest.ini", "[pytest]\naddopts = --absent=1", "set-up: unrecognized arguments"),
+        ("conftest.py", "def pytest_configure(): import absent", "set-up: ModuleNotFoundError"),
     ],
 )
 def test_a_missing_test_dependency_is_named_in_the_first_line(write, load, name, text, cause):

@@ -141,6 +141,8 @@ static void set_complaint(cJSON *record, const char *output)
     const char *conftest = strstr(output, "while loading conftest");
     for (const char *at = conftest; at && (at = strstr(at, "\nE   ")); at++)
         cause = tn_skip_space(at + strlen("\nE"));
+    for (const char *at = output; (at = strstr(at, "INTERNALERROR> ")); at++)
+        cause = at + strlen("INTERNALERROR> ");
     if (!cause) {
         tn_json_set_strf(record, "message", "pytest could not run the file: %s", output);
         return;
@@ -148,7 +150,7 @@ static void set_complaint(cJSON *record, const char *output)
     bool lacks = tn_starts_with(cause, "ModuleNotFoundError") ||
                  tn_starts_with(cause, "unrecognized arguments");
     tn_json_set_strf(record, "message", "pytest stops at the project's %s: %.*s%s\n%s",
-                     conftest ? "conftest.py" : "settings", (int)strcspn(cause, "\n"), cause,
+                     conftest ? "conftest.py" : "set-up", (int)strcspn(cause, "\n"), cause,
                      lacks ? "; install its test dependencies" : "", output);
 }
 
