@@ -48,8 +48,10 @@ static bool explains(const struct tn_checker *checker, const struct tn_fault *ot
     const char *other_site = tn_json_str(other->outcome, "site", NULL);
     if (other == fault || (tn_fault_is_bug(fault) && !tn_fault_is_bug(other)))
         return false;
-    if (site || other_site)
-        return tn_equal(site, other_site);
+    if (site && tn_equal(site, other_site))
+        return true;
+    if (fault->claim->law->on & TN_ON_ERROR)
+        return false;
     const struct tn_claim *a = other->claim, *b = fault->claim;
     bool same_root = tn_equal(a->law->root, b->law->root);
     return is_prior(checker, a, b) ||

@@ -111,7 +111,7 @@ laws:
     spares_values: true
     promised_by: *mathematics
     waiver: \bnan\b|undefined|non-?zero|\bpositive
-    each: is_float($x)
+    each: is_float($x) and size($x) > 1
     over: {point: points_with_zeros()}
     check: |
       got = $there
@@ -247,7 +247,7 @@ laws:
     waiver: &mixes
       - (over|across|along|between|among) (the |a |all |its |every )*(whole |entire |mini-?)?(batch|samples|rows|points|dataset|examples|items|first (axis|dim))
       - batch[ -]?(norm|stat|mean|wise|var|std)|mini-?batch stat|whole batch|entire batch|of the batch\b.{0,20}(mean|stat)
-      - mix ?up|shuffl|contrastive|cumul|pairwise|neighbo|\bsort|global|suppress|\bnms|graph|adjacen|longest
+      - mix ?up|shuffl|contrastive|cumul|pairwise|neighbo|\bsort|global (mean|stat|max|min|norm)|suppress|\bnms|graph|adjacen|longest
     all: batched()
     when: is_array(result) and option("dim|axis", -1) not in (0, None) and type(option("dim|axis", -1)) is int
     let: {promise: batch_promise()}

@@ -24,10 +24,12 @@ laws:
     waiver: &lossy lossy|approximat|quantiz|truncat|\bround(s|ed|ing)?\b|\bclip|\bclamp|discard|irreversible|not (an? |the )?(exact|inver)|gr[ae]y|\bmu[- ]?law|latent
     when: not is_module(owner()) and not has_callbacks()
     let: {way: way_back()}
+    over: {edge: along_an_axis()}
     prepare: |
+      $edge
       expected = copy.deepcopy($start)
       there = $call
-    given: {_finite: is_finite(there)}
+    given: {_finite: is_finite(there), _zero: 'largest(expected) > 0 or not named(".*log.*")'}
     check: |
       got = $back
       assert_same(got, expected, 10 * $tolerance)
@@ -39,7 +41,7 @@ laws:
       it holds for rising numbers between 0 and 1, which may be all that it is meant for: >-
         holds_when("tamed") and not named(".*log.*")
     impure: true
-    input: $round
+    input: $edge; $round
     claim: $partner does not undo it
 
   # One thing may have several forms, as a rotation has; but each form must then lead to itself.

@@ -138,3 +138,12 @@ def removal(scene: Scene) -> Message:
         "start": first["text"],
         "partner": scene.partner,
     }
+
+
+@mechanic
+def along_an_axis(scene: Scene) -> list[str]:
+    """Nothing; and for a vector, a statement that leaves only its first number."""
+    text = scene.call.arguments[0]["text"]
+    value = scene.value(text)
+    is_vector = values.library(value) == "numpy" and value.ndim == 1 and len(value) > 1
+    return ["", f"{text}[1:] = 0"] if is_vector and values.is_float(value) else [""]

@@ -36,6 +36,15 @@ def _is_constant(text: str) -> bool:
     return True
 
 
+@functools.cache
+def _source_of(callable_name: str) -> str:
+    names, lines = [callable_name], subject.current().source.split("\n")
+    for name in names:
+        names += [n for n in book.callables.get(name, {}).get("callees", ()) if n not in names]
+    spans = [book.callables[name] for name in names[:12] if name in book.callables]
+    return "\n".join("\n".join(lines[s["line"] - 1 : s["last_line"]]) for s in spans)
+
+
 def mentions(text: str, name: str) -> bool:
     return bool(re.search(rf"(?<![\w.$]){re.escape(name)}\b(?!=[^=])", text))
 
@@ -145,6 +154,8 @@ class Scene:
     @staticmethod
     def seed(number: int) -> None:
         seeding = scope.settings["setup"].replace("seed(0)", f"seed({number})")
+        # The same for the CPU, without the stack trace that it keeps for each other device.
+        seeding = seeding.replace("torch.manual_seed", "torch.default_generator.manual_seed")
         exec(compiled(seeding, "exec"), scope.values)
 
     @staticmethod
@@ -184,11 +195,7 @@ class Scene:
 
     def source(self) -> str:
         """Of the callable, and of those of the target's that it calls."""
-        names, lines = [self.call.name], subject.current().source.split("\n")
-        for name in names:
-            names += [n for n in book.callables.get(name, {}).get("callees", ()) if n not in names]
-        spans = [book.callables[name] for name in names[:12] if name in book.callables]
-        return "\n".join("\n".join(lines[s["line"] - 1 : s["last_line"]]) for s in spans)
+        return _source_of(self.call.name)
 
     def tolerance(self) -> float:
         given = [self.names[name] for name in self.taken if name in self.names]

@@ -53,13 +53,15 @@ def _documented(scene: Scene, part: Message) -> list[str] | None:
     name, doc = part["parameter"], scene.doc()
     facts = scene.call.facts["parameters"].get(name, {})
     inline = re.search(rf"`{name}`+,? (?:[\w-]+ ){{0,4}}(shape {BRACKETED})", " ".join(doc.split()))
+    arrays = [p for p in scene.call.arguments if values.library(scene.value(p["text"]))]
+    only = len(arrays) == doc.count("shape (") == 1 and not re.search(r"(?i)return|output", doc)
     stated = [p for p in grade.parts_of(f"{scene.call.name}:{name}") if p["firm"] and "shape" in p]
     found = (
         _shapes_in(facts.get("doc", ""))
         or _shapes_in(
             _listed(doc, name) or _listed(doc, "Input") * (part is scene.call.arguments[0]), True
         )
-        or _shapes_in(inline[1] if inline else "")
+        or _shapes_in(inline[1] if inline else doc * only)
         or [
             [axis.strip().replace("*", "_") for axis in s[1:-1].split(",") if axis.strip()]
             for p in stated[:1]

@@ -213,7 +213,7 @@ def _broken(scene: Scene, run: Run) -> Message:
         "outcome": "broken",
         "raised": type(run.error).__name__,
         "claim": scene.expand(law.get("claim") or f"{law.get('about', law.get('name'))}: not here"),
-        "input": scene.inlined(scene.expand(law.get("input", "$call"))),
+        "input": scene.inlined(scene.expand(law.get("input", "$call")).lstrip("; ")),
         "got": got,
         "expected": expected,
         "parameter": scene.varied[0]["parameter"] if scene.varied else None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cmath
+import functools
 import math
 import numbers
 import random
@@ -42,13 +43,18 @@ def is_module(value: Any) -> bool:
     )
 
 
+@functools.cache
+def _helper(name: str) -> Any:
+    return scope.evaluate(name)
+
+
 def leaves(value: Any) -> dict[str, Any]:
-    scope.define("leaves")
-    scope.compiled("leaves")
-    return dict(scope.values["leaves"](value))
+    return dict(_helper("leaves")(value))
 
 
 def numbers_in(value: Any) -> list[Any]:
+    if library(value) in ("numpy", "torch") and dtype(value) in USUAL_DTYPES:
+        return list(value.reshape(-1).tolist())
     return [leaf for leaf in leaves(value).values() if isinstance(leaf, (int, float, complex))]
 
 
