@@ -65,7 +65,7 @@ static bool has_floats(const cJSON *value)
 static bool look_alike(const cJSON *a, const cJSON *b)
 {
     return a && b && tn_equal(type_of(a), type_of(b)) &&
-           tn_equal(tn_json_str(a, "text", NULL), tn_json_str(b, "text", NULL)) &&
+           tn_texts_agree(tn_json_str(a, "text", NULL), tn_json_str(b, "text", NULL)) &&
            tn_value_count(a) == tn_value_count(b);
 }
 

@@ -20,6 +20,9 @@ static const struct room {
 #define FLOOR_ULPS 4.0   /* of 1, or of smaller inputs: what 1 - tanh(x) and its like lose */
 #define JUMP_ULPS 1000.0 /* of the inputs: more is no rounding error, but a step */
 #define AS_ACCURATE 4.0  /* times the old side's own error */
+#define TEXT_RELATIVE 1e-13
+#define FULL_DIGITS 15
+#define DIGITS "0123456789"
 
 struct numbers {
     const struct tn_rounding *rounding;
@@ -260,4 +263,25 @@ bool tn_rounding_exceeded(const struct tn_rounding *rounding, const struct tn_re
     for (size_t run = 0; run < TN_RUNS; run++)
         tn_array_release(&numbers.at[run]);
     return found;
+}
+
+static size_t decimal_length(const char *text)
+{
+    size_t whole = strspn(text, DIGITS);
+    return whole && text[whole] == '.' ? whole + 1 + strspn(text + whole + 1, DIGITS) : 0;
+}
+
+bool tn_texts_agree(const char *a, const char *b)
+{
+    while (a && b && *a && *b) {
+        size_t first = decimal_length(a), second = decimal_length(b);
+        bool rounded = first && second && TN_MAX(first, second) >= FULL_DIGITS &&
+                       fabs(strtod(a, NULL) - strtod(b, NULL)) <= TEXT_RELATIVE * strtod(a, NULL);
+        size_t run = TN_MAX(strspn(a, DIGITS), 1);
+        if (!rounded && strncmp(a, b, run) != 0)
+            return false;
+        a += rounded ? first : run;
+        b += rounded ? second : run;
+    }
+    return tn_equal(a, b);
 }

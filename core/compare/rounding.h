@@ -29,5 +29,7 @@ struct tn_gap {
 /* `values` has numbers, as many on the old side as on the new. */
 bool tn_rounding_exceeded(const struct tn_rounding *rounding, const struct tn_records_of *values,
                           struct tn_gap *gap);
+/* Whether two texts differ only in the last digits of floats that are written out in full. */
+bool tn_texts_agree(const char *a, const char *b);
 
 #endif

@@ -1,8 +1,8 @@
 /* Which differences between two runs count, and how they are shown. */
 #include "support.h"
 
-#include "compare/difference.h"
 #include "compare/edit.h"
+#include "compare/rounding.h"
 
 #include <math.h>
 
@@ -127,6 +127,16 @@ static void an_equal_value_of_another_type_is_checked_by_its_type(void **state)
     free(check);
 }
 
+static void a_float_in_a_text_may_be_rounded_too(void **state)
+{
+    (void)state;
+    assert_true(tn_texts_agree("total: 0.30000000000000004 kg", "total: 0.3 kg"));
+    assert_false(tn_texts_agree("total: 0.30000000000000004 kg", "total: 0.3 g"));
+    assert_false(tn_texts_agree("0.30", "0.3"));
+    assert_false(tn_texts_agree("10000000000000001", "10000000000000002"));
+    assert_false(tn_texts_agree("12", "123"));
+}
+
 static void special_methods_are_public(void **state)
 {
     (void)state;
@@ -144,6 +154,7 @@ int main(void)
         cmocka_unit_test(what_the_old_side_does_not_repeat_is_no_change),
         cmocka_unit_test(a_rewrite_may_mend_an_overflow_but_not_swallow_a_nan),
         cmocka_unit_test(an_equal_value_of_another_type_is_checked_by_its_type),
+        cmocka_unit_test(a_float_in_a_text_may_be_rounded_too),
         cmocka_unit_test(special_methods_are_public),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
