@@ -28,7 +28,7 @@ struct tn_inquiry {
     struct tn_judgement judgement;
     char *last_error; /* why a case was not valid, or NULL */
 
-    /* Private to seek.c. */
+    /* Private to the parts in seeker.h. */
     TN_VEC(struct tn_parent {
         struct tn_entry *entry;
         int oddness;
