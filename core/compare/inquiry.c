@@ -27,7 +27,8 @@ size_t tn_inquiry_lines(const struct tn_inquiry *inquiry, size_t *reached)
     return total;
 }
 
-struct tn_asked tn_asked_by(const struct tn_seeker *seeker, const struct tn_case *test, size_t count)
+struct tn_asked tn_asked_by(const struct tn_seeker *seeker, const struct tn_case *test,
+                            size_t count)
 {
     struct tn_asked asked = {0};
     for (size_t i = 0; i < TN_MIN(count, test->statements.len); i++) {
@@ -47,7 +48,7 @@ struct tn_asked tn_asked_by(const struct tn_seeker *seeker, const struct tn_case
 }
 
 struct tn_inquiry *tn_blamed(const struct tn_seeker *seeker, const struct tn_case *test,
-                                 const struct tn_judgement *judgement)
+                             const struct tn_judgement *judgement)
 {
     struct tn_asked asked = tn_asked_by(seeker, test, judgement->statements);
     const struct tn_strvec *binds = &tn_case_last(test)->binds;

@@ -231,7 +231,7 @@ static bool has_rare_dtype(const struct tn_sides *sides, const cJSON *record)
 }
 
 enum tn_likeness tn_judge_values(const struct tn_sides *sides, const struct tn_records_of *runs,
-                                     struct tn_judgement *out)
+                                 struct tn_judgement *out)
 {
     tn_difference_release(&out->difference);
     if (!tn_difference_find(runs, sides->is_reference, &out->difference))
@@ -255,7 +255,8 @@ void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const st
     const struct tn_job *searched = sides->searched == TN_OLD ? old : new;
     *out = (struct tn_judgement){.grading = tn_case_grade(searched->test, searched->record),
                                  .statements = TN_MIN(failed_at(old), failed_at(new)) + 1};
-    if (!tn_did_run(old->record) || (tn_did_run(new->record) && !had_same_inputs(old->record, new->record)))
+    if (!tn_did_run(old->record) ||
+        (tn_did_run(new->record) && !had_same_inputs(old->record, new->record)))
         return;
     note_pass(&sides->of[TN_OLD], old->record);
     note_pass(&sides->of[TN_NOW], new->record);
@@ -268,7 +269,8 @@ void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const st
             tn_judge_values(sides, &(struct tn_records_of){{old->record, new->record}}, out);
     } else {
         /* A side that failed later had passed where the other failed. */
-        bool apart = tn_raised_in(old->record) && tn_raised_in(new->record) && failed_at(old) != failed_at(new);
+        bool apart = tn_raised_in(old->record) && tn_raised_in(new->record) &&
+                     failed_at(old) != failed_at(new);
         out->likeness = apart
                             ? TN_DIFFERENT
                             : judge_endings(sides, old->record, new->record, out->grading, at_last);

@@ -33,9 +33,10 @@ void tn_judge_quickly(struct tn_sides *sides, const struct tn_job *old, const st
 const char *tn_raised_in(const cJSON *record);
 bool tn_did_run(const cJSON *record);
 enum tn_likeness tn_judge_values(const struct tn_sides *sides, const struct tn_records_of *runs,
-                                     struct tn_judgement *out);
+                                 struct tn_judgement *out);
 
-/* rerun.c. Runs the case several times more, to rule out rounding, chance and the order of weights. */
+/* rerun.c. Runs the case several times more, to rule out rounding, chance and the order of weights.
+ */
 tn_rc tn_judge_closely(struct tn_sides *sides, const struct tn_case *test, bool at_last,
                        struct tn_judgement *out, struct tn_err *err);
 /* The same in new processes, and with the old side in other surroundings too. */

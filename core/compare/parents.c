@@ -36,7 +36,7 @@ static struct tn_parent *draw_parent(struct tn_search *search, struct tn_inquiry
 }
 
 void tn_keep_parent(struct tn_seeker *seeker, struct tn_inquiry *inquiry, struct tn_job *job,
-                        int handicap)
+                    int handicap)
 {
     cJSON_DeleteItemFromObjectCaseSensitive(job->record, "seen");
     struct tn_entry *entry = tn_entry_new(seeker->search, job);

@@ -10,7 +10,7 @@ enum {
     MANY_DOUBTS = 200,
     MOST_REFUTED = 4, /* differences that a last look takes back, after which it gives up */
     UNSURE_ATTEMPTS = 400,
-    STUBBORNNESS = 8,    /* times the patience, while a changed line has not been reached */
+    STUBBORNNESS = 8, /* times the patience, while a changed line has not been reached */
     FIRST_BATCH = 4,
     STEADY_BATCH = 32,
     MOST_BATCH = 128,
@@ -82,7 +82,8 @@ static tn_rc absorb(struct tn_seeker *seeker, struct tn_job *old, struct tn_job 
     bool valid = judgement.likeness == TN_ALIKE || judgement.likeness == TN_DIFFERENT, aims = false;
     TN_EACH (struct tn_inquiry *, each, &asked.all)
         aims |= valid && ((*each)->sure || *each == inquiry) && tn_mark_lines(*each, records);
-    if (judgement.likeness == TN_DIFFERENT && (suspect = tn_blamed(seeker, old->test, &judgement))) {
+    if (judgement.likeness == TN_DIFFERENT &&
+        (suspect = tn_blamed(seeker, old->test, &judgement))) {
         differing = tn_case_copy(old->test);
         tn_case_truncate(differing, judgement.statements);
     }
@@ -100,7 +101,8 @@ static tn_rc absorb(struct tn_seeker *seeker, struct tn_job *old, struct tn_job 
                        (aims || !inquiry->lines.len ? 0 : 2) + 4 * judgement.grading.outside;
         if (inquiry->parents.len < 2 ||
             (quick && (novel || TN_CHANCE(seeker->search, returned ? 0.15 : 0.01))))
-            tn_keep_parent(seeker, inquiry, seeker->sides->searched == TN_OLD ? old : new, handicap);
+            tn_keep_parent(seeker, inquiry, seeker->sides->searched == TN_OLD ? old : new,
+                           handicap);
     }
     TN_VEC_RELEASE(&asked.all);
     tn_judgement_release(&judgement);
@@ -160,12 +162,14 @@ static tn_rc run_batch(struct tn_seeker *seeker, struct tn_err *err)
     return rc;
 }
 
-static tn_rc resolve_doubts(struct tn_seeker *seeker, struct tn_inquiry *inquiry, struct tn_err *err)
+static tn_rc resolve_doubts(struct tn_seeker *seeker, struct tn_inquiry *inquiry,
+                            struct tn_err *err)
 {
     tn_rc rc = TN_OK;
     inquiry->doubted = 0;
     while (rc == TN_OK && inquiry->doubts.len && !inquiry->witness)
-        rc = tn_pursue_take(seeker, inquiry, inquiry->doubts.items[--inquiry->doubts.len], true, err);
+        rc = tn_pursue_take(seeker, inquiry, inquiry->doubts.items[--inquiry->doubts.len], true,
+                            err);
     return rc;
 }
 
@@ -260,7 +264,7 @@ tn_rc tn_seek(const struct tn_seeking *seeking, struct tn_err *err)
     struct tn_search *search = seeking->sides->search;
     struct tn_search_round round = {.seconds = seeking->seconds, .max_calls = seeking->max_calls};
     struct tn_seeker seeker = {seeking, seeking->sides, search, tn_round_start(search, &round, 1),
-                            .batch_size = FIRST_BATCH};
+                               .batch_size = FIRST_BATCH};
     tn_rc rc = TN_OK;
     for (size_t batches = 0, next = 0; rc == TN_OK && neediest(&seeker); batches++) {
         if (batches > 1 && tn_budget_spent(search, seeker.budget))

@@ -127,7 +127,7 @@ static tn_rc shift_blame(struct tn_seeker *seeker, const struct tn_case *test,
 }
 
 tn_rc tn_pursue_take(struct tn_seeker *seeker, struct tn_inquiry *inquiry, struct tn_case *test,
-                         bool at_last, struct tn_err *err)
+                     bool at_last, struct tn_err *err)
 {
     struct tn_judgement judgement;
     tn_rc rc = tn_judge_closely(seeker->sides, test, at_last, &judgement, err);
