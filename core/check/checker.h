@@ -49,6 +49,7 @@ struct tn_claim {
     struct tn_set tried;               /* 1 + the index of each sample */
     int64_t tries, held;
     int idle;                 /* tries since the last to which the law had anything to say */
+    int zero_tries;           /* on a case that held, with its numbers set to zero */
     double cost;              /* of its tries so far; the cheapest claim goes next */
     struct tn_entry *nearest; /* to breaking it */
     double nearness;
@@ -124,7 +125,7 @@ const struct tn_callable *tn_law_partner(const struct tn_law *law, const struct 
                                          const struct tn_callable *callable);
 
 /* samples.c */
-void tn_samples_offer(void *checker, struct tn_entry *entry);
+void tn_samples_offer(void *context, struct tn_entry *entry); /* of a tn_checker */
 void tn_samples_release(struct tn_law_samples *samples);
 struct tn_law_samples *tn_claim_samples(const struct tn_checker *checker,
                                         const struct tn_claim *claim);
@@ -135,6 +136,8 @@ const struct tn_statement *tn_case_maker(const struct tn_case *test);
 
 /* vary.c: a changed copy of an entry's case, towards boundaries and unequal sizes. */
 struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent);
+/* A copy in which every array of floats, or else every float, is zero: where formulas divide. */
+struct tn_case *tn_vary_to_zeros(const struct tn_entry *parent, bool arrays);
 
 /* attempt.c */
 /* In a timed round, has the worker pass a case over as "late" once the budget is spent. */

@@ -52,6 +52,8 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
 {
     struct tn_search *search = checker->search;
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
+    if (claim->held >= 2 && claim->zero_tries < 2 && !(claim->law->on & TN_ON_ERROR))
+        return tn_vary_to_zeros(claim->nearest, claim->zero_tries++ == 0);
     bool as_it_is = claim->tries < 3 || claim->law->on & TN_ON_ERROR || TN_CHANCE(search, 0.55);
     const struct tn_entry *sample = as_it_is ? untried_sample(checker, claim, true) : NULL;
     if (sample)

@@ -126,3 +126,19 @@ struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent)
     } while (TN_CHANCE(search, 0.4));
     return test;
 }
+
+struct tn_case *tn_vary_to_zeros(const struct tn_entry *parent, bool arrays)
+{
+    struct tn_case *test = tn_case_copy(parent->test);
+    struct tn_sites sites = {0};
+    tn_sites_collect(test, &sites);
+    TN_EACH (struct tn_site, site, &sites) {
+        struct tn_node *node = site->node;
+        if (arrays && node->kind == TN_NODE_ARRAY && node->array.dtype < TN_DTYPE_OF_INTEGERS)
+            node->array.fill = TN_FILL_ZEROS;
+        else if (!arrays && node->kind == TN_NODE_FLOAT)
+            tn_node_become_take(node, tn_node_float(0));
+    }
+    TN_VEC_RELEASE(&sites);
+    return test;
+}

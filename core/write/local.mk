@@ -1,29 +1,37 @@
-libcore_a_SOURCES += core/write/annotate.c
-libcore_a_SOURCES += core/write/check.c core/write/check.h
-libcore_a_SOURCES += core/write/choose.c
-libcore_a_SOURCES += core/write/confirm.c
-libcore_a_SOURCES += core/write/contradiction.c
-libcore_a_SOURCES += core/write/ending.c
-libcore_a_SOURCES += core/write/exact.c
-libcore_a_SOURCES += core/write/example.c
-libcore_a_SOURCES += core/write/header.c
-libcore_a_SOURCES += core/write/kill.c
-libcore_a_SOURCES += core/write/naming.c \
+libcore_a_SOURCES += \
+	core/write/annotate.c \
+	core/write/check.c \
+	core/write/check.h \
+	core/write/choose.c \
+	core/write/confirm.c \
+	core/write/contradiction.c \
+	core/write/ending.c \
+	core/write/exact.c \
+	core/write/example.c \
+	core/write/header.c \
+	core/write/kill.c \
+	core/write/lint.c \
+	core/write/naming.c \
 	core/write/naming.h \
+	core/write/oracles.c \
+	core/write/outcome.c \
+	core/write/predicates.c \
+	core/write/print.c \
+	core/write/print.h \
 	core/write/prune.c \
+	core/write/record.c \
+	core/write/repeat.c \
+	core/write/repeat.h \
+	core/write/require.c \
+	core/write/round.h \
+	core/write/search.c \
+	core/write/start.c \
+	core/write/steady.c \
 	core/write/topic.c \
-	core/write/typical.c
-libcore_a_SOURCES += core/write/oracles.c
-libcore_a_SOURCES += core/write/outcome.c
-libcore_a_SOURCES += core/write/record.c
-libcore_a_SOURCES += core/write/repeat.c core/write/repeat.h
-libcore_a_SOURCES += core/write/require.c
-libcore_a_SOURCES += core/write/search.c
-libcore_a_SOURCES += core/write/predicates.c
-libcore_a_SOURCES += core/write/steady.c
-libcore_a_SOURCES += core/write/trial.c core/write/trial.h
-libcore_a_SOURCES += core/write/wrap.c
-libcore_a_SOURCES += core/write/write.c core/write/writer.h
-libcore_a_SOURCES += core/write/start.c core/write/round.h
-libcore_a_SOURCES += core/write/wrap.h
-libcore_a_SOURCES += core/write/lint.c
+	core/write/trial.c \
+	core/write/trial.h \
+	core/write/typical.c \
+	core/write/wrap.c \
+	core/write/wrap.h \
+	core/write/write.c \
+	core/write/writer.h

@@ -128,7 +128,6 @@ tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials
 
 /* write.c: takes the trials that were not dropped, and leaves the list empty. */
 void tn_write_tests(struct tn_search *search, struct tn_trials *trials);
-void tn_written_render(const struct tn_search *search, struct tn_written *written);
 void tn_written_free(struct tn_written *written);
 /* header.c: appends the imports and helpers that some code needs. */
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);

@@ -75,7 +75,10 @@ def test_an_export_an_archive_and_a_baseline_read_as_they_did(tenon, project):
     tenon("findings", "export", "again", "--from", SHIPPED)
     old, new = (json.loads((f / "metadata.json").read_text()) for f in (SHIPPED, project / "again"))
     assert {record.pop("kind") for record in new["records"]} == {"differential"}
-    assert new == old
+    assert new.pop("files").keys() == old.pop("files").keys() and new == old
+    for report in SHIPPED.glob("reports/*.md"):
+        text = (project / "again/reports" / report.name).read_text()
+        assert text == report.read_text().replace("````", "```").replace("\\_", "_")
 
     accepted = (STORED / "baseline.txt").read_text().splitlines()[1:]
     assert tenon("findings", "baseline", SHIPPED).stdout.splitlines()[1:] == accepted

@@ -1,6 +1,6 @@
 /* Whatever a worker writes to its channel, the request comes to an end. The same bytes are read as
  * a command's template, a list of targets and Slurm's queue. */
-#include "engine/batch/targets.h"
+#include "engine/batch/list.h"
 #include "exec/python/worker_state.h"
 #include "exec/sandbox/template.h"
 #include "exec/slurm/slurm_queue.h"
@@ -42,7 +42,7 @@ static void read_as_text(const char *text)
     free(script);
 
     struct tn_strvec targets = {0};
-    tn_batch_parse_list(text, NULL, &targets);
+    tn_batch_parse_list(text, NULL, NULL, &targets);
     TN_EACH (char *const, target, &targets)
         TN_ASSERT(**target && !strchr(*target, '\n'));
     tn_strvec_release(&targets);

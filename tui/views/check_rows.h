@@ -28,7 +28,7 @@ const cJSON *tn_check_rows_finding(const struct tn_check_rows *rows, const cJSON
 const char *tn_check_row_trouble(const cJSON *row); /* why it was not checked */
 size_t tn_check_row_worst(const cJSON *row);        /* the place of its most broken law */
 
-void tn_check_rows_cell(void *rows, size_t row, size_t column, struct tn_styled *out);
+void tn_check_rows_cell(void *context, size_t index, size_t column, struct tn_styled *out);
 void tn_put_law_state(struct tn_styled *out, const struct tn_check_rows *rows, const cJSON *law);
 void tn_put_check_verdicts(struct tn_styled *out, const struct tn_check_rows *rows);
 void tn_put_check_totals(struct tn_styled *out, const struct tn_check_rows *rows);

@@ -289,7 +289,7 @@ kinds:
     values: ["ast.parse($code).body[0]", "ast.parse($code)", 'ast.parse($code, mode="eval").body']
 
 actions:
-  +iterator: ["list(itertools.islice($self, 8))", "next($self)"]
+  +iterator: ["list(itertools.islice($self, 8))"]
   +returns: ["yielded_and_returned($self)"]
   coroutine: ["asyncio.run($self)"]
   +stream: ["asyncio.run(collected($self))"]

@@ -1,4 +1,5 @@
 /* The suite's file in the project: a run starts from what is there, and ends by replacing it. */
+#include "base/fs.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -8,9 +9,29 @@
 #include "suite/text/pieces.h"
 #include "suite/text/unmarked.h"
 
+enum { MAX_RECIPE_BYTES = 1 << 24 };
+
 static uint32_t fingerprint_of(const char *text)
 {
     return tn_fingerprint(text, strlen(text));
+}
+
+/* Of the code and the project's recipes: a change to either may give new tests. */
+static uint32_t inputs_fingerprint(const struct tn_flow *flow)
+{
+    uint32_t whole = tn_fingerprint_of_code(tn_subject_source(flow->subject));
+    struct tn_strvec recipes = {0};
+    tn_config_list(flow->config, "run.recipes", &recipes);
+    TN_EACH (char *, recipe, &recipes) {
+        char *path = tn_path_join(flow->target->project_root, *recipe), *text = NULL;
+        struct tn_err told_by_the_search;
+        tn_fs_read_text(path, MAX_RECIPE_BYTES, &text, &told_by_the_search);
+        whole = 31 * whole + fingerprint_of(text ? text : "");
+        free(text);
+        free(path);
+    }
+    tn_strvec_release(&recipes);
+    return whole;
 }
 
 static void set_hash(cJSON *object, const char *key, const char *text)
@@ -145,7 +166,7 @@ tn_rc tn_flow_start_from_file(struct tn_flow *flow, struct tn_change *first, str
     TN_TRY(tn_delivery_find(flow->target, &file, err));
     if (file.existing) {
         adopt(&file, &(struct tn_draft){0}, first);
-        bool same = file.stamp.source == tn_fingerprint_of_code(tn_subject_source(flow->subject));
+        bool same = file.stamp.source == inputs_fingerprint(flow);
         tn_json_set_bool(first->state, "up_to_date",
                          same && !flow->options->more && tn_blocks_next_case(&file.blocks) > 1);
     }
@@ -228,7 +249,7 @@ char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *fi
     struct tn_stamp stamp = {.subject = tn_strdup(file->stamp.subject)};
     if ((tn_flow_flag(flow, "completed") || tn_flow_flag(flow, "up_to_date")) &&
         !tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
-        stamp.source = tn_fingerprint_of_code(tn_subject_source(flow->subject));
+        stamp.source = inputs_fingerprint(flow);
     TN_EACH (const struct tn_block, block, &draft->blocks)
         stamp_block(draft, block, &stamp);
     TN_JSON_EACH (fingerprint, tn_flow_state(flow, "withdrawn"))

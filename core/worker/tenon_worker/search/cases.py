@@ -290,7 +290,8 @@ def run(request: Message, emit: Emit) -> Message:
                     signal.setitimer(signal.ITIMER_REAL, 3 * seconds, 0.2)
                     _execute(case, {}, record)
                 finally:
-                    sys.settrace(None)
+                    if "compare" in case:
+                        sys.settrace(None)
                     signal.setitimer(signal.ITIMER_PROF, 0)
                     signal.setitimer(signal.ITIMER_REAL, 0)
             except (Abandoned, grade.Refused) as reason:

@@ -1,0 +1,18 @@
+/* Prints trials as Python. */
+#ifndef TN_WRITE_PRINT_H
+#define TN_WRITE_PRINT_H
+
+#include "write/trial.h"
+
+enum { TN_MAX_ROW_CHECKS = 2 }; /* of a trial that is a row of parameters */
+
+#define TN_PRINTED "capsys.readouterr().out"
+
+/* Appends its statements and assertions, unindented. */
+void tn_trial_put_body(struct tn_buf *out, const struct tn_trial *trial);
+/* Fills in the input, the body and the imports of its suspicion, which owns them. */
+void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial *trial);
+/* Replaces the test's text. */
+void tn_written_render(const struct tn_search *search, struct tn_written *written);
+
+#endif
