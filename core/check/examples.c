@@ -4,7 +4,7 @@
 
 #include "write/trial.h"
 
-enum { EXAMPLES_A_BATCH = 24 };
+enum { EXAMPLES_A_BATCH = 24, SHRINKING_CALLS = 120 };
 
 /* Drops all but the first broken example of each callable, and counts those that hold. */
 static void read_example(struct tn_checker *checker, struct tn_trial *trial, const cJSON *record)
@@ -72,6 +72,8 @@ tn_rc tn_checker_try_oracles(struct tn_checker *checker, struct tn_budget budget
             tn_trial_free(trials.items[i]);
             TN_REMOVE(&trials, i);
         }
+    struct tn_budget shrinking = {.last_call = search->stats.calls + SHRINKING_CALLS};
+    rc = rc == TN_OK ? tn_shrink_examples(search, &trials, shrinking, err) : rc;
     rc = rc == TN_OK ? tn_confirm(search, &trials, err) : rc;
     if (rc == TN_OK)
         tn_write_tests(search, &trials);

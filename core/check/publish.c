@@ -133,7 +133,7 @@ static tn_rc publish_fault(const struct tn_check_run *run, const struct tn_check
 }
 
 /* Whether a finding stands for this one already: several wrong examples of a docstring are one, and
- * so are the wrong values of a function and of those that call it. */
+ * so are the wrong values or crashes of a function and of those that call it. */
 static bool is_reported(const struct tn_check_run *run, const struct tn_checker *checker,
                         const struct tn_callable *callable, const struct tn_law *law,
                         const char *verdict)
@@ -146,8 +146,11 @@ static bool is_reported(const struct tn_check_run *run, const struct tn_checker 
         if (!other || !subject || !tn_equal(other->root, law->root) ||
             !tn_equal(tn_json_str(finding, "file", ""), checker->search->spec.target->source_file))
             continue;
+        bool is_crash = tn_equal(law->name, "no-crash");
         bool same = subject == callable ||
-                    (tn_equal(law->name, "exact-value") && tn_calls(facts, callable, subject));
+                    ((is_crash || tn_equal(law->name, "exact-value")) &&
+                     tn_calls(facts, callable, subject)) ||
+                    (is_crash && tn_calls(facts, subject, callable));
         if (same && (tn_finding_is_bug(finding) || tn_equal(verdict, "question")))
             return true;
     }

@@ -156,6 +156,7 @@ laws:
       got = tuple($call.shape)
       assert got == expected
     raising: excuses
+    unless: {a shape of one may mean a scalar: 'got == () and expected == (1,)'}
     impure: true
     shows: shape
     claim: its result does not have the documented shape

@@ -8,13 +8,14 @@ laws:
     library: numpy
     promised_by: parameter
     waiver: &layout contiguous|stride|memory|\bview|\bbuffer|\bbytes|[cf][- ]order|fortran|layout|\bflags
-    each: is_array($x, "numpy") and size($x) > 1
+    each: is_array($x, "numpy") and size($x) > 1 and not holds_several()
     when: not option("order") in ("A", "K", "a", "k")
     over: {moved: ["np.asfortranarray($x)", "np.repeat($x, 2, axis=-1)[..., ::2]"]}
     prepare: expected = $call
     check: &same_for_moved |
       got = $call{$moved}
       assert_same(got, expected, $tolerance)
+    unless: {it looks at the layout: 'isinstance(error, AssertionError) and written_with(r"\.flags\b")'}
     input: $call{$moved}
     claim: &layout_claim it fails when $parameter is not contiguous
 
@@ -35,7 +36,7 @@ laws:
     spares_values: true
     library: numpy
     promised_by: parameter
-    all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and declared(r"^\w+ [^.]{0,30}array[-_ ]?like|^\w+  \(sequence")
+    all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and declared(r"^\w+ [^.]{0,30}array[-_ ]?like|^\w+  \(sequence") and not holds_several()
     prepare: expected = $call
     check: |
       got = $call{$x.tolist()}
@@ -49,7 +50,7 @@ laws:
     library: numpy
     promised_by: parameter
     waiver: dtype|data[- ]type|same type|integer|floating|\bu?int[0-9]*\b|\bcast|machine|precision
-    each: is_float($x, "numpy") and not declared("float") and admitted(np.round($x).astype(int))
+    each: is_float($x, "numpy") and not declared("float|^(im|img|image)\\d?s? ") and admitted(np.round($x).astype(int))
     prepare: |
       whole = np.round(3 * $x).astype(int)
       expected = $call{whole.astype(float)}
@@ -127,7 +128,7 @@ laws:
     spares_values: true
     library: numpy
     promise: &accurate stabl[ey]|stability|accura|cancellation|any real|overflow|underflow
-    waiver: &of_precision dtype|machine|epsilon|precision|\bulp|\bbits?\b|float(16|32|64)|\bbytes|toleran
+    waiver: &of_precision stable (distribution|sort)|dtype|machine|epsilon|precision|\bulp|\bbits?\b|float(16|32|64)|\bbytes|toleran
     all: is_float($x, "numpy")
     when: not holds_arrays()
     over: &offsets {scaled: [$x, "(50 * $x)", "(1000 + $x)"]}
@@ -277,6 +278,7 @@ laws:
     check: |
       got = $call
       assert_same(got, expected, $tolerance)
+    doubt: {an array among its options may have an item for each of a batch: made_with_arrays()}
     input: $call against $call{$x[None]}[0]
     claim: one item differs from a batch of that one item
 

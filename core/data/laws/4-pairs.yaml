@@ -36,7 +36,7 @@ laws:
     unless:
       it comes back in another form: isinstance(error, AssertionError) and not alike(got, expected)
       the way back is ill-conditioned: isinstance(error, AssertionError) and sensitive_to("there")
-    doubt: &unwritten
+    doubt:
       an argument may be one that it is not meant for: loose() and not named(".*log.*")
       it holds for rising numbers between 0 and 1, which may be all that it is meant for: >-
         holds_when("tamed") and not named(".*log.*")
@@ -70,7 +70,10 @@ laws:
       the way back is ill-conditioned: sensitive_to("there")
       both are forms of the same thing: 'gap((lambda there: $back)(got), first) < min(10 * $tolerance, gap(got, expected) / 10)'
       _returned: gap(first, $start) < 10 * $tolerance
-    doubt: *unwritten
+    doubt:
+      an argument may be one that it is not meant for: loose() or has_made_up_option()
+      it holds for rising numbers between 0 and 1, which may be all that it is meant for: holds_when("tamed")
+      the difference is small, and the conversion may be approximate: gap(got, expected) < 1e-4
     impure: true
     input: there = $call; first = $back; $again against there
     claim: $partner does not undo it
@@ -120,7 +123,7 @@ laws:
     when: is_module(first_argument())
     prepare: |
       expected = sorted($start.state_dict())
-      $start.load_state_dict($start.state_dict())
+      copy.deepcopy($start).load_state_dict($start.state_dict())
       $call
       $remove
     check: |

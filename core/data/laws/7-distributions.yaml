@@ -110,7 +110,7 @@ laws:
       got = cdf(there)
       assert abs(got - expected) < 0.005
     raising: excuses
-    unless: {it jumps there: abs(cdf(there + 1e-5 * abs(there) + 1e-30) - cdf(there - 1e-5 * abs(there) - 1e-30)) > 0.001}
+    unless: {it jumps there: not abs(cdf(there + 1e-5 * abs(there) + 1e-30) - cdf(there - 1e-5 * abs(there) - 1e-30)) <= 0.001}
     doubt: *loose
     blames: '"$icdf_name"'
     any_input: true
@@ -230,6 +230,7 @@ laws:
     prepare: |
       drawn = [-math.log(($density)(x)) for x in ($draw)(200)]
       expected = sum(drawn) / 200
+    given: {_finite: is_finite(expected)}
     check: |
       got = $entropy
       assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in drawn) / 200) ** 0.5

@@ -94,6 +94,14 @@ def declared(scene: Scene, pattern: str) -> bool:
 
 
 @mechanic
+def holds_several(scene: Scene) -> bool:
+    """Whether the varied parameter is meant for several arrays, so that one is a poor stand-in."""
+    return declared(
+        scene, r"^\w+ [^.]{0,12}(sequence|list|tuple|iterable)( of |\[)\S*(array|tensor)"
+    )
+
+
+@mechanic
 def option(scene: Scene, pattern: str, otherwise: Any = None) -> Any:
     """The value for the first parameter with such a name, of the call or of its object."""
     for call in filter(None, (scene.call, scene.maker)):
@@ -119,6 +127,12 @@ def holds_arrays(scene: Scene) -> bool:
     inside = [item for each in others if type(each) in (list, tuple) for item in each]
     inside += getattr(receiver, "__dict__", {}).values()
     return any(map(values.is_float, inside)) or any(map(values.is_module, [receiver, *others]))
+
+
+@mechanic
+def made_with_arrays(scene: Scene) -> bool:
+    given = scene.maker.arguments if scene.maker else []
+    return any(values.library(scene.value(part["text"])) for part in given)
 
 
 @mechanic
@@ -151,6 +165,21 @@ def loose(scene: Scene, made_with: bool = False) -> bool:
                 and not re.search(rf"""["']{re.escape(value)}["']""", scene.source())
             ):
                 return True
+    return False
+
+
+@mechanic
+def has_made_up_option(scene: Scene) -> bool:
+    """Whether an object that the search has made stands in the place of a default."""
+    for part in scene.call.arguments:
+        value = scene.value(part["text"])
+        fallback = scene.call.facts["parameters"].get(part["parameter"], {}).get("fallback")
+        if (
+            fallback
+            and hasattr(value, "__dict__")
+            and "(" in dict(scene.lines).get(part["text"], "")
+        ):
+            return not values.library(value)
     return False
 
 
@@ -281,7 +310,9 @@ def _limit(scene: Scene, point: str) -> Any:
     if len(finite) < 3 or max(values.gap(each, finite[2]) for each in finite) > 0.02:
         return None
     settled = largest(scene, finite[2]) < 1e3 and values.gap(finite[1], finite[2]) < 0.004
-    return finite[2] if settled else None
+    # Of two numbers the skewness is always zero, which says nothing of the point.
+    constant = values.gap(scene.result, finite[2]) < 1e-6
+    return finite[2] if settled and not constant else None
 
 
 @mechanic

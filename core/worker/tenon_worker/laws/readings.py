@@ -20,6 +20,10 @@ HEDGED = re.compile(
     r"(?i)\b(if|when|unless|otherwise|or(?! equal)|usually|typically|may|can|default|depend\w*|"
     r"approximately|roughly|except|for (?!each|every|any|all)|tuple|optional|not)\b"
 )
+OF_THE_WHOLE = re.compile(
+    r"(?i)(the |its |their )?(it|they|all|each|every|always|guaranteed|result|return|output|value|"
+    r"element|item|entries|this|(normali[sz]|scal|sort|order|clip|clamp|wrapp|bound)ed|(is|lies) )"
+)
 CONDITIONS = {
     "negative": ["-1"], "zero": ["0"], "not positive": ["0", "-1"], "non-positive": ["0", "-1"],
     "< 0": ["-1"], "<= 0": ["0", "-1"], "< 1": ["0"], "less than 1": ["0"], "less than 0": ["-1"],
@@ -130,6 +134,9 @@ def _promise(scene: Scene, pattern: str) -> tuple[re.Match[str], Message]:
         raise Inapplicable
     if HEDGED.search(text):
         raise Inapplicable("what the docstring says of the result has conditions")
+    _, stop, sentence = match.string[: match.start()].rpartition(". ")
+    if stop and sentence and not OF_THE_WHOLE.match(sentence):
+        raise Inapplicable("the docstring may speak of a part of the result")
     return match, {"quote": first_line(text, match[0].split()[-1]), "expected": match[0].strip()}
 
 
@@ -155,7 +162,11 @@ def documented_range(scene: Scene) -> Message:
         raise Inapplicable
     slack = 1e-5 * max(1, abs(low))
     upper = f" <= {high + slack:.7g}" if ends[1] != "inf" else ""
-    return {**holes, "within": f"{low - slack:.7g} <= value{upper}"}
+    return {
+        **holes,
+        "expected": re.sub("^(in)?to ", "in ", holes["expected"]),
+        "within": f"{low - slack:.7g} <= value{upper}",
+    }
 
 
 @mechanic

@@ -54,7 +54,7 @@ def _home(thing: Any, name: str) -> str:
         generated = hasattr(base, "__dataclass_fields__") or hasattr(base, "__attrs_attrs__")
         if name in hints.own_annotations(base) or written and not generated:
             return str(base.__module__)
-    return str(thing.__module__)
+    return str(getattr(thing, "__module__", "builtins"))
 
 
 def _inspected(thing: Any) -> list[Message]:

@@ -6,6 +6,7 @@ import ast
 import contextlib
 import doctest
 import io
+import math
 import re
 import traceback
 from collections.abc import Iterator
@@ -22,6 +23,8 @@ TRACEBACK = re.compile(
 NUMPY_SCALAR = re.compile(r"\bnp\.(?:\w+\(([^()]*)\)|(True|False)_)")
 NUMBER = re.compile(r"-?\d+\.?\d*(?:e[-+]?\d+)?")
 PRINTED = "capsys.readouterr().out"
+# How NumPy, SciPy and Sage mark an output that is only an illustration.
+ILLUSTRATION = re.compile(r"(?i)#\s*(?:may|might|can|results? may) vary|#\s*(?:random|uninitiali)")
 # What these say is that the example needs something that is not here.
 MISSING = (NameError, ImportError, OSError, EOFError)
 
@@ -129,19 +132,30 @@ class Example:
         return found
 
 
+def _is_shown_as(shown: str, real: float) -> bool:
+    """Rounded or cut to its digits, or apart by what another processor's rounding explains."""
+    value = float(shown)
+    if math.isclose(value, real, rel_tol=1e-12):
+        return True
+    if max(abs(value), abs(real)) < 1e-8 and min(abs(value), abs(real)) < 1e-15:
+        return 0 in (value, real) or max(abs(value), abs(real)) > 1e-19  # noise around a zero
+    mantissa, _, exponent = shown.partition("e")
+    unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+    has_digits = "." in shown and len(mantissa.lstrip("-0.").replace(".", "")) > 1
+    return has_digits and abs(value - real) < unit
+
+
 def _only_looks_different(want: str, got: str) -> bool:
-    """In spaces, quotes or the order of keys, or by rounding to the digits that are shown."""
+    """In spaces, quotes, the order of keys or the spelling of numbers, or in their last digits."""
+    want, got = (
+        NUMPY_SCALAR.sub(r"\1\2", re.sub(r"\s#\s.*|, dtype=bool", "", text)) for text in (want, got)
+    )
     with contextlib.suppress(Exception):
         if ast.literal_eval(want) == ast.literal_eval(got):
             return True
-    if NUMBER.sub("0", "".join(want.split())) != NUMBER.sub("0", "".join(got.split())):
-        return False
-    for shown, real in zip(NUMBER.findall(want), NUMBER.findall(got)):
-        digits = len(shown.partition("e")[0].strip("-0.").replace(".", ""))
-        rounded = "." in shown and digits > 1 and float(f"{float(real):.{digits}g}") == float(shown)
-        if not rounded and abs(float(shown) - float(real)) > 1e-12 * abs(float(shown)):
-            return False
-    return True
+    forms = {re.sub(r"[\s()]", "", NUMBER.sub("0", text)) for text in (want, got)}
+    pairs = zip(NUMBER.findall(want), NUMBER.findall(got))
+    return len(forms) == 1 and all(_is_shown_as(shown, float(real)) for shown, real in pairs)
 
 
 def _holds(check: list[str], names: dict[str, Any]) -> bool:
@@ -163,7 +177,9 @@ def judge(
     value = names.get(name) if example.displays else None
     holds = example.accepts_error(error) if error else example.accepts(printed[1], value)
     if not holds and (
-        isinstance(error, MISSING) or not example.fails_in_its_docstring(request["earlier"])
+        isinstance(error, MISSING)
+        or (not error and ILLUSTRATION.search(example.source + example.want))
+        or not example.fails_in_its_docstring(request["earlier"])
     ):
         return {"outcome": "inapplicable"}
     found: Message = {"outcome": "held" if holds else "broken"}

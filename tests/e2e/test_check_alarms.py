@@ -1,0 +1,94 @@
+"""Right code that a law could take for wrong, beside wrong code of the same shape."""
+
+EXAMPLES = '''
+    import numpy as np
+
+    def third():
+        """
+        >>> third()
+        array([0.333, 0.666])
+        """
+        return np.array([1 / 3, 2 / 3])
+
+    def tenth():
+        """
+        >>> tenth()
+        0.10000000000000001
+        """
+        return np.float64(0.1)
+
+    def residual():
+        """
+        >>> residual()
+        array([1.0e+00, 4.4e-17])
+        """
+        return np.array([1, -2.5e-17])
+
+    def workers():
+        """
+        >>> workers()
+        8  # may vary
+        """
+        return 1
+
+    def wrong_planck():
+        """
+        >>> wrong_planck()
+        6.6e-34
+        """
+        return 1.05e-34
+
+    def wrong_sum(a, b):
+        """
+        >>> unrelated = wrong_sum(5, 0)
+        >>> other = wrong_sum(6, 0)
+        >>> wrong_sum(0.25, 0.5)
+        0.75
+        """
+        return a - b
+
+    class Refused(Exception):
+        def __init__(self, reason, *args, **kwargs):
+            super().__init__(reason, *args, **kwargs)
+'''
+ARRAYS = '''
+    import numpy as np
+
+    def axis_and_angle(v: np.ndarray) -> np.ndarray:
+        """Returns the axis, and then the angle. The angle is in [0, pi]."""
+        return np.append(v, np.arccos(np.tanh(v.sum())))
+
+    def wrong_share(v: np.ndarray) -> np.ndarray:
+        """Returns the shares. Each is in [0, 1]."""
+        return np.abs(v) + 1
+
+    def skewness(x: np.ndarray) -> float:
+        return float(np.mean((x - x.mean()) ** 3) / x.std() ** 3)
+
+    def is_column_major(a: np.ndarray) -> bool:
+        return a.flags.f_contiguous
+
+    def largest_item_size(arrays):
+        """
+        Parameters
+        ----------
+        arrays : sequence of ndarrays
+        """
+        return max(each.itemsize for each in arrays)
+'''
+
+
+def defects(tenon, write, source):
+    write("subject.py", source)
+    found = tenon("check", "subject.py", "--json", "--max-calls", 1500, expect=1).jsonl
+    return {f["api"].removeprefix("subject."): f for f in found if f["verdict"] != "question"}
+
+
+def test_an_example_is_no_defect_for_its_last_digits(tenon, write):
+    found = defects(tenon, write, EXAMPLES)
+    assert found.keys() == {"wrong_planck", "wrong_sum"}
+    assert found["wrong_sum"]["input"] == "wrong_sum(0.25, 0.5)"
+
+
+def test_a_law_keeps_to_what_is_promised_of_arrays(tenon, write):
+    assert defects(tenon, write, ARRAYS).keys() == {"wrong_share"}
