@@ -32,3 +32,4 @@ libcore_a_SOURCES += core/cases/shrink/shrink.c core/cases/shrink/shrink.h
 libcore_a_SOURCES += core/cases/shrink/steps.c \
 	core/cases/shrink/steps.h \
 	core/cases/shrink/telling.c
+libcore_a_SOURCES += core/cases/model/oddity.c core/cases/model/oddity.h

@@ -7,7 +7,7 @@
 #include "cases/run/agenda.h"
 #include "write/writer.h"
 
-enum { MAX_TESTS_WITH_EXTRAS = 120 };
+enum { MAX_TESTS_WITH_EXTRAS = 120, ENOUGH_EXAMPLES = 3 };
 
 struct candidate {
     struct tn_entry *entry;
@@ -114,15 +114,23 @@ static void drop_redundant(struct chooser *chooser)
     }
 }
 
+/* A law checks no value, and a docstring's one example mostly takes the easiest input. */
 static bool has_test(const struct chooser *chooser, const struct tn_callable *callable)
 {
     TN_EACH (struct candidate *, candidate, &chooser->chosen)
         if ((*candidate)->subject == callable && !(*candidate)->entry->error)
             return true;
-    TN_EACH (struct tn_written *, written, &chooser->search->writer->tests)
-        if ((*written)->test.callable == callable)
+    size_t examples = 0;
+    TN_EACH (struct tn_written *, each, &chooser->search->writer->tests) {
+        const struct tn_written *written = *each;
+        const struct tn_trial *first = written->rows.items[0];
+        if (written->test.callable != callable || first->is_property)
+            continue;
+        if (!first->docstring)
             return true;
-    return false;
+        examples += written->rows.len;
+    }
+    return examples >= ENOUGH_EXAMPLES;
 }
 
 /* A public function that others' tests run through still gets a test of its own. */

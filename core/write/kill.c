@@ -3,8 +3,10 @@
 
 #include "base/sample.h"
 #include "cases/explore/corpus.h"
+#include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 #include "cases/shrink/shrink.h"
+#include "write/enrich.h"
 
 enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
 
@@ -41,6 +43,8 @@ static void add_candidates(struct tn_search *search, int line, bool again,
             test = tn_case_copy(parents[i]->test);
         else if (again && i % 3 == 0 && callable && !callable->is_private)
             test = tn_build_case(search, callable);
+        else if (i % 4 == 1)
+            test = tn_enrich(search, parents[i / 4 % count]);
         else
             test = tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
         if (!tn_case_is_unfit_to_run(search, test)) {
@@ -87,9 +91,15 @@ static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 {
     const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
     return subject && search->agenda->wanted[subject->index] && run->hits.len &&
-           !tn_json_bool(run->record, "clock", false) && run->tier < TN_TIER_UNFIT &&
-           run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
+           !tn_case_oddities(run->test) && !tn_json_bool(run->record, "clock", false) &&
+           run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
            (run->tier < TN_TIER_PRIVATE || subject->is_private);
+}
+
+static int cost_of(const struct tn_entry *run)
+{
+    return run->weight + 80 * tn_result_is_unreadable(run->record) +
+           40 * ((int)run->tier + (!run->error && tn_result_is_blank(run->record)));
 }
 
 /* Prefers a case that has told another mutant apart already, then the shortest. */
@@ -100,8 +110,7 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
     int least = 0;
     char *shown_by = NULL;
     for (size_t i = 0; i < mutated->jobs.len; i++) {
-        int cost =
-            contest->trials[i] ? 0 : contest->real[i]->weight + 40 * (int)contest->real[i]->tier;
+        int cost = contest->trials[i] ? 0 : cost_of(contest->real[i]);
         char *found = best == SIZE_MAX || cost < least
                           ? difference(contest->real[i], mutated->jobs.items[i].record)
                           : NULL;
@@ -211,6 +220,7 @@ tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, siz
 struct killers {
     struct tn_search *search;
     const struct tn_trials *trials;
+    bool must_be_readable;
 };
 
 static void add_observed(void *context, size_t index, const struct tn_case *test,
@@ -259,8 +269,10 @@ static tn_rc same_kills(void *context, struct tn_shrink_attempt *attempts, size_
     }
     for (size_t i = 0; i < count; i++) {
         const struct tn_trial *trial = killers->trials->items[attempts[i].index];
-        attempts[i].holds &= is_fit(search, attempts[i].run) &&
-                             tn_case_subject(attempts[i].run->test) == trial->subject;
+        attempts[i].holds &=
+            is_fit(search, attempts[i].run) &&
+            tn_case_subject(attempts[i].run->test) == trial->subject &&
+            !(killers->must_be_readable && tn_result_is_unreadable(attempts[i].run->record));
         for (size_t j = 0; attempts[i].holds && j < trial->kills.len; j++, search->stats.calls++)
             tn_observe_later(&mutated.items[first[attempts[i].index] + j], attempts[i].run->test,
                              i);
@@ -285,6 +297,7 @@ tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials
     struct tn_shrink_predicate predicate = {&killers, TN_SHRINK_TIDY, add_observed, same_kills};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
     predicate.depth = TN_SHRINK_TELLING;
+    killers.must_be_readable = true;
     rc = rc == TN_OK ? tn_shrink_cases(search, cases, trials->len, &predicate, budget, err) : rc;
     free(cases);
     return rc;

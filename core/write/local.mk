@@ -5,7 +5,10 @@ libcore_a_SOURCES += \
 	core/write/choose.c \
 	core/write/confirm.c \
 	core/write/contradiction.c \
+	core/write/effect.c \
 	core/write/ending.c \
+	core/write/enrich.c \
+	core/write/enrich.h \
 	core/write/exact.c \
 	core/write/example.c \
 	core/write/header.c \
@@ -23,6 +26,7 @@ libcore_a_SOURCES += \
 	core/write/repeat.c \
 	core/write/repeat.h \
 	core/write/require.c \
+	core/write/richness.c \
 	core/write/round.h \
 	core/write/search.c \
 	core/write/start.c \

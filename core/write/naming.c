@@ -144,7 +144,10 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
         bool after_joint = tn_find_word(JOINTS, words.items[i - 1]);
         if (joint && !after_joint && name.len <= MAX_NAME && count + 1 >= LEAST_SUMMARY)
             whole = name.len;
-        if (i < words.len && !tn_has_any_word(words.items[i], "the a an")) {
+        if (i < words.len && is_verb && tn_equal(words.items[i - 1], "and") &&
+            tn_find_word(verbs, words.items[i])) {
+            put_third_person(&name, words.items[i]);
+        } else if (i < words.len && !tn_has_any_word(words.items[i], "the a an")) {
             tn_put_words(&name, words.items[i]);
             count++;
         }
@@ -235,7 +238,7 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
         free(compared);
         free(text);
     }
-    if (id.len && id.len <= MAX_ID && !tn_strvec_has(taken, id.data))
+    if (id.len && id.len <= MAX_ID / 2 && !tn_strvec_has(taken, id.data))
         return tn_buf_detach(&id);
     tn_buf_release(&id);
     return NULL;

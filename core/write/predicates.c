@@ -3,6 +3,7 @@
 #include "write/trial.h"
 
 #include "cases/shrink/shrink.h"
+#include "write/enrich.h"
 #include "write/writer.h"
 
 enum { CALLS_A_FAULT = 120 };
@@ -10,8 +11,7 @@ enum { CALLS_A_FAULT = 120 };
 static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
 {
     if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error ||
-        (run->bulky && !trial->origin->bulky) ||
-        (trial->shows_value && tn_result_is_blank(run->record)))
+        (run->bulky && !trial->origin->bulky))
         return false;
     TN_EACH (int, goal, &trial->goals)
         if (!tn_entry_reaches(run, *goal))
@@ -21,13 +21,32 @@ static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
            (trial->goals.len && subject && subject == tn_case_subject(trial->test));
 }
 
+/* A statement that makes no difference may go, whatever it seemed to add. */
+static bool stays_rich(const struct tn_source *source, struct tn_trial *trial,
+                       const struct tn_entry *run)
+{
+    int richness = trial->richness ? tn_richness(source, run, trial->subject) : 0;
+    if (richness && run->test->statements.len < trial->test->statements.len &&
+        tn_results_are_equal(run->record, trial->origin->record))
+        trial->richness = TN_MIN(trial->richness, richness);
+    return richness >= trial->richness;
+}
+
+struct shrinking {
+    const struct tn_source *source;
+    const struct tn_trials *trials;
+};
+
 static tn_rc same_goals(void *context, struct tn_shrink_attempt *attempts, size_t count,
                         struct tn_err *err)
 {
-    const struct tn_trials *trials = context;
+    const struct shrinking *shrinking = context;
     (void)err;
-    for (size_t i = 0; i < count; i++)
-        attempts[i].holds &= serves(trials->items[attempts[i].index], attempts[i].run);
+    for (size_t i = 0; i < count; i++) {
+        struct tn_trial *trial = shrinking->trials->items[attempts[i].index];
+        attempts[i].holds = attempts[i].holds && serves(trial, attempts[i].run) &&
+                            stays_rich(shrinking->source, trial, attempts[i].run);
+    }
     return TN_OK;
 }
 
@@ -41,25 +60,18 @@ static void add_observed(void *context, size_t index, const struct tn_case *test
 static void add_as_needed(void *context, size_t index, const struct tn_case *test,
                           struct tn_case_batch *batch)
 {
-    const struct tn_trials *trials = context;
-    if (trials->items[index]->shows_value)
+    const struct shrinking *shrinking = context;
+    if (shrinking->trials->items[index]->richness)
         tn_observe_later(batch, test, index);
     else
         tn_case_batch_add_take(batch, tn_case_copy(test), false, index);
 }
 
-/* A result that warns, is not finite or is too long to write out tells less than the old one. */
 static tn_rc same_goals_plainly(void *context, struct tn_shrink_attempt *attempts, size_t count,
                                 struct tn_err *err)
 {
-    for (size_t i = 0; i < count; i++) {
-        const cJSON *record = attempts[i].run ? attempts[i].run->record : NULL;
-        char *values = cJSON_PrintUnformatted(tn_json_first(tn_json_get(record, "after")));
-        attempts[i].holds &=
-            !cJSON_IsObject(tn_json_get(record, "warned")) &&
-            !(values && tn_has_any_word(values, "nan inf checksum_of weighted_sum"));
-        free(values);
-    }
+    for (size_t i = 0; i < count; i++)
+        attempts[i].holds &= attempts[i].run && !tn_result_is_unreadable(attempts[i].run->record);
     return same_goals(context, attempts, count, err);
 }
 
@@ -69,12 +81,13 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
     struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
-    struct tn_shrink_predicate predicate = {trials, TN_SHRINK_TIDY, add_as_needed, same_goals};
+    struct shrinking shrinking = {search->source, trials};
+    struct tn_shrink_predicate predicate = {&shrinking, TN_SHRINK_TIDY, add_as_needed, same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = cases[i] && !trials->items[i]->origin->error ? cases[i] : NULL;
-    predicate =
-        (struct tn_shrink_predicate){trials, TN_SHRINK_TELLING, add_observed, same_goals_plainly};
+    predicate = (struct tn_shrink_predicate){&shrinking, TN_SHRINK_TELLING, add_observed,
+                                             same_goals_plainly};
     rc = rc == TN_OK ? tn_shrink_cases(search, cases, trials->len, &predicate, budget, err) : rc;
     free(cases);
     return rc;

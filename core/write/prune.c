@@ -20,7 +20,7 @@ static bool is_hollow(const struct tn_trial *trial)
         hollow &= tn_check_is_about_type(check) ||
                   (tn_equal(check->right, "None") &&
                    tn_case_last(trial->test)->value->kind == TN_NODE_METHOD &&
-                   tn_is_identifier(check->left) && !trial->subject->branches);
+                   tn_is_identifier(check->left));
     return hollow;
 }
 
@@ -36,7 +36,8 @@ static void drop_hollow(const struct tn_search *search, struct tn_trials *trials
     TN_EACH (struct tn_trial *, trial, trials) {
         bool needless = (*trial)->origin && is_hollow(*trial);
         TN_EACH (const int, hit, &(*trial)->hits)
-            needless &= search->agenda->covered[*hit] || tn_set_has(&reached, (uint64_t)*hit + 1);
+            needless &= search->source->goals.items[*hit].kind == TN_GOAL_COMPARE ||
+                        search->agenda->covered[*hit] || tn_set_has(&reached, (uint64_t)*hit + 1);
         if (needless)
             tn_trial_drop(*trial);
     }

@@ -157,6 +157,7 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
         tn_choose_cases(search, &trials);
         rc = tn_improve_typical(search, &trials, err);
         rc = rc == TN_OK ? tn_shrink_trials(search, &trials, whole, err) : rc;
+        rc = rc == TN_OK ? tn_show_effects(search, &trials, err) : rc;
         search->stats.seconds += tn_host_now(search->spec.host) - start;
         rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;
     }
@@ -219,23 +220,23 @@ tn_rc tn_search_record(struct tn_search *search, const struct tn_strvec *sources
 
 bool tn_search_take_test(struct tn_search *search, struct tn_found_test *out)
 {
-    TN_EACH (struct tn_written *, each, &search->writer->tests) {
-        struct tn_written *written = *each;
-        if (!written->test.text)
-            continue;
-        *out = (struct tn_found_test){.text = written->test.text, .about = &written->test};
-        written->test.text = NULL;
-        for (size_t i = 0; i < (written->in_turn ? written->rows.len : 1); i++)
-            TN_EACH (const struct tn_check, check, &written->rows.items[i]->checks) {
-                struct tn_buf text = {0};
-                if (!check->specified_by)
-                    continue;
-                tn_check_put(&text, check, NULL);
-                tn_strvec_push_take(&out->specified, tn_buf_detach(&text));
-            }
-        return true;
-    }
-    return false;
+    struct tn_written *written = NULL;
+    TN_EACH (struct tn_written *, each, &search->writer->tests)
+        if ((*each)->test.text && (!written || (*each)->place < written->place))
+            written = *each;
+    if (!written)
+        return false;
+    *out = (struct tn_found_test){.text = written->test.text, .about = &written->test};
+    written->test.text = NULL;
+    for (size_t i = 0; i < (written->in_turn ? written->rows.len : 1); i++)
+        TN_EACH (const struct tn_check, check, &written->rows.items[i]->checks) {
+            struct tn_buf text = {0};
+            if (!check->specified_by)
+                continue;
+            tn_check_put(&text, check, NULL);
+            tn_strvec_push_take(&out->specified, tn_buf_detach(&text));
+        }
+    return true;
 }
 
 void tn_found_test_release(struct tn_found_test *found)

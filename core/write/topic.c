@@ -81,9 +81,9 @@ static bool put_condition(struct tn_buf *out, const struct tn_callable *callable
         tn_put_words(out, relations[row][holds ? 1 : 2]);
         return reads && !strpbrk(right, "<>") && put_operand(out, callable, right, strlen(right));
     }
-    tn_put_words(out, holds ? "" : "not");
-    bool reads = put_operand(out, callable, condition, strlen(condition));
     bool is_flag = tn_starts_with(condition, "is_") || tn_starts_with(condition, "has_");
+    tn_put_words(out, holds ? "" : tn_ends_with(condition, "s") && !is_flag ? "no" : "not");
+    bool reads = put_operand(out, callable, condition, strlen(condition));
     tn_put_words(out, holds && tn_is_identifier(condition) && !is_flag ? "is set" : "");
     return reads;
 }
@@ -125,7 +125,11 @@ static void add_goals(struct tn_strvec *topics, const struct tn_source *source,
     for (size_t i = 0; i < TN_COUNT(order); i++)
         TN_EACH (const int, index, &trial->goals) {
             const struct tn_goal *goal = &source->goals.items[*index];
-            if (goal->kind == order[i] && (goal->callable == trial->subject) == own)
+            /* "Not 'sum'" says less than the word that the call does pass. */
+            bool is_another_word = (goal->kind == TN_GOAL_FALSE || goal->kind == TN_GOAL_FAILS) &&
+                                   strstr(goal->text, " == '");
+            if (goal->kind == order[i] && !is_another_word &&
+                (goal->callable == trial->subject) == own)
                 add_goal(topics, source, goal);
         }
 }
@@ -273,6 +277,25 @@ static void add_result(struct tn_strvec *topics, const struct tn_trial *trial)
         tn_strvec_push_unique(topics, "warns");
 }
 
+/* The last resort: a small number or a word that it returns. */
+static void add_value(struct tn_strvec *topics, const struct tn_trial *trial)
+{
+    TN_EACH (const struct tn_check, check, &trial->checks) {
+        if (!tn_strvec_has(&tn_case_last(trial->test)->binds, check->left))
+            continue;
+        struct tn_buf words = {0};
+        double number;
+        bool is_text = *check->right == '\'' && strlen(check->right) < 24;
+        tn_put_words(&words, "returns");
+        if (is_text)
+            tn_put_words(&words, check->right);
+        if (is_text ? strpbrk(check->right, "aeiouAEIOU") && !strchr(check->right, '\\')
+                    : tn_parse_double(check->right, &number) && tn_put_number(&words, number))
+            tn_strvec_push_unique(topics, words.data);
+        tn_buf_release(&words);
+    }
+}
+
 void tn_trial_topics(const struct tn_source *source, const struct tn_trial *trial,
                      struct tn_strvec *topics)
 {
@@ -294,4 +317,5 @@ void tn_trial_topics(const struct tn_source *source, const struct tn_trial *tria
         return;
     add_result(topics, trial);
     add_arguments(topics, trial, true);
+    add_value(topics, trial);
 }

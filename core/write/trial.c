@@ -146,22 +146,58 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
             tn_set_string(&name, "entered");
         else if (interim && results < TN_COUNT(ordinals))
             tn_set_string(&name, ordinals[results++]);
+        const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
+        if (namesake && namesake != statement && !tn_equal(name, "result")) {
+            char *other = tn_format("other_%s", name);
+            free(name);
+            name = other;
+        }
         rename_if_free(search, test, statement->binds.items[0], name);
         free(name);
     }
 }
 
-/* A new object whose state is random gets a known one, unless making it is what is tested. */
-static void fix_random_state(struct tn_case *test)
+/* The helper that gives such an object a known state, or NULL. */
+static const char *fixer_of(const struct tn_type *type)
 {
+    return type && type->names.len
+               ? tn_after_prefix(type->names.items[type->names.len - 1], "fixed-by:")
+               : NULL;
+}
+
+/* An argument has no type of its own, but a recipe that makes the same call has. */
+static void fix_random_arguments(const struct tn_search *search, struct tn_node *call)
+{
+    for (size_t i = 1; call->callee && i < call->children.len; i++) {
+        struct tn_node *argument = call->children.items[i];
+        const char *helper = NULL;
+        fix_random_arguments(search, argument);
+        TN_EACH (struct tn_producer *const, recipe, &search->recipes.all) {
+            const struct tn_node *made = fixer_of((*recipe)->type) && (*recipe)->snippet
+                                             ? tn_case_last((*recipe)->snippet)->value
+                                             : NULL;
+            if (made && made->kind == TN_NODE_CALL && argument->kind == TN_NODE_CALL &&
+                tn_equal(made->children.items[0]->text, argument->children.items[0]->text))
+                helper = fixer_of((*recipe)->type);
+        }
+        if (!helper)
+            continue;
+        struct tn_node *inner = tn_node_copy(argument);
+        tn_set_string(&inner->keyword, NULL);
+        inner->slot = NULL;
+        tn_node_become_take(argument, call_of(helper, inner));
+    }
+}
+
+/* A new object whose state is random gets a known one, unless making it is what is tested. */
+static void fix_random_state(const struct tn_search *search, struct tn_case *test)
+{
+    for (size_t i = 0; !tn_case_last(test)->example && i < test->statements.len; i++)
+        fix_random_arguments(search, test->statements.items[i].value);
     for (size_t i = 0; i + 1 < test->statements.len; i++) {
         struct tn_statement *statement = &test->statements.items[i];
         const struct tn_node *value = statement->value;
-        const struct tn_type *type = statement->type;
-        const char *helper =
-            type && type->names.len
-                ? tn_after_prefix(type->names.items[type->names.len - 1], "fixed-by:")
-                : NULL;
+        const char *helper = fixer_of(statement->type);
         bool is_new =
             value->callee ? value->callee->kind == TN_CALLABLE_CLASS : value->kind == TN_NODE_CALL;
         for (size_t j = 0; is_new && j < i; j++) /* it may wrap one that has a history */
@@ -176,7 +212,7 @@ static void fix_random_state(struct tn_case *test)
 
 void tn_case_polish(struct tn_search *search, struct tn_case *test)
 {
-    fix_random_state(test);
+    fix_random_state(search, test);
     hoist_arguments(search, test);
     consume_result(test);
     name_variables(search, test);

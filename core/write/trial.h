@@ -32,7 +32,7 @@ struct tn_trial {
     const struct tn_excerpts *docstring;    /* the examples of which it is one, or NULL */
     const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */
-    bool shows_value;                       /* its result is not blank, and must stay so */
+    int richness;                           /* that it must keep (write/enrich.h), or 0 */
     bool is_example;
     bool is_property;     /* it checks one law, and records nothing */
     bool doubts_its_path; /* even as a question, it puts results that come its way in doubt */
@@ -53,6 +53,7 @@ struct tn_written {
     struct tn_test test;
     struct tn_trials rows;
     struct tn_strvec ids; /* of the rows */
+    int place;            /* among its callable's tests; less comes first */
     bool in_turn;         /* they follow each other in one body, and have no ids */
 };
 
@@ -80,10 +81,10 @@ void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, s
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
-/* typical.c: gives a callable a case with a result that is not blank: zero, not finite, empty, or
- * None with nothing changed. */
+/* typical.c: gives each callable a case that shows what it is for. */
 tn_rc tn_improve_typical(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
-bool tn_result_is_blank(const cJSON *record); /* of a run that was observed */
+/* effect.c: where the last call shows nothing, adds one that reads what it has done. */
+tn_rc tn_show_effects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
 /* exact.c: finished trials for the wanted functions that are known operations. */
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
 /* predicates.c. A case that crashed keeps the statement that did it, and what that needs. */

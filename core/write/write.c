@@ -97,10 +97,15 @@ static int place_of(const struct tn_source *source, const struct tn_trial *trial
     bool at_limit = trial->goals.len > 0;
     TN_EACH (const int, goal, &trial->goals)
         at_limit &= !tn_goal_is_counted(&source->goals.items[*goal]);
-    return trial->raises                        ? 4
-           : tn_trial_is_typical(source, trial) ? 0
-           : trial->specified_by                ? 1
-                                                : 2 + at_limit;
+    if (trial->suspicion)
+        return 6;
+    if (trial->docstring)
+        return 0;
+    if (trial->raises)
+        return 5;
+    if (!trial->is_property && tn_trial_is_typical(source, trial))
+        return 1;
+    return trial->specified_by ? 2 : 3 + at_limit;
 }
 
 static void put_in_order(const struct tn_source *source, struct tn_trials *trials)
@@ -144,6 +149,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         if (!written)
             continue;
         written->in_turn = takes_turns(search->source, trial);
+        written->place = place_of(search->source, trial);
         name_test(search, written);
         written->test.callable = trial->subject;
         written->test.specified_by = trial->specified_by;

@@ -55,11 +55,19 @@ ARRAYS = '''
     import numpy as np
 
     def axis_and_angle(v: np.ndarray) -> np.ndarray:
-        """Returns the axis, and then the angle. The angle is in [0, pi]."""
+        """Converts a rotation.
+
+        Returns:
+            The axis and then the angle. The angle is in [0, pi].
+        """
         return np.append(v, np.arccos(np.tanh(v.sum())))
 
     def wrong_share(v: np.ndarray) -> np.ndarray:
-        """Returns the shares. Each is in [0, 1]."""
+        """Divides by the total.
+
+        Returns:
+            The shares. Each is in [0, 1].
+        """
         return np.abs(v) + 1
 
     def skewness(x: np.ndarray) -> float:

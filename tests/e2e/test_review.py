@@ -107,3 +107,47 @@ def test_a_suite_reads_well_and_binds_to_behaviour(tenon, write, plain_pytest):
     write("subject.py", edited(MISTAKES.values()))
     failures = plain_pytest().stdout
     assert [name for name in MISTAKES if f"::test_{name}" not in failures] == [], text
+
+
+SMALL_ALGORITHMS = """
+def peaks(x):
+    return [i for i in range(1, len(x) - 1) if x[i - 1] < x[i] > x[i + 1]]
+
+def pieces(items, size: int):
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
+
+def check_digit(text: str) -> int:
+    return sum((place + 1) * int(char) for place, char in enumerate(text)) % 11
+
+class Window:
+    def __init__(self):
+        self._values = []
+
+    def push(self, value: float) -> None:
+        self._values.append(value)
+        if len(self._values) > 2:
+            self._values.pop(0)
+
+    def mean(self) -> float:
+        return sum(self._values) / max(len(self._values), 1)
+"""
+
+
+def test_a_first_example_is_rich_enough_to_show_a_mistake(tenon, write, plain_pytest):
+    write("subject.py", SMALL_ALGORITHMS)
+    text = Path(
+        tenon("run", "subject.py", *FLAGS, "--max-calls", 1500).json["test_file"]
+    ).read_text()
+    assert 'peaks("' not in text and "is None" not in text, text
+    mistakes = {
+        "pieces": ("len(items), size)", "len(items), size + 1)"),
+        "check_digit": ("(place + 1)", "(place % 3 + 1)"),
+        "window": ("pop(0)", "pop()"),
+    }
+    source = SMALL_ALGORITHMS
+    for old, new in mistakes.values():
+        source = source.replace(old, new)
+    write("subject.py", source)
+    failures = plain_pytest().stdout
+    assert [name for name in mistakes if f"::test_{name}" not in failures] == [], text

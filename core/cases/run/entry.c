@@ -1,11 +1,12 @@
 /* Reads the record of a case that has run. */
 #include "cases/run/entry.h"
 
+#include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 
 #include <math.h>
 
-enum { STRAY_WEIGHT = 120, DETOUR_WEIGHT = 90, MAX_ABANDONED = 40 };
+enum { STRAY_WEIGHT = 120, DETOUR_WEIGHT = 90, ODDITY_WEIGHT = 50, MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -197,6 +198,7 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
     entry->grading = tn_case_grade(test, entry->record);
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
     entry->weight = tn_case_weight(test) + DETOUR_WEIGHT * tn_case_detours(test) +
+                    ODDITY_WEIGHT * tn_case_oddities(test) +
                     STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
     return entry;
 }

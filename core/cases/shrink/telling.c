@@ -4,6 +4,7 @@
 #include "cases/shrink/steps.h"
 
 #include "cases/model/grade.h"
+#include "cases/model/oddity.h"
 #include "cases/model/slots.h"
 #include "target/words.h"
 
@@ -124,11 +125,27 @@ bool tn_step_make_readable(const struct tn_step *step)
     return true;
 }
 
+/* Numbers that compare as its characters do. */
+static bool text_to_numbers(struct tn_node *node)
+{
+    struct tn_node *list = tn_node_new(TN_NODE_LIST, NULL);
+    for (const char *at = node->text; *at; at++) {
+        int64_t rank = 1;
+        for (const char *other = node->text; *other; other++)
+            rank += *other < *at && strchr(node->text, *other) == other;
+        tn_node_add_take(list, tn_node_int(rank));
+    }
+    tn_node_become_take(node, list);
+    return true;
+}
+
 /* Of a function's first argument, which is mostly what it works on. */
 static bool vary_text(const struct tn_step *step)
 {
     static const char *const texts[] = {"Hello, wide world", "hello"};
     const char *text = step->site.node->text;
+    if (tn_slot_is_for_numbers(step->site.node->slot))
+        return step->way == 0 && text_to_numbers(step->site.node);
     if (!is_free_text(&step->site) || step->way >= TN_COUNT(texts) ||
         step->site.parent->callee->kind == TN_CALLABLE_CLASS ||
         step->site.parent->children.items[1] != step->site.node ||

@@ -149,7 +149,6 @@ laws:
 
   - name: documented-shape
     about: the result has the shape that the docstring says
-    tested: true
     let: {reading: documented_shape()}
     prepare: expected = $shape
     check: |

@@ -40,12 +40,13 @@ laws:
     prepare: |
       $call
       twin = $new
-      $self.eval(), twin.eval()
-      expected = copy.deepcopy(leaves($call))
-    given: {it is not steady in eval mode: 'gap(leaves($call), expected) == 0'}
+      $self.eval()
+      twin.eval()
+      expected = $call
+    given: {it is not steady in eval mode: 'gap($call, expected) == 0'}
     check: |
       twin.load_state_dict($self.state_dict())
-      got = leaves($on{twin})
+      got = $on{twin}
       assert_same(got, expected, $tolerance)
     raising: excuses
     unless: {it changes its arguments: changes_arguments()}

@@ -74,9 +74,3 @@ views:
     - [$self.dtype.name]
     - [$self.ravel().tolist()]
   generic: [[$self.item()]]
-
-properties:
-  - name: single-precision
-    given: np.allclose(($call)($self.astype("float32").astype($self.dtype)), result, rtol=1e-5, atol=1e-6) and ($call)($self.astype("float32")).shape == result.shape
-    check: np.testing.assert_allclose(($call)($self.astype("float32")), result, rtol=1e-3, atol=1e-4)
-    returns: ndarray

@@ -19,6 +19,7 @@ from typing import Any, Callable
 from .. import Message
 from . import book, calls, distributions, objects, pairs, readings, shapes, slips, values  # noqa: F401
 from .book import Inapplicable, mechanic
+from .plain import reworded
 from .scene import Scene
 
 MAX_WAYS = 10
@@ -183,6 +184,9 @@ def _is_telling(scene: Scene, run: Run) -> bool:
     """A law that holds of zeros, or of one number, says little."""
     shown = run.names.get("expected", run.names.get("got"))
     numbers = values.numbers_in(shown)
+    given = [values.numbers_in(scene.names[name]) for name in scene.hoisted]
+    if not run.error and any(len(each) > 1 and len(set(each)) == 1 for each in given):
+        return False
     return (not numbers or any(n not in (0, 1) for n in numbers)) and not calls.loose(scene)
 
 
@@ -201,6 +205,7 @@ def _shown(scene: Scene, run: Run) -> tuple[str, str]:
 
 def _describe(scene: Scene, run: Run) -> Message:
     following = "\n".join(filter(None, _code(scene)))
+    following = reworded(following, run.names, held=not run.error)
     code = f"{scene.setup(following)}\n{following}".strip()
     seeded = "rand" in code or "sample" in code or "torch" in sys.modules
     return {"code": code, "seeded": seeded, "telling": _is_telling(scene, run)}

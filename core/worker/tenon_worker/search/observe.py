@@ -117,6 +117,8 @@ def _flattened(items: Any) -> tuple[list[Any], list[int]]:
 
 def _kind(value: Any) -> Message:
     name = type(value).__name__
+    if name.startswith("_"):
+        return {}
     with contextlib.suppress(Exception):
         spelled = scope.settings["spellings"].get(name, name)
         if scope.evaluate(spelled) is type(value):

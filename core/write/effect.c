@@ -1,0 +1,91 @@
+/* A method that returns nothing and changes only private state shows its work in what another one
+ * returns afterwards. */
+#include "write/trial.h"
+
+#include "cases/explore/corpus.h"
+#include "cases/generate/stock.h"
+#include "write/enrich.h"
+
+enum { MOST_READERS = 6 };
+
+static const struct tn_statement *silent_receiver(const struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    const struct tn_node *call = last->value;
+    if (!trial->origin || trial->origin->error || call->kind != TN_NODE_METHOD || !call->callee ||
+        call->children.items[0]->kind != TN_NODE_NAME ||
+        (last->kind != TN_STATEMENT_PLAIN && !tn_type_is(last->type, "NoneType")))
+        return NULL;
+    const struct tn_statement *object = tn_case_binding(
+        trial->test, trial->test->statements.len - 1, call->children.items[0]->text);
+    return object && object->type ? object : NULL;
+}
+
+static bool is_reader(const struct tn_search *search, const struct tn_callable *method)
+{
+    const struct tn_type *returns = search->stock->returns[method->index];
+    return method->kind == TN_CALLABLE_METHOD && !method->is_private && !method->parameters.len &&
+           returns && !tn_type_is(returns, "NoneType") &&
+           !tn_has_any_word(method->name, "__repr__ __hash__ __enter__ copy clone extra_repr");
+}
+
+/* The first `count` statements, and then the reader's call. */
+static void add_reading(struct tn_search *search, struct tn_case_batch *batch,
+                        const struct tn_trial *trial, size_t count,
+                        const struct tn_callable *reader, size_t tag)
+{
+    struct tn_case *test = tn_case_copy(trial->test);
+    tn_case_truncate(test, count);
+    struct tn_builder builder = {search, test, count};
+    tn_build_statement_take(
+        &builder, tn_build_call(&builder, reader, silent_receiver(trial)->binds.items[0]));
+    tn_observe_later(batch, test, tag);
+    tn_case_free(test);
+}
+
+/* A trial's jobs: itself, and for each reader one without its last call and one with it. */
+static void add_jobs(struct tn_search *search, struct tn_case_batch *batch,
+                     const struct tn_trial *trial, size_t tag)
+{
+    size_t count = trial->test->statements.len, readers = 0;
+    tn_observe_later(batch, trial->test, tag);
+    TN_EACH (const struct tn_callable *, method, &silent_receiver(trial)->type->methods)
+        if (is_reader(search, *method) && readers++ < MOST_READERS) {
+            add_reading(search, batch, trial, count - 1, *method, tag);
+            add_reading(search, batch, trial, count, *method, tag);
+        }
+}
+
+static void choose_reading(struct tn_search *search, struct tn_trial *trial, struct tn_job *jobs,
+                           size_t count)
+{
+    bool wanted = jobs[0].record && tn_result_is_blank(jobs[0].record);
+    for (size_t i = 1; wanted && i < count; i += 2) {
+        struct tn_entry *run = tn_entry_new_weighed(search, &jobs[i + 1]);
+        if (run && run->tier <= trial->origin->tier && !run->error &&
+            !tn_results_are_equal(run->record, jobs[i].record)) {
+            tn_case_free(trial->test);
+            trial->test = tn_case_copy(run->test);
+            wanted = false;
+        }
+        tn_entry_assign(&run, NULL);
+    }
+}
+
+tn_rc tn_show_effects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
+{
+    struct tn_case_batch batch = {0};
+    for (size_t i = 0; i < trials->len; i++)
+        if (silent_receiver(trials->items[i]))
+            add_jobs(search, &batch, trials->items[i], i);
+    search->stats.calls += (int64_t)batch.jobs.len;
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
+    for (size_t first = 0, end = 0; rc == TN_OK && first < batch.jobs.len; first = end) {
+        size_t tag = batch.jobs.items[first].tag;
+        while (end < batch.jobs.len && batch.jobs.items[end].tag == tag)
+            end++;
+        choose_reading(search, trials->items[tag], &batch.jobs.items[first], end - first);
+    }
+    tn_case_batch_release(&batch);
+    return rc;
+}

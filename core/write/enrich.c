@@ -1,0 +1,203 @@
+#include "write/enrich.h"
+
+#include "cases/generate/build.h"
+#include "cases/generate/stock.h"
+#include "cases/model/oddity.h"
+
+#define SHAPE_WORDS "shape size sizes dims axes axis dim stride padding dilation indices"
+
+static bool is_number(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT;
+}
+
+static bool is_digits(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_STRING && *node->text &&
+           !node->text[strspn(node->text, "0123456789")];
+}
+
+static bool is_data(const struct tn_node *node)
+{
+    const struct tn_slot *slot = node->slot;
+    if (!slot || !slot->parameter || slot->parameter->fallback)
+        return false;
+    const char *word = strrchr(slot->name, '_') ? strrchr(slot->name, '_') + 1 : slot->name;
+    if (node->kind == TN_NODE_ARRAY)
+        return tn_array_value_count(&node->array) < TN_RICH_LENGTH;
+    return (node->kind == TN_NODE_LIST && !tn_find_word(SHAPE_WORDS, word)) || is_digits(node) ||
+           (node->kind == TN_NODE_STRING && tn_slot_is_for_numbers(slot));
+}
+
+/* The object that the last call is made on, or NULL. */
+static const struct tn_statement *receiver_of(const struct tn_case *test)
+{
+    const struct tn_node *call = tn_case_last(test)->value;
+    const struct tn_statement *object =
+        call->kind == TN_NODE_METHOD && call->children.items[0]->kind == TN_NODE_NAME
+            ? tn_case_binding(test, test->statements.len - 1, call->children.items[0]->text)
+            : NULL;
+    return object && object->type && object->type->methods.len > 1 ? object : NULL;
+}
+
+static struct tn_node *pick_data(struct tn_search *search, const struct tn_case *test)
+{
+    struct tn_nodes nodes = {0};
+    struct tn_node *chosen = NULL;
+    size_t count = 0;
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes)
+        if (is_data(*node) && (!search || TN_BELOW(search, ++count) == 0))
+            chosen = *node;
+    TN_VEC_RELEASE(&nodes);
+    return chosen;
+}
+
+bool tn_can_enrich(const struct tn_case *test)
+{
+    return pick_data(NULL, test) || receiver_of(test) || tn_case_oddities(test);
+}
+
+/* Other small numbers and words in the same form. A pair of numbers rises. */
+static void redraw(struct tn_search *search, struct tn_node *node)
+{
+    static const double floats[] = {0.25, 0.5, 0.75, 1.5, 2.0, 2.5, 3.25, 4.0, 5.5, 6.0, 7.5, 9.0};
+    static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
+    if (node->kind == TN_NODE_INT)
+        tn_node_become_take(node, tn_node_int(2 + (int64_t)TN_BELOW(search, 11)));
+    else if (node->kind == TN_NODE_FLOAT)
+        tn_node_become_take(node, tn_node_float(TN_ONE_OF(search, floats)));
+    else if (node->kind == TN_NODE_STRING && (!*node->text || tn_is_identifier(node->text)))
+        tn_set_string(&node->text, TN_ONE_OF(search, words));
+    for (size_t i = tn_node_is_call(node); i < node->children.len; i++)
+        redraw(search, node->children.items[i]);
+    struct tn_node **pair = node->children.items;
+    if (tn_node_is_sequence(node) && node->children.len == 2 && is_number(pair[0]) &&
+        pair[0]->kind == pair[1]->kind) {
+        double end = strtod(pair[0]->text, NULL) + 1 + (double)TN_BELOW(search, 4);
+        tn_node_become_take(pair[1], pair[0]->kind == TN_NODE_INT ? tn_node_int((int64_t)end)
+                                                                  : tn_node_float(end));
+    }
+}
+
+static void lengthen(struct tn_search *search, struct tn_node *node)
+{
+    if (is_digits(node) && !tn_slot_is_for_numbers(node->slot)) {
+        tn_node_become_take(node, tn_node_new(TN_NODE_STRING, "000000"));
+        for (char *at = node->text; *at; at++)
+            *at = (char)('1' + TN_BELOW(search, 9));
+        return;
+    }
+    struct tn_node *list = tn_node_new(TN_NODE_LIST, NULL);
+    struct tn_node *like =
+        node->children.len ? tn_node_copy(TN_PICK(search, &node->children)) : tn_node_int(0);
+    size_t count = is_number(like) ? 5 + TN_BELOW(search, 3) : 3 + TN_BELOW(search, 2);
+    while (list->children.len < count) {
+        tn_node_add_take(list, tn_node_copy(like));
+        redraw(search, list->children.items[list->children.len - 1]);
+    }
+    tn_node_free(like);
+    tn_node_become_take(node, list);
+}
+
+/* All arrays of that shape become longer vectors, or get rows; a scalar may take a size that the
+ * case names. */
+static void enlarge(struct tn_search *search, const struct tn_sites *sites,
+                    struct tn_array_value like)
+{
+    struct tn_array_value larger = like;
+    int named = 3;
+    TN_EACH (struct tn_site, site, sites)
+        if (site->node->kind == TN_NODE_INT && TN_CHANCE(search, 0.7))
+            named = (int)TN_MAX(1, TN_MIN(strtol(site->node->text, NULL, 10), 8));
+    if (!like.rank)
+        tn_array_value_set_rank(&larger, 1, named);
+    if (larger.rank == 1 && TN_CHANCE(search, 0.5))
+        tn_array_value_set_rank(&larger, 2, larger.shape[0] == 2 ? 3 : 2);
+    else
+        larger.shape[TN_BELOW(search, (size_t)larger.rank)] = larger.rank == 1 ? TN_RICH_LENGTH : 3;
+    TN_EACH (struct tn_site, site, sites) {
+        struct tn_array_value *array = &site->node->array;
+        if (site->node->kind != TN_NODE_ARRAY || array->rank != like.rank ||
+            memcmp(array->shape, like.shape, (size_t)like.rank * sizeof *like.shape) != 0)
+            continue;
+        array->rank = larger.rank;
+        memcpy(array->shape, larger.shape, sizeof larger.shape);
+    }
+}
+
+/* Does one thing to the object a few times, with other values each time. */
+static void add_history(struct tn_search *search, struct tn_case *test)
+{
+    const struct tn_statement *object = receiver_of(test);
+    const struct tn_callable *method = TN_PICK(search, &object->type->methods);
+    for (size_t i = 0; i + 1 < test->statements.len; i++) {
+        const struct tn_node *done = test->statements.items[i].value;
+        if (done->kind == TN_NODE_METHOD && done->callee && TN_CHANCE(search, 0.7))
+            method = done->callee;
+    }
+    char *self = tn_strdup(object->binds.items[0]);
+    struct tn_builder builder = {search, test, test->statements.len - 1, method};
+    bool changes =
+        !method->is_private && tn_is_result_of_a_change(search->stock->returns[method->index]);
+    struct tn_node *call = !changes ? NULL : tn_build_call(&builder, method, self);
+    for (size_t left = method->parameters.len ? 1 + TN_BELOW(search, 3) : 1; call && left--;) {
+        struct tn_node *again = tn_node_copy(call);
+        redraw(search, again);
+        tn_build_statement_take(&builder, again);
+    }
+    tn_node_free(call);
+    free(self);
+}
+
+/* Where the object is its own argument, makes a second one. */
+static bool add_second_object(struct tn_search *search, struct tn_case *test)
+{
+    const struct tn_statement *object = receiver_of(test);
+    struct tn_node *call = tn_case_last(test)->value;
+    for (size_t i = 1; object && i < call->children.len; i++) {
+        if (call->children.items[i]->kind != TN_NODE_NAME ||
+            !tn_equal(call->children.items[i]->text, object->binds.items[0]))
+            continue;
+        struct tn_builder builder = {search, test, test->statements.len - 1};
+        struct tn_node *second = tn_node_copy(object->value);
+        redraw(search, second);
+        tn_node_become_take(call->children.items[i],
+                            tn_build_variable_take(&builder, "other", second, object->type));
+        return true;
+    }
+    return false;
+}
+
+struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent)
+{
+    if (!tn_can_enrich(parent->test) || TN_CHANCE(search, 0.15))
+        return tn_mutate(search, parent, NULL);
+    struct tn_case *test = tn_case_copy(parent->test);
+    struct tn_node *data = pick_data(search, test);
+    if (add_second_object(search, test))
+        return test;
+    if (receiver_of(test) && TN_CHANCE(search, data ? 0.4 : 0.8)) {
+        add_history(search, test);
+        return test;
+    }
+    struct tn_sites sites = {0};
+    bool is_array = data && data->kind == TN_NODE_ARRAY;
+    if (data && !is_array)
+        lengthen(search, data);
+    tn_sites_collect(test, &sites);
+    if (is_array)
+        enlarge(search, &sites, data->array);
+    TN_EACH (struct tn_site, site, &sites) {
+        struct tn_node *node = site->node;
+        if (!is_number(node) || !site->parent || !site->parent->callee ||
+            TN_CHANCE(search, is_array ? 0.85 : 0.5))
+            continue;
+        if (node->kind == TN_NODE_INT && TN_CHANCE(search, 0.6))
+            tn_node_become_take(node, tn_node_int(2 + (int64_t)TN_BELOW(search, 2)));
+        else
+            redraw(search, node);
+    }
+    TN_VEC_RELEASE(&sites);
+    return test;
+}

@@ -1,0 +1,26 @@
+/* How much a case would tell as an example of its callable, and ways to one that tells more. */
+#ifndef TN_WRITE_ENRICH_H
+#define TN_WRITE_ENRICH_H
+
+#include "cases/run/entry.h"
+
+enum { TN_RICH_LENGTH = 5 }; /* of a vector */
+
+/* Of a run that was observed: zero, not finite, empty, or None with nothing changed. */
+bool tn_result_is_blank(const cJSON *record);
+/* Likewise: it warns, holds what is not finite, or is too long to write out. */
+bool tn_result_is_unreadable(const cJSON *record);
+bool tn_results_are_equal(const cJSON *record, const cJSON *other);
+/* 0 for a blank result. More for varied arguments, a history, much of the subject's code and a
+ * varied result; less for options and odd arguments. */
+int tn_richness(const struct tn_source *source, const struct tn_entry *run,
+                const struct tn_callable *subject);
+
+/* A method that changes its object gives None, a plain value or an object of the target's. */
+bool tn_is_result_of_a_change(const struct tn_type *type);
+/* Whether it has a sequence, digits, an object or an oddity to work on. */
+bool tn_can_enrich(const struct tn_case *test);
+/* A changed copy of the entry's case. The caller frees. */
+struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent);
+
+#endif
