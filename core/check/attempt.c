@@ -3,6 +3,7 @@
 
 #include "base/path.h"
 #include "cases/model/grade.h"
+#include "cases/model/oddity.h"
 #include "check/promise.h"
 #include "suite/run/subject.h"
 
@@ -111,6 +112,9 @@ struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim
     struct tn_grading grading = tn_case_grade(test, record);
     if (!tn_equal(tn_json_str(outcome, "outcome", NULL), "broken") || grading.outside ||
         grading.unusual || tn_json_get(record, "effect") || tn_json_get(record, "abandoned"))
+        return NULL;
+    /* An odd call for which nothing vouches is not even worth a question. */
+    if (grading.grade != TN_GRADE_VALID && !claim->law->any_input && tn_case_oddities(test))
         return NULL;
     struct tn_fault *fault = TN_NEW(struct tn_fault);
     *fault = (struct tn_fault){claim, tn_case_copy(test), cJSON_Duplicate(outcome, true)};

@@ -114,8 +114,7 @@ def test_a_clone_installs_and_works_without_its_sources(tenon, tmp_path):
     assert_does_both_jobs(tmp_path / "prefix", tenon)
 
 
-@pytest.mark.stress
-@pytest.mark.parametrize("kind", ["git", "archive"])
+@pytest.mark.parametrize("kind", ["git", pytest.param("archive", marks=pytest.mark.stress)])
 def test_pip_builds_it_from_source(tenon, tmp_path, kind, monkeypatch):
     monkeypatch.setenv("CFLAGS", "-O0")
     if kind == "archive":

@@ -323,6 +323,9 @@ static void view_event(void *self, const char *type, const cJSON *event)
     if (tn_equal(type, "compare.row")) {
         tn_rows_add(&view->rows, tn_json_get(event, "row"));
         show_rows(view, view->table.empty);
+        /* The first change takes the cursor, unless the user has moved it. */
+        if (view->table.cursor == 0 && !fails(selected(view)) && fails(tn_json_get(event, "row")))
+            tn_table_select(&view->table, view->rows.at.len - 1);
     } else if (tn_equal(type, "reply") && tn_field_is(event, "command", "compare")) {
         show_rows(view, tn_json_bool(event, "ok", false)
                             ? "No public callable runs a statement that has changed."

@@ -3,9 +3,10 @@
 #include "cases/model/slots.h"
 #include "target/words.h"
 
-#define TEXT_WORDS                                                                       \
-    "s str string strings text word words line name prefix suffix char chars character " \
-    "characters letters digits sentence pattern message key label path token AnyStr Text Hashable"
+#define TEXT_WORDS                                                                     \
+    "str string strings text word words line name prefix suffix char chars character " \
+    "characters letters digits sentence pattern message key label path token"
+#define TEXT_TYPES "AnyStr Text Hashable LiteralString Literal"
 #define SIZE_WORDS "size n k count window length width height steps bins channels features order"
 
 static const char *last_word(const char *name)
@@ -31,10 +32,13 @@ static bool may_be_text(const struct tn_parameter_usage *usage)
 bool tn_slot_is_for_numbers(const struct tn_slot *slot)
 {
     const struct tn_parameter *parameter = slot ? slot->parameter : NULL;
-    return parameter && slot->usage && !*parameter->annotation && !slot->limits.types.len &&
+    for (size_t i = 0; parameter && i < slot->limits.types.len; i++)
+        if (tn_has_any_word(slot->limits.types.items[i], "str bool Any object " TEXT_TYPES))
+            return false;
+    return parameter && slot->usage &&
            slot->usage->flags & (TN_USE_ITERATED | TN_USE_INDEXED | TN_USE_ARITHMETIC) &&
-           !may_be_text(slot->usage) && !tn_find_word(TEXT_WORDS, last_word(slot->name)) &&
-           !tn_has_any_word(slot->callable->doc ? slot->callable->doc : "", TEXT_WORDS + 2);
+           !may_be_text(slot->usage) && !tn_find_word("s " TEXT_WORDS, last_word(slot->name)) &&
+           !tn_has_any_word(slot->callable->doc ? slot->callable->doc : "", TEXT_WORDS);
 }
 
 static bool is_number(const struct tn_node *node)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import sys
 from typing import Any
 
 from . import values
@@ -18,6 +19,10 @@ def _is_exact(value: Any) -> bool:
     return type(value) in (int, str, bool, type(None)) or type(value) is float and value == value
 
 
+def _is_flat(items: Any) -> bool:
+    return all(type(item) in (int, float) for item in items)
+
+
 def _room(got: Any, expected: Any, tolerance: float, held: bool) -> str:
     """The absolute tolerance. A law that held is given no more than rounding needs."""
     scale = max([1, *(abs(n) for n in values.numbers_in(expected) if isinstance(n, float))])
@@ -30,6 +35,8 @@ def _room(got: Any, expected: Any, tolerance: float, held: bool) -> str:
 
 
 def _assertion(got: Any, expected: Any, tolerance: float, held: bool) -> str | None:
+    if type(expected) in (list, tuple) and values.library(got) == "numpy":
+        expected = sys.modules["numpy"].array(expected) if _is_flat(expected) else expected
     if not values.is_finite(expected) or values.library(got) != values.library(expected):
         return None
     if not tolerance and _is_exact(expected) and type(got) is type(expected):
