@@ -49,7 +49,7 @@ struct tn_claim {
     struct tn_set tried;               /* 1 + the index of each sample */
     int64_t tries, held;
     int idle;                 /* tries since the last to which the law had anything to say */
-    int zero_tries;           /* on a case that held, with its numbers set to zero */
+    int turn;                 /* of tn_vary_in_turn */
     double cost;              /* of its tries so far; the cheapest claim goes next */
     struct tn_entry *nearest; /* to breaking it */
     double nearness;
@@ -136,8 +136,11 @@ const struct tn_statement *tn_case_maker(const struct tn_case *test);
 
 /* vary.c: a changed copy of an entry's case, towards boundaries and unequal sizes. */
 struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent);
-/* A copy in which every array of floats, or else every float, is zero: where formulas divide. */
-struct tn_case *tn_vary_to_zeros(const struct tn_entry *parent, bool arrays);
+/* The changes that every claim is tried with, since chance may take long to make them: all arrays
+ * of zeros, all floats zero, every option set, and a method called many times. NULL for one that
+ * changes nothing. */
+enum { TN_SET_CHANGES = 6 };
+struct tn_case *tn_vary_in_turn(struct tn_search *search, const struct tn_entry *parent, int turn);
 
 /* attempt.c */
 /* In a timed round, has the worker pass a case over as "late" once the budget is spent. */

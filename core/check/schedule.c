@@ -10,6 +10,7 @@ enum {
     MOST_IDLE = 14,  /* tries in a row to which a law had nothing to say */
     MOST_FAULTS = 6, /* of one claim, by their causes or because they did not show again */
     STEADY_BATCH = 64,
+    OTHER_SAMPLES = 8, /* to look at, since a class's samples are of all its methods */
 };
 #define BATCH_SECONDS 0.12
 #define GRACE_SECONDS 0.3
@@ -52,8 +53,14 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
 {
     struct tn_search *search = checker->search;
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    if (claim->held >= 2 && claim->zero_tries < 2 && !(claim->law->on & TN_ON_ERROR))
-        return tn_vary_to_zeros(claim->nearest, claim->zero_tries++ == 0);
+    while (claim->held >= 2 && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
+        struct tn_case *changed = tn_vary_in_turn(search, claim->nearest, claim->turn);
+        for (int i = 0; !changed && claim->law->on & TN_ON_USE && i < OTHER_SAMPLES; i++)
+            changed = tn_vary_in_turn(search, TN_PICK(search, &samples->all).entry, claim->turn);
+        claim->turn++;
+        if (changed)
+            return changed;
+    }
     bool as_it_is = claim->tries < 3 || claim->law->on & TN_ON_ERROR || TN_CHANCE(search, 0.55);
     const struct tn_entry *sample = as_it_is ? untried_sample(checker, claim, true) : NULL;
     if (sample)

@@ -113,11 +113,36 @@ static void set_option(struct tn_search *search, struct tn_case *test)
     tn_case_prune(test);
 }
 
+/* An object may go wrong only once it is full, or has wrapped around. */
+static bool repeat_a_method(struct tn_search *search, struct tn_case *test)
+{
+    size_t chosen = SIZE_MAX, count = 0;
+    for (size_t i = 0; i < test->statements.len; i++) {
+        const struct tn_node *call = test->statements.items[i].value;
+        if (call->kind == TN_NODE_METHOD && call->callee && call->children.len > 1 &&
+            test->statements.items[i].kind == TN_STATEMENT_ASSIGN && TN_BELOW(search, ++count) == 0)
+            chosen = i;
+    }
+    if (!count || test->statements.len > 4)
+        return false;
+    struct tn_builder builder = {search, test, chosen};
+    for (size_t left = 2 + TN_BELOW(search, 4); left > 0; left--) {
+        struct tn_node *again = tn_node_copy(test->statements.items[builder.at].value);
+        struct tn_node *argument = again->children.items[1];
+        if (argument->kind == TN_NODE_INT || argument->kind == TN_NODE_FLOAT)
+            vary_number(search, argument);
+        tn_build_statement_take(&builder, again);
+    }
+    return true;
+}
+
 struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent)
 {
     if (TN_CHANCE(search, 0.15))
         return tn_mutate(search, parent, NULL);
     struct tn_case *test = tn_case_copy(parent->test);
+    if (TN_CHANCE(search, 0.1) && repeat_a_method(search, test))
+        return test;
     do {
         if (TN_CHANCE(search, 0.25))
             set_option(search, test);
@@ -127,10 +152,10 @@ struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent)
     return test;
 }
 
-struct tn_case *tn_vary_to_zeros(const struct tn_entry *parent, bool arrays)
+static bool set_to_zeros(struct tn_case *test, bool arrays)
 {
-    struct tn_case *test = tn_case_copy(parent->test);
     struct tn_sites sites = {0};
+    size_t count = 0;
     tn_sites_collect(test, &sites);
     TN_EACH (struct tn_site, site, &sites) {
         struct tn_node *node = site->node;
@@ -138,7 +163,43 @@ struct tn_case *tn_vary_to_zeros(const struct tn_entry *parent, bool arrays)
             node->array.fill = TN_FILL_ZEROS;
         else if (!arrays && node->kind == TN_NODE_FLOAT)
             tn_node_become_take(node, tn_node_float(0));
+        else
+            continue;
+        count++;
     }
     TN_VEC_RELEASE(&sites);
-    return test;
+    return count;
+}
+
+/* Defaults of 0 and 1 hide a wrong order of steps. */
+static bool set_float_options(struct tn_search *search, struct tn_case *test)
+{
+    static const double values[] = {0.3, 0.7, 2, 2.5};
+    size_t count = 0;
+    TN_EACH (struct tn_statement, statement, &test->statements) {
+        struct tn_node *call = statement->value;
+        for (size_t i = 0;
+             call->callee && tn_node_is_call(call) && i < call->callee->parameters.len; i++) {
+            const struct tn_parameter *parameter = &call->callee->parameters.items[i];
+            if (!parameter->fallback || parameter->kind == TN_PARAMETER_POSITIONAL_ONLY ||
+                !(tn_equal(parameter->fallback, "0.0") || tn_equal(parameter->fallback, "1.0")))
+                continue;
+            struct tn_node *value = tn_node_float(TN_ONE_OF(search, values));
+            value->slot = tn_slot_of(search, call->callee, parameter);
+            tn_call_set_take(call, parameter, value);
+            count++;
+        }
+    }
+    return count;
+}
+
+struct tn_case *tn_vary_in_turn(struct tn_search *search, const struct tn_entry *parent, int turn)
+{
+    struct tn_case *test = tn_case_copy(parent->test);
+    if (turn < 2   ? set_to_zeros(test, turn == 0)
+        : turn < 4 ? set_float_options(search, test)
+                   : repeat_a_method(search, test))
+        return test;
+    tn_case_free(test);
+    return NULL;
 }

@@ -56,7 +56,7 @@ def checked(tmp_path_factory):
         (project / f"{name}.py").write_text(twins(name)[0])
     (project / "broken.py").write_text("import a_module_that_is_not_there\n")
     tenon = Tenon(project, tmp_path_factory.mktemp("home"))
-    flags = ["--max-calls", 2500, "--junit", "junit.xml", "--sarif", "laws.sarif"]
+    flags = ["--max-calls", 6000, "--junit", "junit.xml", "--sarif", "laws.sarif"]
     return tenon, tenon("check", ".", "--json", *flags, expect=1)
 
 
@@ -68,7 +68,11 @@ def test_each_family_finds_its_mistake(checked):
         ("top", "documented-order"),
         ("wrap_angle", "documented-range"),
         ("celsius_to_fahrenheit", "round-trip"),
+        ("nearest_rank", "no-internal-error"),
+        ("clamped", "documented-length"),
         ("Batches", "length"),
+        ("RingBuffer", "length"),
+        ("Schedule", "export-import"),
         ("PeakMeter", "reset"),
         ("Histogram", "copy"),
         ("Warmup", "state-dict"),
@@ -119,7 +123,11 @@ def test_modules_and_gradients(tenon, write):
     write("layers.py", twins("layers")[0])
     laws = "gradient|eval-mode|state-dict|batch-row|double"
     found = tenon("check", "layers.py", "--json", "--max-calls", 1200, "--law", laws, expect=1)
-    assert laws_by_callable(found.jsonl) >= {("Head", "eval-mode"), ("sinc_like", "gradient")}
+    assert laws_by_callable(found.jsonl) >= {
+        ("Head", "eval-mode"),
+        ("DropRows", "eval-mode"),
+        ("sinc_like", "gradient"),
+    }
     assert not {"Noise", "reverse_gradient", "hinge"} & dict(laws_by_callable(found.jsonl)).keys()
 
 

@@ -201,6 +201,32 @@ laws:
     impure: true
     claim: 'its result does not keep to "$expected"'
 
+  - name: documented-length
+    about: the result is as long as the argument that the docstring names
+    root: documented-shape
+    let: {reading: documented_length()}
+    prepare: expected = len($like)
+    check: |
+      got = len($call)
+      assert got == expected
+    raising: excuses
+    doubt: *loose
+    impure: true
+    shows: length
+    claim: its result is not as long as $like
+
+  - name: documented-symmetry
+    about: a matrix that is said to be symmetric is
+    tested: true
+    let: {reading: documented_symmetry()}
+    prepare: expected = $call
+    given: {_finite: is_finite(expected)}
+    check: |
+      got = expected.T
+      assert_same(got, expected, $tolerance)
+    doubt: *loose
+    claim: its result is not symmetric
+
   - name: documented-raises
     about: it raises what the docstring says, when the docstring says
     spares_values: true

@@ -41,6 +41,7 @@ laws:
     check: |
       got = $call{$x.tolist()}
       assert_same(got, expected, $tolerance)
+    unless: {its docstring reads a list in another way: 'declared(r"(when|if) (it is )?an? (array[-_ ]?like|list|sequence)\b")'}
     input: $call{$x.tolist()}
     claim: a list for $parameter does not give what the equal array gives
 
@@ -127,7 +128,7 @@ laws:
     about: single and double precision both work, and agree as far as conditioning allows
     spares_values: true
     library: numpy
-    promise: &accurate stabl[ey]|stability|accura|cancellation|any real|overflow|underflow
+    promise: &accurate stabl[ey]|accura|cancellation|any real|overflow|underflow
     waiver: &of_precision stable (distribution|sort)|dtype|machine|epsilon|precision|\bulp|\bbits?\b|float(16|32|64)|\bbytes|toleran
     all: is_float($x, "numpy")
     when: not holds_arrays()

@@ -49,10 +49,28 @@ laws:
       it cuts the gradient on purpose, and its docstring does not say so: >-
         written_with(r"\.detach\(|no_grad|\.data\b") and not says("differentiable")
       it may pass a gradient through a step on purpose: largest(expected) == 0 and is_finite(got)
+      an argument may be one that it is not meant for: has_no_spread() or largest(expected) == 0 < largest($x) and not is_finite(got)
       it is wrong at this very point alone: isinstance(error, AssertionError) and is_finite(got) and holds_when("shifted")
     nudge: 1e-6
     shows: gradient by $parameter
     claim: its gradient by $parameter is not the slope of its result
+
+  - name: gradient
+    spares_values: true
+    library: torch
+    promise: (finite|well[- ]defined|safe|stable) (grad|deriv)|(grad|deriv)[a-z]* (is|are|stays?|remains?) (always )?finite|(no|avoids?|without) nan (grad|deriv)
+    optional: true
+    each: is_float($x, "torch") and not declared("^(target|label|weight|mask)")
+    when: is_float(result, "torch") and is_finite(result)
+    prepare: $x = $x.detach().requires_grad_()
+    check: |
+      got = torch.autograd.grad($call.sum(), $x)[0]
+      assert got.isfinite().all()
+    raising: excuses
+    doubt: {an argument may be one that it is not meant for: loose() or has_no_spread()}
+    nudge: 0
+    shows: gradient by $parameter
+    claim: its gradient by $parameter is not finite
 
   - name: forward-mode
     about: forward-mode differentiation agrees with backward

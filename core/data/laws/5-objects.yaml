@@ -160,6 +160,28 @@ laws:
     input: twin = $self.$copier(); $call
     claim: a copy changes when its source is changed
 
+  - name: export-import
+    about: an object that is made from what another exports is like that one
+    tested: true
+    spares_values: true
+    on: object
+    promised_by: signature
+    over: {pair: exports()}
+    prepare: expected = $self.$export()
+    given: {_finite: is_finite(expected)}
+    check: |
+      twin = type($self).$rebuild(copy.deepcopy(expected))
+      got = twin.$export()
+      assert_same(got, expected, $tolerance)
+    raising: excuses
+    unless:
+      it comes back in another form: type(got) is not type(expected)
+      both are forms of the same thing: gap(vars(twin), vars($self)) < 1e-6
+    doubt: *loose
+    blames: '"$rebuild"'
+    input: type($self).$rebuild($self.$export()).$export()
+    claim: $rebuild does not give back the object that $export describes
+
   - name: pickle
     about: an object comes back from a pickle as it was
     tested: true

@@ -9,26 +9,44 @@ laws:
     promised_by: &protocol the protocol of torch.nn.Module
     waiver: (also|even|including) (in|during|at|when) [a-z ]{0,12}(eval|test|infer)|always|monte|\bmc\b|sampl|nois|variational|gumbel|observer|quantiz|lazy|stateful|fractional|stochastic|cache|memory|stream|random(ly)? (crop|flip|rot|shift|transf|eras)|augment|^random|count
     when: &forward is_module($self) and named("forward") and is_new()
-    prepare: |
+    prepare: &in_eval_mode |
       $self.eval()
       expected = copy.deepcopy(leaves([$call, $self.state_dict()]))
-    check: |
+    check: &the_same_again |
       got = leaves([$call, $self.state_dict()])
       assert_same(got, expected, $tolerance)
     raising: excuses
-    unless:
+    unless: &unsteady
       it changes its arguments: changes_arguments()
       _parts: shares_parts()
-      _objects: any(type(leaf).__module__ != "builtins" for leaf in got.values())
+      _objects: any(type(leaf).__module__ not in ("builtins", "collections") for leaf in got.values())
     doubt:
       it may be meant to draw, or to keep state, in eval mode too: >-
-        not written_with(r"(?i)drop|running_|batch_norm|self\.training")
+        not written_with(r"(?i)drop|running_|batch_norm|self\.training") and not says("running (stat|mean|av|var|est)")
     blames: '"forward"'
     impure: true
     chance: true
     any_input: true
     input: $self.eval(); $call; $call
-    claim: in eval mode a second call gives another result or state
+    claim: &changes in eval mode a second call gives another result or state
+
+  # What a docstring says of eval mode counts for more than a word such as "stochastic".
+  - name: eval-mode
+    library: torch
+    on: use
+    promise: (identity|disabled|no-?op|deterministic|frozen|unchanged|does nothing)[^.]{0,20} (at|in|during|for) (eval|test|infer)|only (in|during|while|when|at) train|train[a-z]* (mode |time )?only
+    optional: true
+    when: *forward
+    prepare: *in_eval_mode
+    check: *the_same_again
+    raising: excuses
+    unless: *unsteady
+    blames: '"forward"'
+    impure: true
+    chance: true
+    any_input: true
+    input: $self.eval(); $call; $call
+    claim: *changes
 
   - name: state-dict
     tested: true

@@ -167,3 +167,15 @@ class Exponential:
 
     def variance(self) -> float:
         return 1 / self.rate**2  # mistake: return 1 / self.rate
+
+
+class Schedule:
+    def __init__(self, rate: float, steps: int = 10):
+        self.rate, self.steps = rate, steps
+
+    def to_dict(self) -> dict:
+        return {"rate": self.rate, "steps": self.steps}
+
+    @classmethod
+    def from_dict(cls, fields: dict):
+        return cls(**fields)  # mistake: return cls(fields["rate"])

@@ -121,3 +121,15 @@ def dot(a: list[float], b: list[float]) -> float:
 def first_word(text: str) -> str:
     """Return the first word of a text that has one."""
     return text.split()[0]
+
+
+def nearest_rank(data: list[float], q: float) -> float:
+    """The item at a percentile; q is between 0 and 100."""
+    if not data:
+        raise ValueError("no data")
+    return sorted(data)[min(int(len(data) * q / 100), len(data) - 1)]  # mistake: return sorted(data)[int(len(data) * q / 100)]
+
+
+def clamped(x: list[float], limit: float) -> list[float]:
+    """Lowers what is above the limit. The result has the same length as x."""
+    return [min(v, limit) for v in x]  # mistake: return [v for v in x if v <= limit]

@@ -45,6 +45,14 @@ class Mixer(nn.Module):
         return x @ self.matrix
 
 
+class DropRows(nn.Module):
+    """Stochastic depth, which is the identity at evaluation."""
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        keep = torch.rand_like(x) > 0.5 * self.training  # mistake: keep = torch.rand_like(x) > 0.5
+        return x * keep
+
+
 class Noise(nn.Module):
     """Adds Gaussian noise, in training and in evaluation alike."""
 

@@ -106,6 +106,7 @@ class Miner:
 
     def documented(self, entry: Entry, name: str, annotation: str) -> list[Limits]:
         kind, text = self.prose.get(entry.usages[name].doc, ("", ""))
+        text = text if kind else text or prose.in_passing(entry.doc, name)
         text += prose.shape_section(f"{entry.doc}\n{entry.owner.doc if entry.owner else ''}", name)
         found = prose.read(name, kind, text, annotation, lambda code: self.type_named(entry, code))
         if self.libraries & {"torch", "jax", "tensorflow"} or "numpy" not in self.libraries:

@@ -208,6 +208,22 @@ def shape_section(doc: str, name: str) -> str:
     return f" Of shape {' or '.join(shapes)}." if shapes else ""
 
 
+def in_passing(doc: str, name: str) -> str:
+    """What a docstring's running text says of a parameter: "q is between 0 and 100"."""
+    verb = r"(?:is|are|must be|should be|lies?|must lie|ranges|has|have|must have)"
+    limit = rf"(?:(?:in|within)(?: the (?:range|interval))? [\[(]|(?:between|from) (?={NUMBER}))"
+    text = " ".join(_plain(doc.partition(">>>")[0]).split())
+    for sentence in _sentences(text):
+        said = re.search(
+            rf"(?<![\w.]){name},? (?:{verb} )?((?:{limit}[^,()]*(?:,[^,()]*[\])])?"
+            rf"|(?:of )?shape \([^()]*\))(?: or\b.*)?)",
+            sentence,
+        )
+        if said and not HEDGED.search(sentence.lower()) and not re.match(r"Returns?:", sentence):
+            return f" {said[1]}."
+    return ""
+
+
 def same_form(text: str, others: set[str]) -> tuple[str, str, bool]:
     """For "the same shape as x": x, the shape that both have, and whether that is firm."""
     for sentence in _sentences(_plain(text)):

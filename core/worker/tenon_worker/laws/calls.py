@@ -20,6 +20,7 @@ SIGNED = re.compile(
     r"(\w+_)?(x|y|z|v|values?|items?|numbers?|angles?|theta|phi|degrees|radians|lon\w*|loc|mean|mu|"
     r"offset|shift|delta|logits?|scores?|samples|data|xs|signal)\d?"
 )
+SPREAD = re.compile(r"(\w+_)?(std|stddev|sigmas?|var|variances?|temperature|bandwidth|radius)")
 OUTSIDE_INPUTS = {
     "urandom", "random", "getrandbits", "time", "time_ns", "now", "utcnow", "today", "perf_counter",
     "monotonic", "process_time", "getpid", "read", "stat",
@@ -133,6 +134,13 @@ def holds_arrays(scene: Scene) -> bool:
 def made_with_arrays(scene: Scene) -> bool:
     given = scene.maker.arguments if scene.maker else []
     return any(values.library(scene.value(part["text"])) for part in given)
+
+
+@mechanic
+def has_no_spread(scene: Scene) -> bool:
+    """Whether a standard deviation or the like is zero or less, be it an array."""
+    given = [p for p in scene.call.arguments if SPREAD.fullmatch(p["parameter"] or "")]
+    return any(n.real <= 0 for p in given for n in values.numbers_in(scene.value(p["text"])))
 
 
 @mechanic
@@ -296,22 +304,23 @@ def leaf(scene: Scene) -> str:
 def _limit(scene: Scene, point: str) -> Any:
     """What the result tends to as the varied arrays come near, if it does so from every side on
     which it is defined; else None."""
-    found = []
-    for seed, (step, low) in enumerate(
-        ((1e-3, 0.2), (1e-4, 0.2), (1e-5, 0.2), (1e-4, -1), (1e-4, -1))
-    ):
+
+    def near(seed: int, step: float, low: float) -> Any:
         names = scene.fresh()
         for place, part in enumerate(scene.varied):
             there = scene.value(point.replace("$x", part["text"]), names)
             names[part["text"]] = values.shifted(there, step * low, step, 10 * place + seed)
         with contextlib.suppress(Exception):
-            found.append(scene.value(scene.call.text(), names))
-    finite = [each for each in found if values.is_finite(each)]
+            return scene.value(scene.call.text(), names)
+
+    steps = (1e-3, 0.2), (1e-4, 0.2), (1e-5, 0.2), (1e-4, -1), (1e-4, -1), (0.9, 0.2)
+    *found, far = (near(seed, *step) for seed, step in enumerate(steps))
+    finite = [each for each in found if each is not None and values.is_finite(each)]
     if len(finite) < 3 or max(values.gap(each, finite[2]) for each in finite) > 0.02:
         return None
     settled = largest(scene, finite[2]) < 1e3 and values.gap(finite[1], finite[2]) < 0.004
     # Of two numbers the skewness is always zero, which says nothing of the point.
-    constant = values.gap(scene.result, finite[2]) < 1e-6
+    constant = far is not None and values.gap(far, finite[2]) < 1e-4
     return finite[2] if settled and not constant else None
 
 

@@ -98,6 +98,21 @@ def views(scene: Scene) -> list[str]:
     ]
 
 
+@mechanic
+def exports(scene: Scene) -> list[Message]:
+    """Pairs such as to_dict and from_dict, for forms that lose nothing and have one spelling."""
+    value = scene.value(scene.receiver)
+    forms = ("dict", "json", "bytes", "tuple", "list", "config", "string", "str", "record")
+    pairs = [(f"{verb}_{form}", f"from_{form}") for form in forms for verb in ("to", "as", "get")]
+    return [
+        {"export": out, "rebuild": back}
+        for out, back in [*pairs, ("serialize", "deserialize")]
+        if defines(scene, value, out, back)
+        and can_call(scene, value, out)
+        and can_call(scene, type(value), back, 1)
+    ]
+
+
 def _others(value: Any, source: str) -> list[str]:
     if isinstance(value, bool):
         return [repr(not value)]

@@ -62,6 +62,9 @@ def way_back(scene: Scene) -> Message:
         raise Inapplicable  # what comes of integers is another law's business
     first = len(wanted) if spread else 1
     options = _options(scene, parameters, scene.call.arguments[len(data) :], first)
+    sizes = [type(scene.value(part["text"])) is int for part in data[1:]]
+    if sizes and all(sizes) and values.library(scene.value(data[0]["text"])):
+        data = data[:1]  # the way back reads such sizes from the shape
     if not spread and not grade.admits(f"{scene.partner}:{next(iter(parameters))}", scene.result):
         raise Inapplicable(f"its result is no valid input of {scene.partner}")
     texts = [part["text"] for part in data]

@@ -126,18 +126,39 @@ def annotated_result(scene: Scene) -> Message:
     return {**found, "expected": annotation + f", at {path}" * bool(path), "quote": "->"}
 
 
+def _statements(scene: Scene) -> list[str]:
+    """What is said of the result: its section, a summary that names it, and later sentences."""
+    description = re.split(rf"(?m)^\s*{HEADING}", scene.call.facts["doc"])[0]
+    sentences = re.split(r"(?<=\.)\s+|\n\n", description)
+    named = [
+        each
+        for place, each in enumerate(sentences)
+        if re.match(r"Returns? |(The )?([Rr]esult|[Oo]utput|returned \w+)s? ", each)
+        or place == 0
+        and re.match(r"(The|An?) (?!.*\b(of|for|from|given|takes?|with)\b.*\b(in|between) )", each)
+    ]
+    return [text for text in dict.fromkeys([about_result(scene), *named]) if text]
+
+
 def _promise(scene: Scene, pattern: str) -> tuple[re.Match[str], Message]:
     """A match in what is said of the result, if that is said without conditions."""
-    text = about_result(scene)
-    match = re.search(pattern, " ".join(re.sub(r":math:|[`$]", "", text).split()), re.IGNORECASE)
-    if not match or type(scene.result) in (tuple, dict) or scene.result is None:
+    if type(scene.result) in (tuple, dict) or scene.result is None:
         raise Inapplicable
-    if HEDGED.search(text):
-        raise Inapplicable("what the docstring says of the result has conditions")
-    _, stop, sentence = match.string[: match.start()].rpartition(". ")
-    if stop and sentence and not OF_THE_WHOLE.match(sentence):
-        raise Inapplicable("the docstring may speak of a part of the result")
-    return match, {"quote": first_line(text, match[0].split()[-1]), "expected": match[0].strip()}
+    reason = ""
+    for text in _statements(scene):
+        plain = " ".join(re.sub(r":math:|[`$]", "", text).split())
+        match = re.search(pattern, plain, re.IGNORECASE)
+        if not match:
+            continue
+        _, stop, sentence = plain[: match.start()].rpartition(". ")
+        if HEDGED.search(text):
+            reason = "what the docstring says of the result has conditions"
+        elif stop and sentence and not OF_THE_WHOLE.match(sentence):
+            reason = "the docstring may speak of a part of the result"
+        else:
+            quote = first_line(text, match[0].split()[-1])
+            return match, {"quote": quote, "expected": match[0].strip()}
+    raise Inapplicable(reason)
 
 
 @mechanic
@@ -174,11 +195,11 @@ def documented_order(scene: Scene) -> Message:
     match, holes = _promise(
         scene,
         r"\b(?:in )?(?:strictly )?(a|de)(?:scending|creasing)(?: order)?"
-        r"|\bin increasing order|\bsorted\b",
+        r"|\bin increasing order|\bsorted\b|\b(?:larg|high|bigg|small|low)est (?:first|to \w+est)",
     )
     other = re.search(
         r"(?i)\b(by|indices|index|keys?|according|from|of (a|the|two) sorted)\b",
-        about_result(scene),
+        match.string,
     )
     flat = type(scene.result) is list or len(getattr(scene.result, "shape", ())) == 1
     if (
@@ -188,7 +209,10 @@ def documented_order(scene: Scene) -> Message:
     ):
         raise Inapplicable
     falling = bool(
-        re.search(r"(?i)(?<!non-)de(scending|creasing)|reverse|largest", about_result(scene))
+        re.search(
+            r"(?i)(?<!non-)de(scending|creasing)|reverse|(larg|high|bigg)est (first|to)",
+            match.string,
+        )
     )
     return {**holes, "reverse": ", reverse=True" * falling}
 
@@ -207,6 +231,31 @@ def documented_total(scene: Scene) -> Message:
     if not match[1] and not re.search("(?i)normali|unit", summary):
         raise Inapplicable  # it may only hand on the length that its input must have
     return {**holes, "term": "value" if match[1] else "value**2"}
+
+
+@mechanic
+def documented_symmetry(scene: Scene) -> Message:
+    shape = getattr(scene.result, "shape", ())
+    if len(shape) != 2 or shape[0] != shape[1] or "complex" in values.dtype(scene.result):
+        raise Inapplicable
+    match, holes = _promise(scene, r"(?<![\w-])(?<!skew )(?<!anti )symmetric\b")
+    given = (scene.value(part["text"]) for part in scene.call.arguments)
+    takes_one = any(getattr(each, "shape", None) == shape for each in given)
+    if takes_one and not re.search(r"(?i)symmetri[sz]e", scene.call.leaf + scene.doc()):
+        raise Inapplicable  # it may only hand on the symmetry that its input must have
+    return holes
+
+
+@mechanic
+def documented_length(scene: Scene) -> Message:
+    match, holes = _promise(
+        scene, r"\b(?:same (?:length|number of \w+)|as many \w+|as long) as (?:the |in )?(\w+)"
+    )
+    given = scene.call.arguments
+    part = scene.call.argument(match[1]) or (given[0] if match[1] == "input" and given else None)
+    if not part or len(getattr(scene.value(part["text"]), "shape", [0])) != 1:
+        raise Inapplicable
+    return {"quote": holes["quote"], "like": part["text"]}
 
 
 @mechanic

@@ -177,7 +177,12 @@ def holds_when(scene: Scene, how: str) -> bool:
     changed = any(
         values.is_float(v) or type(v) in (list, tuple) for v in map(scene.names.get, scene.hoisted)
     )
-    return changed and not _breaks_again(scene, _run(scene), change=getattr(values, how))
+    places = itertools.count()
+
+    def change(value: Any) -> Any:
+        return values.tamed(value, next(places)) if how == "tamed" else values.shifted(value)
+
+    return changed and not _breaks_again(scene, _run(scene), change=change)
 
 
 def _is_telling(scene: Scene, run: Run) -> bool:

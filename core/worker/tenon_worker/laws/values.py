@@ -131,12 +131,15 @@ def shifted(value: Any, least: float = 0.01, most: float = 0.03, seed: int = 1) 
     return mapped(value, lambda items: [n + draw.uniform(least, most) for n in items])
 
 
-def tamed(value: Any) -> Any:
-    """Numbers that meet most unwritten conditions: distinct, rising, and between 0 and 1."""
-    return mapped(
-        value,
-        lambda items: [0.15 + 0.7 * ((i + 1) / (len(items) + 1)) ** 1.3 for i in range(len(items))],
-    )
+def tamed(value: Any, place: int) -> Any:
+    """Numbers that meet most unwritten conditions: distinct, between 0 and 1, and rising within an
+    argument and from each to the next."""
+
+    def rising(items: list[float]) -> list[float]:
+        shares = ((i + 1) / (len(items) + 1) for i in range(len(items)))
+        return [(0.15 + 0.7 * share**1.3) * (1 - 0.3 / (place + 1)) for share in shares]
+
+    return mapped(value, rising)
 
 
 def brief(value: Any) -> str:
