@@ -266,6 +266,8 @@ static void visit(struct tn_definition *definition, bool sure, struct tn_uses *o
         known->sure = true;
     else
         TN_PUSH(out, (struct tn_use){definition, sure});
+    /* What the module's own statements call has run at the import, and may never run again. */
+    sure &= !tn_equal(definition->local, "<module>");
     TN_EACH (struct tn_use, use, &definition->uses)
         if (use->used->affected)
             visit(use->used, sure && use->sure, out);

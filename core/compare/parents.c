@@ -164,9 +164,10 @@ bool tn_is_worth_running(struct tn_seeker *seeker, const struct tn_case *test)
     }
     bool uninitialised =
         strstr(tn_buf_str(&text), "ndarray(") || strstr(tn_buf_str(&text), "Tensor(");
+    bool names_its_folder = strstr(tn_buf_str(&text), "abspath("); /* each side has its own */
     bool is_new = tn_set_add(&seeker->tried, tn_hash_text(tn_buf_str(&text)));
     tn_buf_release(&text);
-    return is_new && !shows_names && !uninitialised &&
+    return is_new && !shows_names && !uninitialised && !names_its_folder &&
            !tn_case_is_unfit_to_run(seeker->search, test) &&
            !(seeker->search->spec.no_private && tn_case_is_private(test));
 }

@@ -37,6 +37,7 @@ class Package(NamedTuple):
     tests: str
     environment: str = "python"
     annotated: bool = False
+    is_wheel: bool = False  # it has no source archive, and its wheel holds its tests
 
     @property
     def module(self):
@@ -76,7 +77,7 @@ PACKAGES = [
         "numpy_financial/_financial.py",
         "numpy_financial/tests",
     ),
-    Package("entmax", "1.2", "1.3", "entmax/activations.py", "entmax", "torch"),
+    Package("entmax", "1.2", "1.3", "entmax/activations.py", "entmax", "torch", is_wheel=True),
 ]
 
 
@@ -103,20 +104,16 @@ class Bench:
         folder = self.work / "releases" / f"{package.name}-{version}"
         if not folder.exists():
             partial = folder.with_name(f"{folder.name}.partial")
-            download = [
-                "download",
-                "--quiet",
-                "--no-deps",
-                "--no-binary",
-                package.name,
-                "-d",
-                partial,
-            ]
+            form = "--only-binary" if package.is_wheel else "--no-binary"
+            download = [self.tools / "pip", "download", "--quiet", "--no-deps", "-d", partial]
             subprocess.run(
-                [self.tools / "pip", *download, f"{package.name}=={version}"], check=True
+                [*download, form, package.name, f"{package.name}=={version}"], check=True
             )
-            with tarfile.open(next(partial.glob("*.tar.gz"))) as archive:
-                archive.extractall(partial, filter="data")
+            if package.is_wheel:
+                shutil.unpack_archive(next(partial.glob("*.whl")), partial / "unpacked", "zip")
+            else:
+                with tarfile.open(next(partial.glob("*.tar.gz"))) as archive:
+                    archive.extractall(partial, filter="data")
             next(path for path in partial.iterdir() if path.is_dir()).rename(folder)
             shutil.rmtree(partial)
         return folder

@@ -31,6 +31,14 @@ EXAMPLES = '''
         """
         return 1
 
+    def quietly(x):
+        """
+        >>> with np.errstate(all="ignore"):
+        ...     quietly(2)
+        4
+        """
+        return 2 * x
+
     def wrong_planck():
         """
         >>> wrong_planck()

@@ -231,3 +231,25 @@ def test_a_rewrite_is_held_to_its_reference(tenon, project, write):
     assert right["verdict"] == "same" and right["cases"] > 200
     assert "in float64" in wrong["note"] and Path(wrong["repro"]).is_absolute()
     assert replay(wrong, project) == 1
+
+
+def test_a_helper_that_runs_only_at_the_import_leaves_no_line_unreached(tenon, commit, write):
+    module = write(
+        "plural.py",
+        """
+        RULES = {}
+
+        def _add(word):
+            RULES[word] = word + "s"
+
+        _add("cat")
+
+        def plural(word: str) -> str:
+            return RULES.get(word, word)
+        """,
+    )
+    commit()
+    edit(module, ('word + "s"', 'f"{word}s"'))
+    assert tenon("compare", "--json", "--max-calls", 200).json["verdict"] == "same"
+    edit(module, ("{word}s", "{word}es"))
+    assert tenon("compare", "--json", "--max-calls", 200, expect=1).json["new"] == "'cates'"

@@ -70,7 +70,8 @@ def _documented(scene: Scene, part: Message) -> list[str] | None:
     )
     rank = len(scene.value(part["text"]).shape)
     fitting = [a for a in found if len(a) == rank or "..." in a and len(a) - 1 <= rank]
-    return fitting[0] if len(fitting) == 1 and fitting[0].count("...") < 2 else None
+    plain = len(fitting) == 1 and fitting[0].count("...") < 2 and "[" not in "".join(fitting[0])
+    return fitting[0] if plain else None
 
 
 def _arrays(scene: Scene) -> list[tuple[Message, list[str], tuple[int, ...]]]:
@@ -235,7 +236,7 @@ def batch_promise(scene: Scene) -> Message:
     if (
         not BATCH.fullmatch(axes[0])
         and not is_module
-        and len(axes) < 4
+        and (len(axes) < 4 or axes[0] != "N")
         and (not apart or gathers and not re.match("(?i)indep|separ|on|by|batch", apart[0]))
     ):
         if not apart:

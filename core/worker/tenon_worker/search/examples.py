@@ -48,6 +48,8 @@ def _error_text(error: BaseException) -> str:
 
 class Example:
     def __init__(self, source: str, want: str) -> None:
+        is_remark = "print" not in source and re.fullmatch(r"# [A-Za-z ]+", want)
+        want = "" if is_remark else want
         self.source, self.want = source, want and want + "\n"
         self.flags = _flags(source)
         shown = TRACEBACK.match(self.want)
@@ -79,13 +81,15 @@ class Example:
             with contextlib.suppress(Exception), contextlib.redirect_stdout(io.StringIO()):
                 exec(source, names)
         tree = ast.parse(self.source)
-        last = tree.body.pop() if self.displays else None
+        last = tree.body.pop()
         value = None
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             try:
                 exec(compile(tree, "<example>", "exec"), names)
                 if isinstance(last, ast.Expr):
                     value = eval(compile(ast.Expression(last.value), "<example>", "eval"), names)
+                else:  # within a `with` or a loop, too, the prompt shows each expression
+                    exec(compile(ast.Interactive([last]), "<example>", "single"), names)
             except Exception as error:
                 return not self.accepts_error(error)
         return not self.accepts(printed.getvalue(), value)
