@@ -94,6 +94,7 @@ static struct tn_inquiry inquiry_about(const struct tn_use *asked)
     struct tn_uses reach = {0};
     tn_definition_reach(definition, &reach);
     TN_EACH (struct tn_use, use, &reach) {
+        inquiry.sure |= use->sure && tn_equal(use->used->local, "<module>");
         TN_EACH (struct tn_changed_line, change, &use->used->changes) {
             TN_PUSH(&inquiry.lines, (struct tn_awaited_line){change, use->sure});
             inquiry.sure |= use->sure;

@@ -33,19 +33,52 @@ static void ask_about(const struct tn_trial *trial, cJSON *request)
     tn_ask_for_outcomes(request, &trial->checks);
 }
 
+static void add_first_run(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
+{
+    ask_about(trial, tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, tag)->request);
+}
+
+/* Polishes the cases and runs them. Some objects cannot be given a known state, as a lazy module
+ * that has no weights yet cannot: those run again as they were. */
+static tn_rc run_polished(struct tn_search *search, struct tn_trials *trials,
+                          struct tn_case_batch *batch, struct tn_err *err)
+{
+    struct tn_case_batch again = {.patient = true};
+    struct tn_cases drawn = {0};
+    for (size_t i = 0; i < trials->len; i++) {
+        TN_PUSH(&drawn, tn_case_copy(trials->items[i]->test));
+        tn_case_polish(search, trials->items[i]->test);
+        add_first_run(batch, trials->items[i], i);
+    }
+    tn_case_pool_reset(&search->case_pool);
+    tn_rc rc = tn_case_pool_run(&search->case_pool, batch, err);
+    for (size_t i = 0; rc == TN_OK && i < trials->len; i++) {
+        struct tn_trial *trial = trials->items[i];
+        const cJSON *error = tn_json_get(batch->jobs.items[i].record, "error");
+        if (!trial->origin || !error || tn_json_bool(error, "through", false))
+            continue;
+        tn_case_free(trial->test);
+        trial->test = tn_case_copy(drawn.items[i]);
+        tn_case_polish_as_drawn(search, trial->test);
+        add_first_run(&again, trial, i);
+    }
+    rc = rc == TN_OK ? tn_case_pool_run(&search->case_pool, &again, err) : rc;
+    TN_EACH (struct tn_job, job, &again.jobs) {
+        struct tn_job first = batch->jobs.items[job->tag];
+        batch->jobs.items[first.tag] = *job;
+        *job = first;
+    }
+    tn_case_batch_release(&again);
+    tn_cases_release(&drawn);
+    return rc;
+}
+
 /* Sets the first run of each trial that can become a test. */
 static tn_rc observe(struct tn_search *search, struct tn_trials *trials, struct tn_entry **runs,
                      struct tn_err *err)
 {
     struct tn_case_batch batch = {.patient = true};
-    for (size_t i = 0; i < trials->len; i++) {
-        struct tn_trial *trial = trials->items[i];
-        tn_case_polish(search, trial->test);
-        ask_about(trial,
-                  tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request);
-    }
-    tn_case_pool_reset(&search->case_pool);
-    tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
+    tn_rc rc = run_polished(search, trials, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_trial *trial = trials->items[i];
         struct tn_job *job = &batch.jobs.items[i];

@@ -213,6 +213,11 @@ static void fix_random_state(const struct tn_search *search, struct tn_case *tes
 void tn_case_polish(struct tn_search *search, struct tn_case *test)
 {
     fix_random_state(search, test);
+    tn_case_polish_as_drawn(search, test);
+}
+
+void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test)
+{
     hoist_arguments(search, test);
     consume_result(test);
     name_variables(search, test);

@@ -69,6 +69,8 @@ bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *
 /* Names the variables, consumes a lazy result, and gives a variable to each argument that the
  * last call might change. */
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
+/* The same, but an object with a random state keeps it. */
+void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test);
 /* annotate.c: gives a variable a type where a type checker would take it for another. */
 void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */

@@ -151,3 +151,29 @@ def test_a_first_example_is_rich_enough_to_show_a_mistake(tenon, write, plain_py
     write("subject.py", source)
     failures = plain_pytest().stdout
     assert [name for name in mistakes if f"::test_{name}" not in failures] == [], text
+
+
+def test_a_module_gets_known_weights_if_it_has_any_yet(tenon, write):
+    write(
+        "subject.py",
+        """
+        import torch
+        from torch import nn
+
+        def total(model: nn.Linear) -> float:
+            return sum(float(p.sum()) for p in model.parameters())
+
+        class Late(nn.LazyLinear):
+            def __init__(self):
+                super().__init__(2)
+
+            def width_after(self, x: torch.Tensor) -> int:
+                self(x)
+                return self.in_features
+        """,
+    )
+    text = Path(
+        tenon("run", "subject.py", *FLAGS, "--max-calls", 400).json["test_file"]
+    ).read_text()
+    assert "with_fixed_weights(nn.Linear(" in text and "approx(" in text, text
+    assert ".width_after(" in text, text

@@ -57,12 +57,21 @@ static bool is_named(const struct tn_node *node, const char *words)
            tn_find_word(words, last_word(node->slot->name));
 }
 
+static bool is_for_several_arrays(const struct tn_slot *slot)
+{
+    const char *annotation = slot && slot->parameter ? slot->parameter->annotation : "";
+    const char *items = tn_after_prefix(annotation, "Iterable[");
+    return items && tn_has_any_word(items, "Tensor ndarray Array");
+}
+
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)
 {
     const struct tn_node *node = call->children.items[index];
     const struct tn_node *previous = call->children.items[index - 1];
     if (node->kind == TN_NODE_STRING || node->kind == TN_NODE_BOOL)
         return tn_slot_is_for_numbers(node->slot);
+    if (node->kind == TN_NODE_ARRAY && is_for_several_arrays(node->slot))
+        return true;
     if (node->kind == TN_NODE_ARRAY)
         return (index == 1 || is_named(node, "mask")) && tn_array_value_count(&node->array) <= 1;
     if (node->kind == TN_NODE_NAME) {

@@ -27,7 +27,7 @@ def _plain(text: str) -> str:
 def _axes(text: str) -> list[str]:
     axes = re.split(r",(?![^(]*\))", text)
     return [
-        "..." if re.fullmatch(r"\*\w*|…|l?dots", a.strip()) else a.strip()
+        "..." if re.fullmatch(r"\*\w*|…|l?dots|ast(_\w)?", a.strip()) else a.strip()
         for a in axes
         if a.strip()
     ]

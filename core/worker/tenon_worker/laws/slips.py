@@ -8,6 +8,7 @@ import dis
 import math
 import os
 import re
+import sys
 import traceback
 import types
 from typing import Any
@@ -88,7 +89,11 @@ def _returns(scene: Scene, call: str) -> bool:
 
 
 def _missing_attribute(scene: Scene, text: str) -> Message:
-    if re.match(r"module '[\w.]+' has no attribute", text) and not calls.has_callbacks(scene):
+    if module := re.match(r"module '([\w.]+)' has no attribute", text):
+        # What a package's compiled module holds depends on how it was built.
+        is_compiled = not str(getattr(sys.modules.get(module[1]), "__file__", "")).endswith(".py")
+        if is_compiled and ("." in module[1] or module[1].startswith("_")):
+            raise Inapplicable
         return {}
     match = re.match(r"'(\w+)' object has no attribute '(\w+)'", text)
     if not match:

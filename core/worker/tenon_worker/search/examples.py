@@ -162,6 +162,12 @@ def _only_looks_different(want: str, got: str) -> bool:
     return len(forms) == 1 and all(_is_shown_as(shown, float(real)) for shown, real in pairs)
 
 
+def _is_a_sketch(request: Message, error: BaseException) -> bool:
+    """It has `...` for an argument, or a variable such as `input` that it never made."""
+    gap = re.search(r"[(,=] ?\.\.\.[,)]", "\n".join([*request["earlier"], request["source"]]))
+    return bool(gap) or "builtin_function_or_method" in str(error)
+
+
 def _holds(check: list[str], names: dict[str, Any]) -> bool:
     left, relation, right, *tolerance = check
     if tolerance:
@@ -182,6 +188,7 @@ def judge(
     holds = example.accepts_error(error) if error else example.accepts(printed[1], value)
     if not holds and (
         isinstance(error, MISSING)
+        or (error and _is_a_sketch(request, error))
         or (not error and ILLUSTRATION.search(example.source + example.want))
         or not example.fails_in_its_docstring(request["earlier"])
     ):
