@@ -137,7 +137,7 @@ static enum tn_likeness judge_slip(const struct tn_sides *sides, const cJSON *ol
     const cJSON *record = tn_raised_in(old) ? old : new;
     const struct tn_side *slipped = &sides->of[tn_raised_in(old) ? TN_OLD : TN_NOW];
     const char *key = has_empty_input(record) ? "outline" : "kinds";
-    if (grading.grade == TN_GRADE_INVALID)
+    if (grading.grade == TN_GRADE_INVALID || (sides->is_reference && has_empty_input(record)))
         return TN_VOID;
     if (tn_set_has(&slipped->accepted, hash_of_types(record, key)))
         return TN_DIFFERENT;

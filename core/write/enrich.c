@@ -6,11 +6,6 @@
 
 #define SHAPE_WORDS "shape size sizes dims axes axis dim stride padding dilation indices"
 
-static bool is_number(const struct tn_node *node)
-{
-    return node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT;
-}
-
 static bool is_digits(const struct tn_node *node)
 {
     return node->kind == TN_NODE_STRING && *node->text &&
@@ -72,7 +67,7 @@ static void redraw(struct tn_search *search, struct tn_node *node)
     for (size_t i = tn_node_is_call(node); i < node->children.len; i++)
         redraw(search, node->children.items[i]);
     struct tn_node **pair = node->children.items;
-    if (tn_node_is_sequence(node) && node->children.len == 2 && is_number(pair[0]) &&
+    if (tn_node_is_sequence(node) && node->children.len == 2 && tn_node_is_number(pair[0]) &&
         pair[0]->kind == pair[1]->kind) {
         double end = strtod(pair[0]->text, NULL) + 1 + (double)TN_BELOW(search, 4);
         tn_node_become_take(pair[1], pair[0]->kind == TN_NODE_INT ? tn_node_int((int64_t)end)
@@ -91,7 +86,7 @@ static void lengthen(struct tn_search *search, struct tn_node *node)
     struct tn_node *list = tn_node_new(TN_NODE_LIST, NULL);
     struct tn_node *like =
         node->children.len ? tn_node_copy(TN_PICK(search, &node->children)) : tn_node_int(0);
-    size_t count = is_number(like) ? 5 + TN_BELOW(search, 3) : 3 + TN_BELOW(search, 2);
+    size_t count = tn_node_is_number(like) ? 5 + TN_BELOW(search, 3) : 3 + TN_BELOW(search, 2);
     while (list->children.len < count) {
         tn_node_add_take(list, tn_node_copy(like));
         redraw(search, list->children.items[list->children.len - 1]);
@@ -190,7 +185,7 @@ struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *paren
         enlarge(search, &sites, data->array);
     TN_EACH (struct tn_site, site, &sites) {
         struct tn_node *node = site->node;
-        if (!is_number(node) || !site->parent || !site->parent->callee ||
+        if (!tn_node_is_number(node) || !site->parent || !site->parent->callee ||
             TN_CHANCE(search, is_array ? 0.85 : 0.5))
             continue;
         if (node->kind == TN_NODE_INT && TN_CHANCE(search, 0.6))

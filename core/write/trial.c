@@ -147,7 +147,7 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
         else if (interim && results < TN_COUNT(ordinals))
             tn_set_string(&name, ordinals[results++]);
         const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
-        if (namesake && namesake != statement && !tn_equal(name, "result")) {
+        if (namesake && strlen(name) < len && !tn_equal(name, "result")) {
             char *other = tn_format("other_%s", name);
             free(name);
             name = other;

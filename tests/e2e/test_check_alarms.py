@@ -10,6 +10,14 @@ EXAMPLES = '''
         """
         return np.array([1 / 3, 2 / 3])
 
+    def rows():
+        """
+        >>> rows()
+        array([[1, 0],
+          [0, 1]])
+        """
+        return np.eye(2, dtype=int)
+
     def tenth():
         """
         >>> tenth()

@@ -216,6 +216,7 @@ def test_a_rewrite_is_held_to_its_reference(tenon, project, write):
         import numpy as np
 
         def right(x):
+            x.max()  # which an empty array does not have
             centred = (x - x.mean()).ravel()
             return centred @ centred / x.size
 

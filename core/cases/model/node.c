@@ -140,6 +140,11 @@ void tn_node_wrap_take(struct tn_node *node, char *form)
     free(form);
 }
 
+bool tn_node_is_number(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT;
+}
+
 bool tn_node_is_call(const struct tn_node *node)
 {
     return node->kind == TN_NODE_CALL || node->kind == TN_NODE_METHOD;

@@ -62,6 +62,7 @@ void tn_node_become_take(struct tn_node *node, struct tn_node *other);
 /* The node becomes a form whose first child is what it was. */
 void tn_node_wrap_take(struct tn_node *node, char *form);
 
+bool tn_node_is_number(const struct tn_node *node);
 bool tn_node_is_call(const struct tn_node *node);
 bool tn_node_is_sequence(const struct tn_node *node); /* a list, a tuple or a set */
 /* Pushes the node and all below it, parents first. */

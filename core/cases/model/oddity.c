@@ -41,14 +41,10 @@ bool tn_slot_is_for_numbers(const struct tn_slot *slot)
            !tn_has_any_word(slot->callable->doc ? slot->callable->doc : "", TEXT_WORDS);
 }
 
-static bool is_number(const struct tn_node *node)
-{
-    return node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT;
-}
-
 static bool falls(const struct tn_node *from, const struct tn_node *to)
 {
-    return is_number(from) && is_number(to) && strtod(from->text, NULL) >= strtod(to->text, NULL);
+    return tn_node_is_number(from) && tn_node_is_number(to) &&
+           strtod(from->text, NULL) >= strtod(to->text, NULL);
 }
 
 static bool is_named(const struct tn_node *node, const char *words)
@@ -85,7 +81,7 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
         return falls(previous, node) && !tn_equal(previous->text, node->text);
     bool is_width = index == 1 && call->callee->kind == TN_CALLABLE_CLASS && !node->keyword &&
                     is_named(node, "dim");
-    return is_number(node) && (is_width || is_named(node, SIZE_WORDS)) &&
+    return tn_node_is_number(node) && (is_width || is_named(node, SIZE_WORDS)) &&
            strtod(node->text, NULL) <= 0;
 }
 

@@ -18,11 +18,6 @@ static const double integers[] = {4, 2, 7, 3, 9, 5, 8, 6, 11};
 static const double floats[] = {2.5, 0.75, 4.0, 1.5, 3.25, 0.4, 6.5, 1.2, 5.0};
 static const char *const words[] = {"pear", "apple", "quince", "fig"};
 
-static bool is_number(const struct tn_node *node)
-{
-    return node->kind == TN_NODE_INT || node->kind == TN_NODE_FLOAT;
-}
-
 static double number_of(const struct tn_node *node)
 {
     return strtod(node->text, NULL);
@@ -36,7 +31,7 @@ static struct tn_node *number_like(enum tn_node_kind kind, double value)
 static bool is_used(const struct tn_sites *all, double value)
 {
     TN_EACH (const struct tn_site, site, all)
-        if (is_number(site->node) && number_of(site->node) == value)
+        if (tn_node_is_number(site->node) && number_of(site->node) == value)
             return true;
     return false;
 }
@@ -230,7 +225,7 @@ static bool vary_numbers(const struct tn_step *step, enum tn_node_kind kind)
 static bool shift(struct tn_node *node, size_t place)
 {
     static const int offsets[TELLING_ITEMS] = {0, 6, 1};
-    if (is_number(node))
+    if (tn_node_is_number(node))
         tn_node_become_take(node, number_like(node->kind, number_of(node) + offsets[place]));
     else if (node->kind == TN_NODE_STRING)
         tn_set_string(&node->text, words[place]);
@@ -260,7 +255,7 @@ static bool vary_sequence(const struct tn_step *step)
     size_t numbers = 0;
     bool whole = true;
     TN_EACH (struct tn_node *, item, &list->children) {
-        numbers += is_number(*item);
+        numbers += tn_node_is_number(*item);
         whole &= (*item)->kind == TN_NODE_INT;
     }
     if ((parent && !parent->callee && parent->kind != TN_NODE_LIST) ||
@@ -303,7 +298,7 @@ static bool vary_array(const struct tn_step *step)
 bool tn_step_make_telling(const struct tn_step *step)
 {
     const struct tn_node *node = step->site.node;
-    if (is_number(node))
+    if (tn_node_is_number(node))
         return vary_number(step);
     if (node->kind == TN_NODE_BOOL)
         return vary_bool(step);

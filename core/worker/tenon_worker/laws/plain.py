@@ -60,4 +60,4 @@ def reworded(code: str, names: dict[str, Any], held: bool) -> str:
         tolerance = math.prod(float(factor) for factor in (same[1] or "0").split("*"))
         got = names.get("got", names["expected"])
         code = code.replace(same[0], _assertion(got, names["expected"], tolerance, held) or same[0])
-    return re.sub(r"(?m)^got = (?=.*\Z)", "", code)
+    return re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)

@@ -29,9 +29,10 @@ ILLUSTRATION = re.compile(r"(?i)#\s*(?:may|might|can|results? may) vary|#\s*(?:r
 MISSING = (NameError, ImportError, OSError, EOFError)
 
 
-def _flags(source: str) -> int:
-    """An ellipsis counts unless it is turned off, as under pytest."""
-    flags = doctest.ELLIPSIS
+def _flags(source: str, want: str) -> int:
+    """Unless they are turned off, an ellipsis counts, as under pytest, and the indentation of an
+    array's rows does not."""
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE * bool(re.search(r"\],?\n *\[", want))
     for sign, name in re.findall(r"([-+])(\w+)", " ".join(DIRECTIVE.findall(source))):
         flag = doctest.OPTIONFLAGS_BY_NAME.get(name, 0)
         flags = flags | flag if sign == "+" else flags & ~flag
@@ -51,7 +52,7 @@ class Example:
         is_remark = "print" not in source and re.fullmatch(r"# [A-Za-z ]+", want)
         want = "" if is_remark else want
         self.source, self.want = source, want and want + "\n"
-        self.flags = _flags(source)
+        self.flags = _flags(source, want)
         shown = TRACEBACK.match(self.want)
         self.error = shown[1] if shown else ""
         self.displays = isinstance(ast.parse(source).body[-1], ast.Expr)
