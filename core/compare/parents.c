@@ -160,7 +160,8 @@ bool tn_is_worth_running(struct tn_seeker *seeker, const struct tn_case *test)
         size_t start = text.len;
         tn_statement_put(&text, statement, true, false);
         shows_names |= !statement->value->callee &&
-                       tn_has_any_word(text.data + start, "state_dict repr backward");
+                       tn_has_any_word(text.data + start,
+                                       "state_dict load_state_dict named_parameters repr backward");
     }
     bool uninitialised =
         strstr(tn_buf_str(&text), "ndarray(") || strstr(tn_buf_str(&text), "Tensor(");
