@@ -63,6 +63,10 @@ EXAMPLES = '''
         """
         return a - b
 
+    class Registry(type):
+        def __new__(cls, name, bases, namespace, **options):
+            return super().__new__(cls, name, bases, namespace)
+
     class Refused(Exception):
         def __init__(self, reason, *args, **kwargs):
             super().__init__(reason, *args, **kwargs)

@@ -221,6 +221,13 @@ def test_each_domain_is_listed_with_its_source(tmp_path):
     files = {
         "shop/stated.py": STATED,
         "shop/stated.pyi": "def stubbed(a: bytes) -> None: ...",
+        "tests/test_delivered.py": """
+            from shop.stated import used
+
+            used(table, "m", b"made up", b"made up")
+
+            # tenon://2/shop.stated/00000000/00000000
+        """,
         "README.md": '```python\nused(table, "m", "label", depth)\n```',
         "tests/test_mine.py": """
             from shop.stated import used

@@ -9,6 +9,8 @@
 
 #include <ctype.h>
 
+enum { SHORT_QUEUE = 24 };
+
 struct tn_corpus *tn_corpus_new(const struct tn_facts *facts)
 {
     struct tn_corpus *corpus = TN_NEW(struct tn_corpus);
@@ -228,7 +230,9 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
         fill_pools(search, entry);
     if (gained) {
         search->corpus->last_gain = search->stats.calls;
-        follow_up(search, entry, tn_json_get(entry->record, "strays") ? 12 : 4);
+        /* While gains come fast, breadth is worth more than a valid twin of each. */
+        bool is_idle = search->corpus->queue.len < SHORT_QUEUE;
+        follow_up(search, entry, is_idle && tn_json_get(entry->record, "strays") ? 12 : 4);
     }
     bool detours = gained && tn_case_detours(test);
     if (detours && tn_case_last(test)->kind == TN_STATEMENT_ASSIGN) {

@@ -163,6 +163,14 @@ bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_cas
     return unfit;
 }
 
+/* A crash costs as much as hundreds of calls, so a callable gets fewer the more it has had. */
+static bool is_likely_to_crash(struct tn_search *search, const struct tn_case *test)
+{
+    const struct tn_callable *subject = tn_case_subject(test);
+    double crashes = subject ? search->runs->crash_count[subject->index] : 0;
+    return crashes > 1 && !TN_CHANCE(search, 1 / (crashes * crashes));
+}
+
 static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, size_t size)
 {
     struct tn_search *search = explorer->search;
@@ -175,7 +183,7 @@ static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, s
         size_t aim;
         struct tn_case *test = next_case(explorer, &aim);
         tn_case_downsize(search, test);
-        if (tn_case_is_unfit_to_run(search, test)) {
+        if (tn_case_is_unfit_to_run(search, test) || is_likely_to_crash(search, test)) {
             tn_case_free(test);
             continue;
         }

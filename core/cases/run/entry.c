@@ -57,6 +57,7 @@ struct tn_runs *tn_runs_new(const struct tn_facts *facts)
     struct tn_runs *runs = TN_NEW(struct tn_runs);
     runs->last_error = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(char *));
     runs->crashed = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(bool));
+    runs->crash_count = tn_alloc(facts->callables.len + facts->foreign.len, sizeof(int));
     return runs;
 }
 
@@ -69,6 +70,7 @@ void tn_runs_free(struct tn_runs *runs, const struct tn_facts *facts)
     tn_excerpts_release(&runs->abandoned);
     free(runs->last_error);
     free(runs->crashed);
+    free(runs->crash_count);
     free(runs);
 }
 
@@ -136,6 +138,11 @@ static bool was_given_up(struct tn_search *search, struct tn_job *job)
     bool slow = tn_equal(abandoned, "slow") || job->end == TN_END_TIMEOUT;
     search->stats.timeouts += slow;
     search->stats.crashes += job->end == TN_END_CRASHED;
+    /* A job is held to valid calls once it has crashed. */
+    const struct tn_callable *subject =
+        tn_json_get(job->request, "only_valid") ? tn_case_subject(job->test) : NULL;
+    if (subject)
+        search->runs->crash_count[subject->index]++;
     if (effect) {
         char *why = tn_format("tried what a test must not: %s", effect);
         give_up(search, job, why);

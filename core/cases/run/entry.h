@@ -33,6 +33,7 @@ struct tn_runs {
     struct tn_map types;          /* description -> struct tn_type */
     char **last_error;            /* for each callable, by its index; or NULL */
     bool *crashed;                /* likewise: a call of it is, or was, among the crashes */
+    int *crash_count;             /* likewise */
     struct tn_cases crashes;      /* that have no test yet */
     struct tn_excerpts abandoned; /* inputs that were given up */
 };

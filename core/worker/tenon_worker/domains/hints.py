@@ -163,7 +163,8 @@ def own_annotations(kind: type) -> dict[str, Any]:
         import annotationlib
 
         return annotationlib.get_annotations(kind, format=annotationlib.Format.FORWARDREF)
-    return dict(vars(kind).get("__annotations__", {}))
+    found = vars(kind).get("__annotations__")  # a descriptor, for `type` itself
+    return dict(found) if isinstance(found, dict) else {}
 
 
 def is_typed_dict(hint: Any) -> bool:

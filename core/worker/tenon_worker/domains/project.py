@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import dataclasses
+import functools
 import importlib
 import os
 import re
@@ -18,7 +19,7 @@ from .guards import names_in
 
 MAX_FILES, MAX_BYTES, MAX_CALLS = 1500, 400_000, 64
 NOT_SOURCE = {"site-packages", "node_modules", "build", "dist", "__pycache__"}
-GENERATED = "# ==== BLOCK:"  # tenon's own suites are no evidence
+GENERATED = ("# ==== BLOCK:", "\n# tenon://")  # tenon's own suites are no evidence
 EXPECTING_ERRORS = re.compile(r"raises|assertRaises|suppress")
 DECLARATIONS = (ast.Import, ast.ImportFrom, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -108,15 +109,27 @@ class Project:
             with contextlib.suppress(OSError):
                 if os.path.isfile(path) and os.path.getsize(path) <= MAX_BYTES:
                     with open(path, encoding="utf-8-sig", errors="replace") as file:
-                        self.texts[path] = file.read()
+                        text = file.read()
+                    if not any(mark in text for mark in GENERATED):
+                        self.texts[path] = text
         self.trees: dict[str, ast.Module] = {}
 
-    def mentioning(self, *patterns: str) -> Iterator[tuple[str, ast.Module]]:
+    @functools.cached_property
+    def homes(self) -> dict[str, list[str]]:
+        """For the name of each class, the files that define it."""
+        found: dict[str, list[str]] = {}
         for path, text in self.texts.items():
-            if GENERATED not in text and all(re.search(pattern, text) for pattern in patterns):
-                if path not in self.trees:
-                    self.trees[path] = _parse(path, text)
-                yield path, self.trees[path]
+            for name in re.findall(r"\nclass (\w+)", "\n" + text):
+                found.setdefault(name, []).append(path)
+        return found
+
+    def tree(self, path: str) -> ast.Module:
+        if path not in self.trees:
+            self.trees[path] = _parse(path, self.texts[path])
+        return self.trees[path]
+
+    def mentioning(self, pattern: str) -> Iterator[tuple[str, ast.Module]]:
+        return ((p, self.tree(p)) for p, text in self.texts.items() if re.search(pattern, text))
 
     def examples(self) -> ast.Module:
         """Those in the target's docstrings, each on its line."""
@@ -197,15 +210,15 @@ class Project:
 
     def classes(self, wanted: set[str]) -> Iterator[type]:
         """Those of the project's other modules that have all of these attributes."""
-        patterns = [rf"\b{re.escape(name)}\b" for name in sorted(wanted)]
-        for path, tree in self.mentioning(r"\bclass ", *patterns):
-            for node in tree.body:
+        for path, text in self.texts.items():
+            may_have = "class " in text and all(name in text for name in wanted)
+            for node in self.tree(path).body if may_have else ():
                 if isinstance(node, ast.ClassDef) and wanted <= attributes_of(node):
-                    yield from self._load(path, tree, node.name)
+                    yield from self._load(path, self.tree(path), node.name)
 
     def named(self, name: str) -> Iterator[type]:
-        for path, tree in self.mentioning(rf"(?m)^class {re.escape(name)}\b"):
-            yield from self._load(path, tree, name)
+        for path in self.homes.get(name, ()):
+            yield from self._load(path, self.tree(path), name)
 
     def _load(self, path: str, tree: ast.Module, name: str) -> Iterator[type]:
         if path == self.own or re.search(

@@ -81,14 +81,20 @@ class Survey:
         self.entries: dict[str, Entry] = {}
         self.unusable: list[list[Any]] = []
         for node in _definitions(tree.body):
-            live = self.scope.get(node.name, MISSING)
-            if not callable(live):
-                self.unusable.append([node.lineno, node.name, "is not there after the import"])
-            elif isinstance(node, ast.ClassDef) and inspect.isclass(live):
-                self.add_class(node.name, node, live)
-            elif not isinstance(node, ast.ClassDef):
-                self.entries[node.name] = Entry(node.name, "function", node, live, None)
-                self.entries[node.name].overload(_overloads(tree.body, node.name))
+            try:
+                self.add(node)
+            except Exception as error:  # an object may answer any question with an error
+                self.unusable.append([node.lineno, node.name, f"cannot be inspected: {error!r}"])
+
+    def add(self, node: Function | ast.ClassDef) -> None:
+        live = self.scope.get(node.name, MISSING)
+        if not callable(live):
+            self.unusable.append([node.lineno, node.name, "is not there after the import"])
+        elif isinstance(node, ast.ClassDef) and inspect.isclass(live):
+            self.add_class(node.name, node, live)
+        elif not isinstance(node, ast.ClassDef):
+            self.entries[node.name] = Entry(node.name, "function", node, live, None)
+            self.entries[node.name].overload(_overloads(self.tree.body, node.name))
 
     def add_class(self, name: str, node: ast.ClassDef, live: Any) -> None:
         owner = self.entries[name] = Entry(name, "class", node, live, None)
