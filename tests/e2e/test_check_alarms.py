@@ -10,6 +10,13 @@ EXAMPLES = '''
         """
         return np.array([1 / 3, 2 / 3])
 
+    def single():
+        """
+        >>> single()
+        array([1.26606588], dtype=float32)
+        """
+        return np.array([1.266066], "float32")
+
     def rows():
         """
         >>> rows()

@@ -443,6 +443,12 @@ def test_what_the_file_system_decides_is_not_pinned(generate):
         if len(found) < 2:
             return None
         return found
+
+    def initials(folder):
+        found = [entry.name[0] for entry in os.scandir(folder)]
+        if len(found) < 2:
+            return None
+        return found
     """
     result = generate(source, calls=600)
     assert is_complete(result), result["text"]

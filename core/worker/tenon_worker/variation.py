@@ -1,7 +1,7 @@
 """Gives this process other surroundings, to show which values depend on them.
 
-Each number gives another clock, user, host, memory layout and environment. None can be undone. The
-C side is core/write/repeat.h.
+Each number gives another clock, user, host, memory layout, environment and order of files. None
+can be undone. The C side is core/write/repeat.h.
 """
 
 from __future__ import annotations
@@ -107,6 +107,37 @@ def _vary_identity() -> None:
     vars(os)["uname"] = _for_own_code(os.uname, lambda was: type(was)((was[0], host, *was[2:])))
 
 
+class _Entries(contextlib.AbstractContextManager):  # type: ignore[type-arg]
+    """As what os.scandir gives, from a list."""
+
+    def __init__(self, entries: list[Any]) -> None:
+        self._left = iter(entries)
+
+    def __iter__(self) -> _Entries:
+        return self
+
+    def __next__(self) -> Any:
+        return next(self._left)
+
+    def close(self, *error: Any) -> None:
+        self._left = iter(())
+
+    __exit__ = close
+
+
+def _vary_listings() -> None:
+    """Each file system has its own order."""
+    listdir, scandir, falling = os.listdir, os.scandir, number % 2 == 1
+
+    def entries(path: Any = None) -> _Entries:
+        with scandir(path) as found:
+            return _Entries(sorted(found, key=lambda entry: entry.name, reverse=falling))
+
+    vars(os).update(
+        listdir=lambda path=None: sorted(listdir(path), reverse=falling), scandir=entries
+    )
+
+
 def apply(wanted: int) -> None:
     """Does nothing for 0, or in a process that has its variation."""
     global number
@@ -119,6 +150,7 @@ def apply(wanted: int) -> None:
     _vary_timers()
     _vary_identity()
     _vary_environment()
+    _vary_listings()
     _ballast.extend(bytes(size) for size in range(0, 1024, 8) for _ in range(100 + 37 * number))
     _ballast.extend(object() for _ in range(5000 + 37 * number))
 

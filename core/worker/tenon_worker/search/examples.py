@@ -137,10 +137,10 @@ class Example:
         return found
 
 
-def _is_shown_as(shown: str, real: float) -> bool:
+def _is_shown_as(shown: str, real: float, rounding: float) -> bool:
     """Rounded or cut to its digits, or apart by what another processor's rounding explains."""
     value = float(shown)
-    if math.isclose(value, real, rel_tol=1e-12):
+    if math.isclose(value, real, rel_tol=rounding):
         return True
     if max(abs(value), abs(real)) < 1e-8 and min(abs(value), abs(real)) < 1e-15:
         return 0 in (value, real) or max(abs(value), abs(real)) > 1e-19  # noise around a zero
@@ -160,7 +160,8 @@ def _only_looks_different(want: str, got: str) -> bool:
             return True
     forms = {re.sub(r"[\s()]", "", NUMBER.sub("0", text)) for text in (want, got)}
     pairs = zip(NUMBER.findall(want), NUMBER.findall(got))
-    return len(forms) == 1 and all(_is_shown_as(shown, float(real)) for shown, real in pairs)
+    rounding = 3e-6 if re.search(r"float32|tensor\(", got) and "float64" not in got else 1e-12
+    return len(forms) == 1 and all(_is_shown_as(shown, float(r), rounding) for shown, r in pairs)
 
 
 def _is_a_sketch(request: Message, error: BaseException) -> bool:
@@ -206,6 +207,8 @@ def judge(
         got = _error_text(error) if error else printed[1] + ("" if value is None else repr(value))
         expected = example.error or example.want
         question = not error and not example.error and _only_looks_different(example.want, got)
+        if question and re.search(r"(?i)(array|tensor)[(: ]", got):
+            return {"outcome": "inapplicable"}  # each release of its library prints it another way
         found.update(
             verdict="question" if question else "defect",
             got=got.strip() or "nothing",
