@@ -32,7 +32,7 @@ static bool stays_rich(const struct tn_source *source, struct tn_trial *trial,
     return richness >= trial->richness;
 }
 
-struct shrinking {
+struct trial_goals {
     const struct tn_source *source;
     const struct tn_trials *trials;
 };
@@ -40,7 +40,7 @@ struct shrinking {
 static tn_rc same_goals(void *context, struct tn_shrink_attempt *attempts, size_t count,
                         struct tn_err *err)
 {
-    const struct shrinking *shrinking = context;
+    const struct trial_goals *shrinking = context;
     (void)err;
     for (size_t i = 0; i < count; i++) {
         struct tn_trial *trial = shrinking->trials->items[attempts[i].index];
@@ -60,7 +60,7 @@ static void add_observed(void *context, size_t index, const struct tn_case *test
 static void add_as_needed(void *context, size_t index, const struct tn_case *test,
                           struct tn_case_batch *batch)
 {
-    const struct shrinking *shrinking = context;
+    const struct trial_goals *shrinking = context;
     if (shrinking->trials->items[index]->richness)
         tn_observe_later(batch, test, index);
     else
@@ -81,7 +81,7 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
     struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
-    struct shrinking shrinking = {search->source, trials};
+    struct trial_goals shrinking = {search->source, trials};
     struct tn_shrink_predicate predicate = {&shrinking, TN_SHRINK_TIDY, add_as_needed, same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
     for (size_t i = 0; i < trials->len; i++)
@@ -243,6 +243,28 @@ static void reassign_crashes(struct tn_runs *runs, const struct tn_case_batch *w
     }
 }
 
+/* A case that crashes while it makes its arguments says nothing of the target. */
+static tn_rc excuse_arguments(struct tn_search *search, struct tn_case *const *cases,
+                              struct tn_case_batch *whole, struct tn_err *err)
+{
+    struct tn_case_batch starts = {0};
+    for (size_t i = 0; i < whole->jobs.len; i++) {
+        if (!cases[i] || cases[i]->statements.len < 2)
+            continue;
+        struct tn_case *start = tn_case_copy(cases[i]);
+        tn_case_truncate(start, start->statements.len - 1);
+        if (!tn_case_subject(start))
+            add_crash(NULL, i, start, &starts);
+        tn_case_free(start);
+    }
+    tn_rc rc = tn_case_pool_run(&search->case_pool, &starts, err);
+    TN_EACH (struct tn_job, job, &starts.jobs)
+        if (job->end == TN_END_CRASHED)
+            whole->jobs.items[job->tag].end = TN_END_RETURNED;
+    tn_case_batch_release(&starts);
+    return rc;
+}
+
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struct tn_err *err)
 {
     struct tn_cases *crashes = &search->runs->crashes;
@@ -257,6 +279,7 @@ tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struc
         cases[i] = whole.jobs.items[i].end == TN_END_CRASHED ? crashes->items[i] : NULL;
     struct tn_shrink_predicate predicate = {&whole, TN_SHRINK_MINIMAL, add_crash, same_crash};
     rc = rc == TN_OK ? tn_shrink_cases(search, cases, whole.jobs.len, &predicate, budget, err) : rc;
+    rc = rc == TN_OK ? excuse_arguments(search, cases, &whole, err) : rc;
     reassign_crashes(search->runs, &whole);
     tn_case_batch_release(&whole);
     return rc;

@@ -127,3 +127,22 @@ def test_an_example_is_no_defect_for_its_last_digits(tenon, write):
 
 def test_a_law_keeps_to_what_is_promised_of_arrays(tenon, write):
     assert defects(tenon, write, ARRAYS).keys() == {"wrong_share"}
+
+
+def test_a_crash_in_making_an_argument_is_not_the_targets(tenon, write):
+    write(
+        "helper.py",
+        "import ctypes\n\ndef made(n):\n    return b'ab' if n == 2 else ctypes.string_at(1)\n",
+    )
+    source = """
+        from helper import made
+
+        def size(blob):
+            '''
+            >>> blob = made(2)
+            >>> size(blob)
+            '''
+            return len(blob)
+    """
+    write("subject.py", source)
+    assert tenon("check", "subject.py", "--json", "--max-calls", 400).stdout == ""

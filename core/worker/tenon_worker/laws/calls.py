@@ -144,6 +144,13 @@ def has_no_spread(scene: Scene) -> bool:
 
 
 @mechanic
+def another_is_zero(scene: Scene) -> bool:
+    """Whether an array other than the varied one holds only zeros."""
+    others = [scene.value(p["text"]) for p in scene.call.arguments if p not in scene.varied]
+    return any(values.is_float(other) and not largest(scene, other) for other in others)
+
+
+@mechanic
 def loose(scene: Scene, made_with: bool = False) -> bool:
     """Whether an argument is one that authors exclude without saying so: negative, zero, empty, or
     a word that the code does not know. With `made_with`, only the constructor's count."""

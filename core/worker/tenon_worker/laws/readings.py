@@ -235,7 +235,7 @@ def documented_total(scene: Scene) -> Message:
 
 @mechanic
 def documented_symmetry(scene: Scene) -> Message:
-    shape = getattr(scene.result, "shape", ())
+    shape: tuple[int, ...] = getattr(scene.result, "shape", ())
     if len(shape) != 2 or shape[0] != shape[1] or "complex" in values.dtype(scene.result):
         raise Inapplicable
     match, holes = _promise(scene, r"(?<![\w-])(?<!skew )(?<!anti )symmetric\b")
