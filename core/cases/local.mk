@@ -33,3 +33,5 @@ libcore_a_SOURCES += core/cases/shrink/steps.c \
 	core/cases/shrink/steps.h \
 	core/cases/shrink/telling.c
 libcore_a_SOURCES += core/cases/model/oddity.c core/cases/model/oddity.h
+libcore_a_SOURCES += core/cases/generate/vet.c
+libcore_a_SOURCES += core/cases/run/avoid.c

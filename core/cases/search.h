@@ -46,6 +46,12 @@ struct tn_requirement {
 tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *requirements,
                         size_t count, struct tn_err *err);
 
+/* TN_EINPUT, with a suggestion, if the clause is no Python or names what does not exist. A module
+ * that it uses becomes one of the names of the search's tests. */
+tn_rc tn_search_vet(struct tn_search *search, const struct tn_clause *clause, struct tn_err *err);
+/* From now on no case that calls `callable` with the values in that test's text becomes a test. */
+void tn_search_avoid(struct tn_search *search, const char *callable, const char *test);
+
 /* What other tests cover already, so that no test is added for it. Arcs are coverage.py's. */
 void tn_search_cover_line(struct tn_search *search, int line);
 void tn_search_cover_arc(struct tn_search *search, int from, int to);
@@ -118,6 +124,8 @@ tn_rc tn_search_record(struct tn_search *search, const struct tn_strvec *sources
  * the target's import among them. */
 void tn_search_put_header(const struct tn_search *search, const char *tests, struct tn_buf *out);
 
+/* Tells tn_search_explain that a test runs the line. It changes nothing else. */
+void tn_search_note_reached(struct tn_search *search, int line);
 /* Why no test takes a branch (or, with to = 0, runs a line): "needs CUDA", "guard not solved:
  * x.is_sparse", … The caller frees. */
 char *tn_search_explain(const struct tn_search *search, int from, int to);

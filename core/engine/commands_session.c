@@ -174,29 +174,33 @@ static tn_rc view_report(struct tn_session *session, const cJSON *args, cJSON *r
 }
 
 /* X(the name after "session.", its function, whether it changes the session) */
-#define SESSION_COMMANDS(X)              \
-    X(get, tn_view_snapshot, false)      \
-    X(artifact, tn_view_artifact, false) \
-    X(compare, tn_view_compare, false)   \
-    X(plan, tn_view_plan, false)         \
-    X(blocks, tn_view_blocks, false)     \
-    X(tests, tn_view_tests, false)       \
-    X(source, tn_view_source, false)     \
-    X(history, tn_view_history, false)   \
-    X(preview, tn_steer_preview, false)  \
-    X(report, view_report, false)        \
-    X(approve, tn_steer_approve, true)   \
-    X(reject, tn_steer_reject, true)     \
-    X(decide, tn_steer_decide, true)     \
-    X(edit, tn_steer_edit, true)         \
-    X(case, tn_steer_case, true)         \
-    X(pin, tn_steer_pin, true)           \
-    X(undo, tn_steer_undo, true)         \
-    X(note, tn_steer_note, true)         \
-    X(options, tn_steer_options, true)   \
-    X(back, tn_steer_back, true)         \
-    X(forward, tn_steer_forward, true)   \
-    X(cover, tn_steer_cover, true)       \
+#define SESSION_COMMANDS(X)                      \
+    X(get, tn_view_snapshot, false)              \
+    X(artifact, tn_view_artifact, false)         \
+    X(compare, tn_view_compare, false)           \
+    X(plan, tn_view_plan, false)                 \
+    X(blocks, tn_view_blocks, false)             \
+    X(units, tn_view_units, false)               \
+    X(test, tn_view_test_text, false)            \
+    X(requirements, tn_view_requirements, false) \
+    X(review, tn_steer_review, true)             \
+    X(tests, tn_view_tests, false)               \
+    X(source, tn_view_source, false)             \
+    X(history, tn_view_history, false)           \
+    X(preview, tn_steer_preview, false)          \
+    X(report, view_report, false)                \
+    X(approve, tn_steer_approve, true)           \
+    X(reject, tn_steer_reject, true)             \
+    X(decide, tn_steer_decide, true)             \
+    X(edit, tn_steer_edit, true)                 \
+    X(case, tn_steer_case, true)                 \
+    X(pin, tn_steer_pin, true)                   \
+    X(undo, tn_steer_undo, true)                 \
+    X(note, tn_steer_note, true)                 \
+    X(options, tn_steer_options, true)           \
+    X(back, tn_steer_back, true)                 \
+    X(forward, tn_steer_forward, true)           \
+    X(cover, tn_steer_cover, true)               \
     X(rerun, tn_steer_rerun, true)
 
 #define DEFINE_HANDLER(name, function, steers)                                                 \

@@ -17,3 +17,4 @@ libcore_a_SOURCES += core/suite/text/stamp_format1.c
 libcore_a_SOURCES += core/suite/text/statements.c core/suite/text/statements.h
 libcore_a_SOURCES += core/suite/text/textdiff.c core/suite/text/textdiff.h
 libcore_a_SOURCES += core/suite/text/unmarked.c core/suite/text/unmarked.h
+libcore_a_SOURCES += core/suite/text/expectations.c core/suite/text/expectations.h

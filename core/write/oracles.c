@@ -15,7 +15,8 @@ static struct tn_check *add(struct tn_trial *trial, const char *left, const char
 }
 
 /* Appends code with each of the call's parameters, and `result`, as the test names them. */
-static bool put_in_terms_of(struct tn_buf *out, const char *code, const struct tn_statement *last)
+static bool put_in_terms_of(struct tn_buf *out, const struct tn_scope *scope, const char *code,
+                            const struct tn_statement *last)
 {
     const struct tn_node *call = last->value;
     for (const char *at = code; *at;) {
@@ -38,8 +39,12 @@ static bool put_in_terms_of(struct tn_buf *out, const char *code, const struct t
             tn_node_put(out, argument, false);
         else if (parameter)
             tn_buf_puts(out, parameter->fallback ? parameter->fallback : name);
+        else if (looked_up && tn_equal(name, "result"))
+            tn_buf_puts(out, last->binds.items[0]);
+        else if (looked_up && tn_map_has(&scope->spellings, name))
+            tn_buf_puts(out, tn_map_get(&scope->spellings, name));
         else
-            tn_buf_puts(out, looked_up && tn_equal(name, "result") ? last->binds.items[0] : name);
+            tn_buf_puts(out, name);
         free(name);
     }
     return out->len > 0;
@@ -52,7 +57,7 @@ static void specify_requirements(struct tn_search *search, struct tn_trial *tria
         struct tn_buf text = {0};
         if (binding->clause.kind == TN_CLAUSE_EXPECT &&
             tn_binding_holds_for(binding, trial->subject) &&
-            put_in_terms_of(&text, binding->clause.text, last))
+            put_in_terms_of(&text, search->scope, binding->clause.text, last))
             add(trial, text.data, "true", binding->id, "requirement");
         tn_buf_release(&text);
     }

@@ -58,10 +58,7 @@ static tn_rc read_example(struct tn_search *search, const struct tn_binding *bin
     out->callable = tn_case_subject(out->test);
     if (!out->callable)
         out->callable = tn_facts_find(search->facts, binding->clause.scope);
-    if (out->callable)
-        return TN_OK;
-    tn_fail(err, TN_EINPUT, "the example calls nothing that the target defines");
-    return tn_err_hint(err, "call a function or a class by the name that it has in the module");
+    return out->callable ? TN_OK : tn_search_vet(search, &binding->clause, err);
 }
 
 /* Two `raise` statements of one class give the same clause, so each is matched only once. */

@@ -12,6 +12,7 @@ libtui_a_SOURCES += tui/views/session/plan.c
 libtui_a_SOURCES += tui/views/session/session.c
 libtui_a_SOURCES += tui/views/session/steer.c
 libtui_a_SOURCES += tui/views/session/tests.c
+libtui_a_SOURCES += tui/views/session/units.c
 libtui_a_SOURCES += tui/views/session/view.h
 libtui_a_SOURCES += tui/views/groups.c
 libtui_a_SOURCES += tui/views/groups_text.c tui/views/groups_text.h

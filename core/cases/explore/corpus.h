@@ -10,6 +10,7 @@ struct tn_progress {
     struct tn_entry *nearest; /* of a comparison */
     double distance;
     double effort;
+    bool tested;   /* some test of the suite gets there */
     bool leads_on; /* another goal follows it */
 };
 

@@ -66,6 +66,8 @@ static char *explain_reached(const struct tn_search *search, const struct tn_ent
 {
     if (search->spec.no_private && tn_case_is_private(best->test))
         return tn_strdup("reached only through a private name");
+    if (tn_case_is_avoided(search, best->test))
+        return tn_strdup("reached only by a call that you rejected");
     if (tn_json_bool(best->record, "spoiled", false))
         return tn_strdup("reached only by calls that change global state for good");
     if (best->tier == TN_TIER_UNFIT && best->grading.grade == TN_GRADE_INVALID)
@@ -76,18 +78,34 @@ static char *explain_reached(const struct tn_search *search, const struct tn_ent
         "reached only by calls that do not do the same twice, or show nothing to assert");
 }
 
+/* A test may get where no case of this search did: an example, a model's, or an earlier run's. */
+static bool is_reached(const struct tn_search *search, size_t goal)
+{
+    return search->corpus->progress[goal].best || search->corpus->progress[goal].tested;
+}
+
+void tn_search_note_reached(struct tn_search *search, int line)
+{
+    size_t goal = tn_goal_at(search->source, line, 0);
+    /* A statement that ran has the goals on its way behind it. */
+    for (int at = goal == SIZE_MAX ? -1 : (int)goal;
+         at >= 0 && !search->corpus->progress[at].tested;
+         at = search->source->goals.items[at].before)
+        search->corpus->progress[at].tested = true;
+}
+
 /* The first goal on the way that nothing reached. Past an `if` or a loop, that is
  * the way out of it. */
 static const struct tn_goal *first_missed(const struct tn_search *search, size_t index)
 {
     const struct tn_goal *goals = search->source->goals.items, *goal = &goals[index];
-    while (goal->before >= 0 && !search->corpus->progress[goal->before].best)
+    while (goal->before >= 0 && !is_reached(search, (size_t)goal->before))
         goal = &goals[goal->before];
     if (goal->before < 0 || goal->kind > TN_GOAL_RAISE)
         return goal;
     for (const struct tn_goal *way = &goals[goal->before]; way < goal; way++)
         if (way->before == goal->before && way->to == 0 &&
-            !search->corpus->progress[way - goals].best &&
+            !is_reached(search, (size_t)(way - goals)) &&
             (way->kind == TN_GOAL_FALSE || way->kind == TN_GOAL_DONE))
             return way;
     return goal;
@@ -132,6 +150,7 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
                          goal->kind == TN_GOAL_LOOP ? "ran" : "ended");
     if (tn_goal_is_branch(goal))
         return explain_guard(goal);
-    return explain_failure(search, search->corpus->progress[goal->before].best,
-                           "every call stopped earlier, with");
+    const struct tn_entry *nearest = search->corpus->progress[goal->before].best;
+    return nearest ? explain_failure(search, nearest, "every call stopped earlier, with")
+                   : tn_strdup("the statement in front of it never went on");
 }

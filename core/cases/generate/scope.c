@@ -381,13 +381,12 @@ static tn_rc read_snippets(struct tn_search *search, const cJSON *reply, struct 
     return TN_OK;
 }
 
-static tn_rc ask_parser(struct tn_search *search, cJSON *request_take, cJSON **reply,
-                        struct tn_err *err)
+tn_rc tn_scope_ask_take(struct tn_search *search, cJSON *request, cJSON **reply, struct tn_err *err)
 {
     struct tn_worker *fork = tn_worker_fork(search->base);
-    tn_rc rc = tn_worker_ask(fork, request_take, PREPARE_SECONDS, reply, err);
+    tn_rc rc = tn_worker_ask(fork, request, PREPARE_SECONDS, reply, err);
     tn_worker_free(fork);
-    cJSON_Delete(request_take);
+    cJSON_Delete(request);
     return rc;
 }
 
@@ -408,7 +407,7 @@ static tn_rc parse_everything(struct tn_search *search, struct tn_err *err)
     add_snippet(request, search->source->examples.items, search->source->examples.len, true);
     TN_EACH (struct tn_callable *, callable, &facts->callables)
         add_snippet(request, (*callable)->examples.items, (*callable)->examples.len, true);
-    TN_TRY(ask_parser(search, request, &reply, err));
+    TN_TRY(tn_scope_ask_take(search, request, &reply, err));
     tn_rc rc = read_snippets(search, reply, err);
     cJSON_Delete(reply);
     return rc;
@@ -420,7 +419,7 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
     cJSON *request = new_parse_request(search);
     cJSON *reply;
     add_text(request, (char *)source, true);
-    TN_TRY(ask_parser(search, request, &reply, err));
+    TN_TRY(tn_scope_ask_take(search, request, &reply, err));
     const cJSON *snippet = tn_json_first(tn_json_get(reply, "snippets"));
     size_t known = search->scope->symbols.len;
     struct tn_case *test = read_snippet(search, snippet);
@@ -436,6 +435,15 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
     else
         tn_case_free(test);
     return rc;
+}
+
+tn_rc tn_scope_add_module(struct tn_search *search, const char *name, struct tn_err *err)
+{
+    char *statement = tn_format("import %s", name);
+    define(search, name, statement);
+    free(statement);
+    tn_case_pool_reset(&search->case_pool);
+    return prepare_worker(search, err);
 }
 
 tn_rc tn_scope_prepare(struct tn_search *search, struct tn_err *err)

@@ -35,6 +35,10 @@ tn_rc tn_scope_parse(struct tn_search *search, const char *source, struct tn_cas
                      struct tn_err *err);
 /* How a test names a class of that module; it is made a symbol if need be. Borrowed. */
 const char *tn_scope_import(struct tn_search *search, const char *module, const char *name);
+tn_rc tn_scope_add_module(struct tn_search *search, const char *name, struct tn_err *err);
+/* Asks a fork that has the scope. The caller frees *reply, which is set only on TN_OK. */
+tn_rc tn_scope_ask_take(struct tn_search *search, cJSON *request, cJSON **reply,
+                        struct tn_err *err);
 bool tn_is_builtin(const char *name);
 
 /* survey.c: tries each value of the recipes, and drops those that do not work here. */

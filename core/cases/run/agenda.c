@@ -14,6 +14,7 @@ struct tn_agenda *tn_agenda_new(const struct tn_facts *facts)
 void tn_agenda_free(struct tn_agenda *agenda)
 {
     tn_bindings_release(agenda);
+    tn_strvec_release(&agenda->avoided);
     free(agenda->wanted);
     free(agenda->skipped);
     free(agenda->covered);

@@ -14,11 +14,12 @@ struct tn_binding {
 
 struct tn_agenda {
     TN_VEC(struct tn_binding) requirements;
-    bool has_requirements;   /* they have been given, though there may be none */
-    bool *wanted;            /* for each callable, by its index: in this round */
-    bool *skipped;           /* by a requirement, or for what it can reach */
-    bool *covered;           /* for each goal: by a test */
-    bool *covered_elsewhere; /* by one that this search did not write */
+    bool has_requirements;    /* they have been given, though there may be none */
+    bool *wanted;             /* for each callable, by its index: in this round */
+    bool *skipped;            /* by a requirement, or for what it can reach */
+    bool *covered;            /* for each goal: by a test */
+    bool *covered_elsewhere;  /* by one that this search did not write */
+    struct tn_strvec avoided; /* a callable's name, a space, and a rejected test of it */
 };
 
 struct tn_agenda *tn_agenda_new(const struct tn_facts *facts);
@@ -34,5 +35,8 @@ bool tn_goal_wanted(const struct tn_search *search, size_t goal);
 void tn_agenda_uncover(struct tn_search *search);
 /* The goal for a branch as coverage.py has it, or with to = 0 for a line; or SIZE_MAX. */
 size_t tn_goal_at(const struct tn_source *source, int from, int to);
+
+/* avoid.c: whether a rejected test gives its subject every value that the case does. */
+bool tn_case_is_avoided(const struct tn_search *search, const struct tn_case *test);
 
 #endif

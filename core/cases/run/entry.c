@@ -95,7 +95,8 @@ static enum tn_tier tier_of(const struct tn_search *search, const struct tn_entr
     const char *type = tn_json_str(entry->error, "type", "");
     bool is_private = tn_case_is_private(entry->test);
     enum tn_tier tier = TN_TIER_PASSES;
-    if (tn_json_bool(entry->record, "spoiled", false) || (is_private && search->spec.no_private))
+    if (tn_json_bool(entry->record, "spoiled", false) || (is_private && search->spec.no_private) ||
+        tn_case_is_avoided(search, entry->test))
         return TN_TIER_UNFIT;
     /* An invalid case may test a deliberate `raise`, and nothing else. */
     if (entry->grading.grade == TN_GRADE_INVALID && (!entry->error || entry->grading.early))

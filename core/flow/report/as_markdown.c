@@ -190,6 +190,11 @@ static void put_requirements(struct tn_buf *out, const char *title, const cJSON 
         free(unescaped);
         free(half);
         tn_buf_puts(out, checked ? " Tests: " : "");
+        if (tn_json_str(requirement, "why_untested", NULL)) {
+            tn_buf_puts(out, " No test: ");
+            tn_markdown_line(out, tn_json_str(requirement, "why_untested", ""));
+            tn_buf_putc(out, '.');
+        }
         TN_JSON_EACH (test, tests) {
             tn_markdown_code(out, test->valuestring);
             tn_buf_puts(out, test->next ? ", " : "");
@@ -227,6 +232,7 @@ void tn_report_put_markdown(struct tn_buf *out, const cJSON *data)
     put_bugs(out, tn_json_get(data, "bugs"));
     put_summary(out, data);
     put_outcomes(out, "Left out, with their last errors", tn_json_get(data, "set_aside"));
+    put_lines(out, "Tests that you rejected", tn_json_get(data, "rejected"));
     put_outcomes(out, "Failures that were repaired", tn_json_get(data, "repaired"));
     put_outcomes(out, "Refused", tn_json_get(data, "refused"));
     put_tables(out, data);

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "flow/agent/agent.h"
 #include "flow/session/history.h"
-#include "flow/session/requirements.h"
+#include "flow/session/rejections.h"
 #include "flow/session/snapshot.h"
 #include "flow/session/view.h"
 #include "suite/run/coverage.h"
@@ -114,31 +114,13 @@ static void add_tests(const struct sources *from, cJSON *data)
 
 static tn_rc add_requirements(const struct sources *from, cJSON *data, struct tn_err *err)
 {
-    const char *text = NULL;
-    struct tn_requirement_list list = {0};
-    struct tn_map by_id = {0};
-    int line = 0;
+    const char *text = NULL, *suite = NULL;
+    struct tn_draft draft = {.entries = from->blocks};
     TN_TRY(text_of(from, TN_ARTIFACT_REQUIREMENTS, &text, err));
-    tn_rc rc = tn_requirements_parse(text, NULL, &list, &line, err);
-    cJSON *requirements = tn_json_set_array(data, "requirements");
-    TN_EACH (const struct tn_requirement_entry, entry, &list) {
-        cJSON *requirement = tn_json_push_object(requirements);
-        tn_json_set_str(requirement, "id", entry->id);
-        tn_json_set_str(requirement, "callable", entry->callable);
-        tn_json_set_str(requirement, "text", entry->text);
-        tn_map_put(&by_id, entry->id, tn_json_set_array(requirement, "tests"));
-    }
-    TN_JSON_EACH (test, tn_json_get(data, "tests")) {
-        char *name = tn_test_function_name(tn_json_str(test, "name", ""));
-        TN_JSON_EACH (id, tn_json_get(test, "requirements")) {
-            cJSON *names = cJSON_IsString(id) ? tn_map_get(&by_id, id->valuestring) : NULL;
-            if (names)
-                tn_names_add(names, name);
-        }
-        free(name);
-    }
-    tn_map_release(&by_id, NULL);
-    tn_requirements_release(&list);
+    TN_TRY(text_of(from, TN_ARTIFACT_SUITE, &suite, err));
+    TN_TRY(tn_blocks_parse(suite ? suite : "", &draft.blocks, err));
+    tn_rc rc = tn_view_trace_requirements(text, &draft, from->state, data, err);
+    tn_blocks_release(&draft.blocks);
     return rc;
 }
 
@@ -155,6 +137,9 @@ static void add_repairs(const struct sources *from, cJSON *data)
     cJSON *repaired = tn_json_set_array(data, "repaired");
     cJSON *set_aside = tn_json_set_array(data, "set_aside");
     cJSON *refused = tn_json_set_array(data, "refused");
+    cJSON *rejected = tn_json_set_array(data, "rejected");
+    TN_JSON_EACH (each, tn_json_get(from->state, TN_STATE_REJECTED))
+        tn_json_push_str(rejected, tn_json_str(each, "test", ""));
     TN_JSON_EACH (block, from->blocks) {
         const cJSON *aside = tn_json_get(block, "set_aside");
         TN_JSON_EACH (item, aside)
@@ -297,6 +282,8 @@ static tn_rc render(struct sources *from, const char *format, char **out, struct
     if (rc == TN_OK && (rc = gather(from, data, err)) == TN_OK) {
         if (tn_equal(format, "md"))
             tn_report_put_markdown(&text, data);
+        else if (tn_equal(format, "checkpoint"))
+            tn_report_put_checkpoint(&text, data);
         else if (tn_equal(format, "html"))
             tn_report_put_html(&text, data);
         else if (tn_equal(format, "json"))

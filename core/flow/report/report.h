@@ -5,7 +5,8 @@
 
 #include "flow/session/session.h"
 
-/* `format` is md, html, json, junit or cobertura. The caller frees *out, set only on TN_OK. */
+/* `format` is md, html, json, junit, cobertura or checkpoint. The caller frees *out, set only on
+ * TN_OK. */
 tn_rc tn_report_render(struct tn_session *session, const char *format, char **out,
                        struct tn_err *err);
 /* The Markdown report as it will be once `step` is committed. */
@@ -14,6 +15,8 @@ tn_rc tn_report_ahead(struct tn_session *session, const struct tn_change *step, 
 
 /* The formats, from the data (docs/formats.md). */
 void tn_report_put_markdown(struct tn_buf *out, const cJSON *data);
+/* Markdown: what to know before the suite is saved. */
+void tn_report_put_checkpoint(struct tn_buf *out, const cJSON *data);
 void tn_report_put_html(struct tn_buf *out, const cJSON *data);
 void tn_report_put_junit(struct tn_buf *out, const cJSON *data);
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cases/suspicion.h"
 #include "findings/source.h"
-#include "flow/session/draft.h"
+#include "flow/session/units.h"
 #include "suite/text/pieces.h"
 
 #include <stdio.h>
@@ -24,6 +24,7 @@ static const struct reason {
     {"the docstring shows ", "docstring-example", "defect"},
     {"the example raises ", "docstring-example", "defect"},
     {"the exact value is ", "exact-value", "defect", "mathematics"},
+    {TN_CORRECTED, "expected-value", "defect", "the developer"},
     {"Python ", "no-crash", "crash"},
     {"", "expected-failure", "question"},
 };
@@ -46,33 +47,6 @@ static char *module_of(const struct tn_session *session, const struct tn_target 
         module[strlen(module) - strlen(focus)] = '\0';
     free(focus);
     return module;
-}
-
-/* The function that the test is named after, else the last that it calls; or NULL. */
-static const char *guess_callable(const struct suite_view *view, const char *name, const char *text)
-{
-    const char *best = NULL;
-    size_t best_score = 0;
-    TN_JSON_EACH (function, tn_json_get(view->codemap, "functions")) {
-        const char *full = tn_json_str(function, "name", "");
-        const char *own = strrchr(full, '.') ? strrchr(full, '.') + 1 : full;
-        char *call = tn_format("%s(", own);
-        char *words = tn_format("test_%s", full + strspn(full, "_"));
-        for (char *dot = words; (dot = strchr(dot, '.'));)
-            *dot = '_';
-        size_t score = 0;
-        for (const char *at = text; (at = strstr(at + 1, call));)
-            score = strchr(" .([{=-", at[-1]) ? (size_t)(at - text) : score;
-        if (strncasecmp(name, words, strlen(words)) == 0)
-            score = strlen(text) + strlen(words);
-        if (score > best_score) {
-            best = full;
-            best_score = score;
-        }
-        free(words);
-        free(call);
-    }
-    return best;
 }
 
 /* Sets `callable`, `law` and `verdict` from the comment that write/write.c puts above a test. */
@@ -113,8 +87,7 @@ static char *statements_of(const char *text)
 }
 
 /* What the test's text and its reason tell. The caller frees. */
-static cJSON *read_test(const struct suite_view *view, const char *name, const char *text,
-                        const char *reason)
+static cJSON *read_test(const struct suite_view *view, const char *text, const char *reason)
 {
     static const char GIVES[] = ", and it gives ";
     const struct reason *kind = REASONS;
@@ -122,7 +95,7 @@ static cJSON *read_test(const struct suite_view *view, const char *name, const c
         kind++;
     cJSON *facts = cJSON_CreateObject();
     if (!read_label(facts, text)) {
-        tn_json_set_str(facts, "callable", guess_callable(view, name, text));
+        tn_json_set_str(facts, "callable", tn_unit_guess_callable(view->codemap, text));
         tn_json_set_str(facts, "law", kind->law);
         tn_json_set_str(facts, "verdict", kind->verdict);
     }
@@ -223,7 +196,7 @@ static cJSON *record_of(const struct suite_view *view, const cJSON *result, bool
     const char *header = tn_draft_body(&view->draft, TN_HEADER);
     const char *repro =
         header && strstr(header, "OutsideGuard") ? NULL : tn_json_str(known, "repro", NULL);
-    cJSON *facts = read_test(view, name, text, reason);
+    cJSON *facts = read_test(view, text, reason);
     add_known(view, known, facts);
     const char *callable = tn_json_str(facts, "callable", NULL);
     char *api = tn_format("%s%s%s", view->module, callable ? "." : "", callable ? callable : "");

@@ -2,8 +2,8 @@
 
 #include "base/hash.h"
 #include "base/text.h"
-#include "flow/session/draft.h"
 #include "flow/session/plan.h"
+#include "flow/session/rejections.h"
 #include "flow/session/requirements.h"
 #include "target/words.h"
 
@@ -125,13 +125,27 @@ void tn_carry_moves(const cJSON *state, cJSON *plan)
                 tn_plan_move(plan, tn_case_id(each), (enum tn_case_set)tn_json_int(move, "set", 0));
 }
 
-static void list_developers(const struct tn_session *session, const struct tn_draft *draft,
-                            cJSON *pinned, struct tn_strvec *ids)
+/* Leaves of a proposal the tests that were approved one by one. */
+static void keep_approved(struct tn_draft *draft, const char *id)
+{
+    struct tn_strvec units = {0};
+    tn_units_list(tn_draft_body(draft, id), &units);
+    TN_EACH (char *, unit, &units)
+        if (tn_equal(tn_unit_review(draft, id, *unit), "proposed"))
+            tn_units_amend_take(draft, id, tn_unit_removed(tn_draft_body(draft, id), *unit));
+    tn_strvec_release(&units);
+}
+
+static void list_developers(const struct tn_session *session, struct tn_draft *draft, cJSON *pinned,
+                            struct tn_strvec *ids)
 {
     bool reviewing = tn_session_waiting_at(session) == TN_CHECKPOINT_BLOCKS;
     TN_JSON_EACH (entry, draft->entries) {
         bool edited = tn_json_bool(entry, "edited", false);
-        if (reviewing && !edited && tn_block_case_number(entry->string) &&
+        if (reviewing && tn_json_first(tn_json_get(entry, "approved")))
+            keep_approved(draft, entry->string);
+        if (reviewing && !edited && tn_draft_body(draft, entry->string) &&
+            tn_block_case_number(entry->string) &&
             tn_equal(tn_json_str(entry, "review", NULL), "approved"))
             tn_names_add(pinned, entry->string);
         if (edited || tn_names_have(pinned, entry->string))
@@ -177,10 +191,13 @@ static tn_rc carry_blocks(struct tn_session *session, int64_t revision, struct t
     TN_EACH (char *, id, &ids)
         differs |= !tn_equal(tn_draft_body(&draft, *id), tn_draft_body(&earlier, *id)) ||
                    !tn_draft_body(&draft, *id);
-    if (rc == TN_OK && differs) {
+    struct tn_draft *carried = differs ? &draft : &earlier;
+    if (rc == TN_OK && differs)
         revert_others(&draft, &earlier, &ids);
-        tn_draft_store(&draft, change);
-    }
+    const cJSON *rejected = tn_change_list(change, session->state, TN_STATE_REJECTED);
+    if (rc == TN_OK && (tn_rejections_apply(rejected, carried) || differs))
+        tn_draft_store(carried, change);
+    tn_json_set_str(change->state, TN_STATE_RETRIES, NULL);
     tn_strvec_release(&ids);
     tn_draft_release(&earlier);
     tn_draft_release(&draft);
@@ -204,7 +221,7 @@ bool tn_carry_loses(const cJSON *entry, enum tn_stage redo)
     const char *action = tn_json_str(entry, "action", "");
     const cJSON *changed = tn_json_get(entry, "artifacts");
     if (!tn_equal(tn_json_str(entry, "author", NULL), "developer") ||
-        tn_has_any_word(action, "approve back pin unpin"))
+        tn_has_any_word(action, "approve back pin unpin exclude restore"))
         return false;
     if (tn_has_any_word(action, "promote defer drop"))
         return redo > TN_STAGE_PLAN;

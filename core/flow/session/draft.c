@@ -170,12 +170,13 @@ bool tn_draft_is_protected(const struct tn_draft *draft, const cJSON *state, con
     return tn_draft_body(draft, id) &&
            (tn_names_have(tn_json_get(state, "pinned"), id) ||
             tn_json_bool(tn_json_get(draft->entries, id), "kept", false) ||
+            tn_json_bool(tn_json_get(draft->entries, id), "edited", false) ||
             tn_equal(tn_draft_author(draft, id), "developer"));
 }
 
 static void forget_review(cJSON *entry)
 {
-    static const char *const keys[] = {"review", "old", "old_author"};
+    static const char *const keys[] = {"review", "old", "old_author", "approved"};
     for (size_t i = 0; i < TN_COUNT(keys); i++)
         cJSON_DeleteItemFromObjectCaseSensitive(entry, keys[i]);
 }
@@ -241,7 +242,7 @@ void tn_draft_trim_header(struct tn_draft *draft, const cJSON *state)
     tn_buf_release(&rest);
 }
 
-static bool is_specified(const cJSON *known, const char *assertion)
+bool tn_draft_is_specified(const cJSON *known, const char *assertion)
 {
     uint32_t fingerprint = tn_fingerprint_of_code(assertion);
     TN_JSON_EACH (each, tn_json_get(known, "specified"))
@@ -258,7 +259,7 @@ bool tn_draft_weaken(struct tn_draft *draft, const char *id, const char *test,
     if (!body || !tn_json_get(known, "specified"))
         return false;
     char *rest = strchr(test, '[') ? tn_pieces_remove_row(body, test)
-                 : assertion && !is_specified(known, assertion)
+                 : assertion && !tn_draft_is_specified(known, assertion)
                      ? tn_pieces_remove_assertion(body, test, assertion)
                      : NULL;
     if (!rest)

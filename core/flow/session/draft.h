@@ -37,6 +37,8 @@ char *tn_draft_free_name(const struct tn_draft *draft, const char *wanted);
 /* Whether some test differs from `text`, the test called `name`, in nothing but its name. */
 bool tn_draft_repeats(const struct tn_draft *draft, const char *text, const char *name);
 
+/* Whether an assertion of the search's test that `known` describes comes from outside the code. */
+bool tn_draft_is_specified(const cJSON *known, const char *assertion);
 /* Whether the test is as tenon wrote it. */
 bool tn_draft_is_tenons(const struct tn_draft *draft, const char *id, const char *test);
 /* Whether the block is pinned, the developer's, or kept from an earlier run, so that tenon leaves

@@ -422,7 +422,8 @@ bool tn_session_stops_at(const struct tn_session *session, enum tn_checkpoint ch
 enum tn_checkpoint tn_session_waiting_at(const struct tn_session *session)
 {
     enum tn_checkpoint checkpoint = tn_state_checkpoint(session->state);
-    return tn_session_stops_at(session, checkpoint) ? checkpoint : TN_CHECKPOINT_NONE;
+    bool busy = tn_json_first(tn_json_get(session->state, TN_STATE_RETRIES)) != NULL;
+    return tn_session_stops_at(session, checkpoint) && !busy ? checkpoint : TN_CHECKPOINT_NONE;
 }
 
 double tn_session_seconds(const struct tn_session *session)

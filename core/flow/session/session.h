@@ -12,6 +12,9 @@
 
 struct tn_flow;
 
+/* A state's requests for other tests. They come before all else, even a checkpoint. */
+#define TN_STATE_RETRIES "retries"
+
 struct tn_session {
     struct tn_db *db;
     char *id;

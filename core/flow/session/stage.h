@@ -32,6 +32,7 @@ enum tn_checkpoint {
 #define TN_ARTIFACT_SUITE "suite.py"
 #define TN_ARTIFACT_BLOCKS "blocks.json"
 #define TN_ARTIFACT_RESULTS "results.json"
+#define TN_ARTIFACT_PROPOSAL "proposal.json" /* as the results, for tests under review */
 #define TN_ARTIFACT_ANALYSIS "analysis_plan.json"
 #define TN_ARTIFACT_DIAGNOSIS "analysis.md"
 #define TN_ARTIFACT_REPORT "final_report.md"

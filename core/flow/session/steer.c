@@ -1,9 +1,10 @@
 #include "flow/session/steer.h"
 
 #include "base/text.h"
-#include "flow/session/draft.h"
 #include "flow/session/history.h"
+#include "flow/session/plan.h"
 #include "flow/session/regressions.h"
+#include "flow/session/rejections.h"
 #include "flow/session/snapshot.h"
 #include "store/sessions.h"
 
@@ -47,7 +48,23 @@ void tn_steer_reopen(const struct tn_session *session, struct tn_change *change)
     tn_json_set_bool(change->state, "promoted", true);
 }
 
-static tn_rc refuse_as_stale(const char *what, cJSON *result, struct tn_err *err)
+void tn_steer_retest(const struct tn_session *session, struct tn_change *change)
+{
+    tn_json_set_int(change->state, "proposed", 1);
+    if (tn_state_stage(session->state) > TN_STAGE_EXECUTE)
+        tn_change_go(change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
+}
+
+cJSON *tn_steer_ask_again(const struct tn_session *session, const char *callable,
+                          struct tn_change *change)
+{
+    cJSON *request = tn_json_push_object(tn_change_list(change, session->state, TN_STATE_RETRIES));
+    tn_json_set_str(request, "callable", callable);
+    tn_steer_retest(session, change);
+    return request;
+}
+
+tn_rc tn_steer_refuse_stale(const char *what, cJSON *result, struct tn_err *err)
 {
     tn_json_set_bool(result, "stale", true);
     tn_fail(err, TN_EINPUT, "%s has changed since you saw it", what);
@@ -76,7 +93,7 @@ tn_rc tn_steer_check_fresh(struct tn_session *session, const cJSON *args, const 
     TN_TRY(tn_session_text(session, artifact, &present, err));
     if (block ? same_block(seen, present, block) : tn_equal(seen, present))
         return TN_OK;
-    return refuse_as_stale(block ? block : artifact, result, err);
+    return tn_steer_refuse_stale(block ? block : artifact, result, err);
 }
 
 /* A review holds for the checkpoint that was seen, across the developer's own steps within it. */
@@ -99,7 +116,7 @@ static tn_rc check_checkpoint(struct tn_session *session, const cJSON *args, cJS
                 (at == seen || tn_equal(tn_json_str(row, "author", NULL), "developer"));
     }
     tn_history_release(&history);
-    return rc != TN_OK || fresh ? rc : refuse_as_stale("the checkpoint", result, err);
+    return rc != TN_OK || fresh ? rc : tn_steer_refuse_stale("the checkpoint", result, err);
 }
 
 static tn_rc check_under_review(const struct tn_session *session, const struct tn_draft *draft,
@@ -111,8 +128,8 @@ static tn_rc check_under_review(const struct tn_session *session, const struct t
     return tn_fail(err, TN_EINPUT, "no change to %s is under review", id);
 }
 
-static tn_rc commit_review(struct tn_session *session, const struct tn_draft *draft,
-                           struct tn_change *change, struct tn_err *err)
+tn_rc tn_steer_commit_review(struct tn_session *session, const struct tn_draft *draft,
+                             struct tn_change *change, struct tn_err *err)
 {
     size_t left = tn_draft_count_proposed(draft);
     tn_draft_store(draft, change);
@@ -121,6 +138,19 @@ static tn_rc commit_review(struct tn_session *session, const struct tn_draft *dr
     if (!left)
         tn_json_set_str(change->state, "checkpoint", NULL);
     return tn_steer_commit(session, change, false, err);
+}
+
+/* A block that is approved after all takes its tests off the list. */
+static void forget_rejections(const struct tn_session *session, const struct tn_draft *draft,
+                              const char *id, struct tn_change *change)
+{
+    cJSON *list = tn_change_list(change, session->state, TN_STATE_REJECTED);
+    for (cJSON *each = list->child, *next; each; each = next) {
+        next = each->next;
+        if (tn_equal(tn_unit_block(draft, tn_json_str(each, "test", "")), id) &&
+            tn_rejection_is_present(draft, each))
+            cJSON_Delete(cJSON_DetachItemViaPointer(list, each));
+    }
 }
 
 static tn_rc approve_blocks(struct tn_session *session, const char *id, struct tn_err *err)
@@ -136,7 +166,9 @@ static tn_rc approve_blocks(struct tn_session *session, const char *id, struct t
             if (id ? tn_equal(id, entry->string) : tn_draft_is_proposed(&draft, entry->string))
                 tn_draft_approve(&draft, entry->string);
         }
-        rc = commit_review(session, &draft, &change, err);
+        if (id)
+            forget_rejections(session, &draft, id, &change);
+        rc = tn_steer_commit_review(session, &draft, &change, err);
     }
     tn_draft_release(&draft);
     return rc;
@@ -162,6 +194,20 @@ tn_rc tn_steer_approve(struct tn_session *session, const cJSON *args, cJSON *res
     return tn_steer_commit(session, &change, false, err);
 }
 
+static tn_rc note_rejections(struct tn_session *session, const struct tn_draft *draft,
+                             const char *id, struct tn_change *change, struct tn_err *err)
+{
+    struct tn_strvec all = {0}, added = {0};
+    tn_units_list(tn_draft_body(draft, id), &all);
+    TN_EACH (char *, unit, &all)
+        if (!tn_equal(tn_unit_review(draft, id, *unit), "none"))
+            tn_strvec_push(&added, *unit);
+    tn_rc rc = tn_rejections_note(session, draft, id, &added, change, err);
+    tn_strvec_release(&added);
+    tn_strvec_release(&all);
+    return rc;
+}
+
 /* With a note, a model gets another turn at the block, though the epochs have run out. */
 static tn_rc reject_block(struct tn_session *session, struct tn_draft *draft, const char *id,
                           const char *note, struct tn_err *err)
@@ -174,6 +220,10 @@ static tn_rc reject_block(struct tn_session *session, struct tn_draft *draft, co
     if (tn_equal(tn_json_str(tn_draft_entry(draft, id), "review", NULL), "rejected"))
         return TN_OK;
     struct tn_change change = tn_steer_begin(session, "reject");
+    if (note_rejections(session, draft, id, &change, err) != TN_OK) {
+        tn_change_release(&change);
+        return err->rc;
+    }
     bool retry = !tn_is_empty(note) && tn_equal(tn_draft_author(draft, id), "model");
     char *addressed = tn_is_empty(note) ? NULL : tn_format("On %s: %s", id, note);
     change.note = note;
@@ -188,7 +238,7 @@ static tn_rc reject_block(struct tn_session *session, struct tn_draft *draft, co
             tn_names_remove(tn_change_list(&change, session->state, "done"), id);
         tn_json_set_bool(change.state, "requested", true);
     }
-    return commit_review(session, draft, &change, err);
+    return tn_steer_commit_review(session, draft, &change, err);
 }
 
 static tn_rc decline_saving(struct tn_session *session, const char *note, struct tn_err *err)
@@ -310,6 +360,18 @@ tn_rc tn_steer_options(struct tn_session *session, const cJSON *args, cJSON *res
     return TN_OK;
 }
 
+/* The running search takes what it has handed over for covered, and leaves dropped cases alone. */
+static tn_rc needs_new_search(struct tn_session *session, bool *needs, struct tn_err *err)
+{
+    cJSON *plan = NULL;
+    TN_TRY(tn_session_json(session, TN_ARTIFACT_PLAN, &plan, err));
+    *needs = !tn_equal(tn_json_str(session->options, "generator", NULL), "llm") &&
+             (tn_json_first(tn_json_get(session->state, TN_STATE_REJECTED)) ||
+              tn_plan_count(plan, TN_SET_DROPPED));
+    cJSON_Delete(plan);
+    return TN_OK;
+}
+
 tn_rc tn_steer_cover(struct tn_session *session, const cJSON *args, cJSON *result,
                      struct tn_err *err)
 {
@@ -327,9 +389,15 @@ tn_rc tn_steer_cover(struct tn_session *session, const cJSON *args, cJSON *resul
         return tn_fail(err, TN_EINPUT, "line %lld has nothing left to cover", (long long)line);
     tn_json_set_int(result, "line", line);
 
+    bool anew = false;
+    TN_TRY(needs_new_search(session, &anew, err));
     enum tn_stage stage = tn_state_stage(session->state);
     struct tn_change change = tn_steer_begin(session, "cover");
     tn_change_explain(&change, "asked for a test of line %lld", (long long)line);
+    if (anew) {
+        tn_json_set_int(tn_steer_ask_again(session, NULL, &change), "line", line);
+        return tn_steer_commit(session, &change, !tn_session_waiting_at(session), err);
+    }
     tn_json_push_int(tn_change_list(&change, session->state, "aims"), line);
     tn_json_set_bool(change.state, "more_wanted", true);
     if (stage >= TN_STAGE_REPORT)

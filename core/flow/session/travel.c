@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "flow/session/carry.h"
 #include "flow/session/history.h"
+#include "flow/session/rejections.h"
 #include "flow/session/steer.h"
 #include "store/sessions.h"
 #include "target/words.h"
@@ -158,9 +159,14 @@ static tn_rc stand_on(struct tn_session *session, const struct tn_history *histo
     struct tn_change change = tn_steer_begin(session, "back");
     tn_change_explain(&change, "went back, with the developer's blocks");
     tn_rc rc = to.is_exact ? TN_OK : carry(session, history, to, &change, err);
+    const cJSON *rejected = tn_json_get(session->state, TN_STATE_REJECTED);
+    bool carries =
+        tn_json_first(change.artifacts) ||
+        (!to.is_exact && tn_json_first(rejected) &&
+         !cJSON_Compare(rejected, tn_json_get(state_at(history, to.revision), TN_STATE_REJECTED),
+                        true));
     if (rc == TN_OK)
-        rc = retreat(session, to.revision, tn_json_first(change.artifacts) ? &change : NULL, "back",
-                     err);
+        rc = retreat(session, to.revision, carries ? &change : NULL, "back", err);
     tn_change_release(&change);
     return rc;
 }

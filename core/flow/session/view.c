@@ -1,9 +1,9 @@
 #include "flow/session/view.h"
 
 #include "base/text.h"
-#include "flow/session/draft.h"
 #include "flow/session/history.h"
 #include "flow/session/plan.h"
+#include "flow/session/rejections.h"
 #include "flow/session/snapshot.h"
 #include "store/sessions.h"
 #include "suite/run/results.h"
@@ -207,7 +207,7 @@ static const char *status_of(const cJSON *results, const char *id)
     return status;
 }
 
-/* Under review, only the tests that the change adds count towards its branches. */
+/* Under review, only the tests that the change adds count towards its branches and mutants. */
 static void add_why(cJSON *block, const cJSON *entry, const char *old, const char *text,
                     const cJSON *results)
 {
@@ -226,7 +226,8 @@ static void add_why(cJSON *block, const cJSON *entry, const char *old, const cha
     }
     TN_JSON_EACH (mutant, tn_json_get(results, "mutants")) {
         char *killer = tn_test_function_name(tn_json_str(mutant, "killed_by", ""));
-        mutants += tn_strvec_has(&names, killer);
+        mutants += tn_strvec_has(&names, killer) &&
+                   (!old || tn_equal(old, text) || !tn_pieces_has_test(old, killer));
         free(killer);
     }
     tn_json_set_int(block, "tests", (int64_t)names.len);
@@ -251,6 +252,18 @@ static void add_block(const struct tn_session *session, const struct tn_draft *d
     bool set_aside = tn_json_first(tn_json_get(entry, "set_aside")) != NULL;
     if (tn_equal(review, "rejected"))
         text = tn_json_str(entry, "refused_text", NULL);
+    struct tn_buf rejected_code = {0};
+    const char *name = tn_json_str(entry, "name", "");
+    int64_t rejected = 0;
+    TN_JSON_EACH (each, tn_json_get(session->state, TN_STATE_REJECTED))
+        if (tn_equal(tn_json_str(each, "block", NULL), id)) {
+            tn_buf_printf(&rejected_code, "%s%s", rejected++ ? "\n\n" : "",
+                          tn_json_str(each, "code", ""));
+            name = *name ? name : tn_json_str(each, "callable", "");
+        }
+    bool gone = !text && !old && rejected;
+    if (gone)
+        text = old = rejected_code.data, review = NULL;
     if (!text && !old && !set_aside)
         return;
     bool untested = tn_json_get(entry, "review") &&
@@ -258,7 +271,8 @@ static void add_block(const struct tn_session *session, const struct tn_draft *d
                     !tn_json_get(entry, "failure");
     cJSON *block = tn_json_push_object(blocks);
     tn_json_set_str(block, "id", id);
-    tn_json_set_str(block, "name", tn_json_str(entry, "name", ""));
+    tn_json_set_str(block, "name", name);
+    tn_json_set_int(block, "rejected", rejected);
     tn_json_set_str(block, "old", old || review ? old : "");
     tn_json_set_str(block, "new", text ? text : "");
     tn_json_set_str(block, "change",
@@ -268,12 +282,30 @@ static void add_block(const struct tn_session *session, const struct tn_draft *d
                             : "rewrite");
     tn_json_set_str(block, "review", review ? review : "none");
     tn_json_set_str(block, "status",
-                    !text && set_aside ? "set_aside"
-                    : untested         ? "untested"
-                                       : status_of(results, id));
+                    gone                 ? "rejected"
+                    : !text && set_aside ? "set_aside"
+                    : untested           ? "untested"
+                                         : status_of(results, id));
     tn_json_set_bool(block, "pinned", tn_names_have(tn_json_get(session->state, "pinned"), id));
     tn_json_set_str(block, "author", tn_draft_author(draft, id));
-    add_why(block, entry, old, text, results);
+    add_why(block, entry, old, gone ? NULL : text, results);
+    tn_buf_release(&rejected_code);
+}
+
+static void add_missing(struct tn_blocks *blocks, const char *id)
+{
+    if (tn_block_id_valid(id) && !tn_blocks_find(blocks, id))
+        tn_blocks_set(blocks, id, "");
+}
+
+void tn_view_list_blocks(const struct tn_session *session, const struct tn_draft *draft,
+                         struct tn_blocks *out)
+{
+    tn_blocks_copy(out, &draft->blocks);
+    TN_JSON_EACH (entry, draft->entries)
+        add_missing(out, entry->string);
+    TN_JSON_EACH (each, tn_json_get(session->state, TN_STATE_REJECTED))
+        add_missing(out, tn_json_str(each, "block", ""));
 }
 
 tn_rc tn_view_blocks(struct tn_session *session, const cJSON *args, cJSON *result,
@@ -285,12 +317,8 @@ tn_rc tn_view_blocks(struct tn_session *session, const cJSON *args, cJSON *resul
     cJSON *results = NULL;
     tn_rc rc = tn_draft_load(session, &draft, err);
     if (rc == TN_OK)
-        rc = tn_session_json(session, TN_ARTIFACT_RESULTS, &results, err);
-    tn_blocks_copy(&order, &draft.blocks);
-    TN_JSON_EACH (entry, draft.entries) {
-        if (tn_block_id_valid(entry->string) && !tn_blocks_find(&order, entry->string))
-            tn_blocks_set(&order, entry->string, "");
-    }
+        rc = tn_units_results(session, &results, err);
+    tn_view_list_blocks(session, &draft, &order);
     tn_json_set_int(result, "revision", session->head);
     cJSON *blocks = tn_json_set_array(result, "blocks");
     TN_EACH (const struct tn_block, block, &order)

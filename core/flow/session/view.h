@@ -7,6 +7,14 @@
 
 tn_session_command tn_view_snapshot, tn_view_artifact, tn_view_compare, tn_view_history;
 tn_session_command tn_view_plan, tn_view_blocks, tn_view_tests, tn_view_source;
+tn_session_command tn_view_units, tn_view_test_text, tn_view_requirements;
+
+/* Fills empty blocks with the draft's, and an empty one for each that is rejected or set aside. */
+void tn_view_list_blocks(const struct tn_session *session, const struct tn_draft *draft,
+                         struct tn_blocks *out);
+/* Sets `requirements` in `out`, from the text of requirements.md or NULL. */
+tn_rc tn_view_trace_requirements(const char *text, const struct tn_draft *draft, const cJSON *state,
+                                 cJSON *out, struct tn_err *err);
 
 /* A stored record of a test, as front ends see it. The caller frees. */
 cJSON *tn_view_test(const cJSON *record);

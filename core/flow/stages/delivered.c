@@ -254,6 +254,8 @@ char *tn_flow_file_text(const struct tn_flow *flow, const struct tn_delivery *fi
         stamp_block(draft, block, &stamp);
     TN_JSON_EACH (fingerprint, tn_flow_state(flow, "withdrawn"))
         tn_stamp_add(&stamp, (uint32_t)fingerprint->valuedouble, NULL, NULL);
+    TN_JSON_EACH (each, tn_flow_state(flow, TN_STATE_REJECTED))
+        tn_stamp_add(&stamp, (uint32_t)tn_json_int(each, "fingerprint", 0), NULL, NULL);
     bool stamp_stands =
         !stamp.source || stamp.source == file->stamp.source || file->stamp.format == 1;
     char *text = stamp_stands && tn_flow_file_holds(file, draft)

@@ -8,6 +8,7 @@
 #include "store/sessions.h"
 #include "suite/run/guards.h"
 #include "suite/text/fingerprint.h"
+#include "suite/text/pieces.h"
 
 /* An editor checks `text`, sets *line on a failure, and describes the change. */
 typedef tn_rc editor(struct tn_session *session, const char *text, struct tn_change *change,
@@ -25,14 +26,15 @@ static tn_rc edit_doc(struct tn_session *session, const char *text, struct tn_ch
 static tn_rc restart_from_plan(struct tn_session *session, struct tn_change *change,
                                struct tn_err *err)
 {
-    static const char *const lasting[] = {
-        "source_hash",     "callables",      "stages",        "pinned",
-        "notes",           "notes_read",     "round",         "import_hashes",
-        "changed_sources", "delivered_hash", "withdrawn",     "only_for_coverage",
-        "recheck",         "changes",        "missing_names", "cases_moved"};
-    static const char *const stale[] = {TN_ARTIFACT_PLAN,      TN_ARTIFACT_PLAN_DIGEST,
-                                        TN_ARTIFACT_RESULTS,   TN_ARTIFACT_ANALYSIS,
-                                        TN_ARTIFACT_DIAGNOSIS, TN_ARTIFACT_REPORT};
+    static const char *const lasting[] = {"source_hash",    "callables",      "stages",
+                                          "pinned",         "notes",          "notes_read",
+                                          "round",          "import_hashes",  "changed_sources",
+                                          "delivered_hash", "withdrawn",      "only_for_coverage",
+                                          "recheck",        "changes",        "missing_names",
+                                          "cases_moved",    TN_STATE_REJECTED};
+    static const char *const stale[] = {
+        TN_ARTIFACT_PLAN,      TN_ARTIFACT_PLAN_DIGEST, TN_ARTIFACT_RESULTS, TN_ARTIFACT_ANALYSIS,
+        TN_ARTIFACT_DIAGNOSIS, TN_ARTIFACT_REPORT,      TN_ARTIFACT_PROPOSAL};
     TN_JSON_EACH (item, session->state) {
         bool lasts = tn_json_get(change->state, item->string) != NULL;
         for (size_t i = 0; i < TN_COUNT(lasting); i++)
@@ -73,6 +75,8 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
     char *tidy = tn_requirements_tidy(text);
     const struct tn_facts *facts = session->flow ? session->flow->facts : NULL;
     tn_rc rc = tn_requirements_parse(tidy, facts, &list, line, err);
+    if (rc == TN_OK && facts)
+        rc = tn_flow_vet_requirements(session->flow, &list, line, err);
     if (rc == TN_OK)
         rc = tn_carry_note_requirements(session, tidy, change, err);
     tn_change_put_take(change, TN_ARTIFACT_REQUIREMENTS, tidy);
@@ -84,14 +88,6 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
         rc = restart_from_plan(session, change, err);
     tn_requirements_release(&list);
     return rc;
-}
-
-/* A suite that has changed is run again, unless that is still to come. */
-static void retest(const struct tn_session *session, struct tn_change *change)
-{
-    tn_json_set_int(change->state, "proposed", 1);
-    if (tn_state_stage(session->state) > TN_STAGE_EXECUTE)
-        tn_change_go(change, TN_STAGE_EXECUTE, TN_CHECKPOINT_NONE);
 }
 
 /* Dropped cases lose their blocks; a case that comes back, or is promoted, is written anew if it
@@ -132,7 +128,7 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
     if (added && session->flow && session->flow->worker_is_free)
         tn_flow_forget_search(session->flow);
     if (removed)
-        retest(session, change);
+        tn_steer_retest(session, change);
     if (added && tn_state_stage(session->state) >= TN_STAGE_REPORT)
         tn_steer_reopen(session, change);
     if (tn_session_waiting_at(session) == TN_CHECKPOINT_PLAN) {
@@ -160,16 +156,12 @@ static tn_rc check_syntax(struct tn_session *session, const struct tn_draft *dra
                           struct tn_err *err)
 {
     struct tn_flow *flow = session->flow;
-    if (!flow || !flow->worker_is_free)
+    if (!tn_flow_borrow_worker(flow))
         return TN_OK;
     struct tn_violations violations = {0};
     char *text = tn_blocks_text(&draft->blocks);
-    int fd = flow->host.fd;
-    flow->in_query = true;
-    flow->host.fd = -1;
     tn_rc rc = tn_guards_check(flow->subject, text, NULL, &violations, err);
-    flow->host.fd = fd;
-    flow->in_query = false;
+    tn_flow_return_worker(flow);
     TN_EACH (const struct tn_violation, violation, &violations) {
         if (rc == TN_OK && violation->guard == TN_GUARD_SYNTAX) {
             *line = violation->line;
@@ -191,6 +183,9 @@ static void take_block(struct tn_draft *draft, const char *id, const char *body)
     tn_json_set_bool(entry, "edited", true);
     if (tn_json_get(entry, "review"))
         tn_json_set_str(entry, "review", "approved");
+    TN_JSON_EACH (known, body ? tn_json_get(entry, "tests") : NULL)
+        if (!tn_draft_is_tenons(draft, id, known->string))
+            tn_json_set_str(known, "specified_by", "developer");
 }
 
 /* A formatter's work is not taken for the developer's. */
@@ -231,35 +226,70 @@ static tn_rc edit_suite(struct tn_session *session, const char *text, struct tn_
     draft.blocks = edited;
     if (rc == TN_OK && (rc = check_syntax(session, &draft, line, err)) == TN_OK) {
         tn_draft_store(&draft, change);
-        retest(session, change);
+        tn_steer_retest(session, change);
     }
     tn_draft_release(&draft);
     return rc;
 }
 
-static tn_rc edit_block(struct tn_session *session, const char *id, const char *text,
-                        struct tn_change *change, int *line, struct tn_err *err)
+static int count_lines(const char *text, const char *end)
 {
-    if (!tn_block_id_valid(id)) {
-        tn_fail(err, TN_EINPUT, "there is no block called '%s'", id);
-        return tn_err_hint(err, "ids are HEADER, CASE_01 and up, and FOOTER");
-    }
+    int count = 0;
+    for (; text < end; text++)
+        count += *text == '\n';
+    return count;
+}
+
+/* The block's other tests stay under review. Gives the number of its lines above the test. */
+static int take_test(struct tn_draft *draft, const char *id, const char *test, const char *text)
+{
+    const char *body = tn_draft_body(draft, id);
+    char *old = tn_pieces_text(body, test);
+    char *ended = tn_format("%s%s", text, tn_ends_with(text, "\n") ? "" : "\n");
+    char *changed = tn_pieces_replace(body, test, ended);
+    int above = count_lines(body, strstr(body, old));
+    bool was_proposed = tn_draft_is_proposed(draft, id);
+    struct tn_strvec units = {0};
+    take_block(draft, id, changed);
+    if (was_proposed && tn_json_get(tn_draft_entry(draft, id), "review"))
+        tn_json_set_str(tn_draft_entry(draft, id), "review", "proposed");
+    tn_units_list(ended, &units);
+    tn_strvec_push(&units, test);
+    TN_EACH (char *, unit, &units)
+        tn_unit_approve(draft, id, *unit);
+    tn_strvec_release(&units);
+    free(changed);
+    free(ended);
+    free(old);
+    return above;
+}
+
+/* `part` is a block's id, or a test's name. */
+static tn_rc edit_part(struct tn_session *session, const char *part, const char *text,
+                       struct tn_change *change, int *line, struct tn_err *err)
+{
     struct tn_draft draft;
+    bool whole = tn_block_id_valid(part);
     tn_rc rc = tn_draft_load(session, &draft, err);
-    if (rc == TN_OK) {
+    char *id = tn_strdup(whole ? part : tn_draft_block_of(&draft, part));
+    /* Blank lines at the top of a block are dropped on the way in. */
+    int above = whole ? -count_lines(text, tn_skip_space(text)) : 0;
+    if (rc == TN_OK && !id) {
+        tn_fail(err, TN_EINPUT, "there is no block or test of that name");
+        rc = tn_err_hint(err, "the ids of blocks are HEADER, CASE_01 and up, and FOOTER");
+    }
+    if (rc == TN_OK && whole)
         take_block(&draft, id, *tn_skip_space(text) ? text : NULL);
+    else if (rc == TN_OK)
+        above = take_test(&draft, id, part, text);
+    if (rc == TN_OK)
         rc = check_syntax(session, &draft, line, err);
-    }
-    if (*line) {
-        /* Blank lines at the top were dropped on the way in. */
-        int dropped = 0;
-        for (const char *at = text; at < tn_skip_space(text); at++)
-            dropped += *at == '\n';
-        *line = TN_MAX(*line - tn_blocks_body_line(&draft.blocks, id) + 1, 1) + dropped;
-    }
+    if (*line)
+        *line = TN_MAX(TN_MAX(*line - tn_blocks_body_line(&draft.blocks, id) + 1, 1) - above, 1);
+    free(id);
     if (rc == TN_OK) {
         tn_draft_store(&draft, change);
-        retest(session, change);
+        tn_steer_retest(session, change);
     }
     tn_draft_release(&draft);
     return rc;
@@ -311,7 +341,7 @@ static tn_rc edit(struct tn_session *session, const char *name, const char *bloc
     char *text = tn_normalize_lines(tn_strdup(typed));
     struct tn_change change = tn_steer_begin(session, "edit");
     tn_change_explain(&change, "edited %s", block ? block : name);
-    tn_rc rc = block ? edit_block(session, block, text, &change, line, err)
+    tn_rc rc = block ? edit_part(session, block, text, &change, line, err)
                      : editor_of(name)(session, text, &change, line, err);
     free(text);
     if (rc == TN_OK && !tn_equal(present, tn_json_str(change.artifacts, name, NULL)))
@@ -325,7 +355,8 @@ static tn_rc edit(struct tn_session *session, const char *name, const char *bloc
 tn_rc tn_steer_edit(struct tn_session *session, const cJSON *args, cJSON *result,
                     struct tn_err *err)
 {
-    const char *block = tn_json_str(args, "block", NULL);
+    const char *test = tn_json_str(args, "test", NULL);
+    const char *block = tn_json_str(args, "block", test);
     const char *name = block ? TN_ARTIFACT_SUITE : tn_json_str(args, "name", "");
     const char *text = tn_json_str(args, "text", NULL);
     if (!editor_of(name) || !text) {
@@ -333,7 +364,8 @@ tn_rc tn_steer_edit(struct tn_session *session, const cJSON *args, cJSON *result
         return tn_err_hint(err, "edit %s, %s, %s or %s", TN_ARTIFACT_DOC, TN_ARTIFACT_REQUIREMENTS,
                            TN_ARTIFACT_PLAN, TN_ARTIFACT_SUITE);
     }
-    TN_TRY(tn_steer_check_fresh(session, args, name, block, result, err));
+    TN_TRY(test ? tn_steer_check_unit(session, args, test, result, err)
+                : tn_steer_check_fresh(session, args, name, block, result, err));
     int line = 0;
     tn_rc rc = edit(session, name, block, block ? block : name, text, &line, err);
     if (line)

@@ -66,6 +66,14 @@ tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err)
     return tn_flow_tolerate(flow, "listing mutants", rc, err);
 }
 
+static struct tn_mutation_options mutation_budget(const struct tn_flow *flow, double seconds)
+{
+    if (!tn_config_int(flow->config, "run.max_calls"))
+        return (struct tn_mutation_options){.seconds = seconds};
+    return (struct tn_mutation_options){.max_mutants =
+                                            (size_t)TN_MAX(seconds * MUTANTS_PER_SECOND, 1)};
+}
+
 tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
                      double share, struct tn_err *err)
 {
@@ -76,11 +84,17 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
         return TN_OK;
     TN_TRY(tn_flow_list_mutants(flow, err));
     flow->mutants_tried = true;
-    struct tn_mutation_options options = {.seconds = seconds};
-    if (tn_config_int(flow->config, "run.max_calls"))
-        options = (struct tn_mutation_options){.max_mutants =
-                                                   (size_t)TN_MAX(seconds * MUTANTS_PER_SECOND, 1)};
+    struct tn_mutation_options options = mutation_budget(flow, seconds);
     tn_rc rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    /* Only a reviewer asks what a test alone is good for. */
+    if (rc == TN_OK && tn_session_stops_at(flow->session, TN_CHECKPOINT_CHANGES)) {
+        options = mutation_budget(flow, seconds / 2);
+        options.sole_killers = true;
+        rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    } else {
+        TN_EACH (struct tn_mutant, mutant, &flow->mutants)
+            mutant->alone = false, mutant->rivals = 0;
+    }
     return tn_flow_tolerate(flow, "mutation testing", rc, err);
 }
 
@@ -98,54 +112,12 @@ static void add_mutants(cJSON *json, const struct tn_mutants *mutants)
         tn_json_set_str(item, "state", states[mutant->state]);
         if (mutant->killed_by)
             tn_json_set_str(item, "killed_by", mutant->killed_by);
+        if (mutant->killed_by && mutant->alone)
+            tn_json_set_bool(item, "alone", true);
         if (mutant->state == TN_MUTANT_SURVIVED) {
             tn_json_set_str(item, "kind", mutant->kind);
             tn_json_set_str(item, "before", mutant->before);
             tn_json_set_str(item, "after", mutant->after);
-        }
-    }
-}
-
-static char *reason_for(const struct tn_flow *flow, const cJSON *earlier, int line, int to)
-{
-    if (flow->search)
-        return tn_search_explain(flow->search, line, to);
-    TN_JSON_EACH (gap, earlier) {
-        if (tn_json_int(gap, "line", 0) == line && tn_json_int(gap, "to", 0) == to)
-            return tn_strdup(tn_json_str(gap, "reason", ""));
-    }
-    return tn_strdup("no test that passes reaches it");
-}
-
-static void add_gap(const struct tn_flow *flow, cJSON *gaps, const cJSON *earlier, int line, int to)
-{
-    const struct tn_callable *callable = tn_facts_at_line(flow->facts, line);
-    if (flow->target->focus && (!callable || !callable->in_scope))
-        return;
-    cJSON *gap = tn_json_push_object(gaps);
-    tn_json_set_int(gap, "line", line);
-    if (to)
-        tn_json_set_int(gap, "to", to);
-    tn_json_set_str(gap, "callable", callable ? callable->name : NULL);
-    char *reason = reason_for(flow, earlier, line, to);
-    tn_json_set_str(gap, "reason", reason);
-    free(reason);
-}
-
-static void add_gaps(const struct tn_flow *flow, cJSON *json, const struct tn_coverage *coverage,
-                     const cJSON *earlier)
-{
-    const struct tn_codemap *map = tn_subject_map(flow->subject);
-    cJSON *gaps = tn_json_set_array(json, "uncovered");
-    size_t next = 0;
-    for (size_t i = 0; i < map->lines.len; i++) {
-        int line = map->lines.items[i];
-        if (!tn_coverage_has_line(coverage, i))
-            add_gap(flow, gaps, earlier, line, 0);
-        for (; next < map->branches.len && map->branches.items[next].from <= line; next++) {
-            const struct tn_branch *branch = &map->branches.items[next];
-            if (!tn_coverage_has_branch(coverage, next))
-                add_gap(flow, gaps, earlier, branch->from, branch->to);
         }
     }
 }
@@ -212,7 +184,9 @@ tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *resu
     cJSON *json = tn_results_json(results, map);
     tn_json_set_take(json, "coverage", tn_coverage_json(&coverage, map));
     add_mutants(json, &flow->mutants);
-    add_gaps(flow, json, &coverage, tn_json_get(earlier, "uncovered"));
+    if (rc == TN_OK)
+        rc = tn_flow_list_gaps(flow, &coverage, tn_json_get(earlier, "uncovered"), json, err);
+    tn_change_put(&flow->step, TN_ARTIFACT_PROPOSAL, NULL);
     tn_change_put_json(&flow->step, TN_ARTIFACT_RESULTS, json);
     cJSON *figures = figures_of(flow, results, &coverage);
     extend_trend(flow, figures);
@@ -235,6 +209,28 @@ static tn_rc mutate_if_due(struct tn_flow *flow, const char *text, const struct 
     bool changed = tn_flow_number(flow, "proposed") > 0 || !flow->mutants_tried;
     double share = flow->mutants_tried ? LATER_SHARE : FIRST_SHARE;
     return tn_flow_mutate(flow, text, results, complete && changed ? share : 0, err);
+}
+
+tn_rc tn_flow_measure_proposal(struct tn_flow *flow, const struct tn_draft *draft,
+                               struct tn_err *err)
+{
+    tn_change_put(&flow->step, TN_ARTIFACT_PROPOSAL, NULL);
+    if (!tn_session_stops_at(flow->session, TN_CHECKPOINT_BLOCKS) ||
+        !tn_draft_count_proposed(draft))
+        return TN_OK;
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    struct tn_results results = {0};
+    char *text = tn_flow_loadable_text(flow, &draft->blocks);
+    tn_rc rc = tn_suite_run(flow->subject, text, &options, &results, err);
+    if (rc == TN_OK && (rc = mutate_if_due(flow, text, &results, err)) == TN_OK) {
+        cJSON *json = tn_results_json(&results, tn_subject_map(flow->subject));
+        add_mutants(json, &flow->mutants);
+        tn_change_put_take(&flow->step, TN_ARTIFACT_PROPOSAL, tn_json_text(json));
+        cJSON_Delete(json);
+    }
+    tn_results_release(&results);
+    free(text);
+    return rc;
 }
 
 /* While earlier tests fail nothing is added, and one that hangs would cost its time limit again. */
@@ -277,6 +273,8 @@ tn_rc tn_flow_execute(struct tn_flow *flow, struct tn_err *err)
         tn_change_explain(&flow->step, "%zu passed, %zu failed, %.0f%% covered", results.passed,
                           results.failed + results.errors,
                           tn_percent_shown(tn_figures_percent(tn_flow_state(flow, "figures"))));
+    if (rc == TN_OK)
+        rc = tn_flow_answer_aims(flow, err);
     tn_results_release(&results);
     tn_draft_release(&draft);
     free(text);

@@ -10,6 +10,7 @@
 #include "findings/baseline.h"
 #include "flow/agent/agent.h"
 #include "flow/session/draft.h"
+#include "flow/session/rejections.h"
 #include "flow/session/requirements.h"
 #include "flow/stages/run.h"
 #include "suite/run/mutation.h"
@@ -70,6 +71,10 @@ tn_rc tn_flow_load_subject(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_load_facts(struct tn_flow *flow, struct tn_err *err);
 void tn_flow_unload_subject(struct tn_flow *flow); /* and all that was made from it */
 void tn_flow_release_tools(struct tn_flow *flow);
+/* For a query, which may use the worker only while the run waits at a checkpoint. flow may be NULL.
+ * Return it if this gives true. */
+bool tn_flow_borrow_worker(struct tn_flow *flow);
+void tn_flow_return_worker(struct tn_flow *flow);
 
 /* The state and the artifacts, as the step would leave them. The caller frees *value. */
 const cJSON *tn_flow_state(const struct tn_flow *flow, const char *key);
@@ -105,6 +110,17 @@ tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
  * run, turns the model off and is TN_OK. */
 tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err);
 
+/* bind.c */
+
+/* A search with the run's seed, changed by `salt` unless that is 0. It knows the requirements and
+ * the rejected tests. Free *out, if it was set, whatever is returned. */
+tn_rc tn_flow_new_search(struct tn_flow *flow, uint64_t salt, struct tn_search **out,
+                         struct tn_err *err);
+void tn_flow_tell_rejections(const struct tn_flow *flow, struct tn_search *search);
+/* Checks the clauses that an edit brings, as far as can be done now. A failure sets *line. */
+tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const struct tn_requirement_list *edited,
+                               int *line, struct tn_err *err);
+
 /* harvest.c: the search, and how its tests enter the suite. */
 
 tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err);
@@ -113,6 +129,11 @@ void tn_flow_forget_search(struct tn_flow *flow);
 void tn_flow_search_anew(struct tn_flow *flow);
 /* Proposes the tests that the search has written since the last time. May add cases to the plan. */
 void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan);
+/* Its two halves, for one test. The second does nothing if its block is rejected or dropped. */
+bool tn_flow_wants_test(const struct tn_flow *flow, const struct tn_draft *draft,
+                        const struct tn_found_test *found);
+void tn_flow_place_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan,
+                        const struct tn_found_test *found);
 /* Notes what is known of a test that is to join block `id`, and returns its text under that name.
  * The caller frees. */
 char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
@@ -178,6 +199,29 @@ tn_rc tn_flow_write_by_model(struct tn_flow *flow, struct tn_writing *writing, s
 tn_rc tn_flow_repair_by_model(struct tn_flow *flow, struct tn_writing *writing, const char *id,
                               const cJSON *failures, struct tn_err *err);
 bool tn_flow_search_budget_left(const struct tn_flow *flow);
+struct tn_search_round tn_flow_request_round(const struct tn_flow *flow); /* for one request */
+/* `earlier` tests do not count for a callable that the developer has given a clause. */
+void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
+                          const cJSON *coverage, bool earlier);
+
+/* retry.c: a whole step, which answers the first of the state's requests for other tests. */
+tn_rc tn_flow_retry(struct tn_flow *flow, struct tn_err *err);
+
+/* values.c, for a recorded unit of block `id`. After a failure the draft is of no use. */
+
+tn_rc tn_flow_confirm_value(struct tn_draft *draft, const char *id, const char *unit,
+                            struct tn_err *err);
+/* Makes a strict xfail of the unit's expectation of that index, with `value` in its place. */
+tn_rc tn_flow_correct_value(struct tn_session *session, struct tn_draft *draft, const char *id,
+                            const char *unit, size_t index, const char *value, struct tn_err *err);
+
+/* gaps.c */
+
+/* Sets `uncovered` in the results. `earlier` is that of the last ones, or NULL. */
+tn_rc tn_flow_list_gaps(struct tn_flow *flow, const struct tn_coverage *coverage,
+                        const cJSON *earlier, cJSON *results, struct tn_err *err);
+/* Tells what came of the lines that were asked for, from the step's results. */
+tn_rc tn_flow_answer_aims(struct tn_flow *flow, struct tn_err *err);
 
 /* findings.c */
 
@@ -206,6 +250,9 @@ tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err);
 /* Tries mutants for up to `share` of their budget. */
 tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
                      double share, struct tn_err *err);
+/* Runs a draft that is about to be reviewed, so that each test can say what it is good for. */
+tn_rc tn_flow_measure_proposal(struct tn_flow *flow, const struct tn_draft *draft,
+                               struct tn_err *err);
 /* Puts results.json, the figures and this epoch's point of the trend in the step. */
 tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *results,
                              struct tn_err *err);

@@ -174,6 +174,7 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
         tn_draft_store(&writing.draft, &flow->step);
         tn_plan_store(writing.plan, &flow->step);
         summarize(flow, &writing.draft);
+        rc = tn_flow_measure_proposal(flow, &writing.draft, err);
     }
     tn_draft_release(&writing.draft);
     cJSON_Delete(writing.plan);

@@ -1,7 +1,6 @@
 /* The suite's text is the one place where a test is stored. The search is lost with the process,
  * and thrown away when what it built on changes; so its tests enter the suite one by one, beside
  * whatever is there, and it is not asked about them again. */
-#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "check/suite.h"
@@ -10,7 +9,6 @@
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
 #include "target/words.h"
-#include "write/round.h"
 
 void tn_flow_forget_search(struct tn_flow *flow)
 {
@@ -32,40 +30,12 @@ void tn_flow_search_anew(struct tn_flow *flow)
     tn_json_set_bool(flow->step.state, "search_anew", true);
 }
 
-static tn_rc bind_requirements(struct tn_flow *flow, struct tn_err *err)
-{
-    TN_VEC(struct tn_requirement) bound = {0};
-    tn_rc rc = tn_flow_requirements(flow, &flow->bound, err);
-    TN_EACH (struct tn_requirement_entry, entry, &flow->bound) {
-        for (size_t i = 0; i < entry->clauses.len && rc == TN_OK; i++) {
-            struct tn_clause clause;
-            struct tn_err problem;
-            if ((rc = tn_clause_parse(entry->clauses.items[i], &clause, err)) != TN_OK)
-                break;
-            if (entry->from_model && clause.kind == TN_CLAUSE_EXAMPLE)
-                tn_search_seed(flow->search, clause.text, &problem);
-            else if (tn_clause_check(&clause, flow->facts, &problem) != TN_OK)
-                tn_flow_warn(flow, "%s is ignored: %s", entry->id, problem.text);
-            else if (!entry->from_model)
-                TN_PUSH(&bound, (struct tn_requirement){entry->id, entry->clauses.items[i]});
-            tn_clause_release(&clause);
-        }
-    }
-    if (rc == TN_OK)
-        rc = tn_search_require(flow->search, bound.items, bound.len, err);
-    TN_VEC_RELEASE(&bound);
-    return rc;
-}
-
 tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
 {
     if (flow->search)
         return TN_OK;
-    uint64_t seed = (uint64_t)tn_config_int(flow->config, "run.seed");
-    uint64_t round = (uint64_t)tn_flow_number(flow, "round");
-    tn_rc rc = tn_search_start(flow->subject, flow->facts, round ? tn_hash_mix(seed, round) : seed,
-                               !tn_flow_calls_private(flow), &flow->search, err);
-    rc = rc == TN_OK ? bind_requirements(flow, err) : rc;
+    tn_rc rc =
+        tn_flow_new_search(flow, (uint64_t)tn_flow_number(flow, "round"), &flow->search, err);
     if (rc == TN_OK && tn_config_bool(flow->config, "run.laws"))
         rc = tn_law_tests_new(flow->search, flow->subject, &flow->law_tests, err);
     return rc;
@@ -169,14 +139,16 @@ char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const 
     return text;
 }
 
-static bool is_wanted(const struct tn_flow *flow, const struct tn_draft *draft,
-                      const struct tn_found_test *found)
+bool tn_flow_wants_test(const struct tn_flow *flow, const struct tn_draft *draft,
+                        const struct tn_found_test *found)
 {
     const struct tn_test *test = found->about;
     uint32_t fingerprint = tn_test_fingerprint(found->text, test->name);
     TN_JSON_EACH (each, tn_flow_state(flow, "withdrawn"))
         if (each->valuedouble == fingerprint)
             return false;
+    if (tn_rejections_have(tn_flow_state(flow, TN_STATE_REJECTED), fingerprint))
+        return false;
     /* A bug that the search happens upon again, by another input, has its test already. */
     if (test->suspicion && !tn_equal(test->specified_by, "docstring") && !test->requirements.len &&
         tn_draft_block_of(draft, test->name) && tn_flow_is_kept(draft, test->name))
@@ -208,11 +180,17 @@ static char *with_test(const struct tn_flow *flow, const char *body, const char 
     return joined ? joined : tn_pieces_append(body, text);
 }
 
-static void add_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
-                     const struct tn_found_test *found)
+void tn_flow_place_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan,
+                        const struct tn_found_test *found)
 {
+    const cJSON *home = home_of(flow, draft, plan, found->about->callable->name);
+    if (!home)
+        return;
+    const char *id = tn_case_id(home);
     const char *body = tn_draft_body(draft, id);
     char *name = tn_draft_free_name(draft, found->about->name);
+    cJSON_DeleteItemFromObjectCaseSensitive(tn_json_get(tn_draft_entry(draft, id), "tests"), name);
+    tn_units_reopen(draft, id);
     char *text = tn_flow_register_test(flow, draft, id, name, found);
     tn_draft_propose_take(draft, id, with_test(flow, body ? body : "", text, found->about->raises),
                           "search");
@@ -252,11 +230,8 @@ void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan)
 {
     struct tn_found_test found;
     while (tn_search_take_test(flow->search, &found)) {
-        const cJSON *home = is_wanted(flow, draft, &found)
-                                ? home_of(flow, draft, plan, found.about->callable->name)
-                                : NULL;
-        if (home)
-            add_test(flow, draft, tn_case_id(home), &found);
+        if (tn_flow_wants_test(flow, draft, &found))
+            tn_flow_place_test(flow, draft, plan, &found);
         tn_found_test_release(&found);
     }
     tn_flow_update_header(flow, draft);

@@ -62,11 +62,13 @@ static tn_rc take_step(struct tn_flow *flow, struct tn_err *err)
     enum tn_stage stage = tn_state_stage(session->state);
     flow->step =
         (struct tn_change){.stage = TN_MIN(stage, TN_STAGE_REPORT), .author = "supervisor"};
-    tn_rc rc = tn_flow_flag(flow, "recheck") ? tn_flow_recheck(flow, err)
-               : stage < TN_STAGE_COUNT      ? do_stage(flow, stage, err)
-                                             : tn_flow_deliver(flow, err);
+    bool retries = tn_json_first(tn_flow_state(flow, TN_STATE_RETRIES)) != NULL;
+    tn_rc rc = retries                         ? tn_flow_retry(flow, err)
+               : tn_flow_flag(flow, "recheck") ? tn_flow_recheck(flow, err)
+               : stage < TN_STAGE_COUNT        ? do_stage(flow, stage, err)
+                                               : tn_flow_deliver(flow, err);
     /* These leave out what differs in a new interpreter, which would have read the new code. */
-    if (stage == TN_STAGE_GENERATE || stage == TN_STAGE_REPORT)
+    if (retries || stage == TN_STAGE_GENERATE || stage == TN_STAGE_REPORT)
         session->disturbed |= tn_flow_source_is_stale(flow);
     tn_flow_announce_log(flow);
     if (rc == TN_OK && !session->disturbed) {

@@ -43,6 +43,21 @@ void tn_flow_host_init(struct tn_flow *flow, struct tn_host *outer)
                                   .paused_seconds = outer ? outer->paused_seconds : 0};
 }
 
+bool tn_flow_borrow_worker(struct tn_flow *flow)
+{
+    if (!flow || !flow->worker_is_free || !flow->subject)
+        return false;
+    flow->in_query = true;
+    flow->host.fd = -1;
+    return true;
+}
+
+void tn_flow_return_worker(struct tn_flow *flow)
+{
+    flow->in_query = false;
+    flow->host.fd = flow->outer ? flow->outer->fd : -1;
+}
+
 static void show_setup_output(void *context, const char *bytes, size_t len)
 {
     struct tn_flow *flow = context;

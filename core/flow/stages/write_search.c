@@ -29,6 +29,11 @@ static struct tn_search_round round_of(const struct tn_flow *flow, double share)
         .max_calls = calls ? TN_MAX((int64_t)(share * (double)calls), 1) : 0};
 }
 
+struct tn_search_round tn_flow_request_round(const struct tn_flow *flow)
+{
+    return round_of(flow, REQUEST_SHARE);
+}
+
 static void charge(struct tn_flow *flow, struct tn_search_stats before, double share)
 {
     struct tn_search_stats after = tn_search_stats(flow->search);
@@ -55,15 +60,16 @@ static bool is_required_anew(const struct tn_flow *flow, int line)
     return false;
 }
 
-static void tell_covered(const struct tn_flow *flow, const cJSON *coverage, bool earlier)
+void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
+                          const cJSON *coverage, bool earlier)
 {
     TN_JSON_EACH (line, tn_json_get(coverage, "lines"))
         if (!earlier || !is_required_anew(flow, line->valueint))
-            tn_search_cover_line(flow->search, line->valueint);
+            tn_search_cover_line(search, line->valueint);
     TN_JSON_EACH (arc, tn_json_get(coverage, "branches")) {
         if (cJSON_GetArraySize(arc) == 2 &&
             (!earlier || !is_required_anew(flow, arc->child->valueint)))
-            tn_search_cover_arc(flow->search, arc->child->valueint, arc->child->next->valueint);
+            tn_search_cover_arc(search, arc->child->valueint, arc->child->next->valueint);
     }
 }
 
@@ -71,8 +77,9 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
 {
     cJSON *existing = NULL;
     TN_TRY(tn_flow_start_search(flow, err));
+    tn_flow_tell_rejections(flow, flow->search);
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_EXISTING, &existing, err));
-    tell_covered(flow, existing, false);
+    tn_flow_tell_covered(flow, flow->search, existing, false);
     cJSON_Delete(existing);
     TN_JSON_EACH (record, tn_json_get(writing->results, "records")) {
         const char *name = tn_json_str(record, "name", "");
@@ -81,8 +88,9 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
         const char *outcome = tn_json_str(record, "outcome", NULL);
         /* What a failing test of the developer's reaches is in doubt, and so not recorded. */
         if (tn_equal(outcome, "passed") ? kept || id : kept && tn_equal(outcome, "failed"))
-            tell_covered(flow, tn_json_get(record, "coverage"),
-                         kept || tn_draft_is_protected(&writing->draft, flow->session->state, id));
+            tn_flow_tell_covered(
+                flow, flow->search, tn_json_get(record, "coverage"),
+                kept || tn_draft_is_protected(&writing->draft, flow->session->state, id));
     }
     return TN_OK;
 }

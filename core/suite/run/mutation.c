@@ -83,6 +83,7 @@ struct trials {
     cJSON *waiting;                              /* the request's list, less what is settled */
     bool started;                                /* the first of them is in hand */
     int warming;                                 /* the test that runs without a mutant, or -1 */
+    bool sole_killers;
     size_t settled;
     size_t total;
 };
@@ -144,12 +145,37 @@ static void plan_trials(struct trials *trials, const struct tn_codemap *map, siz
     TN_VEC_RELEASE(&reached);
 }
 
+static void plan_rival_trials(struct trials *trials, const struct tn_codemap *map, size_t limit)
+{
+    int reaching[MAX_TESTS_PER_MUTANT];
+    TN_EACH (struct tn_mutant, mutant, trials->mutants) {
+        int all = mutant->killed_by ? find_reaching(trials, map, mutant, reaching) : 0, count = 0;
+        for (int i = 0; i < all; i++)
+            if (!tn_equal(trials->tests.items[reaching[i]]->name, mutant->killed_by))
+                reaching[count++] = reaching[i];
+        if (all && mutant->rivals == count + 1)
+            continue;
+        mutant->alone = all && !count;
+        mutant->rivals = mutant->alone;
+        if (!count || (limit && trials->total == limit))
+            continue;
+        cJSON *trial = tn_json_push_object(trials->waiting);
+        tn_json_set_int(trial, "id", (int64_t)mutant->id);
+        tn_json_set_take(trial, "tests", cJSON_CreateIntArray(reaching, count));
+        trials->total++;
+    }
+}
+
 static void settle(struct trials *trials, enum tn_mutant_state state, const char *killer)
 {
     const cJSON *trial = tn_json_first(trials->waiting);
     struct tn_mutant *mutant = &trials->mutants->items[tn_json_int(trial, "id", 0)];
-    mutant->state = state;
-    tn_set_string(&mutant->killed_by, killer);
+    mutant->alone = trials->sole_killers && state == TN_MUTANT_SURVIVED;
+    mutant->rivals = trials->sole_killers ? cJSON_GetArraySize(tn_json_get(trial, "tests")) + 1 : 0;
+    if (!trials->sole_killers) {
+        mutant->state = state;
+        tn_set_string(&mutant->killed_by, killer);
+    }
     cJSON_DeleteItemFromArray(trials->waiting, 0);
     trials->started = false;
     trials->settled++;
@@ -210,7 +236,9 @@ tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
                       const struct tn_results *results, const struct tn_mutation_options *options,
                       struct tn_mutants *mutants, struct tn_err *err)
 {
-    struct trials trials = {.host = tn_subject_host(subject), .mutants = mutants};
+    struct trials trials = {.host = tn_subject_host(subject),
+                            .mutants = mutants,
+                            .sole_killers = options->sole_killers};
     TN_EACH (const struct tn_test_record, record, &results->records)
         if (record->outcome == TN_TEST_PASSED)
             TN_PUSH(&trials.tests, record);
@@ -227,7 +255,8 @@ tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
         tn_json_set_double(test, "seconds", seconds_allowed(trials.tests.items[i]->seconds));
     }
     trials.waiting = tn_json_set_array(request, "trials");
-    plan_trials(&trials, tn_subject_map(subject), options->max_mutants);
+    (options->sole_killers ? plan_rival_trials : plan_trials)(&trials, tn_subject_map(subject),
+                                                              options->max_mutants);
     tn_rc rc = run_trials(&trials, subject, request, options->seconds, err);
     cJSON_Delete(request);
     free((void *)trials.tests.items);

@@ -22,6 +22,8 @@ struct tn_mutant {
     char *after;
     enum tn_mutant_state state;
     char *killed_by; /* the first test to notice, or NULL */
+    bool alone;      /* it is known that no other test does */
+    int rivals;      /* 1 + the number of other tests against which that was tried, or 0 */
 };
 
 struct tn_mutants {
@@ -39,6 +41,7 @@ cJSON *tn_mutant_request(const struct tn_mutant *mutant);
 struct tn_mutation_options {
     double seconds;     /* the budget; 0 for none */
     size_t max_mutants; /* a budget that does not depend on the clock; 0 for none */
+    bool sole_killers;  /* instead, tries each killed one against all but its killer */
 };
 
 /* Tries the mutants that are not yet killed, in an order that samples every function, each

@@ -9,6 +9,10 @@ void tn_pieces_tests(const char *text, struct tn_strvec *names);
 bool tn_pieces_has_test(const char *text, const char *test);
 char *tn_test_function_name(const char *test); /* without its "[row]"; the caller frees */
 uint32_t tn_test_fingerprint(const char *text, const char *test); /* 0 if there is no such test */
+/* Pushes "test[id]" for each pytest.param of the test that has an id. */
+void tn_pieces_rows(const char *text, const char *test, struct tn_strvec *names);
+int tn_pieces_row_line(const char *text, const char *test); /* in its test, from 1; 0 if none */
+bool tn_pieces_row_has_comment(const char *text, const char *test, const char *comment);
 
 /* Each returns a new text, which the caller frees, or NULL if there is no such test. */
 char *tn_pieces_text(const char *text, const char *test); /* with its decorators and comments */
@@ -23,6 +27,11 @@ char *tn_pieces_without_xfail(const char *text, const char *test);
 /* Takes out the pytest.param whose id is the test's "[row]"; with the last one, the test. NULL also
  * if there is no such row. */
 char *tn_pieces_remove_row(const char *text, const char *test);
+char *tn_pieces_row_as_test(const char *text, const char *test); /* that row alone, without rows */
+/* Puts a comment, with its "#", after the row, in place of any other; "" leaves none. */
+char *tn_pieces_comment_row(const char *text, const char *test, const char *comment);
+/* Adds the row as the text `from` has it. NULL also if the two tests differ in more than rows. */
+char *tn_pieces_add_row(const char *text, const char *test, const char *from);
 /* Gives that row the values with which the test would be `plain`, a test without rows. NULL also if
  * there are no such values. */
 char *tn_pieces_update_row(const char *text, const char *test, const char *plain);

@@ -121,3 +121,18 @@ char *tn_splice(const char *text, const char *from, const char *to, const char *
 {
     return tn_format("%.*s%s%s", (int)(from - text), text, middle, to);
 }
+
+const char *tn_skip_to(const char *at, const char *stops)
+{
+    for (int depth = 0; *at && (depth || !strchr(stops, *at));) {
+        if (*at == '"' || *at == '\'') {
+            at = tn_skip_python_string(at);
+        } else if (*at == '#') {
+            at += strcspn(at, "\n");
+        } else {
+            depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+            at++;
+        }
+    }
+    return at;
+}

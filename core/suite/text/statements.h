@@ -30,6 +30,8 @@ char *tn_logical_line_at(const char *text, int number);
 
 const char *tn_skip_python_string(const char *at); /* from a quote, past the closing quotes */
 const char *tn_skip_logical_line(const char *at);  /* from its start, past its line end */
+/* To the first of `stops` that stands outside strings, comments and brackets; or to the end. */
+const char *tn_skip_to(const char *at, const char *stops);
 bool tn_is_name_byte(char c);
 bool tn_starts_with_word(const char *text, const char *word);
 bool tn_mentions(const char *text, const char *name); /* as a whole word */

@@ -4,14 +4,17 @@
 #include "widgets/diff.h"
 #include "widgets/syntax.h"
 
+#include <limits.h>
+
 enum {
     LABEL_WIDTH = 9,
-    NARROW_LIST = 16,
+    NARROW_LIST = 22,
+    NARROW_NAME = 16,
     WIDE_LIST = 52,
     NARROW_WHY_ROWS = 4,
     SPLIT_COLUMNS = 100
 };
-enum { COLUMN_MARK, COLUMN_ID, COLUMN_NAME, COLUMN_NOTE };
+enum { COLUMN_MARK, COLUMN_NAME, COLUMN_ID, COLUMN_NOTE };
 
 struct blocks {
     struct tn_page page;
@@ -21,7 +24,8 @@ struct blocks {
     struct tn_pager code, why;
     bool layout_switched; /* from what suits the width */
     size_t shown_row;
-    int shown_width; /* that the code was laid out for; -1 when it must be again */
+    bool seeks_change; /* the code that is laid out next opens there */
+    int shown_width;   /* that the code was laid out for; -1 when it must be again */
 };
 
 static const cJSON *selected(const struct blocks *blocks)
@@ -39,6 +43,14 @@ static const char *state_of(const cJSON *block)
     return tn_json_str(block, tn_field_is(block, "review", "none") ? "status" : "review", NULL);
 }
 
+static const char *name_of(const cJSON *block)
+{
+    const char *name = tn_json_str(block, "name", "");
+    return *name                                ? name
+           : tn_field_is(block, "id", "HEADER") ? "(imports)"
+                                                : tn_json_str(block, "id", "");
+}
+
 static void block_cell(void *context, size_t row, size_t column, struct tn_styled *out)
 {
     const cJSON *block = tn_rows_get(&((struct blocks *)context)->rows, row);
@@ -46,10 +58,14 @@ static void block_cell(void *context, size_t row, size_t column, struct tn_style
     if (column == COLUMN_MARK) {
         tn_put_state_mark(out, state_of(block));
     } else if (column == COLUMN_ID) {
-        tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(block, "id", ""));
-        tn_styled_puts(out, TN_ROLE_ACCENT, pinned ? " •" : "");
+        tn_styled_puts(out, TN_ROLE_DIM, tn_json_str(block, "id", ""));
     } else if (column == COLUMN_NAME) {
-        tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(block, "name", ""));
+        const struct tn_table *table = &((struct blocks *)context)->table;
+        bool narrow = table->frame.width == NARROW_LIST;
+        tn_styled_puts(out, TN_ROLE_ACCENT, pinned ? "• " : "");
+        /* Methods of one class differ at their ends. */
+        tn_styled_tail(out, TN_ROLE_TEXT, name_of(block),
+                       narrow && strchr(name_of(block), '.') ? NARROW_NAME - 2 * pinned : INT_MAX);
     } else if (!tn_field_is(block, "change", "none")) {
         tn_styled_puts(out, TN_ROLE_WARNING, tn_json_str(block, "change", ""));
     } else if (pinned) {
@@ -91,9 +107,30 @@ static void explain(struct blocks *blocks)
         tn_styled_field(&text, "expects", LABEL_WIDTH, TN_ROLE_TEXT, line.data);
     if (!tn_is_empty(tn_json_str(why, "note", NULL)))
         tn_styled_field(&text, "note", LABEL_WIDTH, TN_ROLE_TEXT, tn_json_str(why, "note", NULL));
+    if (tn_json_int(block, "rejected", 0)) {
+        size_t count = (size_t)tn_json_int(block, "rejected", 0);
+        tn_buf_clear(&line);
+        tn_buf_printf(&line, "%zu test%s; %s restores, %s tries other inputs", count,
+                      tn_plural(count), tn_screen_key(blocks->page.screen, TN_ACT_RESTORE_BLOCK),
+                      tn_screen_key(blocks->page.screen, TN_ACT_RETRY_BLOCK));
+        tn_styled_field(&text, "rejected", LABEL_WIDTH, TN_ROLE_WARNING, line.data);
+    }
     tn_put_requirements(&text, blocks->requirements, tn_json_get(why, "requirements"));
     tn_pager_set_take(&blocks->why, &text);
     tn_buf_release(&line);
+}
+
+/* New tests come last in their block, and may be far below what a small screen shows. */
+static void show_first_change(struct tn_pager *code)
+{
+    enum { CONTEXT_LINES = 2 };
+    size_t line = 0, at = 0;
+    for (; at < code->text.text.len && TN_STYLE_LAYER(code->text.styles[at]) < TN_ROLE_ADDED; at++)
+        line += code->text.text.data[at] == '\n';
+    if (at < code->text.text.len && line > CONTEXT_LINES) {
+        code->top = line - CONTEXT_LINES;
+        code->reveal = 0;
+    }
 }
 
 static void lay_out_code(struct blocks *blocks, int width)
@@ -110,6 +147,9 @@ static void lay_out_code(struct blocks *blocks, int width)
         tn_styled_python(&text, tn_json_str(block, "new", NULL));
     blocks->code.gutter = changed ? TN_DIFF_GUTTER : 0;
     tn_pager_set_take(&blocks->code, &text);
+    if (blocks->seeks_change && tn_field_is(block, "change", "rewrite"))
+        show_first_change(&blocks->code);
+    blocks->seeks_change = false;
     blocks->shown_width = width;
 }
 
@@ -117,9 +157,9 @@ static void blocks_init(void *page)
 {
     static const struct tn_table_column columns[] = {
         [COLUMN_MARK] = {"", 1},
-        [COLUMN_ID] = {"", 10},
-        [COLUMN_NAME] = {"", 12, .grow = 1, .optional = 1},
-        [COLUMN_NOTE] = {"", 8, .right = true, .optional = 2},
+        [COLUMN_NAME] = {"", NARROW_NAME, .grow = 1},
+        [COLUMN_ID] = {"", 8, .optional = 2},
+        [COLUMN_NOTE] = {"", 8, .right = true, .optional = 1},
         {NULL},
     };
     struct blocks *blocks = page;
@@ -174,13 +214,14 @@ static void on_blocks(void *context, struct tn_engine_reply *reply)
 {
     struct blocks *blocks = context;
     char *id = tn_strdup(tn_json_str(selected(blocks), "id", NULL));
-    bool was_reviewing = has_proposal(blocks);
+    bool was_reviewing = has_proposal(blocks) && blocks->page.view->checkpoint_ready;
     bool was_proposed = is_proposed(selected(blocks));
     blocks->page.revision = tn_json_int(reply->result, "revision", 0);
     tn_rows_take(&blocks->rows, reply->result, "blocks");
     tn_table_set_rows(&blocks->table, blocks->rows.at.len);
     tn_table_select(&blocks->table, tn_rows_find(&blocks->rows, "id", id));
-    if (!id || (has_proposal(blocks) && !was_reviewing))
+    blocks->seeks_change = !id || (has_proposal(blocks) && !was_reviewing);
+    if (blocks->seeks_change)
         select_first_case(blocks);
     else if (was_proposed && tn_field_is(selected(blocks), "review", "rejected") &&
              has_proposal(blocks))
@@ -212,6 +253,7 @@ static void blocks_sync(void *page)
     if (blocks->shown_row == tn_table_selected(&blocks->table))
         return;
     blocks->shown_row = tn_table_selected(&blocks->table);
+    blocks->seeks_change = true;
     blocks->shown_width = -1;
     explain(blocks);
     tn_pager_go(&blocks->code, 0);
@@ -277,6 +319,12 @@ static bool blocks_act(void *page, enum tn_action action)
         step(blocks, 1);
     } else if (action == TN_ACT_REJECT_BLOCK) {
         tn_view_reject_take(view, id, tn_page_subject(page, "block", id));
+    } else if (action == TN_ACT_RESTORE_BLOCK || action == TN_ACT_RETRY_BLOCK) {
+        cJSON *args = tn_page_subject(page, "block", id);
+        tn_json_set_str(args, "action", action == TN_ACT_RETRY_BLOCK ? "retry" : "restore");
+        tn_view_change_take(view, "session.review", args);
+    } else if (action == TN_ACT_OPEN_BLOCK) {
+        tn_view_show_units(view, id);
     } else if (action == TN_ACT_EDIT) {
         char *file_name = tn_format("%s.py", id);
         tn_view_edit_take(view, tn_page_subject(page, "block", id), file_name, code, 0);
@@ -303,6 +351,11 @@ static const char *blocks_why_not(void *page, enum tn_action action)
     const cJSON *block = selected(page);
     if ((action == TN_ACT_APPROVE_BLOCK || action == TN_ACT_REJECT_BLOCK) && !is_proposed(block))
         return "This block is not waiting for review.";
+    if (action == TN_ACT_RESTORE_BLOCK && !tn_json_int(block, "rejected", 0))
+        return "No test of this block is rejected.";
+    if (action == TN_ACT_RETRY_BLOCK && !tn_json_int(block, "rejected", 0) &&
+        (!is_proposed(block) || tn_field_is(block, "id", "HEADER")))
+        return "No test of this block is proposed or rejected.";
     if ((action == TN_ACT_EDIT || action == TN_ACT_PIN) && !block)
         return "There is no block here.";
     if (action == TN_ACT_SPLIT_BLOCK && !tn_field_is(block, "change", "rewrite"))

@@ -10,6 +10,8 @@ struct document_page {
     struct tn_page page;
     struct tn_pager pager;
     cJSON *artifact;
+    cJSON *beside; /* what is shown with it: the requirements' tests, or what precedes the suite */
+    size_t lines_before; /* the artifact's first */
     /* The change in place that is being typed: to which text, at which line. */
     cJSON *changing;
     size_t line;
@@ -18,7 +20,7 @@ struct document_page {
 
 static enum tn_page_id stage_of(const struct document_page *document)
 {
-    return document->page.id == TN_PAGE_SUITE ? TN_PAGE_BLOCKS : document->page.id;
+    return document->page.id >= TN_PAGE_SUITE ? TN_PAGE_BLOCKS : document->page.id;
 }
 
 static void document_init(void *page)
@@ -34,6 +36,7 @@ static void document_release(void *page)
     struct document_page *document = page;
     tn_pager_release(&document->pager);
     cJSON_Delete(document->artifact);
+    cJSON_Delete(document->beside);
     cJSON_Delete(document->changing);
 }
 
@@ -46,6 +49,48 @@ static size_t first_bullet(const char *text)
     return 0;
 }
 
+static void put_tests(struct tn_styled *out, const cJSON *requirement)
+{
+    enum { MOST_NAMED = 2 };
+    const cJSON *tests = tn_json_get(requirement, "tests");
+    int count = cJSON_GetArraySize(tests), shown = 0;
+    TN_JSON_EACH (test, tests)
+        if (shown++ < MOST_NAMED)
+            tn_styled_printf(out, TN_ROLE_GOOD, "%s%s", shown > 1 ? ", " : "  ✓ ",
+                             test->valuestring);
+    if (count > MOST_NAMED)
+        tn_styled_printf(out, TN_ROLE_GOOD, " and %d more", count - MOST_NAMED);
+    if (tn_json_str(requirement, "why_untested", NULL))
+        tn_styled_printf(out, TN_ROLE_WARNING, "  ○ no test: %s",
+                         tn_json_str(requirement, "why_untested", ""));
+}
+
+/* Each line of the text stays one line, so that the cursor names it. */
+static void put_requirements(struct tn_styled *out, const char *text, const cJSON *requirement)
+{
+    struct tn_styled plain = {0};
+    tn_styled_markdown(&plain, text);
+    size_t start = 0;
+    for (int number = 1; start < plain.text.len; number++) {
+        size_t end = tn_styled_line_end(&plain, start);
+        tn_styled_slice(out, &plain, start, end);
+        if (requirement && tn_json_int(requirement, "line", 0) == number) {
+            put_tests(out, requirement);
+            requirement = requirement->next;
+        }
+        tn_styled_puts(out, TN_ROLE_TEXT, "\n");
+        start = end + 1;
+    }
+    tn_styled_release(&plain);
+}
+
+static void on_beside(void *context, struct tn_engine_reply *reply)
+{
+    struct document_page *document = context;
+    cJSON_Delete(document->beside);
+    document->beside = cJSON_Duplicate(reply->result, true);
+}
+
 static void on_artifact(void *context, struct tn_engine_reply *reply)
 {
     struct document_page *document = context;
@@ -56,13 +101,29 @@ static void on_artifact(void *context, struct tn_engine_reply *reply)
     document->artifact = cJSON_Duplicate(reply->result, true);
     document->page.revision = tn_json_int(reply->result, "revision", 0);
     struct tn_styled styled = {0};
-    tn_styled_format(&styled, tn_json_str(reply->result, "format", NULL), text);
+    if (document->page.id == TN_PAGE_SAVE && *text) {
+        tn_styled_markdown(&styled, tn_json_str(document->beside, "text", NULL));
+        tn_styled_puts(&styled, TN_ROLE_HEADING, "\nThe file\n");
+    }
+    document->lines_before = 0;
+    for (size_t i = 0; i < styled.text.len; i++)
+        document->lines_before += styled.text.data[i] == '\n';
+    if (document->page.id == TN_PAGE_REQUIREMENTS)
+        put_requirements(&styled, text,
+                         tn_json_first(tn_json_get(document->beside, "requirements")));
+    else
+        tn_styled_format(&styled, tn_json_str(reply->result, "format", NULL), text);
     tn_pager_set_take(&document->pager, &styled);
 }
 
 static void document_load(void *page)
 {
     struct document_page *document = page;
+    if (document->page.id == TN_PAGE_REQUIREMENTS)
+        tn_view_send_take(document->page.view, "session.requirements", NULL, on_beside, document);
+    if (document->page.id == TN_PAGE_SAVE)
+        tn_view_send_take(document->page.view, "session.report",
+                          tn_page_subject(page, "format", "checkpoint"), on_beside, document);
     cJSON *args = cJSON_CreateObject();
     tn_json_set_str(args, "stage", tn_stage_words[stage_of(document)].name);
     tn_view_send_take(document->page.view, "session.artifact", args, on_artifact, document);
@@ -83,7 +144,7 @@ static void document_draw(void *page, struct tn_canvas *canvas, struct tn_rect a
     enum tn_page_id id = document->page.id;
     const char *title = tn_json_str(document->artifact, "name", NULL);
     const char *suite = tn_json_str(view->snapshot, "test_file", NULL);
-    if (id == TN_PAGE_SUITE && !tn_is_empty(suite))
+    if (id >= TN_PAGE_SUITE && !tn_is_empty(suite))
         title = tn_path_relative(suite, tn_config_project_root(tn_screen_config(view->screen)));
     if (id == TN_PAGE_ANALYSIS && area.width >= TN_WIDE_COLUMNS)
         tn_view_draw_trend(view, canvas, tn_cut_right(&area, TREND_COLUMNS));
@@ -113,6 +174,8 @@ static void apply_change(void *context, const char *typed)
         if (index == document->line && typed)
             tn_buf_printf(&text, "%s\n", typed);
     }
+    if (document->adding)
+        document->pager.cursor = document->line + 1;
     if (!tn_equal(text.data, tn_json_str(document->changing, "text", "")))
         tn_view_replace_take(document->page.view, subject_of(document->changing),
                              tn_json_str(document->changing, "name", ""), tn_buf_str(&text));
@@ -166,9 +229,12 @@ static bool document_act(void *page, enum tn_action action)
     if (is_change_in_place(action))
         change_in_place(document, action);
     else if (action == TN_ACT_EDIT)
-        tn_view_edit_take(document->page.view, subject_of(document->artifact),
-                          tn_json_str(document->artifact, "name", ""), text,
-                          (int)(pager->has_cursor ? pager->cursor : pager->top) + 1);
+        tn_view_edit_take(
+            document->page.view, subject_of(document->artifact),
+            tn_json_str(document->artifact, "name", ""), text,
+            (int)(TN_MAX(pager->has_cursor ? pager->cursor : pager->top, document->lines_before) -
+                  document->lines_before) +
+                1);
     else if (action == TN_ACT_COPY && !pager->has_cursor)
         tn_screen_copy(document->page.screen, text);
     else

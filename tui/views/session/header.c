@@ -102,7 +102,7 @@ void tn_view_status(void *self, struct tn_styled *out)
 {
     const struct tn_session_view *view = self;
     const cJSON *checkpoint = tn_view_checkpoint(view);
-    if (checkpoint && view->page->id != tn_view_current_page(view))
+    if (checkpoint && !tn_view_shows_checkpoint(view))
         tn_styled_printf(out, TN_ROLE_WARNING, "◆ A checkpoint is waiting: %s shows it.",
                          tn_screen_key(view->screen, TN_ACT_SHOW_CURRENT));
     else if (checkpoint)
@@ -115,11 +115,15 @@ void tn_view_status(void *self, struct tn_styled *out)
                          tn_screen_key(view->screen, TN_ACT_CHANGE_IS_INTENDED),
                          tn_screen_key(view->screen, TN_ACT_APPROVE));
     if (checkpoint && view->following && view->page->id == TN_PAGE_BLOCKS)
-        tn_styled_printf(out, TN_ROLE_DIM, "  %s, %s: this block; %s, %s: all",
-                         tn_screen_key(view->screen, TN_ACT_APPROVE_BLOCK),
-                         tn_screen_key(view->screen, TN_ACT_REJECT_BLOCK),
-                         tn_screen_key(view->screen, TN_ACT_APPROVE),
+        tn_styled_printf(out, TN_ROLE_DIM, "  %s: test by test; %s: edit; %s: reject all",
+                         tn_screen_key(view->screen, TN_ACT_OPEN_BLOCK),
+                         tn_screen_key(view->screen, TN_ACT_EDIT),
                          tn_screen_key(view->screen, TN_ACT_REJECT));
+    if (view->page->id == TN_PAGE_UNITS)
+        tn_styled_printf(out, TN_ROLE_DIM, "%s%s: edit; %s: other inputs; %s: blocks",
+                         out->text.len ? "  " : "", tn_screen_key(view->screen, TN_ACT_EDIT),
+                         tn_screen_key(view->screen, TN_ACT_RETRY_TEST),
+                         tn_screen_key(view->screen, TN_ACT_ESCAPE));
 }
 
 static const char *stage_state(const struct tn_session_view *view, enum tn_page_id id)

@@ -27,6 +27,8 @@ static const struct {
     [TN_PAGE_HISTORY] = {&tn_history_page, TN_ACT_SHOW_HISTORY},
     [TN_PAGE_MODEL] = {&tn_model_page, TN_ACT_SHOW_MODEL},
     [TN_PAGE_CHANGES] = {&tn_changes_page, TN_ACT_SHOW_CHANGES},
+    [TN_PAGE_UNITS] = {&tn_units_page, TN_ACT_SHOW_UNITS},
+    [TN_PAGE_SAVE] = {&tn_document_page, TN_ACT_SHOW_SUMMARY},
 };
 
 const cJSON *tn_view_checkpoint(const struct tn_session_view *view)
@@ -47,7 +49,7 @@ enum tn_page_id tn_view_current_page(const struct tn_session_view *view)
 {
     const cJSON *checkpoint = tn_view_checkpoint(view);
     if (tn_field_is(checkpoint, "name", "save"))
-        return TN_PAGE_SUITE;
+        return TN_PAGE_SAVE;
     if (tn_field_is(checkpoint, "name", "changes") ||
         (tn_field_is(view->snapshot, "status", "failed") &&
          tn_json_int(view->snapshot, "failing_kept", 0)))
@@ -56,6 +58,13 @@ enum tn_page_id tn_view_current_page(const struct tn_session_view *view)
         if (tn_field_is(checkpoint ? checkpoint : view->snapshot, "stage", tn_stage_words[id].name))
             return id;
     return view->snapshot ? TN_PAGE_REPORT : TN_PAGE_UNDERSTAND;
+}
+
+bool tn_view_shows_checkpoint(const struct tn_session_view *view)
+{
+    enum tn_page_id current = tn_view_current_page(view), shown = view->page->id;
+    return shown == current || (current == TN_PAGE_BLOCKS && shown == TN_PAGE_UNITS) ||
+           (current == TN_PAGE_SAVE && shown == TN_PAGE_SUITE);
 }
 
 void tn_view_show(struct tn_session_view *view, enum tn_page_id id)
@@ -184,7 +193,7 @@ static void session_sync(void *self)
         page->ops->sync(page);
     if (tn_view_checkpoint(view) && !view->checkpoint_ready && !tn_screen_loading(view->screen)) {
         view->checkpoint_ready = true;
-        if (page->id == tn_view_current_page(view))
+        if (tn_view_shows_checkpoint(view))
             tn_screen_drop_typeahead(view->screen);
     }
 }

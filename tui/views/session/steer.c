@@ -10,15 +10,15 @@ static void resume(struct tn_session_view *view)
     tn_view_send_take(view, "resume", NULL, NULL, NULL);
 }
 
-static void on_changed(void *context, struct tn_engine_reply *reply)
+void tn_view_resume_if_due(void *view, struct tn_engine_reply *reply)
 {
     if (reply->ok && tn_json_bool(reply->result, "resume", false))
-        resume(context);
+        resume(view);
 }
 
 void tn_view_change_take(struct tn_session_view *view, const char *command, cJSON *args)
 {
-    tn_view_send_take(view, command, args, on_changed, view);
+    tn_view_send_take(view, command, args, tn_view_resume_if_due, view);
 }
 
 cJSON *tn_page_subject(const struct tn_page *page, const char *key, const char *value)
@@ -69,7 +69,7 @@ void tn_view_reject_take(struct tn_session_view *view, const char *what, cJSON *
 static void answer_checkpoint(struct tn_session_view *view, bool approved)
 {
     const char *name = tn_json_str(tn_view_checkpoint(view), "name", "");
-    bool seen = view->page->id == tn_view_current_page(view);
+    bool seen = tn_view_shows_checkpoint(view);
     view->following = true;
     if (!seen) {
         tn_screen_say(view->screen, TN_ROLE_WARNING, "This is what the checkpoint asks about.");
@@ -108,7 +108,7 @@ static void on_draft_judged(void *context, struct tn_engine_reply *reply)
     struct tn_session_view *view = context;
     struct tn_draft *draft = &view->draft;
     if (reply->ok) {
-        on_changed(view, reply);
+        tn_view_resume_if_due(view, reply);
         return;
     }
     reply->handled = true;

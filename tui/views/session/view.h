@@ -21,6 +21,8 @@ enum tn_page_id {
     TN_PAGE_HISTORY,
     TN_PAGE_MODEL,
     TN_PAGE_CHANGES,
+    TN_PAGE_UNITS,
+    TN_PAGE_SAVE,
     TN_PAGE_COUNT,
     TN_STAGE_PAGES = TN_PAGE_SUITE
 };
@@ -59,7 +61,7 @@ struct tn_page_ops {
 };
 
 extern const struct tn_page_ops tn_document_page, tn_plan_page, tn_blocks_page, tn_tests_page,
-    tn_coverage_page, tn_history_page, tn_model_page, tn_changes_page;
+    tn_coverage_page, tn_history_page, tn_model_page, tn_changes_page, tn_units_page;
 
 struct tn_session_view {
     struct tn_screen *screen;
@@ -89,6 +91,7 @@ void tn_view_show(struct tn_session_view *view, enum tn_page_id id); /* and stop
 const cJSON *tn_view_checkpoint(const struct tn_session_view *view); /* or NULL */
 const cJSON *tn_view_stage(const struct tn_session_view *view, enum tn_page_id id);
 enum tn_page_id tn_view_current_page(const struct tn_session_view *view);
+bool tn_view_shows_checkpoint(const struct tn_session_view *view);
 /* What an empty page says. */
 const char *tn_page_excuse(const struct tn_page *page, enum tn_page_id stage);
 /* Sends a command about this session. args may be NULL. */
@@ -96,6 +99,9 @@ void tn_view_send_take(struct tn_session_view *view, const char *command, cJSON 
                        tn_reply_fn *on_reply, void *context);
 /* Asks for a stage's artifact, and puts its text in *slot, which the page owns. */
 void tn_page_load_text(struct tn_page *page, enum tn_page_id stage, char **slot);
+
+/* units.c: shows that page, at the first test of a block that is still to be reviewed. */
+void tn_view_show_units(struct tn_session_view *view, const char *block);
 
 /* header.c */
 
@@ -115,6 +121,7 @@ bool tn_view_steer(struct tn_session_view *view, enum tn_action action);
 const char *tn_view_why_not_steer(const struct tn_session_view *view, enum tn_action action);
 /* Sends a command that changes the session, and resumes the run if that leaves work. */
 void tn_view_change_take(struct tn_session_view *view, const char *command, cJSON *args);
+void tn_view_resume_if_due(void *view, struct tn_engine_reply *reply); /* its second half */
 /* {key: value, "revision": what the page shows} */
 cJSON *tn_page_subject(const struct tn_page *page, const char *key, const char *value);
 void tn_view_reject_take(struct tn_session_view *view, const char *what, cJSON *subject);

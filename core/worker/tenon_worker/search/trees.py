@@ -35,7 +35,7 @@ def _dotted(node: ast.AST) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def _stored(node: ast.AST) -> set[str]:
+def stored_names(node: ast.AST) -> set[str]:
     found = set()
     for child in ast.walk(node):
         if isinstance(child, ast.Name) and not isinstance(child.ctx, ast.Load):
@@ -152,7 +152,7 @@ class Converter(ast.NodeTransformer):
     def generic_visit(self, node: ast.AST) -> ast.AST:
         outer = self.local
         if isinstance(node, (*SCOPES, *COMPREHENSIONS)):
-            self.local = outer | _stored(node)
+            self.local = outer | stored_names(node)
         if not isinstance(node, ast.JoinedStr):
             super().generic_visit(node)
         self.local = outer
@@ -201,7 +201,7 @@ class Converter(ast.NodeTransformer):
             value["c"].insert(at, _node("name", name))
             value["t"] = value["t"].replace("_defined_", "\1")
             return {"kind": "plain", "value": value, "binds": [name]}
-        binds = sorted(_stored(node))
+        binds = sorted(stored_names(node))
         self.bound.update(binds)
         return {"kind": "plain", "value": self.form(node), "binds": binds}
 

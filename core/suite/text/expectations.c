@@ -1,0 +1,95 @@
+#include "suite/text/expectations.h"
+
+#include "suite/text/statements.h"
+
+#include <ctype.h>
+
+static struct tn_span between(const char *start, const char *end)
+{
+    start = TN_MIN(tn_skip_space(start), end);
+    while (end > start && isspace((unsigned char)end[-1]))
+        end--;
+    return (struct tn_span){start, (size_t)(end - start)};
+}
+
+static struct tn_span argument_at(const char *at)
+{
+    return between(at, tn_skip_to(at, ",)"));
+}
+
+static bool read_comparison(const char *at, struct tn_expectation *out)
+{
+    const char *end = tn_skip_to(at, ",\n");
+    if (*at == '(' && tn_skip_to(at + 1, ")") + 1 == end)
+        at++, end--;
+    for (const char *gap = at; (gap = tn_skip_to(gap, " ")) < end; gap++)
+        if (tn_starts_with(gap, " == ") ||
+            (tn_starts_with(gap, " is ") && !tn_starts_with(gap, " is not "))) {
+            out->checked = between(at, gap);
+            out->value = between(gap + strlen(" == "), end);
+            return true;
+        }
+    return false;
+}
+
+static bool read_call(const char *line, struct tn_expectation *out)
+{
+    const char *open = line;
+    while (tn_is_name_byte(*open) || *open == '.')
+        open++;
+    if (*open != '(' || !memmem(line, (size_t)(open - line), "assert_", strlen("assert_")))
+        return false;
+    const char *comma = tn_skip_to(open + 1, ",)");
+    out->checked = between(open + 1, comma);
+    out->value = *comma == ',' ? argument_at(comma + 1) : (struct tn_span){comma, 0};
+    return out->value.len > 0;
+}
+
+static struct tn_span innermost(struct tn_span value, const struct tn_statements *body,
+                                const struct tn_text_statement *assertion)
+{
+    static const char *const wrappers[] = {"pytest.approx(", "torch.tensor("};
+    for (size_t i = 0; i < TN_COUNT(wrappers); i++)
+        if (tn_starts_with(value.data, wrappers[i]))
+            value = argument_at(value.data + strlen(wrappers[i]));
+    for (const struct tn_text_statement *each = assertion; each-- > body->items;)
+        if (strncmp(each->head, value.data, value.len) == 0 &&
+            tn_starts_with(each->head + value.len, " = "))
+            return between(each->head + value.len + strlen(" = "), each->end);
+    return value;
+}
+
+void tn_expectations_read(const char *test, struct tn_expectations *out)
+{
+    struct tn_statements whole = {0}, body = {0};
+    tn_statements_split(test, NULL, &whole);
+    if (whole.len)
+        tn_statements_split(whole.items[0].body, whole.items[0].end, &body);
+    TN_EACH (const struct tn_text_statement, each, &body) {
+        struct tn_expectation found = {between(each->head, each->end)};
+        const char *condition = tn_after_prefix(each->head, "assert ");
+        if (condition ? read_comparison(condition, &found) : read_call(each->head, &found)) {
+            found.value = innermost(found.value, &body, each);
+            TN_PUSH(out, found);
+        }
+    }
+    TN_VEC_RELEASE(&body);
+    TN_VEC_RELEASE(&whole);
+}
+
+char *tn_code_on_one_line(struct tn_span code)
+{
+    struct tn_buf out = {0};
+    for (const char *at = code.data; at < code.data + code.len;) {
+        if (*at != '\n') {
+            tn_buf_putc(&out, *at++);
+            continue;
+        }
+        at = tn_skip_space(at);
+        if (out.len && !strchr("([{", out.data[out.len - 1]) && !strchr(")]}", *at))
+            tn_buf_putc(&out, ' ');
+        else if (out.len && out.data[out.len - 1] == ',' && *at != ')')
+            tn_buf_truncate(&out, out.len - 1);
+    }
+    return tn_buf_detach(&out);
+}
