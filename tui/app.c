@@ -213,7 +213,8 @@ static void report_failure(struct tn_app *app, const struct tn_err *err, bool of
         return;
     }
     tn_app_say_error(app, err);
-    if (of_job) {
+    /* The home screen offers to make what is missing. */
+    if (of_job && !*err->environment) {
         struct tn_styled body = {0};
         tn_styled_printf(&body, TN_ROLE_BAD, "%s\n", err->text);
         if (*err->hint)

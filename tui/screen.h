@@ -6,7 +6,7 @@
  * help, the palette, pause, cancel and quit. Everything is drawn again after each key or event.
  *
  * To add a screen: define its ops, name them in views/screens.def, and give it a scope of the same
- * name in actions.def. views/home.c is a short example. */
+ * name in actions.def. views/compare.c is an example. */
 #ifndef TN_SCREEN_H
 #define TN_SCREEN_H
 

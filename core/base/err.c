@@ -32,7 +32,7 @@ static void store_take(char *field, size_t size, char *message)
 static tn_rc fail_take(struct tn_err *err, tn_rc rc, char *message)
 {
     store_take(err->text, sizeof(err->text), message);
-    err->hint[0] = '\0';
+    err->hint[0] = err->environment[0] = '\0';
     err->exhausted = false;
     err->rc = rc;
     return rc;
@@ -100,4 +100,9 @@ tn_rc tn_rc_from_name(const char *name)
         if (tn_equal(kinds[i].name, name))
             return (tn_rc)i;
     return TN_EIO;
+}
+
+void tn_err_offer_environment(struct tn_err *err, const char *name)
+{
+    store_take(err->environment, sizeof(err->environment), tn_strdup(name));
 }

@@ -30,6 +30,7 @@ struct tn_err {
     bool exhausted; /* the machine ran out of disk, memory, processes or descriptors */
     char text[1024];
     char hint[512];
+    char environment[32]; /* one of tenon's that would mend it, once it is made; or "" */
 };
 
 /* Returns from the calling function if the call fails. For functions with nothing to release. */
@@ -46,6 +47,7 @@ tn_rc tn_fail_errno(struct tn_err *err, tn_rc rc, const char *format, ...) TN_PR
 
 /* Both amend a filled err and return its rc. tn_err_wrap puts "context: " before the text. */
 tn_rc tn_err_hint(struct tn_err *err, const char *format, ...) TN_PRINTF(2, 3);
+void tn_err_offer_environment(struct tn_err *err, const char *name);
 tn_rc tn_err_wrap(struct tn_err *err, const char *format, ...) TN_PRINTF(2, 3);
 
 enum tn_exit tn_rc_exit_code(tn_rc rc);

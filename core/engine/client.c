@@ -116,5 +116,6 @@ tn_rc tn_client_reply_outcome(const cJSON *reply, struct tn_err *err)
     const cJSON *error = tn_json_get(reply, "error");
     tn_fail(err, tn_rc_from_name(tn_json_str(error, "kind", "")), "%s",
             tn_json_str(error, "text", ""));
+    tn_err_offer_environment(err, tn_json_str(error, "environment", ""));
     return tn_err_hint(err, "%s", tn_json_str(error, "hint", ""));
 }

@@ -38,6 +38,7 @@ static struct tn_finding_filter filter_of(const cJSON *args)
         .verdict = tn_json_str(args, "verdict", all ? NULL : "reported"),
         .severity = tn_json_str(args, "severity", NULL),
         .text = tn_json_str(args, "matching", NULL),
+        .key = tn_json_str(args, "key", NULL),
         .strict = tn_json_bool(args, "strict", false),
         .undismissed = !all,
         .offset = (size_t)TN_MAX(tn_json_int(args, "offset", 0), 0),
@@ -187,7 +188,7 @@ static tn_rc replay_one(struct tn_request *request, const struct tn_finding_sour
     const char *status = tn_json_str(outcome, "status", "error");
     tn_json_set_int(result, status, tn_json_int(result, status, 0) + 1);
     if (source->db)
-        TN_TRY(tn_store_finding_replayed(source->db, id, status, err));
+        TN_TRY(tn_store_finding_replayed(source->db, id, outcome, err));
     tn_host_emit_take(request->host, "replayed", cJSON_Duplicate(outcome, true));
     return TN_OK;
 }

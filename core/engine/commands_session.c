@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "engine/request.h"
 #include "flow/report/report.h"
+#include "flow/session/modules.h"
 #include "flow/session/regressions.h"
 #include "flow/session/targets.h"
 #include "flow/session/view.h"
@@ -126,6 +127,14 @@ static tn_rc list_targets(struct tn_request *request, cJSON *result, struct tn_e
     return TN_OK;
 }
 
+static tn_rc list_modules(struct tn_request *request, cJSON *result, struct tn_err *err)
+{
+    struct tn_db *db = NULL;
+    if (tn_db_exists(tn_config_workspace(request->config)))
+        TN_TRY(tn_request_db(request, &db, err));
+    return tn_project_modules(request->config, db, result, err);
+}
+
 static void announce_take(void *request, const char *type, cJSON *fields)
 {
     tn_request_emit_take(request, type, fields);
@@ -218,5 +227,6 @@ const struct tn_command tn_session_commands[] = {
     {"sessions.list", TN_COMMAND_QUERY, list_sessions},
     {"sessions.clear", TN_COMMAND_QUERY, clear_sessions},
     {"project.targets", TN_COMMAND_QUERY, list_targets},
+    {"project.modules", TN_COMMAND_QUERY, list_modules},
     SESSION_COMMANDS(TABLE_ROW){NULL},
 };

@@ -105,6 +105,8 @@ static void reply_take(struct tn_engine *engine, const cJSON *message, tn_rc rc,
         tn_json_set_str(error, "kind", tn_rc_name(rc));
         tn_json_set_str(error, "text", err->text);
         tn_json_set_str(error, "hint", err->hint);
+        if (*err->environment)
+            tn_json_set_str(error, "environment", err->environment);
     }
     if (!send_take(engine, "reply", reply)) {
         struct tn_err large;

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "base/path.h"
+#include "base/quote.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -182,4 +183,23 @@ void tn_finding_put_claim(struct tn_buf *out, const cJSON *finding)
         put_numeric_claim(out, finding);
     else
         tn_buf_puts(out, field(finding, "claim"));
+}
+
+void tn_finding_put_outcome_comments(struct tn_buf *out, const cJSON *finding, const char *found_in)
+{
+    const char *const rows[][2] = {
+        {"input", tn_finding_is_differential(finding) ? NULL : tn_json_str(finding, "input", NULL)},
+        {"got", tn_json_str(finding, "got", NULL)},
+        {"expected", tn_json_str(finding, "expected", NULL)},
+        {"mpmath", tn_json_str(finding, "formula", NULL)},
+        {"found in", found_in},
+        {"replayed", tn_json_str(finding, "replayed_with", NULL)},
+    };
+    for (size_t i = 0; i < TN_COUNT(rows); i++) {
+        if (tn_is_empty(rows[i][1]))
+            continue;
+        tn_buf_printf(out, "#   %-10s", rows[i][0]);
+        tn_quote_comment(out, rows[i][1]);
+        tn_buf_putc(out, '\n');
+    }
 }

@@ -54,5 +54,8 @@ bool tn_finding_is_reported(const cJSON *finding);
 char *tn_finding_name(const cJSON *finding);
 /* "torch.i0(x=90.0) in float32 gives inf, not 5.139238e+37" */
 void tn_finding_put_claim(struct tn_buf *out, const cJSON *finding);
+/* For a script: a comment each for what it got and expected, and where. found_in may be NULL. */
+void tn_finding_put_outcome_comments(struct tn_buf *out, const cJSON *finding,
+                                     const char *found_in);
 
 #endif

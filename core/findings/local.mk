@@ -9,3 +9,4 @@ libcore_a_SOURCES += core/findings/script.c core/findings/script.h
 libcore_a_SOURCES += core/findings/script_numeric.c core/findings/script_numeric.h
 libcore_a_SOURCES += core/findings/source.c core/findings/source.h
 libcore_a_SOURCES += core/findings/sarif.c core/findings/sarif.h
+libcore_a_SOURCES += core/findings/snippet.c core/findings/snippet.h

@@ -8,7 +8,7 @@
 #include "findings/script.h"
 #include "findings/source.h"
 
-enum { MAX_SCRIPT_BYTES = 16 << 20 };
+enum { MAX_SCRIPT_BYTES = 16 << 20, MAX_VERSION_BYTES = 100 };
 #define TIMEOUT_SECONDS 300.0
 
 static const char *status_of(const struct tn_exit_status *status, const char *output)
@@ -19,6 +19,23 @@ static const char *status_of(const struct tn_exit_status *status, const char *ou
     if (status->code == TN_SCRIPT_LIVE && strstr(output, "status: DIFF"))
         return "live";
     return status->code == TN_SCRIPT_GONE && strstr(output, "status: PASS") ? "fixed" : "error";
+}
+
+/* "Python 3.12.1, Linux x86_64, numpy 2.5.4", from what a script prints. The caller frees. */
+static char *versions_in(const char *output, const char *library)
+{
+    const char *const keys[][2] = {
+        {"python: ", "Python"}, {"platform: ", ""}, {"version: ", library}, {"library: ", ""}};
+    struct tn_strvec parts = {0};
+    for (struct tn_span line; tn_next_line(&output, &line);)
+        for (size_t i = 0; i < TN_COUNT(keys); i++)
+            if (keys[i][1] && tn_starts_with(line.data, keys[i][0]) && line.len < MAX_VERSION_BYTES)
+                tn_strvec_pushf(&parts, "%s%s%.*s", keys[i][1], *keys[i][1] ? " " : "",
+                                (int)(line.len - strlen(keys[i][0])),
+                                line.data + strlen(keys[i][0]));
+    char *text = parts.len ? tn_strvec_join(&parts, ", ") : NULL;
+    tn_strvec_release(&parts);
+    return text;
 }
 
 static tn_rc run_script(struct tn_sandbox_spec *spec, const char *path, const char *project,
@@ -75,6 +92,10 @@ tn_rc tn_replay_contained(struct tn_sandbox_spec *spec, const cJSON *finding, co
         rc = tn_fs_write_text(path, tn_buf_str(&script), err);
     if (rc == TN_OK)
         rc = run_script(spec, path, project, host, result, err);
+    char *versions =
+        versions_in(tn_json_str(result, "output", ""), tn_json_str(finding, "library", NULL));
+    tn_json_set_str(result, "replayed_with", versions);
+    free(versions);
     tn_fs_remove_tree(folder, &(struct tn_err){0});
     tn_buf_release(&script);
     free(path);
@@ -150,7 +171,7 @@ tn_rc tn_replay_earlier(struct tn_db *db, const struct tn_target *target,
         tn_sandbox_spec_copy(&copy, spec);
         rc = tn_replay_contained(&copy, it, target->project_root, host, outcome, err);
         if (rc == TN_OK)
-            rc = tn_store_finding_replayed(db, id, tn_json_str(outcome, "status", NULL), err);
+            rc = tn_store_finding_replayed(db, id, outcome, err);
         tn_sandbox_spec_release(&copy);
         cJSON_Delete(outcome);
     }

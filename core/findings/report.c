@@ -80,12 +80,21 @@ static void put_listing(struct tn_buf *out, const char *python)
     tn_buf_putc(out, '\n');
 }
 
+static void put_replay(struct tn_buf *out, const cJSON *finding)
+{
+    if (!*field(finding, "replayed_with"))
+        return;
+    tn_buf_printf(out, "\nLast replay: %s, with ", field(finding, "replay"));
+    tn_markdown_line(out, field(finding, "replayed_with"));
+    tn_buf_puts(out, ".\n");
+}
+
 static void put_law(struct tn_buf *out, const cJSON *finding)
 {
-    static const char *const rows[][2] = {
-        {"Verdict", "verdict"}, {"Law", "law"},    {"Promised by", "promised_by"},
-        {"Input", "input"},     {"Result", "got"}, {"Expected", "expected"}};
-    tn_buf_putc(out, '\n');
+    static const char *const rows[][2] = {{"Input", "input"},       {"Result", "got"},
+                                          {"Expected", "expected"}, {"Verdict", "verdict"},
+                                          {"Law", "law"},           {"Promised by", "promised_by"}};
+    put_listing(out, field(finding, "code"));
     for (size_t i = 0; i < TN_COUNT(rows); i++) {
         if (!*field(finding, rows[i][1]))
             continue;
@@ -93,25 +102,25 @@ static void put_law(struct tn_buf *out, const cJSON *finding)
         put_code(out, field(finding, rows[i][1]));
         tn_buf_putc(out, '\n');
     }
-    put_listing(out, field(finding, "code"));
-    put_table(out, "## More inputs\n\n| Input | Result | Expected |\n|---|---|---|\n",
+    put_replay(out, finding);
+    put_table(out, "\n## More inputs\n\n| Input | Result | Expected |\n|---|---|---|\n",
               tn_json_get(finding, "examples"), (const char *[]){"input", "got", "expected", NULL});
 }
 
 static void put_differential(struct tn_buf *out, const cJSON *finding)
 {
     struct tn_buf snippet = {0};
-    tn_buf_puts(out, "\nSeen in ");
-    tn_markdown_line(out, field(finding, "library"));
-    tn_buf_putc(out, ' ');
-    tn_markdown_line(out, field(finding, "version"));
-    tn_buf_puts(out, ".\n");
     tn_numeric_put_snippet(&snippet, finding);
     put_listing(out, snippet.data);
     tn_buf_release(&snippet);
     tn_buf_puts(out, "| Result | Right value |\n|---|---|\n");
     put_cells(out, finding, (const char *[]){"got", "expected", NULL});
-    tn_buf_puts(out, "|\n");
+    tn_buf_puts(out, "|\n\nSeen in ");
+    tn_markdown_line(out, field(finding, "library"));
+    tn_buf_putc(out, ' ');
+    tn_markdown_line(out, field(finding, "version"));
+    tn_buf_puts(out, ".\n");
+    put_replay(out, finding);
     put_evidence(out, finding);
     put_table(out,
               "\n## More inputs\n\n| Dtype | Input | Result | Right value |\n|---|---|---|---|\n",

@@ -34,6 +34,16 @@ static void put_constant(struct tn_buf *out, const char *name, const char *text)
     tn_buf_puts(out, text ? "\n" : "None\n");
 }
 
+static void put_list(struct tn_buf *out, const char *name, const cJSON *items)
+{
+    tn_buf_printf(out, "%s = [", name);
+    TN_JSON_EACH (item, items) {
+        tn_quote_python(out, cJSON_IsString(item) ? item->valuestring : ".");
+        tn_buf_puts(out, item->next ? ", " : "");
+    }
+    tn_buf_puts(out, "]\n");
+}
+
 /* A string that reads like the code in it. */
 static void put_code(struct tn_buf *out, const char *code)
 {
@@ -68,19 +78,14 @@ void tn_script_put(struct tn_buf *out, const cJSON *finding)
     char *title = tn_format("%s: %s", field(finding, "api"), field(finding, "claim"));
     put_comment(out, "# ", title);
     free(title);
-    put_comment(out, "#   input     ", field(finding, "input"));
-    put_comment(out, "#   got       ", field(finding, "got"));
-    put_comment(out, "#   expected  ", field(finding, "expected"));
+    tn_finding_put_outcome_comments(out, finding, NULL);
     put_code(out, field(finding, "code"));
     put_constant(out, "TEST", tn_json_str(finding, "test", NULL));
     for (size_t i = 0; i < TN_COUNT(constants); i++)
         put_constant(out, constants[i][0], tn_json_str(finding, constants[i][1], NULL));
-    tn_buf_puts(out, "IMPORT_PATHS = [");
-    TN_JSON_EACH (path, tn_json_get(finding, "import_paths")) {
-        tn_quote_python(out, cJSON_IsString(path) ? path->valuestring : ".");
-        tn_buf_puts(out, path->next ? ", " : "");
-    }
-    tn_buf_printf(out, "]\n\n%s", tn_embedded_find("data/script.py.in")->data);
+    put_list(out, "IMPORT_PATHS", tn_json_get(finding, "import_paths"));
+    put_list(out, "LIBRARIES", tn_json_get(finding, "imports"));
+    tn_buf_printf(out, "\n%s", tn_embedded_find("data/script.py.in")->data);
 }
 
 /* The script keeps a crash and the working folder away from pytest. */

@@ -3,15 +3,9 @@
 #include "base/quote.h"
 #include "base/text.h"
 #include "findings/finding.h"
-#include "oracle/array.h"
+#include "findings/snippet.h"
 
-enum { MAX_LENGTH = 1 << 16, HANG_SECONDS = 60 };
-
-static const char FLATTEN[] =
-    "def flatten(result):\n"
-    "    if isinstance(result, (tuple, list)):\n"
-    "        return [value for part in result for value in flatten(part)]\n"
-    "    return array(result).reshape(-1).tolist()\n";
+enum { HANG_SECONDS = 60 };
 
 static const char *field(const cJSON *finding, const char *key)
 {
@@ -65,42 +59,6 @@ static void put_variables(struct tn_buf *out, const char *indent, const cJSON *f
     }
 }
 
-/* run(tensor([90.0], "float32")) */
-static void put_call(struct tn_buf *out, const cJSON *finding)
-{
-    int64_t length = TN_MIN(tn_json_int(finding, "length", 1), MAX_LENGTH);
-    const char *gap = "";
-    tn_buf_puts(out, "run(");
-    TN_JSON_EACH (argument, tn_json_get(finding, "arguments")) {
-        struct tn_array array = {0};
-        struct tn_err ignored;
-        if (tn_array_from_json(argument, &array, &ignored) != TN_OK)
-            continue;
-        tn_buf_printf(out, "%stensor(", gap);
-        if (array.count == 0) {
-            tn_buf_puts(out, "__import__(\"numpy\").zeros((");
-            for (int axis = 0; axis < array.rank; axis++)
-                tn_buf_printf(out, "%zu,", array.shape[axis]);
-            tn_buf_puts(out, "))");
-        } else {
-            tn_array_put_python(out, &array);
-        }
-        if (length > 1 && array.rank == 1)
-            tn_buf_printf(out, " * %lld", (long long)length);
-        tn_buf_printf(out, ", \"%s\")", tn_dtype_name(array.dtype));
-        tn_array_release(&array);
-        gap = ", ";
-    }
-    tn_buf_putc(out, ')');
-}
-
-static void put_got(struct tn_buf *out, const char *indent, const cJSON *finding)
-{
-    tn_buf_printf(out, "%sgot = flatten(", indent);
-    put_call(out, finding);
-    tn_buf_printf(out, ")[%lld]\n", (long long)tn_json_int(finding, "index", 0));
-}
-
 static void put_expected(struct tn_buf *out, const char *indent, const cJSON *finding)
 {
     tn_buf_printf(out, "%sexpected = %s\n%sallowed = %.3g\n", indent,
@@ -109,9 +67,32 @@ static void put_expected(struct tn_buf *out, const char *indent, const cJSON *fi
 
 void tn_numeric_put_snippet(struct tn_buf *out, const cJSON *finding)
 {
-    tn_buf_printf(out, "%s\n\nprint(", field(finding, "program"));
-    put_call(out, finding);
-    tn_buf_puts(out, ")\n");
+    tn_snippet_put(out, finding, "print(", ")");
+}
+
+static void put_reproduce(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    struct tn_buf body = {0}, whole = {0};
+    tn_snippet_put(&body, finding, "return ", "");
+    tn_buf_puts(&whole, "def reproduce():\n");
+    put_indented(&whole, "    ", body.data);
+    put_indented(out, indent, whole.data);
+    tn_buf_release(&whole);
+    tn_buf_release(&body);
+}
+
+static void put_flatten(struct tn_buf *out, const char *indent, const cJSON *finding)
+{
+    struct tn_buf text = {0};
+    tn_snippet_put_flatten(&text, finding);
+    put_indented(out, indent, text.data);
+    tn_buf_release(&text);
+}
+
+static void put_got(struct tn_buf *out, const cJSON *finding)
+{
+    tn_buf_printf(out, "    got = flatten(reproduce())[%lld]\n",
+                  (long long)tn_json_int(finding, "index", 0));
 }
 
 static void put_print(struct tn_buf *out, const char *label, const char *value)
@@ -125,26 +106,26 @@ static void put_print(struct tn_buf *out, const char *label, const char *value)
 
 static void put_opening(struct tn_buf *out, const cJSON *finding)
 {
-    char *found =
-        tn_format("Found by tenon in %s %s.", field(finding, "library"), field(finding, "version"));
     put_claim_comment(out, "", finding);
-    tn_buf_puts(out, "# ");
-    tn_quote_comment(out, found);
-    free(found);
-    if (*field(finding, "formula")) {
-        tn_buf_puts(out, " The function, for mpmath: ");
-        tn_quote_comment(out, field(finding, "formula"));
+    if (!is_crash(finding)) {
+        put_reproduce(out, "", finding);
+        tn_buf_puts(out, "\n\n");
     }
+    char *version = tn_format("%s %s", field(finding, "library"), field(finding, "version"));
+    tn_finding_put_outcome_comments(out, finding, version);
+    free(version);
     bool variables = tn_json_first(tn_json_get(finding, "variables"));
-    tn_buf_printf(
-        out,
-        "\n# Exits with 1 while that holds, 0 once it does not, and 77 without the library.\n"
-        "import importlib\n%s%simport sys\n\n",
-        variables ? "import os\n" : "", is_crash(finding) ? "import subprocess\n" : "");
+    tn_buf_printf(out,
+                  "#\n# The rest checks that. It exits with 1 while it holds, 0 once it does not, "
+                  "and 77\n# without the library.\n"
+                  "import importlib\n%simport platform\n%simport sys\n\n",
+                  variables ? "import os\n" : "", is_crash(finding) ? "import subprocess\n" : "");
     put_variables(out, "", finding);
     put_print(out, "bug_id", field(finding, "id"));
     put_print(out, "key", field(finding, "key"));
-    tn_buf_puts(out, "try:\n    library = importlib.import_module(");
+    tn_buf_puts(out, "print(\"python:\", platform.python_version())\n"
+                     "print(\"platform:\", platform.system(), platform.machine())\n"
+                     "try:\n    library = importlib.import_module(");
     tn_quote_python(out, field(finding, "package"));
     tn_buf_puts(out, ")\nexcept ImportError as error:\n"
                      "    print(f\"status: SKIP\\nerrors: {error}\")\n"
@@ -195,10 +176,12 @@ void tn_numeric_put_script(struct tn_buf *out, const cJSON *finding)
                          "sys.exit(1 if outcome else 0)\n");
         return;
     }
-    tn_buf_printf(out, "%s\n\n%s\n\n", field(finding, "program"), FLATTEN);
+    tn_buf_putc(out, '\n');
+    put_flatten(out, "", finding);
+    tn_buf_puts(out, "\n\n");
     put_expected(out, "", finding);
     tn_buf_puts(out, "try:\n");
-    put_got(out, "    ", finding);
+    put_got(out, finding);
     tn_buf_puts(out, "except Exception as error:  # to refuse is not to be wrong\n"
                      "    print(f\"status: ERROR\\nerrors: {error!r}\")\n"
                      "    sys.exit(0)\n"
@@ -226,11 +209,12 @@ void tn_numeric_put_test(struct tn_buf *out, struct tn_strvec *imports, const cJ
         put_crash_check(out, indent, finding);
         tn_buf_puts(out, "    assert outcome is None\n");
     } else {
-        put_indented(out, indent, field(finding, "program"));
         tn_buf_putc(out, '\n');
-        put_indented(out, indent, FLATTEN);
+        put_reproduce(out, indent, finding);
         tn_buf_putc(out, '\n');
-        put_got(out, indent, finding);
+        put_flatten(out, indent, finding);
+        tn_buf_putc(out, '\n');
+        put_got(out, finding);
         put_expected(out, indent, finding);
         tn_buf_puts(out, "    assert abs(got - expected) <= allowed\n");
     }

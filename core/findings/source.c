@@ -98,6 +98,7 @@ static bool passes(const cJSON *finding, const struct tn_finding_filter *filter)
     bool found = tn_is_empty(filter->text);
     for (size_t i = 0; !found && i < TN_COUNT(searched); i++)
         found = strcasestr(tn_json_str(finding, searched[i], ""), filter->text) != NULL;
+    found = filter->key ? has(finding, "key", filter->key) : found;
     bool verdict = tn_equal(filter->verdict, "bug") ? tn_finding_is_bug(finding)
                    : tn_equal(filter->verdict, "reported")
                        ? tn_finding_is_reported(finding)

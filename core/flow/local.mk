@@ -63,3 +63,4 @@ libcore_a_SOURCES += core/flow/session/rejections.c core/flow/session/rejections
 libcore_a_SOURCES += core/flow/session/view_units.c
 libcore_a_SOURCES += core/flow/session/view_requirements.c
 libcore_a_SOURCES += core/flow/report/as_checkpoint.c
+libcore_a_SOURCES += core/flow/session/modules.c core/flow/session/modules.h

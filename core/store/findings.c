@@ -41,7 +41,9 @@ tn_rc tn_store_finding_put(struct tn_db *db, const cJSON *finding, bool numbered
         TN_TRY(
             tn_db_number(db, number, err, "SELECT coalesce(max(number), 0) + 1 FROM findings", ""));
     TN_TRY(put_summary(db, finding, *number, err));
-    TN_TRY(tn_db_run(db, err, "UPDATE finding_marks SET replay = NULL WHERE id = ?", "s", id));
+    TN_TRY(tn_db_run(db, err,
+                     "UPDATE finding_marks SET replay = NULL, replayed_with = NULL WHERE id = ?",
+                     "s", id));
     return tn_db_run(db, err, "INSERT OR REPLACE INTO finding_records VALUES (?, ?)", "sj", id,
                      finding);
 }
@@ -77,15 +79,16 @@ tn_rc tn_store_finding_exists(struct tn_db *db, const char *id, bool *exists, st
     " ORDER BY rank DESC, api, f.id LIMIT ?8 OFFSET ?9) ORDER BY rank DESC, api, f.id"
 
 /* The caller frees. */
-static char *like_pattern(const char *text)
+static char *like_pattern(const struct tn_finding_filter *filter)
 {
+    const char *text = filter->key ? filter->key : filter->text, *any = filter->key ? "" : "%";
     if (tn_is_empty(text))
         return NULL;
     struct tn_buf pattern = {0};
-    tn_buf_putc(&pattern, '%');
+    tn_buf_puts(&pattern, any);
     for (; *text; text++)
         tn_buf_printf(&pattern, strchr("%_\\", *text) ? "\\%c" : "%c", *text);
-    tn_buf_putc(&pattern, '%');
+    tn_buf_puts(&pattern, any);
     return tn_buf_detach(&pattern);
 }
 
@@ -115,7 +118,7 @@ static bool page_fills_early(struct tn_db *db, const struct tn_finding_filter *f
 tn_rc tn_store_findings_list(struct tn_db *db, const struct tn_finding_filter *filter,
                              cJSON **summaries, int64_t *total, struct tn_err *err)
 {
-    char *pattern = like_pattern(filter->text);
+    char *pattern = like_pattern(filter);
     const char *query = PAGE(MATCHES ANY_TEXT);
     if (pattern)
         query = page_fills_early(db, filter, pattern) ? PAGE(MATCHES HAS_TEXT)
@@ -183,24 +186,25 @@ tn_rc tn_store_finding_mark(struct tn_db *db, const char *id, const char *mark, 
                      "sss", id, mark, note);
 }
 
-tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const char *outcome,
+tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const cJSON *outcome,
                                 struct tn_err *err)
 {
     return tn_db_run(db, err,
-                     "INSERT INTO finding_marks (id, replay) VALUES (?1, ?2) "
-                     "ON CONFLICT (id) DO UPDATE SET replay = ?2",
-                     "ss", id, outcome);
+                     "INSERT INTO finding_marks (id, replay, replayed_with) VALUES (?1, ?2, ?3) "
+                     "ON CONFLICT (id) DO UPDATE SET replay = ?2, replayed_with = ?3",
+                     "sss", id, text_of(outcome, "status"), text_of(outcome, "replayed_with"));
 }
 
 tn_rc tn_store_finding_add_marks(struct tn_db *db, cJSON *finding, struct tn_err *err)
 {
     cJSON *row = NULL;
-    TN_TRY(tn_db_row(db, &row, err, "SELECT mark, note, replay FROM finding_marks WHERE id = ?",
+    TN_TRY(tn_db_row(db, &row, err,
+                     "SELECT mark, note, replay, replayed_with FROM finding_marks WHERE id = ?",
                      "s", text_of(finding, "id")));
     /* A replay alone says nothing of the mark that an export came with. */
     bool marked = text_of(row, "mark") || text_of(row, "note");
     TN_JSON_EACH (field, row) {
-        if (marked || tn_equal(field->string, "replay"))
+        if (marked || tn_starts_with(field->string, "replay"))
             tn_json_set_copy(finding, field->string, field);
     }
     cJSON_Delete(row);

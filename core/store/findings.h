@@ -12,6 +12,7 @@ struct tn_finding_filter {
     const char *verdict; /* or "bug" or "reported" (findings/finding.h) */
     const char *severity;
     const char *text; /* a part of the id, API, law, key, dtype, mode, verdict or cause */
+    const char *key;  /* a group's, whole; in place of `text` */
     bool strict;
     bool undismissed;
     size_t offset;
@@ -36,9 +37,10 @@ tn_rc tn_store_findings_named(struct tn_db *db, const char *name, int64_t number
 /* A NULL mark takes it away; a NULL note leaves the old one. */
 tn_rc tn_store_finding_mark(struct tn_db *db, const char *id, const char *mark, const char *note,
                             struct tn_err *err);
-tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const char *outcome,
+/* Keeps the `status` and `replayed_with` of a replay's outcome; NULL forgets them. */
+tn_rc tn_store_finding_replayed(struct tn_db *db, const char *id, const cJSON *outcome,
                                 struct tn_err *err);
-/* Sets mark, note and replay in a finding, where the database has them. */
+/* Sets mark, note, replay and replayed_with in a finding, where the database has them. */
 tn_rc tn_store_finding_add_marks(struct tn_db *db, cJSON *finding, struct tn_err *err);
 
 /* Sessions of format 1 whose suspected bugs are not findings yet, the oldest first. */

@@ -164,6 +164,8 @@ static void put_marks(struct tn_styled *out, const cJSON *finding)
     put_if_set(out, finding, "mark");
     put_if_set(out, finding, "note");
     put_if_set(out, finding, "replay");
+    if (*field(finding, "replayed_with"))
+        tn_styled_printf(out, TN_ROLE_DIM, ", with %s", field(finding, "replayed_with"));
 }
 
 static void put_law(struct tn_styled *out, const cJSON *finding)

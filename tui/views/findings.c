@@ -30,30 +30,24 @@ struct browser {
 
 /* A column's title is its key in a finding. */
 static const struct tn_table_column DIFFERENTIAL_COLUMNS[] = {
-    {"api", 26, .grow = 3},
-    {"mode", 8},
-    {"dtype", 9, .optional = 2},
-    {"verdict", 10},
-    {"severity", 8, .optional = 1},
-    {"strict", 6, .optional = 3},
-    {"input", 14, .grow = 2, .optional = 4},
-    {"got", 13, .grow = 1, .optional = 5},
-    {"expected", 13, .grow = 1, .optional = 6},
-    {"library", 10, .optional = 7},
-    {"mark", 9},
+    {"api", 22, .grow = 3},
+    {"mode", 5, .grow = 1},
+    {"input", 9, .grow = 3},
+    {"got", 9, .grow = 2},
+    {"expected", 13, .grow = 2},
+    {"verdict", 10, .optional = 1},
+    {"severity", 8, .optional = 2},
+    {"dtype", 9, .optional = 3},
+    {"strict", 6, .optional = 4},
+    {"library", 10, .optional = 5},
     {NULL},
 };
 
 static const struct tn_table_column ANY_KIND_COLUMNS[] = {
-    {"api", 24, .grow = 3},
-    {"law", 17, .grow = 1},
-    {"verdict", 9},
-    {"input", 12, .grow = 3, .optional = 1},
-    {"got", 13, .grow = 1, .optional = 2},
-    {"expected", 13, .grow = 1, .optional = 3},
-    {"severity", 8, .optional = 4},
-    {"mark", 9},
-    {NULL},
+    {"api", 18, .grow = 3},         {"input", 20, .grow = 4},
+    {"got", 11, .grow = 2},         {"expected", 11, .grow = 2},
+    {"verdict", 10, .optional = 1}, {"law", 17, .grow = 1, .optional = 2},
+    {"severity", 8, .optional = 3}, {NULL},
 };
 
 static const cJSON *selected(const struct browser *browser)
@@ -77,8 +71,6 @@ static void cell(void *context, size_t row, size_t column, struct tn_styled *out
         text = tn_json_bool(finding, "strict", false) ? "strict" : "";
     else if (tn_equal(key, "law") && !*text)
         text = tn_json_str(finding, "kind", "");
-    else if (tn_equal(key, "mark") && !*text)
-        text = tn_json_str(finding, "replay", "");
     else if (tn_equal(key, "severity") && tn_equal(text, "none"))
         text = "";
     if ((tn_equal(key, "verdict") && tn_equal(text, "question")) ||
@@ -86,8 +78,10 @@ static void cell(void *context, size_t row, size_t column, struct tn_styled *out
         role = TN_ROLE_WARNING;
     else if (tn_equal(key, "verdict") && !tn_field_is(finding, "severity", "none"))
         role = TN_ROLE_BAD;
-    else if (tn_equal(key, "mark"))
-        role = TN_ROLE_ACCENT;
+    /* What the user or a replay has said of it since takes the verdict's place. */
+    const char *later = tn_json_str(finding, "mark", tn_json_str(finding, "replay", NULL));
+    if (tn_equal(key, "verdict") && later && !tn_equal(later, "live"))
+        text = later, role = TN_ROLE_ACCENT;
     tn_styled_puts(out, tn_field_is(finding, "mark", "dismissed") ? TN_ROLE_DIM : role, text);
 }
 
@@ -172,8 +166,8 @@ static void reload(void *self)
 
 static void *browser_open(struct tn_screen *screen, const cJSON *args)
 {
-    static const char *const filters[] = {"from",     "kind",   "library", "verdict",
-                                          "severity", "strict", "matching"};
+    static const char *const filters[] = {"from",     "kind",   "library",  "verdict",
+                                          "severity", "strict", "matching", "key"};
     struct browser *browser = TN_NEW(struct browser);
     browser->screen = screen;
     browser->query = cJSON_CreateObject();
@@ -246,7 +240,11 @@ static void browser_sync(void *self)
 
 static void draw_plot(struct browser *browser, struct tn_canvas *canvas, struct tn_rect frame)
 {
-    struct tn_rect inside = tn_draw_frame(canvas, frame, "Relative error against input", false);
+    bool at_zero = tn_json_double(tn_json_get(shown_finding(browser), "curve"), "at", 1) == 0;
+    struct tn_rect inside = tn_draw_frame(canvas, frame,
+                                          at_zero ? "Relative error near 0, where it is wrong"
+                                                  : "Relative error against input",
+                                          false);
     if (shown_finding(browser))
         tn_draw_finding_plot(canvas, inside, shown_finding(browser));
 }
@@ -259,7 +257,7 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
     if (browser->rows.at.len && browser->view == VIEW_PLOT) {
         draw_plot(browser, canvas, area);
     } else if (browser->rows.at.len) {
-        if (area.width >= TN_WIDE_COLUMNS && !tn_json_get(selected(browser), "law"))
+        if (area.width >= TN_WIDE_COLUMNS && tn_json_get(shown_finding(browser), "curve"))
             draw_plot(browser, canvas, tn_cut_right(&area, TN_MIN(PLOT_COLUMNS, area.width / 3)));
         tn_screen_draw_pager(browser->screen, lower_pager(browser), area,
                              browser->view == VIEW_SCRIPT
@@ -271,7 +269,7 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
 
 static void browser_title(void *self, struct tn_styled *left, struct tn_styled *right)
 {
-    static const char *const filters[] = {"kind", "library", "verdict", "severity"};
+    static const char *const filters[] = {"key", "kind", "library", "verdict", "severity"};
     const struct browser *browser = self;
     const char *from = tn_json_str(browser->query, "from", NULL);
     tn_styled_puts(left, TN_ROLE_STRONG, "findings");
@@ -451,6 +449,9 @@ static const char *browser_why_not(void *self, enum tn_action action)
         return "There is no finding here.";
     if (action == TN_ACT_FINDINGS_EXPORT && tn_field_is(selected(browser), "severity", "none"))
         return "A difference that is no bug is not exported.";
+    if (action == TN_ACT_FINDINGS_PLOT && browser->view != VIEW_PLOT &&
+        !tn_json_get(shown_finding(browser), "curve"))
+        return "No errors were measured around this input.";
     if (job && tn_screen_job(browser->screen))
         return "Something is running already. Let it finish, or cancel it.";
     return NULL;

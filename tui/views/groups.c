@@ -34,17 +34,10 @@ static const cJSON *selected(const struct groups *groups)
     return tn_rows_get(&groups->rows, tn_table_selected(&groups->table));
 }
 
-static const char *status_of(const cJSON *group)
-{
-    const char *matched = tn_json_str(group, "status", NULL);
-    const char *fuzzed = tn_json_str(tn_json_get(group, "fuzz"), "final_state", NULL);
-    return tn_group_status_gravity(fuzzed) > tn_group_status_gravity(matched) ? fuzzed : matched;
-}
-
 static const char *status_at(const struct groups *groups, const cJSON *group, size_t column)
 {
     if (column == COLUMN_STATUS)
-        return status_of(group);
+        return tn_group_status(group);
     return tn_group_library_status(group, groups->libraries.items[column - FIRST_LIBRARY]);
 }
 
@@ -88,7 +81,7 @@ static bool keep_group(void *context, size_t row)
     const struct groups *groups = context;
     const cJSON *group = tn_rows_get(&groups->rows, row);
     return !groups->problems_only || tn_group_bug_count(group) > 0 ||
-           tn_group_status_gravity(status_of(group)) > tn_group_status_gravity("PASS");
+           tn_group_status_gravity(tn_group_status(group)) > tn_group_status_gravity("PASS");
 }
 
 static int library_width(const char *name)
@@ -241,7 +234,7 @@ static void groups_title(void *self, struct tn_styled *left, struct tn_styled *r
     for (size_t i = 0; i < TN_COUNT(statuses); i++) {
         size_t count = 0;
         TN_JSON_EACH (group, groups->rows.array)
-            count += tn_equal(status_of(group), statuses[i]);
+            count += tn_equal(tn_group_status(group), statuses[i]);
         tn_styled_printf(right, count ? tn_group_status_style(statuses[i]) : TN_ROLE_DIM,
                          "%zu %s  ", count, statuses[i]);
     }
@@ -271,8 +264,11 @@ static bool groups_act(void *self, enum tn_action action)
     } else if (action == TN_ACT_PROBLEMS_ONLY) {
         groups->problems_only = !groups->problems_only;
         rows_changed(groups);
-    } else if (action == TN_ACT_BROWSE_BUGS) {
-        tn_screen_open_take(groups->screen, "findings", NULL);
+    } else if (action == TN_ACT_BROWSE_BUGS || action == TN_ACT_BROWSE_ALL_BUGS) {
+        cJSON *args = cJSON_CreateObject();
+        if (action == TN_ACT_BROWSE_BUGS)
+            tn_json_set_copy(args, "key", tn_json_get(selected(groups), "key"));
+        tn_screen_open_take(groups->screen, "findings", args);
     } else if (action == TN_ACT_OPEN) {
         tn_screen_focus(groups->screen, &groups->detail);
     } else {
@@ -286,7 +282,7 @@ static const char *groups_why_not(void *self, enum tn_action action)
     const struct groups *groups = self;
     bool starts_job =
         action == TN_ACT_MATCH_GROUPS || action == TN_ACT_FUZZ_GROUP || action == TN_ACT_FUZZ_ALL;
-    if (action == TN_ACT_FUZZ_GROUP && !selected(groups))
+    if ((action == TN_ACT_FUZZ_GROUP || action == TN_ACT_BROWSE_BUGS) && !selected(groups))
         return "There is no group here.";
     if (starts_job && tn_screen_job(groups->screen))
         return "Something is running already. Let it finish, or cancel it.";

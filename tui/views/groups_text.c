@@ -32,6 +32,21 @@ static const cJSON *findings_of(const cJSON *group)
     return tn_json_get(tn_json_get(group, "fuzz"), "findings");
 }
 
+static const char *state_of_bug(const cJSON *finding) /* NULL if it is none */
+{
+    return !tn_json_bool(finding, "bug", false)       ? NULL
+           : tn_field_is(finding, "verdict", "crash") ? "ERROR"
+                                                      : "DIFF";
+}
+
+static const char *state_of_bugs(const cJSON *group)
+{
+    const char *state = NULL;
+    TN_JSON_EACH (finding, findings_of(group))
+        state = graver(state, state_of_bug(finding));
+    return state;
+}
+
 const char *tn_group_library_status(const cJSON *group, const char *library)
 {
     const char *of_working = NULL, *of_others = NULL;
@@ -42,10 +57,20 @@ const char *tn_group_library_status(const cJSON *group, const char *library)
             *status = graver(*status, tn_json_str(api, "status", NULL));
     }
     TN_JSON_EACH (finding, findings_of(group))
-        if (tn_json_bool(finding, "bug", false) && tn_field_is(finding, "library", library))
-            of_working =
-                graver(of_working, tn_field_is(finding, "verdict", "crash") ? "ERROR" : "DIFF");
+        if (tn_field_is(finding, "library", library))
+            of_working = graver(of_working, state_of_bug(finding));
+    /* Where no bug says who is wrong, it is all that took part in a difference or an error. */
+    const cJSON *states = tn_json_get(tn_json_get(group, "fuzz"), "library_states");
+    const char *state = tn_json_str(states, library, NULL);
+    if (tn_group_status_gravity(state) > tn_group_status_gravity(state_of_bugs(group)))
+        of_working = graver(of_working, state);
     return of_working ? of_working : of_others;
+}
+
+const char *tn_group_status(const cJSON *group)
+{
+    const char *fuzzed = tn_json_str(tn_json_get(group, "fuzz"), "final_state", NULL);
+    return graver(graver(tn_json_str(group, "status", NULL), fuzzed), state_of_bugs(group));
 }
 
 size_t tn_group_bug_count(const cJSON *group)
@@ -82,6 +107,12 @@ static void put_fuzzing(struct tn_styled *out, const cJSON *group)
             tn_styled_printf(out, tn_group_status_style(count->string), "  %.0f %s",
                              count->valuedouble, count->string);
     tn_styled_end_line(out);
+    if (tn_field_is(fuzz, "final_state", "DIFF") && !state_of_bugs(group))
+        tn_styled_puts(out, TN_ROLE_TEXT,
+                       "The libraries differ, and none was shown to be wrong.\n");
+    else if (tn_field_is(fuzz, "final_state", "SKIP") && state_of_bugs(group))
+        tn_styled_puts(out, TN_ROLE_TEXT,
+                       "No second library ran: these differ from the exact value.\n");
     TN_JSON_EACH (finding, findings_of(group)) {
         if (!tn_json_bool(finding, "bug", false))
             continue;

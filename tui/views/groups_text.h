@@ -10,6 +10,7 @@
 const char *tn_group_library_status(const cJSON *group, const char *library);
 int tn_group_status_gravity(const char *status); /* 0 for NULL, and most for DIFF */
 tn_style tn_group_status_style(const char *status);
+const char *tn_group_status(const cJSON *group); /* the gravest of matching, fuzzing and its bugs */
 size_t tn_group_bug_count(const cJSON *group);
 
 /* Its APIs with their calls, what fuzzing showed, and the grounds for its confidence. */

@@ -1,18 +1,20 @@
-/* The first screen: past sessions, a new run, and what a new user needs to know. */
+/* The first screen: the project's modules, past sessions, and what a new user needs to know. */
 #include "screen.h"
 
 #include "base/clock.h"
 #include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "views/facts.h"
-#include "widgets/chart.h"
+#include "views/home_modules.h"
+#include "views/home_start.h"
 
 enum { LABEL_WIDTH = 10, BAR_WIDTH = 22, DETAIL_ROWS = 8, DETAIL_COLUMNS = 58 };
 enum { COLUMN_TARGET, COLUMN_STATE, COLUMN_COVERAGE, COLUMN_TESTS, COLUMN_AGE, COLUMN_ID };
 
 struct home {
     struct tn_screen *screen;
+    struct tn_module_table modules;
+    struct tn_starter starter;
     struct tn_rows sessions;
     struct tn_table table;
     struct tn_pager detail, guide;
@@ -27,24 +29,16 @@ static const cJSON *selected(const struct home *home)
     return tn_rows_get(&home->sessions, tn_table_selected(&home->table));
 }
 
-/* Lines and branches together, as coverage.py counts. */
-static double coverage_sum(const cJSON *session, double (*of)(const cJSON *))
-{
-    return of(tn_json_get(session, "lines")) + of(tn_json_get(session, "branches"));
-}
-
 static void session_cell(void *context, size_t row, size_t column, struct tn_styled *out)
 {
     const struct home *home = context;
     const cJSON *session = tn_rows_get(&home->sessions, row);
-    double covered = coverage_sum(session, tn_ratio_part);
-    double total = coverage_sum(session, tn_ratio_total);
     if (column == COLUMN_TARGET)
         tn_styled_puts(out, TN_ROLE_TEXT, tn_json_str(session, "target", ""));
     else if (column == COLUMN_STATE)
         tn_put_state(out, tn_json_str(session, "status", NULL));
     else if (column == COLUMN_COVERAGE)
-        tn_styled_bar(out, covered, total, 13, tn_coverage_role(covered, total));
+        tn_put_coverage(out, session);
     else if (column == COLUMN_TESTS)
         tn_styled_printf(out, TN_ROLE_TEXT, "%d", (int)tn_json_int(session, "passed", 0));
     else if (column == COLUMN_AGE)
@@ -58,8 +52,8 @@ static bool session_number(void *context, size_t row, size_t column, double *out
 {
     const cJSON *session = tn_rows_get(&((struct home *)context)->sessions, row);
     if (column == COLUMN_COVERAGE)
-        *out =
-            coverage_sum(session, tn_ratio_part) / TN_MAX(1, coverage_sum(session, tn_ratio_total));
+        *out = tn_coverage_sum(session, tn_ratio_part) /
+               TN_MAX(1, tn_coverage_sum(session, tn_ratio_total));
     else
         *out = -tn_json_double(session, "updated", 0);
     return column == COLUMN_COVERAGE || column == COLUMN_AGE;
@@ -112,8 +106,8 @@ static char *describe_python(const char *chosen, const cJSON *environments)
     char *text =
         made.len
             ? tn_format("The active or the project's environment, else one of tenon's: %s.", names)
-            : tn_strdup("The active or the project's environment. With neither, make one: `tenon "
-                        "env create python` (or torch, jax, …).");
+            : tn_strdup("The active or the project's environment. If a library is missing, tenon "
+                        "offers to make one.");
     free(names);
     tn_strvec_release(&made);
     return text;
@@ -132,6 +126,7 @@ static void write_guide(void *context, struct tn_engine_reply *reply)
     put_step(&text, home, TN_ACT_NEW_RUN,
              "Write a pytest suite for a file, a module or a function. You approve the "
              "requirements, the plan and the tests before anything is saved.");
+    put_step(&text, home, TN_ACT_COMPARE_MODULE, "See what your edits of a module have changed.");
     put_step(&text, home, TN_ACT_OPEN_FINDINGS,
              "Browse the bugs found in your code, and by `tenon diff` in libraries.");
     put_step(&text, home, TN_ACT_CHECK_SETUP, "Check the interpreter, the sandbox and the model.");
@@ -166,6 +161,7 @@ static void reload(void *self)
 {
     struct home *home = self;
     tn_screen_send_take(home->screen, "sessions.list", NULL, on_sessions, home);
+    tn_module_table_load(&home->modules, home->screen);
     if (tn_fs_is_dir(tn_config_workspace(tn_screen_config(home->screen)))) {
         cJSON *filter = cJSON_CreateObject();
         tn_json_set_str(filter, "verdict", "bug");
@@ -179,7 +175,7 @@ static void *home_open(struct tn_screen *screen, const cJSON *args)
     static const struct tn_table_column columns[] = {
         [COLUMN_TARGET] = {"target", 26, .grow = 1},
         [COLUMN_STATE] = {"state", 9},
-        [COLUMN_COVERAGE] = {"coverage", 13, .optional = 1},
+        [COLUMN_COVERAGE] = {"coverage", TN_COVERAGE_WIDTH, .optional = 1},
         [COLUMN_TESTS] = {"tests", 6, .right = true, .optional = 3},
         [COLUMN_AGE] = {"when", 11, .right = true, .optional = 2},
         [COLUMN_ID] = {"id", 8, .right = true, .optional = 4},
@@ -187,7 +183,8 @@ static void *home_open(struct tn_screen *screen, const cJSON *args)
     };
     (void)args;
     struct home *home = TN_NEW(struct home);
-    home->screen = screen;
+    home->screen = home->starter.screen = screen;
+    tn_module_table_init(&home->modules);
     home->table = (struct tn_table){columns, home, session_cell, session_number};
     home->detail.wrap = home->guide.wrap = true;
     home->guide.gutter = LABEL_WIDTH;
@@ -203,6 +200,8 @@ static void home_close(void *self)
     tn_table_release(&home->table);
     tn_pager_release(&home->detail);
     tn_pager_release(&home->guide);
+    tn_module_table_release(&home->modules);
+    tn_starter_release(&home->starter);
     free(home->doomed);
     free(home);
 }
@@ -215,9 +214,12 @@ static bool is_first_run(const struct home *home)
 static size_t home_panes(void *self, struct tn_pane panes[TN_MAX_PANES])
 {
     struct home *home = self;
-    panes[0] = is_first_run(home) ? (struct tn_pane){.pager = &home->guide}
-                                  : (struct tn_pane){.table = &home->table};
-    return 1;
+    size_t count = 0;
+    if (home->modules.rows.at.len)
+        panes[count++] = (struct tn_pane){.table = &home->modules.table, .scope = "modules"};
+    panes[count++] = is_first_run(home) ? (struct tn_pane){.pager = &home->guide}
+                                        : (struct tn_pane){.table = &home->table};
+    return count;
 }
 
 static void home_sync(void *self)
@@ -227,12 +229,21 @@ static void home_sync(void *self)
         describe(home);
 }
 
+static void draw_modules(struct home *home, struct tn_rect *area)
+{
+    size_t count = home->modules.rows.at.len;
+    int rows = TN_MIN((int)TN_MIN(count, (size_t)area->height) + 3, area->height * 11 / 20);
+    if (count)
+        tn_screen_draw_table(home->screen, &home->modules.table, tn_cut_top(area, rows), "Modules");
+}
+
 static void home_draw(void *self, struct tn_canvas *canvas, struct tn_rect area)
 {
     struct home *home = self;
     const char *target = tn_json_str(selected(home), "target", NULL);
     (void)canvas;
     if (is_first_run(home)) {
+        draw_modules(home, &area);
         tn_screen_draw_pager(home->screen, &home->guide, area, "Welcome");
         return;
     }
@@ -241,9 +252,12 @@ static void home_draw(void *self, struct tn_canvas *canvas, struct tn_rect area)
         tn_screen_draw_pager(home->screen, &home->detail, tn_cut_top(&side, DETAIL_ROWS + 1),
                              target);
         tn_screen_draw_pager(home->screen, &home->guide, side, "Getting started");
-    } else if (area.height >= 2 * DETAIL_ROWS) {
-        tn_screen_draw_pager(home->screen, &home->detail, tn_cut_bottom(&area, DETAIL_ROWS),
-                             target);
+        draw_modules(home, &area);
+    } else {
+        draw_modules(home, &area);
+        if (area.height >= 2 * DETAIL_ROWS)
+            tn_screen_draw_pager(home->screen, &home->detail, tn_cut_bottom(&area, DETAIL_ROWS),
+                                 target);
     }
     tn_screen_draw_table(home->screen, &home->table, area, "Sessions");
 }
@@ -265,42 +279,11 @@ static void home_status(void *self, struct tn_styled *out)
         tn_styled_printf(out, TN_ROLE_TEXT, "The workspace has %zu finding%s: %s shows them.",
                          home->bugs, tn_plural(home->bugs),
                          tn_screen_key(home->screen, TN_ACT_OPEN_FINDINGS));
-}
-
-static void start_run(void *context, const char *target)
-{
-    cJSON *args = cJSON_CreateObject();
-    tn_json_set_str(args, "target", target);
-    tn_screen_start_take(((struct home *)context)->screen, "session", "run", args);
-}
-
-static void start_check(void *context, const char *target)
-{
-    cJSON *args = cJSON_CreateObject();
-    tn_json_push_str(tn_json_set_array(args, "sources"), target);
-    tn_screen_start_take(((struct home *)context)->screen, "check", "check", args);
-}
-
-static void pick_target(struct home *home, const struct tn_engine_reply *reply, const char *title,
-                        tn_text_fn *start)
-{
-    struct tn_choices choices = {.free_text = true};
-    TN_JSON_EACH (target, tn_json_get(reply->result, "targets"))
-        tn_choices_add(&choices, tn_json_str(target, "target", ""), NULL,
-                       tn_json_str(target, "kind", NULL));
-    tn_screen_pick_take(home->screen, title, &choices, start, home);
-}
-
-static void on_targets(void *context, struct tn_engine_reply *reply)
-{
-    pick_target(context, reply, "Write tests for: pick one, or type any importable name",
-                start_run);
-}
-
-static void on_check_targets(void *context, struct tn_engine_reply *reply)
-{
-    pick_target(context, reply, "Find bugs in: pick one, or type a folder or an importable name",
-                start_check);
+    else if (tn_screen_focused(home->screen, &home->modules.table))
+        tn_styled_printf(out, TN_ROLE_DIM,
+                         "%s and %s take a single function, or any importable name.",
+                         tn_screen_key(home->screen, TN_ACT_PICK_CHECK),
+                         tn_screen_key(home->screen, TN_ACT_PICK_RUN));
 }
 
 static void on_checked(void *context, struct tn_engine_reply *reply)
@@ -347,14 +330,32 @@ static void ask_to_delete(struct home *home)
     tn_styled_release(&body);
 }
 
+static const char *job_on_module(enum tn_action action) /* NULL for any other action */
+{
+    return action == TN_ACT_CHECK_MODULE     ? "check"
+           : action == TN_ACT_RUN_MODULE     ? "run"
+           : action == TN_ACT_COMPARE_MODULE ? "compare"
+                                             : NULL;
+}
+
+static const char *job_to_pick_for(enum tn_action action) /* so too */
+{
+    return action == TN_ACT_FIND_BUGS || action == TN_ACT_PICK_CHECK ? "check"
+           : action == TN_ACT_NEW_RUN || action == TN_ACT_PICK_RUN   ? "run"
+                                                                     : NULL;
+}
+
 static bool home_act(void *self, enum tn_action action)
 {
     struct home *home = self;
     const char *id = tn_json_str(selected(home), "session", NULL);
-    if (action == TN_ACT_NEW_RUN)
-        tn_screen_send_take(home->screen, "project.targets", NULL, on_targets, home);
-    else if (action == TN_ACT_FIND_BUGS)
-        tn_screen_send_take(home->screen, "project.targets", NULL, on_check_targets, home);
+    const cJSON *module = tn_module_table_selected(&home->modules);
+    if (job_to_pick_for(action))
+        tn_starter_pick(&home->starter, job_to_pick_for(action));
+    else if (job_on_module(action))
+        tn_starter_start(&home->starter, job_on_module(action), tn_json_str(module, "target", ""));
+    else if (action == TN_ACT_OPEN_MODULE)
+        tn_screen_open_take(home->screen, "session", naming(tn_json_str(module, "session", NULL)));
     else if (action == TN_ACT_OPEN_SESSION)
         tn_screen_open_take(home->screen, "session", naming(id));
     else if (action == TN_ACT_RESUME_SESSION)
@@ -378,8 +379,16 @@ static const char *home_why_not(void *self, enum tn_action action)
     const struct home *home = self;
     const cJSON *session = selected(home);
     bool changes_it = action == TN_ACT_RESUME_SESSION || action == TN_ACT_DELETE_SESSION;
-    bool starts_job = action == TN_ACT_NEW_RUN || action == TN_ACT_FIND_BUGS ||
-                      action == TN_ACT_RESUME_SESSION || action == TN_ACT_CHECK_SETUP;
+    bool starts_job = job_to_pick_for(action) || action == TN_ACT_RESUME_SESSION ||
+                      action == TN_ACT_CHECK_SETUP || job_on_module(action);
+    const cJSON *module = tn_module_table_selected(&home->modules);
+    bool on_modules = tn_screen_focused(home->screen, &home->modules.table);
+    if (job_on_module(action) && !module)
+        return "There is no module here.";
+    if (action == TN_ACT_OPEN_MODULE && !tn_json_get(module, "session"))
+        return "No session of this workspace has saved a suite for this module.";
+    if (on_modules && session && (action == TN_ACT_OPEN_SESSION || action == TN_ACT_DELETE_SESSION))
+        return "That acts on a session: go to their pane first.";
     if ((changes_it || action == TN_ACT_OPEN_SESSION) && !session)
         return "There is no session here.";
     if (changes_it && tn_json_bool(session, "live", false))
@@ -398,6 +407,8 @@ static void home_event(void *self, const char *type, const cJSON *event)
                                                  tn_field_is(event, "command", "resume"));
     if (tn_equal(type, "checkpoint") || run_ended)
         reload(home);
+    if (tn_equal(type, "reply"))
+        tn_starter_see_reply(&home->starter, event);
 }
 
 const struct tn_screen_ops tn_home_screen = {

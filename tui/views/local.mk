@@ -21,3 +21,5 @@ libtui_a_SOURCES += tui/views/findings.c
 libtui_a_SOURCES += tui/views/batch.c
 libtui_a_SOURCES += tui/views/compare.c
 libtui_a_SOURCES += tui/views/check.c tui/views/check_rows.c tui/views/check_rows.h
+libtui_a_SOURCES += tui/views/home_modules.c tui/views/home_modules.h
+libtui_a_SOURCES += tui/views/home_start.c tui/views/home_start.h

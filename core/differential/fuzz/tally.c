@@ -133,6 +133,16 @@ static cJSON *record_case(const struct comparing *comparing, size_t index,
     return bad;
 }
 
+static void note_state(const struct comparing *comparing, size_t member, enum tn_group_status state)
+{
+    struct tn_tally *tally = comparing->tally;
+    const char *library = tally->group->members.items[member].adapter.library->name;
+    if (!tally->library_states)
+        tally->library_states = cJSON_CreateObject();
+    if (state == TN_GROUP_DIFF || !tn_json_get(tally->library_states, library))
+        tn_json_set_str(tally->library_states, library, tn_group_status_name(state));
+}
+
 static void tally_case(struct comparing *comparing, size_t index)
 {
     struct tn_tally *tally = comparing->tally;
@@ -143,12 +153,19 @@ static void tally_case(struct comparing *comparing, size_t index)
         /* Raising on every case only says that the API lacks this dtype or shape. */
         failed |= answer->kind == TN_ANSWER_RAISED && comparing->answered[i];
         died |= answer->kind >= TN_ANSWER_CRASH;
+        if (answer->kind >= TN_ANSWER_CRASH ||
+            (answer->kind == TN_ANSWER_RAISED && comparing->answered[i]))
+            note_state(comparing, i, TN_GROUP_ERROR);
         tally->calls += answer->kind == TN_ANSWER_VALUE;
         if (answer->kind != TN_ANSWER_VALUE || i == reference)
             continue;
         compared |= comparing->batches[i].call.adapter->library !=
                     comparing->batches[reference].call.adapter->library;
         size_t at = compare_pair(comparing, index, answer_of(comparing, reference, index), answer);
+        if (at != TN_AGREED) {
+            note_state(comparing, i, TN_GROUP_DIFF);
+            note_state(comparing, reference, TN_GROUP_DIFF);
+        }
         if (at != TN_AGREED && culprit == SIZE_MAX) {
             culprit = i;
             element = at;
@@ -227,6 +244,8 @@ cJSON *tn_tally_finish(struct tn_tally *tally)
     tn_json_set_str(result, "confidence", tn_confidence_band(group->confidence));
     tn_json_set_double(result, "confidence_score", group->confidence);
     tn_json_set_take(result, "first_bad", tally->first_bad);
+    tn_json_set_take(result, "library_states",
+                     tally->library_states ? tally->library_states : cJSON_CreateObject());
     tn_json_set_int(result, "values", (int64_t)tally->values);
     tn_json_set_int(result, "calls", (int64_t)tally->calls);
     tally->first_bad = NULL;

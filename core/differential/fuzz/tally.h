@@ -11,9 +11,10 @@ struct tn_tally {
     struct tn_judge *judge; /* is shown disagreements, deaths and some agreements; may be NULL */
     uint64_t counts[TN_GROUP_STATUS_COUNT];
     uint64_t cases;
-    uint64_t values;  /* elements that two libraries or more computed */
-    uint64_t calls;   /* that gave a value */
-    cJSON *first_bad; /* the first DIFF; until there is one, the first ERROR */
+    uint64_t values;       /* elements that two libraries or more computed */
+    uint64_t calls;        /* that gave a value */
+    cJSON *first_bad;      /* the first DIFF; until there is one, the first ERROR */
+    cJSON *library_states; /* DIFF or ERROR, for each library that had a part in one; or NULL */
 };
 
 /* There is a batch for each member of the group, with a count of 0 for one that did not run. */

@@ -6,6 +6,7 @@
 
 enum { STEPS = 24, BISECTIONS = 3, PARTS = 4, MAX_SAMPLES = STEPS + 1 + BISECTIONS * PARTS };
 #define REFEREE_SECONDS 0.03
+#define LEAST_EXPONENT (-30.0) /* of the inputs that are tried near 0 */
 
 tn_rc tn_profile_add_others(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
 {
@@ -48,6 +49,7 @@ struct curve {
     const struct tn_witness *witness;
     size_t argument; /* the one that is scaled */
     double value;    /* its number that is farthest from 1 */
+    bool from_zero;  /* the witness has none but 0, so ones are scaled in their place */
     struct sample samples[MAX_SAMPLES];
     size_t count;
 };
@@ -55,7 +57,7 @@ struct curve {
 static bool choose_axis(struct curve *curve)
 {
     const struct tn_operation *operation = curve->standard.judging->operation;
-    double farthest = -1;
+    double farthest = -2;
     for (size_t a = 0; a < operation->argument_count; a++) {
         const struct tn_array *array = &curve->witness->point->arrays[a];
         if (tn_dtype_is_exact(array->dtype) || tn_equal(operation->arguments[a].shape, ""))
@@ -63,14 +65,16 @@ static bool choose_axis(struct curve *curve)
         for (size_t i = 0; i < array->count; i++) {
             double real = tn_array_get(array, i);
             double value = copysign(hypot(real, tn_array_get_imag(array, i)), real);
-            if (value != 0 && isfinite(value) && fabs(log2(fabs(value))) > farthest) {
-                farthest = fabs(log2(fabs(value)));
+            double distance = value == 0 ? -1 : fabs(log2(fabs(value)));
+            if (isfinite(value) && distance > farthest) {
+                farthest = distance;
                 curve->argument = a;
-                curve->value = value;
+                curve->from_zero = value == 0;
+                curve->value = value == 0 ? 1 : value;
             }
         }
     }
-    return farthest >= 0;
+    return farthest >= -1;
 }
 
 static double scaled(double value, double exponent)
@@ -85,7 +89,7 @@ static struct tn_inputs scaled_point(const struct curve *curve, double exponent)
     struct tn_array *array = &point.arrays[curve->argument];
     bool whole = curve->standard.judging->operation->arguments[curve->argument].domain.whole;
     for (size_t i = 0; i < array->count; i++) {
-        double real = scaled(tn_array_get(array, i), exponent);
+        double real = scaled(curve->from_zero ? 1 : tn_array_get(array, i), exponent);
         tn_array_set_complex(array, i, whole ? round(real) : real,
                              scaled(tn_array_get_imag(array, i), exponent));
     }
@@ -153,7 +157,7 @@ static void describe(cJSON *finding, const struct curve *curve, const struct sam
     const struct tn_operation *operation = curve->standard.judging->operation;
     cJSON *json = tn_json_set_object(finding, "curve");
     tn_json_set_str(json, "argument", operation->arguments[curve->argument].name);
-    tn_json_set_double(json, "at", curve->value);
+    tn_json_set_double(json, "at", curve->from_zero ? 0 : curve->value);
     if (onset)
         tn_json_set_double(json, "onset", scaled(curve->value, onset->exponent));
     cJSON *inputs = tn_json_set_array(json, "inputs");
@@ -173,6 +177,12 @@ tn_rc tn_profile_add_curve(cJSON *finding, const struct tn_witness *witness, str
     struct curve curve = {witness->standard, witness};
     if (!choose_axis(&curve) || tn_judge_state_overdue(witness->standard.judging))
         return TN_OK;
+    if (curve.from_zero) {
+        TN_TRY(measure(&curve, LEAST_EXPONENT, 2, STEPS / 2, err));
+        if (curve.count)
+            describe(finding, &curve, NULL);
+        return TN_OK;
+    }
     curve.samples[curve.count++] = (struct sample){0, witness->ruling.error.relative, true};
     /* From the other side of 1 to some way past the witness. */
     double to_one = -log2(fabs(curve.value));

@@ -210,6 +210,7 @@ tn_rc tn_env_choose(const struct tn_config *config, const struct tn_strvec *modu
     char *name = tn_env_suggest(modules);
     tn_fail(err, TN_EENV, "found no Python interpreter");
     tn_err_hint(err, "run `tenon env create %s`, or name your own with --python", name);
+    tn_err_offer_environment(err, name);
     free(name);
     return TN_EENV;
 }

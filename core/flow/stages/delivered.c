@@ -1,37 +1,23 @@
 /* The suite's file in the project: a run starts from what is there, and ends by replacing it. */
-#include "base/fs.h"
 #include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "flow/session/modules.h"
 #include "flow/session/regressions.h"
 #include "flow/stages/flow.h"
 #include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
 #include "suite/text/unmarked.h"
 
-enum { MAX_RECIPE_BYTES = 1 << 24 };
-
 static uint32_t fingerprint_of(const char *text)
 {
     return tn_fingerprint(text, strlen(text));
 }
 
-/* Of the code and the project's recipes: a change to either may give new tests. */
 static uint32_t inputs_fingerprint(const struct tn_flow *flow)
 {
-    uint32_t whole = tn_fingerprint_of_code(tn_subject_source(flow->subject));
-    struct tn_strvec recipes = {0};
-    tn_config_list(flow->config, "run.recipes", &recipes);
-    TN_EACH (char *, recipe, &recipes) {
-        char *path = tn_path_join(flow->target->project_root, *recipe), *text = NULL;
-        struct tn_err told_by_the_search;
-        tn_fs_read_text(path, MAX_RECIPE_BYTES, &text, &told_by_the_search);
-        whole = 31 * whole + fingerprint_of(text ? text : "");
-        free(text);
-        free(path);
-    }
-    tn_strvec_release(&recipes);
-    return whole;
+    return tn_inputs_fingerprint(tn_subject_source(flow->subject), flow->config,
+                                 flow->target->project_root);
 }
 
 static void set_hash(cJSON *object, const char *key, const char *text)

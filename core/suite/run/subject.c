@@ -329,13 +329,15 @@ static tn_rc explain_exception(const struct tn_subject *subject, const cJSON *fa
     tn_fail(err, TN_EENV, "%s:%d: %s (%s: %s)",
             file ? tn_path_relative(file, target->project_root) : target->module,
             (int)tn_json_int(failure, "line", 0), what, type, tn_json_str(failure, "message", ""));
-    if (missing && tn_recipe_is_large(missing)) {
-        char *name = tn_recipe_name_for(missing);
+    char *name = missing ? tn_recipe_name_for(missing) : NULL;
+    if (name && !tn_equal(name, TN_TOOL_ENVIRONMENT) && tn_recipe_exists(name)) {
+        tn_err_offer_environment(err, name);
         tn_err_hint(err, "install %s in %s, or run `tenon env create %s` and pass --python %s",
                     missing, subject->spec.python, name, name);
         free(name);
         return TN_EENV;
     }
+    free(name);
     if (missing)
         return tn_err_hint(err,
                            "install what provides %s in %s, or choose another interpreter "

@@ -52,3 +52,6 @@ CREATE TABLE unread_sessions (
     id TEXT PRIMARY KEY REFERENCES sessions (id) ON DELETE CASCADE
 ) WITHOUT ROWID;
 INSERT INTO unread_sessions SELECT id FROM sessions WHERE summary NOT LIKE '%"suspected_bugs":0,%';
+
+-- The versions of Python, the platform and the libraries in the last replay.
+ALTER TABLE finding_marks ADD COLUMN replayed_with TEXT;
