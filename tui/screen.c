@@ -50,6 +50,12 @@ void tn_screen_close(struct tn_screen *screen)
     screen->closing = true;
 }
 
+void tn_screen_close_above(struct tn_screen *screen)
+{
+    for (size_t i = screen->app->screens.len - 1; screen->app->screens.items[i] != screen; i--)
+        tn_screen_close(screen->app->screens.items[i]);
+}
+
 void tn_screen_say(struct tn_screen *screen, tn_style style, const char *format, ...)
 {
     va_list arguments;

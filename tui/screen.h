@@ -100,6 +100,7 @@ void tn_screen_open_take(struct tn_screen *screen, const char *name, cJSON *args
 void tn_screen_start_take(struct tn_screen *screen, const char *name, const char *job, cJSON *args);
 bool tn_screen_exists(const char *name);
 void tn_screen_close(struct tn_screen *screen); /* once the present call has returned */
+void tn_screen_close_above(struct tn_screen *screen);
 
 /* The user. Strings are copied, and no callback is made if the user backs out. */
 

@@ -104,6 +104,9 @@ def capture_a_run(tenon):
         save(terminal, "plan")
         terminal.press("a")
         save(terminal, "review")
+        terminal.press("Enter")
+        save(terminal, "units")
+        terminal.press("0")
         while "YOUR TURN" in terminal.lines[0]:
             terminal.press("a")
         terminal.press("c")

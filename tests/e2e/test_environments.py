@@ -8,6 +8,7 @@ import sys
 import pytest
 from contained import environment_python
 from processes import wait_until
+from terminal import Terminal
 
 
 @pytest.fixture
@@ -15,7 +16,7 @@ def installer(tenon, tmp_path):
     """Gives tenon an empty folder of environments, and a PATH whose micromamba runs a script."""
     tools = tmp_path / "tools"
     tools.mkdir()
-    for name in ("mkdir", "ln", "sleep", "touch"):
+    for name in ("mkdir", "ln", "setsid", "sleep", "touch"):
         (tools / name).symlink_to(shutil.which(name))
     tenon.env.update(PATH=str(tools), TENON_ENV_DIR=str(tmp_path / "envs"))
     python = environment_python("python")
@@ -50,6 +51,19 @@ def test_an_environment_is_made_once_and_then_used(tenon, installer, tmp_path):
     assert {"conda-forge", "pytest", "coverage", "mpmath"} <= set(call.split())
     assert made(tenon) == ["python"]
     assert str(python) in checks(tenon)["python"]["detail"]
+
+
+@pytest.mark.parametrize(("key", "shown"), [("b", "held"), ("n", "YOUR TURN")])
+def test_home_offers_to_make_a_missing_environment(tenon, installer, write, key, shown):
+    write("sig.py", "import numpy\n\n\ndef twice(x: int) -> int:\n    return 2 * x\n")
+    with Terminal(tenon, "home", "--set", "run.max_calls=50") as terminal:
+        terminal.press(key)
+        assert "Make the environment?" in terminal.text
+        terminal.press("y")
+        assert shown in terminal.text and "no valid call" not in terminal.text
+        terminal.press("q")
+        assert "Modules" in terminal.text
+    assert made(tenon) == ["python"]
 
 
 def test_a_failed_install_leaves_nothing_and_says_why(tenon, installer, tmp_path):

@@ -1,8 +1,10 @@
 """The referee on planted and real bugs, and all that can be done with a finding."""
 
+import base64
 import io
 import json
 import os
+import re
 import shutil
 import tarfile
 import textwrap
@@ -312,7 +314,7 @@ def test_the_browser_filters_replays_marks_and_exports(tenon, project):
         terminal.press("p")
         assert "Relative error" in terminal.text
         terminal.press("i")
-        assert "import importlib" in terminal.text
+        assert "def reproduce():" in terminal.text
         terminal.press("r")
         terminal.wait_for("The bug is live")
         terminal.press("Esc", "o", "reported upstream", "Enter")
@@ -322,6 +324,30 @@ def test_the_browser_filters_replays_marks_and_exports(tenon, project):
         assert terminal.finish("q") == 0
     (exported,) = tenon("diff", "list", f"finding-{first['id']}", "--json").jsonl
     assert (exported["mark"], exported["note"]) == ("known", "reported upstream")
+
+
+def test_a_finding_is_ready_to_file(tenon):
+    with Terminal(tenon, "diff", "browse", SHIPPED) as terminal:
+        terminal.press("L", "numpy", "Enter", "r")
+        terminal.wait_for("The bug is live")
+        terminal.press("Esc", "b")
+        report = base64.b64decode(re.findall(rb"\x1b]52;c;(.*?)\x07", terminal.output)[-1]).decode()
+    code = report.split("```")[1].splitlines()[1:]
+    assert code == [
+        "import numpy as np",
+        "",
+        'x = np.asarray([90.0], "float32")',
+        "print(np.i0(x))",
+    ]
+    assert re.search(r"`inf` \| `5.1392386e\+37`.*Python 3\.\d+.*, Linux .*numpy \d", report, re.S)
+
+
+def test_no_shipped_finding_has_an_empty_plot(tenon):
+    with Terminal(tenon, "diff", "browse", SHIPPED) as terminal:
+        terminal.press("p")
+        for _ in tenon("diff", "list", SHIPPED, "--json").jsonl:
+            assert "Relative error" in terminal.text and terminal.text.count("·") > 3
+            terminal.press("j")
 
 
 @pytest.mark.stress

@@ -1,7 +1,9 @@
 /* Blocks, text diffs, statements and coverage: the parts of suite/ that need no files. */
 #include "base/rng.h"
 #include "suite/run/results.h"
+#include "suite/text/expectations.h"
 #include "suite/text/fingerprint.h"
+#include "suite/text/pieces.h"
 #include "suite/text/stamp.h"
 #include "suite/text/statements.h"
 #include "suite/text/textdiff.h"
@@ -344,6 +346,56 @@ static void results_and_coverage_survive_storage(void **state)
     cJSON_Delete(json);
 }
 
+#define ROW(values, id) "        pytest.param(" values ", id=\"" id "\"),\n"
+#define TABLE(rows)                                                       \
+    "@pytest.mark.parametrize(\n    (\"x\", \"expected\"),\n    [\n" rows \
+    "    ],\n)\ndef test_f(x, expected):\n    assert f(x) == expected\n"
+
+static void a_row_is_read_taken_out_and_put_back(void **state)
+{
+    (void)state;
+    const char *both = TABLE(ROW("[1, 2], 0", "a") ROW("\"), \", (3,)", "b"));
+    struct tn_strvec rows = {0};
+    tn_pieces_rows(both, "test_f", &rows);
+    assert_text_take(tn_strvec_join(&rows, " "), "test_f[a] test_f[b]");
+    assert_text_take(tn_pieces_row_as_test(both, "test_f[b]"),
+                     "def test_f():\n    assert f(\"), \") == (3,)\n");
+    assert_int_equal(tn_pieces_row_line(both, "test_f[b]"), 5);
+
+    char *one = tn_pieces_remove_row(both, "test_f[b]");
+    assert_string_equal(one, TABLE(ROW("[1, 2], 0", "a")));
+    assert_text_take(tn_pieces_add_row(one, "test_f[b]", both), both);
+    char *other = tn_replace(one, "f(x) ==", "f(x) !=");
+    assert_null(tn_pieces_add_row(other, "test_f[b]", both));
+
+    char *noted = tn_pieces_comment_row(both, "test_f[a]", "# confirmed");
+    assert_true(tn_pieces_row_has_comment(noted, "test_f[a]", "# confirmed"));
+    assert_false(tn_pieces_row_has_comment(noted, "test_f[b]", "# confirmed"));
+    assert_text_take(tn_pieces_comment_row(noted, "test_f[a]", ""), both);
+    free(noted);
+    free(other);
+    free(one);
+    tn_strvec_release(&rows);
+}
+
+static void expected_values_are_found_in_each_form_of_assertion(void **state)
+{
+    (void)state;
+    struct tn_expectations found = {0};
+    tn_expectations_read("def test_f():\n"
+                         "    assert f(a == 1) == pytest.approx(0.5, rel=1e-12)\n"
+                         "    assert g(\"==\") is None\n"
+                         "    assert h() > 0\n"
+                         "    expected = [1, 2]\n"
+                         "    np.testing.assert_allclose(k(1, 2), expected, rtol=1e-6)\n",
+                         &found);
+    struct tn_buf text = {0};
+    TN_EACH (struct tn_expectation, each, &found)
+        tn_buf_printf(&text, "%.*s: %.*s; ", TN_SPAN(each->checked), TN_SPAN(each->value));
+    assert_text_take(tn_buf_detach(&text), "f(a == 1): 0.5; g(\"==\"): None; k(1, 2): [1, 2]; ");
+    TN_VEC_RELEASE(&found);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -359,6 +411,8 @@ int main(void)
         cmocka_unit_test(a_fingerprint_follows_the_syntax_tree),
         cmocka_unit_test(statements_keep_their_decorators_and_strings),
         cmocka_unit_test(results_and_coverage_survive_storage),
+        cmocka_unit_test(a_row_is_read_taken_out_and_put_back),
+        cmocka_unit_test(expected_values_are_found_in_each_form_of_assertion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

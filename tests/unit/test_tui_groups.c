@@ -53,11 +53,32 @@ static void groups_appear_as_they_are_matched(void **state)
     rig_free(rig);
 }
 
+static void a_groups_state_agrees_with_its_libraries_and_its_bugs(void **state)
+{
+    (void)state;
+    struct rig *rig = rig_new();
+    rig_answer(rig, "diff.groups", groups);
+    rig_open(rig, "groups", NULL, "{}");
+    rig_event(rig, "{'type': 'group_fuzzed', 'key_text': 'erf/special/1', 'final_state': 'DIFF',"
+                   "'library_states': {'numpy': 'DIFF', 'torch': 'DIFF'}, 'findings': []}");
+    assert_contains(rig_screen(rig), "DIFF       0.93 DIFF  DIFF");
+    assert_contains(rig_screen(rig), "none was shown to be wrong");
+    rig_event(rig, "{'type': 'group_fuzzed', 'key_text': 'zeta/special/1', 'final_state': 'SKIP',"
+                   "'findings': [{'library': 'torch', 'verdict': 'defect', 'bug': true}]}");
+    rig_keys(rig, "G");
+    assert_contains(rig_screen(rig), "DIFF     1 0.93 ·     DIFF");
+    assert_contains(rig_screen(rig), "No second library ran");
+    rig_keys(rig, "b");
+    assert_contains(rig_sent(rig, "findings.list"), "zeta/special/1");
+    rig_free(rig);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(groups_are_listed_by_library_and_fuzzed),
         scratch_test(groups_appear_as_they_are_matched),
+        scratch_test(a_groups_state_agrees_with_its_libraries_and_its_bugs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

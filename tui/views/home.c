@@ -14,7 +14,7 @@ enum { COLUMN_TARGET, COLUMN_STATE, COLUMN_COVERAGE, COLUMN_TESTS, COLUMN_AGE, C
 struct home {
     struct tn_screen *screen;
     struct tn_module_table modules;
-    struct tn_starter starter;
+    struct tn_job_starter starter;
     struct tn_rows sessions;
     struct tn_table table;
     struct tn_pager detail, guide;
@@ -77,7 +77,8 @@ static void describe(struct home *home)
         tn_put_duration(&time, tn_json_double(session, "seconds", 0));
         tn_styled_printf(&text, TN_ROLE_DIM, "%-*s", LABEL_WIDTH, "tests");
         tn_put_test_counts(&text, session);
-        tn_buf_printf(&time, ", as far as %s", tn_json_str(session, "stage", "the start"));
+        if (!tn_field_is(session, "stage", "done"))
+            tn_buf_printf(&time, ", as far as %s", tn_json_str(session, "stage", "the start"));
         tn_styled_field(&text, "took", LABEL_WIDTH, TN_ROLE_TEXT, time.data);
         tn_buf_release(&time);
     }
@@ -201,7 +202,7 @@ static void home_close(void *self)
     tn_pager_release(&home->detail);
     tn_pager_release(&home->guide);
     tn_module_table_release(&home->modules);
-    tn_starter_release(&home->starter);
+    tn_job_starter_release(&home->starter);
     free(home->doomed);
     free(home);
 }
@@ -351,9 +352,10 @@ static bool home_act(void *self, enum tn_action action)
     const char *id = tn_json_str(selected(home), "session", NULL);
     const cJSON *module = tn_module_table_selected(&home->modules);
     if (job_to_pick_for(action))
-        tn_starter_pick(&home->starter, job_to_pick_for(action));
+        tn_job_starter_pick(&home->starter, job_to_pick_for(action));
     else if (job_on_module(action))
-        tn_starter_start(&home->starter, job_on_module(action), tn_json_str(module, "target", ""));
+        tn_job_starter_start(&home->starter, job_on_module(action),
+                             tn_json_str(module, "target", ""));
     else if (action == TN_ACT_OPEN_MODULE)
         tn_screen_open_take(home->screen, "session", naming(tn_json_str(module, "session", NULL)));
     else if (action == TN_ACT_OPEN_SESSION)
@@ -408,7 +410,7 @@ static void home_event(void *self, const char *type, const cJSON *event)
     if (tn_equal(type, "checkpoint") || run_ended)
         reload(home);
     if (tn_equal(type, "reply"))
-        tn_starter_see_reply(&home->starter, event);
+        tn_job_starter_see_reply(&home->starter, event);
 }
 
 const struct tn_screen_ops tn_home_screen = {

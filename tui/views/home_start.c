@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "views/facts.h"
 
-static void start(const struct tn_starter *starter, const char *python)
+static void start(const struct tn_job_starter *starter, const char *python)
 {
     bool runs = tn_equal(starter->job, "run");
     cJSON *args = cJSON_CreateObject();
@@ -18,7 +18,7 @@ static void start(const struct tn_starter *starter, const char *python)
     tn_screen_start_take(starter->screen, runs ? "session" : starter->job, starter->job, args);
 }
 
-void tn_starter_start(struct tn_starter *starter, const char *job, const char *target)
+void tn_job_starter_start(struct tn_job_starter *starter, const char *job, const char *target)
 {
     starter->job = job;
     tn_set_string(&starter->target, target);
@@ -27,13 +27,13 @@ void tn_starter_start(struct tn_starter *starter, const char *job, const char *t
 
 static void on_picked(void *context, const char *target)
 {
-    struct tn_starter *starter = context;
-    tn_starter_start(starter, starter->job, target);
+    struct tn_job_starter *starter = context;
+    tn_job_starter_start(starter, starter->job, target);
 }
 
 static void on_targets(void *context, struct tn_engine_reply *reply)
 {
-    struct tn_starter *starter = context;
+    struct tn_job_starter *starter = context;
     struct tn_choices choices = {.free_text = true};
     TN_JSON_EACH (target, tn_json_get(reply->result, "targets"))
         tn_choices_add(&choices, tn_json_str(target, "target", ""), NULL,
@@ -45,7 +45,7 @@ static void on_targets(void *context, struct tn_engine_reply *reply)
                         &choices, on_picked, starter);
 }
 
-void tn_starter_pick(struct tn_starter *starter, const char *job)
+void tn_job_starter_pick(struct tn_job_starter *starter, const char *job)
 {
     starter->job = job;
     tn_screen_send_take(starter->screen, "project.targets", NULL, on_targets, starter);
@@ -60,13 +60,14 @@ static void on_made(void *context, struct tn_engine_reply *reply)
 
 static void make_environment(void *context)
 {
-    struct tn_starter *starter = context;
+    struct tn_job_starter *starter = context;
     cJSON *args = cJSON_CreateObject();
     tn_json_push_str(tn_json_set_array(args, "names"), starter->environment);
+    tn_screen_close_above(starter->screen);
     tn_screen_send_take(starter->screen, "env.create", args, on_made, starter);
 }
 
-void tn_starter_see_reply(struct tn_starter *starter, const cJSON *event)
+void tn_job_starter_see_reply(struct tn_job_starter *starter, const cJSON *event)
 {
     const cJSON *error = tn_json_get(event, "error");
     if (!starter->target || !tn_field_is(event, "command", starter->job) ||
@@ -85,7 +86,7 @@ void tn_starter_see_reply(struct tn_starter *starter, const cJSON *event)
     tn_styled_release(&body);
 }
 
-void tn_starter_release(struct tn_starter *starter)
+void tn_job_starter_release(struct tn_job_starter *starter)
 {
     free(starter->target);
     free(starter->environment);

@@ -5,7 +5,7 @@
 
 #include "screen.h"
 
-struct tn_starter {
+struct tn_job_starter {
     struct tn_screen *screen; /* set by the owner; the rest starts as zero */
     const char *job;          /* the last that was started, or is being picked for */
     char *target;
@@ -13,9 +13,9 @@ struct tn_starter {
 };
 
 /* `job` is "check", "run" or "compare", and a constant. */
-void tn_starter_start(struct tn_starter *starter, const char *job, const char *target);
-void tn_starter_pick(struct tn_starter *starter, const char *job);
-void tn_starter_see_reply(struct tn_starter *starter, const cJSON *event);
-void tn_starter_release(struct tn_starter *starter);
+void tn_job_starter_start(struct tn_job_starter *starter, const char *job, const char *target);
+void tn_job_starter_pick(struct tn_job_starter *starter, const char *job);
+void tn_job_starter_see_reply(struct tn_job_starter *starter, const cJSON *event);
+void tn_job_starter_release(struct tn_job_starter *starter);
 
 #endif

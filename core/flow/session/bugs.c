@@ -86,6 +86,19 @@ static char *statements_of(const char *text)
     return tn_buf_detach(&out);
 }
 
+/* A single comparison is shown by what it checks, since the rest is `expected`. */
+static char *input_of(const char *test)
+{
+    struct tn_expectations found = {0};
+    tn_expectations_read(test, &found);
+    char *checked = found.len == 1 ? tn_code_on_one_line(found.items[0].checked) : NULL;
+    char *statements = statements_of(test);
+    TN_VEC_RELEASE(&found);
+    bool is_all = checked && tn_starts_with(statements, "assert ");
+    free(is_all ? statements : checked);
+    return is_all ? checked : statements;
+}
+
 /* What the test's text and its reason tell. The caller frees. */
 static cJSON *read_test(const struct suite_view *view, const char *text, const char *reason)
 {
@@ -100,11 +113,11 @@ static cJSON *read_test(const struct suite_view *view, const char *text, const c
         tn_json_set_str(facts, "verdict", kind->verdict);
     }
     tn_json_set_str(facts, "promised_by", kind->promised_by);
-    char *input = statements_of(text);
-    tn_json_set_str(facts, "input", input);
-    free(input);
     const char *rest = reason + strlen(kind->start);
     const char *gives = strstr(rest, GIVES);
+    char *input = gives && *kind->start ? input_of(text) : statements_of(text);
+    tn_json_set_str(facts, "input", input);
+    free(input);
     if (gives && *kind->start) {
         tn_json_set_strf(facts, "expected", "%.*s", (int)(gives - rest), rest);
         tn_json_set_str(facts, "got", gives + strlen(GIVES));

@@ -5,6 +5,7 @@
 #include "flow/session/plan.h"
 #include "flow/session/rejections.h"
 #include "flow/session/requirements.h"
+#include "suite/text/pieces.h"
 #include "target/words.h"
 
 #define ADDED "requirements_added"
@@ -125,6 +126,14 @@ void tn_carry_moves(const cJSON *state, cJSON *plan)
                 tn_plan_move(plan, tn_case_id(each), (enum tn_case_set)tn_json_int(move, "set", 0));
 }
 
+bool tn_carry_was_moved(const cJSON *state, const cJSON *plan_case)
+{
+    TN_JSON_EACH (move, tn_json_get(state, MOVES))
+        if (tn_equal(tn_json_str(plan_case, "name", ""), tn_json_str(move, "name", NULL)))
+            return true;
+    return false;
+}
+
 /* Leaves of a proposal the tests that were approved one by one. */
 static void keep_approved(struct tn_draft *draft, const char *id)
 {
@@ -229,4 +238,44 @@ bool tn_carry_loses(const cJSON *entry, enum tn_stage redo)
         return redo > TN_STAGE_REQUIREMENTS;
     return !tn_equal(action, "edit") || tn_names_have(changed, TN_ARTIFACT_PLAN) ||
            !tn_names_have(changed, TN_ARTIFACT_SUITE);
+}
+
+void tn_carry_name_requirements(const cJSON *state, const cJSON *other_state, cJSON *names)
+{
+    TN_JSON_EACH (key, tn_json_get(state, ADDED)) {
+        if (tn_names_have(tn_json_get(other_state, ADDED), key->valuestring))
+            continue;
+        char *name = tn_format("the requirement %s", strchr(key->valuestring, '\n') + 1);
+        tn_names_add(names, name);
+        free(name);
+    }
+}
+
+static bool has_same_test(const struct tn_draft *draft, const char *body, const char *test)
+{
+    const char *id = tn_draft_block_of(draft, test);
+    return id &&
+           tn_test_fingerprint(tn_draft_body(draft, id), test) == tn_test_fingerprint(body, test);
+}
+
+tn_rc tn_carry_name_tests(struct tn_session *session, int64_t revision, cJSON *names,
+                          struct tn_err *err)
+{
+    struct tn_draft draft, other = {0};
+    tn_rc rc = tn_draft_load(session, &draft, err);
+    if (rc == TN_OK)
+        rc = tn_draft_load_at(session, revision, &other, err);
+    TN_EACH (const struct tn_block, block, &draft.blocks) {
+        struct tn_strvec tests = {0};
+        if (tn_json_bool(tn_json_get(draft.entries, block->id), "edited", false))
+            tn_pieces_tests(block->body, &tests);
+        TN_EACH (char *, test, &tests)
+            if (!tn_draft_is_tenons(&draft, block->id, *test) &&
+                !has_same_test(&other, block->body, *test))
+                tn_names_add(names, *test);
+        tn_strvec_release(&tests);
+    }
+    tn_draft_release(&other);
+    tn_draft_release(&draft);
+    return rc;
 }

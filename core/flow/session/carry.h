@@ -15,6 +15,7 @@ char *tn_carry_requirements(const cJSON *state, const char *text);
 void tn_carry_note_moves(const cJSON *state, const cJSON *before, const cJSON *after,
                          struct tn_change *change);
 void tn_carry_moves(const cJSON *state, cJSON *plan);
+bool tn_carry_was_moved(const cJSON *state, const cJSON *plan_case); /* by the developer */
 
 /* Puts in a change that is to follow `revision` what the developer has done since: the blocks that
  * they edited, pinned or have just approved, and what the stages from `redo` on can apply again.
@@ -24,5 +25,11 @@ tn_rc tn_carry_back(struct tn_session *session, int64_t revision, enum tn_stage 
 /* Whether tn_carry_back leaves behind something that the developer did in that entry of the
  * history. */
 bool tn_carry_loses(const cJSON *entry, enum tn_stage redo);
+
+/* Each adds to `names` what the developer wrote and another revision lacks. The history cannot say
+ * so, since the edits that were carried over an earlier step back lie on a superseded path. */
+void tn_carry_name_requirements(const cJSON *state, const cJSON *other_state, cJSON *names);
+tn_rc tn_carry_name_tests(struct tn_session *session, int64_t revision, cJSON *names,
+                          struct tn_err *err);
 
 #endif

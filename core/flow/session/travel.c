@@ -92,13 +92,17 @@ tn_rc tn_steer_preview(struct tn_session *session, const cJSON *args, cJSON *res
         tn_json_set_int(result, "epoch", tn_state_epoch(state));
         cJSON *stale = tn_json_set_array(result, "stale");
         cJSON *lost = tn_json_set_array(result, "lost");
+        if (to.redo > TN_STAGE_REQUIREMENTS)
+            tn_carry_name_requirements(session->state, state, lost);
+        if (to.is_exact)
+            rc = tn_carry_name_tests(session, to.revision, lost, err);
         for (int64_t at = 1; at <= history.head; at++) {
             if (!tn_history_leads_to(&history, at, history.head) ||
                 tn_history_leads_to(&history, at, to.revision))
                 continue;
             cJSON *entry = tn_history_entry(&history, at);
             if (is_lost(entry, to))
-                tn_json_push_str(lost, tn_json_str(entry, "reason", ""));
+                tn_names_add(lost, tn_json_str(entry, "reason", ""));
             cJSON_AddItemToArray(stale, entry);
         }
         struct tn_strvec names = {0};

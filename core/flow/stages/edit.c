@@ -90,8 +90,8 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
     return rc;
 }
 
-/* Dropped cases lose their blocks; a case that comes back, or is promoted, is written anew if it
- * has none. */
+/* Dropped cases lose their blocks, bar the developer's; a case that comes back, or is promoted, is
+ * written anew if it has none. */
 static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn_change *change,
                         struct tn_err *err)
 {
@@ -104,7 +104,8 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
     TN_JSON_EACH (each, tn_plan_cases(before)) {
         const char *id = tn_case_id(each);
         if (tn_plan_set_of(plan, id) == TN_SET_DROPPED &&
-            tn_plan_set_of(before, id) != TN_SET_DROPPED)
+            tn_plan_set_of(before, id) != TN_SET_DROPPED &&
+            !tn_json_bool(tn_json_get(draft.entries, id), "edited", false))
             removed |= tn_blocks_remove(&draft.blocks, id);
     }
     TN_JSON_EACH (each, tn_plan_cases(plan)) {
@@ -117,7 +118,8 @@ static tn_rc apply_plan(struct tn_session *session, const cJSON *plan, struct tn
         added = true;
     }
     TN_JSON_EACH (each, tn_plan_cases(before)) {
-        if (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED)
+        if (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED &&
+            !tn_draft_body(&draft, tn_case_id(each)))
             cJSON_DeleteItemFromObjectCaseSensitive(draft.entries, tn_case_id(each));
     }
     if (tn_json_get(session->manifest, TN_ARTIFACT_BLOCKS))

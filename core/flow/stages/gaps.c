@@ -1,5 +1,6 @@
 /* The lines and branches that the suite misses, each with its reason. */
 #include "base/text.h"
+#include "flow/session/carry.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
 
@@ -20,7 +21,9 @@ static char *reason_of_plan(const struct gap_sources *from, const struct tn_call
             !tn_equal(tn_json_str(each, "callable", NULL), callable->name))
             continue;
         if (tn_plan_set_of(from->plan, id) == TN_SET_DROPPED)
-            reason = "you dropped the case of %s";
+            reason = tn_carry_was_moved(from->flow->session->state, each)
+                         ? "you dropped the case of %s"
+                         : NULL;
         else if (tn_json_bool(tn_json_get(from->blocks, id), "rejected", false))
             reason = "you rejected the tests of %s";
         else if (tn_names_have(tn_flow_state(from->flow, "done"), id))

@@ -43,5 +43,6 @@ def errors(request: Message, emit: Emit) -> Message:
     """The names of the exception classes that exist once the target is imported."""
     classes: list[type] = [BaseException]
     for each in classes:
-        classes += [sub for sub in type.__subclasses__(each) if sub not in classes]
+        derived: list[type] = type.__subclasses__(each)
+        classes += [sub for sub in derived if sub not in classes]
     return {"known": [each.__name__ for each in classes]}
