@@ -49,7 +49,7 @@ def test_the_search_s_and_a_model_s_bugs_become_findings_that_replay(stored, ten
     assert [(f["api"], f["law"], f["verdict"]) for f in found] == BUGS
     _, example, by_model = found
     assert (example["got"], example["expected"]) == ("3", "2.5")
-    assert (example["promised_by"], by_model["promised_by"]) == ("middle.py:4", "stats.py:2")
+    assert (example["promised_by"], by_model["promised_by"]) == ("middle.py:9", "stats.py:2")
     assert "median([1, 2, 3, 4])" in by_model["input"] and "3 == 2.5" in by_model["got"]
     assert tenon("findings", "replay", "--json", expect=1).json["live"] == 3
 
