@@ -268,6 +268,12 @@ static const char *only_use(const char *body, const char *name)
     return count == 1 && strchr("( =", use[-1]) && strchr(",)\n", use[len]) ? use : NULL;
 }
 
+static bool has_parameters(const struct tn_text_statement *test)
+{
+    const char *open = tn_skip_to(test->head, "(");
+    return *open && tn_skip_to(open + 1, ")") < test->body;
+}
+
 /* The head of the test, less its rows and their parameters. */
 static void put_plain_head(struct tn_buf *out, const struct test_row *row,
                            const struct tn_strvec *columns)
@@ -298,7 +304,7 @@ char *tn_pieces_row_as_test(const char *text, const char *test)
     struct test_row row;
     struct tn_strvec columns = {0};
     struct tn_buf out = {0};
-    if (find_row(text, test, &row))
+    if (find_row(text, test, &row) && has_parameters(&row.test))
         read_columns(&row, &columns);
     if (columns.len)
         put_plain_head(&out, &row, &columns);
