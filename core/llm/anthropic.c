@@ -37,7 +37,8 @@ static void write_call(cJSON *content, const cJSON *call)
     cJSON_Delete(input);
 }
 
-static void write_message(cJSON *messages, const cJSON *message)
+static void write_message(cJSON *messages, const struct tn_request_style *style,
+                          const cJSON *message)
 {
     const char *role = tn_json_str(message, "role", "user");
     const char *text = tn_json_str(message, "text", "");
@@ -51,7 +52,7 @@ static void write_message(cJSON *messages, const cJSON *message)
     if (!*tn_skip_space(text) && !calls) /* an empty turn is refused */
         return;
     cJSON *content = content_for(messages, role);
-    TN_JSON_EACH (block, calls ? tn_json_get(message, "thinking") : NULL)
+    TN_JSON_EACH (block, tn_thinking_to_send(style, message))
         cJSON_AddItemToArray(content, cJSON_Duplicate(block, true));
     if (*tn_skip_space(text))
         tn_json_set_str(add_block(content, "text"), "text", text);
@@ -69,7 +70,7 @@ static cJSON *write_request(const struct tn_request_style *style,
         tn_json_set_str(body, "system", question->system);
     cJSON *messages = tn_json_set_array(body, "messages");
     TN_JSON_EACH (message, question->messages)
-        write_message(messages, message);
+        write_message(messages, style, message);
     tn_json_set_bool(body, "stream", true);
     if (style->has_temperature)
         tn_json_set_double(body, "temperature", TN_MIN(style->temperature, 1));
@@ -172,9 +173,7 @@ static void finish(struct tn_decoder *decoder)
         } else if (tn_ends_with(type, "thinking")) {
             if (tn_equal(type, "thinking"))
                 tn_json_set_str(part->head, "thinking", tn_buf_str(&part->body));
-            if (!decoder->reply.thinking)
-                decoder->reply.thinking = cJSON_CreateArray();
-            cJSON_AddItemToArray(decoder->reply.thinking, cJSON_Duplicate(part->head, true));
+            tn_decoder_add_thinking(decoder, part->head);
         }
     }
 }

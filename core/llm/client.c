@@ -16,7 +16,8 @@ enum {
     LONGEST_RETRY_AFTER = 120,
     LONGEST_BACKOFF = 8,
     TIMEOUTS_PER_REPLY = 3,
-    ANTHROPIC_CAP = 8192, /* it demands one */
+    ANTHROPIC_CAP = 32768, /* it demands one, and thinking counts against it */
+    LEAST_ANTHROPIC_CAP = 4096,
     SMALLEST_CAP = 1024,
 };
 
@@ -31,6 +32,8 @@ struct tn_llm {
     int retries;
     bool text_tools;
     bool cap_swapped;
+    bool cap_is_guess;
+    bool tried_responses;
     bool warned_of_truncation;
 };
 
@@ -67,7 +70,9 @@ tn_rc tn_llm_new(const struct tn_config *config, struct tn_host *host, struct tn
         .json_mode = tn_config_bool(config, "api.json_mode"),
         .asks_for_usage = true,
         .returns_reasoning = service->returns_reasoning,
+        .returns_thinking = true,
     };
+    llm->cap_is_guess = !cap && anthropic;
     llm->cap_swapped = anthropic;
     llm->text_tools = tn_equal(tn_config_str(config, "api.tools"), "text");
     llm->timeout = tn_config_double(config, "api.timeout");
@@ -158,7 +163,7 @@ static char *request_body(const struct tn_llm *llm, const struct tn_question *qu
         sent.messages = messages = tn_text_tools_messages(question);
         sent.tools = NULL;
     }
-    cJSON *body = tn_dialect_ops(llm->endpoint.service->dialect)->write(&llm->style, &sent);
+    cJSON *body = tn_dialect_ops(llm->endpoint.dialect)->write(&llm->style, &sent);
     char *text = tn_json_text(body);
     char *redacted = tn_endpoint_redact(&llm->endpoint, text);
     free(text);
@@ -172,7 +177,7 @@ static tn_rc make_attempt(struct tn_llm *llm, const struct tn_question *question
                           struct attempt *attempt, struct tn_err *err)
 {
     const struct tn_endpoint *endpoint = &llm->endpoint;
-    const char *extra_header = tn_dialect_ops(endpoint->service->dialect)->extra_header;
+    const char *extra_header = tn_dialect_ops(endpoint->dialect)->extra_header;
     struct tn_strvec headers = {0};
     if (extra_header)
         tn_strvec_push(&headers, extra_header);
@@ -189,7 +194,7 @@ static tn_rc make_attempt(struct tn_llm *llm, const struct tn_question *question
         .on_body = on_body,
         .context = attempt,
     };
-    attempt->decoder = (struct tn_decoder){.dialect = endpoint->service->dialect,
+    attempt->decoder = (struct tn_decoder){.dialect = endpoint->dialect,
                                            .on_text = attempt->listener ? on_text : NULL,
                                            .context = attempt};
     if (attempt->listener && attempt->listener->on_start)
@@ -289,7 +294,43 @@ static bool drop(struct tn_llm *llm, bool *sent, const struct tn_refusal *refusa
     return true;
 }
 
-/* Whether the request was changed to suit the refusal. Each change happens at most once. */
+/* Some models take tools only through Responses, or with their reasoning off. */
+static bool change_interface(struct tn_llm *llm, const struct tn_question *question,
+                             const struct tn_refusal *refusal)
+{
+    struct tn_endpoint *endpoint = &llm->endpoint;
+    if (endpoint->dialect == TN_DIALECT_RESPONSES && llm->tried_responses &&
+        refusal->kind == TN_REFUSAL_ADDRESS) {
+        tn_endpoint_switch(endpoint, TN_DIALECT_OPENAI);
+        tn_host_warn(llm->host, "%s has no Responses API; going on with reasoning off",
+                     endpoint->shown);
+        llm->style.reasoning_effort = "none";
+        return true;
+    }
+    bool blames_unsent_effort = question->tools && !llm->style.reasoning_effort &&
+                                tn_equal(refusal->parameter, "reasoning_effort");
+    if (endpoint->dialect != TN_DIALECT_OPENAI || llm->tried_responses ||
+        !(blames_unsent_effort || strstr(refusal->message, "/responses") ||
+          strcasestr(refusal->message, "Responses API")))
+        return false;
+    tn_endpoint_switch(endpoint, TN_DIALECT_RESPONSES);
+    return llm->tried_responses = true;
+}
+
+/* After a resume, or with another model, the turns are no longer those that were signed. */
+static bool drop_thinking(struct tn_llm *llm, const struct tn_refusal *refusal)
+{
+    bool blamed =
+        llm->endpoint.dialect == TN_DIALECT_OPENAI
+            ? tn_refusal_blames(refusal, "reasoning_details")
+            : strcasestr(refusal->message, "thinking") || strcasestr(refusal->message, "encrypted");
+    if (!blamed || !llm->style.returns_thinking)
+        return false;
+    llm->style.returns_thinking = false;
+    return true;
+}
+
+/* Whether the request was changed to suit the refusal. No change can go on for ever. */
 static bool adapt(struct tn_llm *llm, const struct tn_question *question,
                   const struct tn_refusal *refusal)
 {
@@ -301,9 +342,18 @@ static bool adapt(struct tn_llm *llm, const struct tn_question *question,
             style->cap /= 2;
         return cap_dominates;
     }
+    if (change_interface(llm, question, refusal))
+        return true;
     /* llama-server says 500 when it was started without support for tools. */
     if (refusal->kind != TN_REFUSAL_REQUEST && refusal->status != 500 && refusal->status != 404)
         return false;
+    if (llm->cap_is_guess && style->cap > LEAST_ANTHROPIC_CAP &&
+        tn_refusal_blames(refusal, "max_tokens")) {
+        style->cap /= 2;
+        return true;
+    }
+    if (drop_thinking(llm, refusal))
+        return true;
     if (style->cap && !llm->cap_swapped && tn_refusal_blames(refusal, style->cap_field)) {
         llm->cap_swapped = true;
         style->cap_field =
@@ -313,12 +363,13 @@ static bool adapt(struct tn_llm *llm, const struct tn_question *question,
     if (!style->returns_reasoning && tn_refusal_blames(refusal, "reasoning_content"))
         return style->returns_reasoning = true;
     bool has_effort = style->reasoning_effort != NULL;
-    if (drop(llm, &has_effort, refusal, "reasoning_effort")) {
+    bool responses = llm->endpoint.dialect == TN_DIALECT_RESPONSES;
+    if (drop(llm, &has_effort, refusal, responses ? "reasoning" : "reasoning_effort")) {
         style->reasoning_effort = NULL;
         return true;
     }
     if (drop(llm, &style->has_temperature, refusal, "temperature") ||
-        drop(llm, &style->json_mode, refusal, "response_format") ||
+        drop(llm, &style->json_mode, refusal, responses ? "text.format" : "response_format") ||
         drop(llm, &style->asks_for_usage, refusal, "stream_options"))
         return true;
     if (!question->tools || llm->text_tools || !tn_refusal_blames(refusal, "tool"))

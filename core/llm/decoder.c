@@ -71,6 +71,19 @@ void tn_decoder_add_call(struct tn_decoder *decoder, const struct tn_reply_part 
             });
 }
 
+cJSON *tn_decoder_add_thinking(struct tn_decoder *decoder, const cJSON *block)
+{
+    if (!decoder->reply.thinking)
+        decoder->reply.thinking = cJSON_CreateArray();
+    if (cJSON_GetArraySize(decoder->reply.thinking) == TN_REPLY_MAX_PARTS) {
+        decoder->too_many_parts = true;
+        return NULL;
+    }
+    cJSON *copy = cJSON_Duplicate(block, true);
+    cJSON_AddItemToArray(decoder->reply.thinking, copy);
+    return copy;
+}
+
 int64_t tn_decoder_count(const cJSON *usage, const char *key, int64_t fallback)
 {
     int64_t count = tn_json_int(usage, key, fallback);

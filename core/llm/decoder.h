@@ -56,6 +56,8 @@ void tn_decoder_extend(struct tn_decoder *decoder, struct tn_reply_part *part, c
 struct tn_reply_part *tn_decoder_part(struct tn_decoder *decoder, int64_t index); /* the latest */
 struct tn_reply_part *tn_decoder_add_part(struct tn_decoder *decoder, int64_t index);
 void tn_decoder_add_call(struct tn_decoder *decoder, const struct tn_reply_part *part);
+/* Keeps a copy for the next request, and gives that; NULL past the limit. */
+cJSON *tn_decoder_add_thinking(struct tn_decoder *decoder, const cJSON *block);
 void tn_decoder_stop_early(struct tn_decoder *decoder, const char *reason);
 int64_t tn_decoder_count(const cJSON *usage, const char *key, int64_t fallback);
 

@@ -1,4 +1,4 @@
-/* The two wire formats: how a question is written, and how a reply's JSON is read. */
+/* The wire formats: how a question is written, and how a reply's JSON is read. */
 #ifndef TN_LLM_DIALECT_H
 #define TN_LLM_DIALECT_H
 
@@ -15,8 +15,15 @@ struct tn_request_style {
     const char *reasoning_effort;
     bool json_mode;
     bool asks_for_usage;
-    bool returns_reasoning;
+    bool returns_reasoning; /* as plain text */
+    bool returns_thinking;  /* the blocks that the service has signed or encrypted */
 };
+
+static inline const cJSON *tn_thinking_to_send(const struct tn_request_style *style,
+                                               const cJSON *message)
+{
+    return style->returns_thinking ? tn_json_get(message, "thinking") : NULL;
+}
 
 struct tn_dialect_ops {
     const char *extra_header; /* or NULL */
@@ -28,10 +35,13 @@ struct tn_dialect_ops {
 
 extern const struct tn_dialect_ops tn_openai_ops;
 extern const struct tn_dialect_ops tn_anthropic_ops;
+extern const struct tn_dialect_ops tn_responses_ops;
 
 static inline const struct tn_dialect_ops *tn_dialect_ops(enum tn_dialect dialect)
 {
-    return dialect == TN_DIALECT_ANTHROPIC ? &tn_anthropic_ops : &tn_openai_ops;
+    return dialect == TN_DIALECT_ANTHROPIC   ? &tn_anthropic_ops
+           : dialect == TN_DIALECT_RESPONSES ? &tn_responses_ops
+                                             : &tn_openai_ops;
 }
 
 #endif

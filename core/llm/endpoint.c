@@ -75,14 +75,21 @@ static char *url_part(CURLU *url, CURLUPart part)
     return copy;
 }
 
+static const char *const OPERATIONS[] = {[TN_DIALECT_OPENAI] = "/chat/completions",
+                                         [TN_DIALECT_ANTHROPIC] = "/messages",
+                                         [TN_DIALECT_RESPONSES] = "/responses"};
+
 /* People give the bare host, the base, or the whole address. */
-static void complete_path(CURLU *url, const struct tn_service *service)
+static void complete_path(CURLU *url, struct tn_endpoint *endpoint)
 {
+    const struct tn_service *service = endpoint->service;
     char *path = url_part(url, CURLUPART_PATH);
     for (size_t len = strlen(path); len && path[len - 1] == '/'; len--)
         path[len - 1] = '\0';
     bool anthropic = service->dialect == TN_DIALECT_ANTHROPIC;
-    const char *operation = anthropic ? "/messages" : "/chat/completions";
+    bool responses = !anthropic && tn_ends_with(path, OPERATIONS[TN_DIALECT_RESPONSES]);
+    endpoint->dialect = responses ? TN_DIALECT_RESPONSES : service->dialect;
+    const char *operation = OPERATIONS[endpoint->dialect];
     const char *version = "";
     if (anthropic ? !tn_ends_with(path, "/v1") : !*path)
         version = tn_equal(service->name, "azure") ? "/openai/v1" : "/v1";
@@ -132,7 +139,7 @@ static tn_rc locate(struct tn_endpoint *endpoint, const struct tn_config *config
     if (endpoint->service == &SERVICES[0])
         endpoint->service = found;
     endpoint->loopback = is_loopback(host);
-    complete_path(url, endpoint->service);
+    complete_path(url, endpoint);
     endpoint->url = url_part(url, CURLUPART_URL);
     endpoint->shown = tn_format("%s://%s%s%s", scheme, host, *port ? ":" : "", port);
     bool own_address = tn_equal(scheme, "https") && (!*port || tn_equal(port, "443"));
@@ -184,6 +191,16 @@ void tn_endpoint_release(struct tn_endpoint *endpoint)
     free(endpoint->model);
     free(endpoint->key);
     *endpoint = (struct tn_endpoint){0};
+}
+
+void tn_endpoint_switch(struct tn_endpoint *endpoint, enum tn_dialect dialect)
+{
+    char *old = endpoint->url;
+    const char *query = old + strcspn(old, "?#");
+    int base = (int)(query - old) - (int)strlen(OPERATIONS[endpoint->dialect]);
+    endpoint->url = tn_format("%.*s%s%s", base, old, OPERATIONS[dialect], query);
+    endpoint->dialect = dialect;
+    free(old);
 }
 
 char *tn_endpoint_redact(const struct tn_endpoint *endpoint, const char *text)

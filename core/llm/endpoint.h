@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-enum tn_dialect { TN_DIALECT_OPENAI, TN_DIALECT_ANTHROPIC };
+enum tn_dialect { TN_DIALECT_OPENAI, TN_DIALECT_ANTHROPIC, TN_DIALECT_RESPONSES };
 
 /* What sets one service apart from the others. */
 struct tn_service {
@@ -21,8 +21,9 @@ struct tn_service {
 
 struct tn_endpoint {
     const struct tn_service *service;
-    char *url;   /* to post to */
-    char *shown; /* for messages: without a password or a query */
+    enum tn_dialect dialect; /* the service's, or Responses */
+    char *url;               /* to post to */
+    char *shown;             /* for messages: without a password or a query */
     char *model;
     char *key;              /* or NULL */
     const char *key_source; /* the setting or variable that it came from */
@@ -33,6 +34,8 @@ bool tn_endpoint_configured(const struct tn_config *config); /* whether a model 
 /* TN_EINPUT for a missing or bad setting. Release *out whatever is returned. */
 tn_rc tn_endpoint_init(struct tn_endpoint *out, const struct tn_config *config, struct tn_err *err);
 void tn_endpoint_release(struct tn_endpoint *endpoint);
+/* Moves between Chat Completions and Responses, at the same host. */
+void tn_endpoint_switch(struct tn_endpoint *endpoint, enum tn_dialect dialect);
 
 /* A copy of text with the key blanked out. The caller frees. */
 char *tn_endpoint_redact(const struct tn_endpoint *endpoint, const char *text);

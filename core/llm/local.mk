@@ -13,5 +13,6 @@ libcore_a_SOURCES += core/llm/openai.c
 libcore_a_SOURCES += core/llm/probe.c core/llm/probe.h
 libcore_a_SOURCES += core/llm/prompt.c core/llm/prompt.h
 libcore_a_SOURCES += core/llm/refusal.c core/llm/refusal.h
+libcore_a_SOURCES += core/llm/responses.c
 libcore_a_SOURCES += core/llm/sse.c core/llm/sse.h
 libcore_a_SOURCES += core/llm/text_tools.c core/llm/text_tools.h

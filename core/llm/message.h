@@ -30,7 +30,7 @@ struct tn_reply {
     struct tn_buf text;
     struct tn_buf reasoning;
     TN_VEC(struct tn_tool_call) calls;
-    cJSON *thinking; /* signed blocks that must go back unchanged with tool results; or NULL */
+    cJSON *thinking; /* signed blocks, which hold only after the very same turns; or NULL */
     struct tn_usage usage;
 };
 void tn_reply_release(struct tn_reply *reply);

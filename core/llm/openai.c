@@ -14,6 +14,17 @@ static const char *valid_arguments(const char *arguments)
     return valid ? arguments : "{}";
 }
 
+static void write_details(cJSON *out, const cJSON *thinking)
+{
+    cJSON *details = NULL;
+    TN_JSON_EACH (block, thinking) {
+        if (!tn_starts_with(tn_json_str(block, "type", ""), "reasoning."))
+            continue;
+        details = details ? details : tn_json_set_array(out, "reasoning_details");
+        cJSON_AddItemToArray(details, cJSON_Duplicate(block, true));
+    }
+}
+
 static void write_message(cJSON *out, const struct tn_request_style *style, const cJSON *message)
 {
     const char *role = tn_json_str(message, "role", "user");
@@ -24,6 +35,8 @@ static void write_message(cJSON *out, const struct tn_request_style *style, cons
     if (style->returns_reasoning && tn_equal(role, "assistant"))
         tn_json_set_str(out, "reasoning_content", tn_json_str(message, "reasoning", ""));
     const cJSON *calls = tn_json_get(message, "calls");
+    const cJSON *thinking = tn_thinking_to_send(style, message);
+    write_details(out, thinking);
     cJSON *written = calls ? tn_json_set_array(out, "tool_calls") : NULL;
     TN_JSON_EACH (call, calls) {
         cJSON *item = tn_json_push_object(written);
@@ -32,6 +45,9 @@ static void write_message(cJSON *out, const struct tn_request_style *style, cons
         cJSON *function = tn_json_set_object(item, "function");
         tn_json_set_str(function, "name", tn_json_str(call, "name", ""));
         tn_json_set_str(function, "arguments", valid_arguments(tn_json_str(call, "arguments", "")));
+        TN_JSON_EACH (block, thinking)
+            if (tn_equal(tn_json_str(block, "call", NULL), tn_json_str(call, "id", "")))
+                tn_json_set_copy(item, "extra_content", tn_json_get(block, "extra_content"));
     }
 }
 
@@ -84,10 +100,35 @@ static void read_call(struct tn_decoder *decoder, const cJSON *call)
         tn_json_set_str(part->head, "id", id);
     if (*name)
         tn_json_set_str(part->head, "name", name);
+    if (cJSON_IsObject(tn_json_get(call, "extra_content"))) /* Gemini's signature */
+        tn_json_set_copy(part->head, "extra_content", tn_json_get(call, "extra_content"));
     const cJSON *arguments = tn_json_get(function, "arguments");
     char *printed = cJSON_IsObject(arguments) ? tn_json_text(arguments) : NULL;
     tn_decoder_extend(decoder, part, printed ? printed : cJSON_GetStringValue(arguments));
     free(printed);
+}
+
+/* OpenRouter streams a block in pieces of one type and index, with its signature in the last. */
+static void read_detail(struct tn_decoder *decoder, const cJSON *piece)
+{
+    const char *type = tn_json_str(piece, "type", "");
+    const cJSON *first = tn_json_first(decoder->reply.thinking);
+    cJSON *last = first ? first->prev : NULL;
+    decoder->advances++;
+    if (!last || !tn_equal(type, tn_json_str(last, "type", NULL)) ||
+        tn_equal(type, "reasoning.encrypted") ||
+        tn_json_int(piece, "index", 0) != tn_json_int(last, "index", 0)) {
+        tn_decoder_add_thinking(decoder, piece);
+        return;
+    }
+    TN_JSON_EACH (field, piece) {
+        const char *key = field->string, *more = cJSON_GetStringValue(field);
+        if (tn_is_empty(more))
+            continue;
+        bool grows = tn_equal(key, "text") || tn_equal(key, "summary");
+        decoder->kept += strlen(more);
+        tn_json_set_strf(last, key, "%s%s", grows ? tn_json_str(last, key, "") : "", more);
+    }
 }
 
 static void read_delta(struct tn_decoder *decoder, const cJSON *delta)
@@ -95,6 +136,9 @@ static void read_delta(struct tn_decoder *decoder, const cJSON *delta)
     const char *reasoning = tn_json_str(delta, "reasoning_content", "");
     tn_decoder_add_text(decoder, true,
                         *reasoning ? reasoning : tn_json_str(delta, "reasoning", ""));
+    TN_JSON_EACH (piece, tn_json_get(delta, "reasoning_details"))
+        if (cJSON_IsObject(piece))
+            read_detail(decoder, piece);
     const cJSON *content = tn_json_get(delta, "content");
     tn_decoder_add_text(decoder, false, cJSON_GetStringValue(content));
     TN_JSON_EACH (piece, cJSON_IsArray(content) ? content : NULL)
@@ -135,8 +179,13 @@ static void read_chunk(struct tn_decoder *decoder, const cJSON *chunk)
 
 static void finish(struct tn_decoder *decoder)
 {
-    TN_EACH (struct tn_reply_part, part, &decoder->parts)
+    TN_EACH (struct tn_reply_part, part, &decoder->parts) {
         tn_decoder_add_call(decoder, part);
+        tn_json_set_str(part->head, "call",
+                        decoder->reply.calls.items[decoder->reply.calls.len - 1].id);
+        if (tn_json_get(part->head, "extra_content"))
+            tn_decoder_add_thinking(decoder, part->head);
+    }
 }
 
 const struct tn_dialect_ops tn_openai_ops = {

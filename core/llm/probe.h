@@ -1,4 +1,4 @@
-/* The model check of `tenon doctor`: one short question, which is not stored. */
+/* The model check of `tenon doctor`: a question, a tool call and its result. None is stored. */
 #ifndef TN_LLM_PROBE_H
 #define TN_LLM_PROBE_H
 

@@ -97,7 +97,25 @@ static const cJSON *error_in(const cJSON *json)
     const cJSON *error = tn_json_get(json, "error");
     if (!cJSON_IsObject(error) && !cJSON_IsString(error))
         error = tn_json_get(tn_json_first(tn_json_get(json, "choices")), "error");
+    if (!cJSON_IsObject(error) && !cJSON_IsString(error))
+        error = tn_json_get(tn_json_get(json, "response"), "error");
     return cJSON_IsObject(error) || cJSON_IsString(error) ? error : NULL;
+}
+
+/* OpenRouter's own message says only that the provider failed. The caller frees. */
+static char *with_providers_words(const char *message, const cJSON *error)
+{
+    const cJSON *raw = tn_json_get(tn_json_get(error, "metadata"), "raw");
+    if (!cJSON_IsString(raw) && !cJSON_IsObject(raw))
+        return tn_strdup(message);
+    char *text = cJSON_IsString(raw) ? tn_strdup(raw->valuestring) : tn_json_text(raw);
+    cJSON *json = NULL;
+    tn_json_parse(text, strlen(text), &json, &(struct tn_err){0});
+    const cJSON *inner = error_in(cJSON_IsArray(json) ? json->child : json);
+    char *whole = tn_format("%s: %s", message, tn_json_str(inner ? inner : json, "message", text));
+    cJSON_Delete(json);
+    free(text);
+    return whole;
 }
 
 bool tn_json_is_refusal(const cJSON *json)
@@ -114,9 +132,10 @@ void tn_refusal_init(struct tn_refusal *refusal, long status, const char *body, 
     const char *message = cJSON_IsString(error)
                               ? error->valuestring
                               : tn_json_str(error, "message", tn_json_str(error, "detail", body));
+    char *whole = with_providers_words(message, error);
     *refusal = (struct tn_refusal){
         .status = status == 200 ? inner_status(error) : status,
-        .message = tidy(message),
+        .message = tidy(whole),
         .parameter = tn_strdup(tn_json_str(error, "param", NULL)),
     };
     char *signs =
@@ -124,6 +143,7 @@ void tn_refusal_init(struct tn_refusal *refusal, long status, const char *body, 
                   tn_json_str(tn_json_get(error, "details"), "error_code", ""), refusal->message);
     refusal->kind = classify(refusal->status, signs, paced);
     free(signs);
+    free(whole);
     cJSON_Delete(json);
 }
 

@@ -1,4 +1,4 @@
-/* A body reads the same however it is split, in either wire format, and what it says can be sent
+/* A body reads the same however it is split, in each wire format, and what it says can be sent
  * back. The first byte picks the format and the size of the pieces. */
 #include "base/text.h"
 #include "llm/dialect.h"
@@ -10,7 +10,8 @@ static void send_back(enum tn_dialect dialect, const struct tn_reply *reply)
     cJSON_AddItemToArray(messages, tn_reply_json(reply));
     TN_EACH (const struct tn_tool_call, call, &reply->calls)
         tn_messages_add_result(messages, call, "result");
-    struct tn_request_style style = {.model = "m", .returns_reasoning = true};
+    struct tn_request_style style = {
+        .model = "m", .returns_reasoning = true, .returns_thinking = true};
     cJSON_Delete(
         tn_dialect_ops(dialect)->write(&style, &(struct tn_question){.messages = messages}));
     cJSON_Delete(messages);
@@ -46,7 +47,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     if (size < 2)
         return 0;
-    enum tn_dialect dialect = data[0] & 1 ? TN_DIALECT_ANTHROPIC : TN_DIALECT_OPENAI;
+    enum tn_dialect dialect = data[0] == 'R' ? TN_DIALECT_RESPONSES
+                              : data[0] & 1  ? TN_DIALECT_ANTHROPIC
+                                             : TN_DIALECT_OPENAI;
     char *whole = decode(dialect, (const char *)data + 1, size - 1, size);
     char *split = decode(dialect, (const char *)data + 1, size - 1, data[0] / 2 % 16 + 1);
     TN_ASSERT(!whole || !split || tn_equal(whole, split));

@@ -316,6 +316,92 @@ static void tool_results_go_back_with_reasoning_where_it_is_wanted(void **state)
     assert_true(was_sent(1, "'reasoning_content':'hm'"));
 }
 
+#define WANTS_RESPONSES                                                                    \
+    ERROR("400", SAYING("Function tools with reasoning_effort are not supported for m in " \
+                        "/v1/chat/completions.") ",\"param\":\"reasoning_effort\"")
+#define EVENT(type, fields) "data: {\"type\":\"response." type "\"," fields "}\n\n"
+#define ITEM(fields) EVENT("output_item.done", "\"item\":{" fields "}")
+#define ENDED(status, fields) \
+    EVENT(status, "\"response\":{\"status\":\"" status "\",\"error\":null," fields "}")
+#define COUNTED "\"usage\":{\"input_tokens\":7,\"output_tokens\":3}"
+#define RESPONDS_FINE \
+    STREAM(EVENT("output_text.delta", "\"delta\":\"fine\"") ENDED("completed", COUNTED))
+
+static void a_model_that_takes_tools_only_through_responses_gets_them_there(void **state)
+{
+    (void)state;
+    serve(LIST(WANTS_RESPONSES,
+               STREAM(ITEM("\"type\":\"reasoning\",\"id\":\"r\",\"encrypted_content\":\"x\"")
+                          ITEM("\"type\":\"function_call\",\"call_id\":\"c1\",\"name\":\"look\","
+                               "\"arguments\":\"{}\"") ENDED("completed", COUNTED)),
+               RESPONDS_FINE),
+          LIST("api.max_tokens", "99"));
+    offer_a_tool();
+    assert_answers("", 2);
+    assert_true(was_sent(1, "POST /v1/responses HTTP"));
+    assert_true(was_sent(1, "'instructions':'be brief'") && was_sent(1, "'store':false"));
+    assert_true(was_sent(1, "'max_output_tokens':99,'tools':[{'type':'function','name':'look'"));
+    answer_the_call();
+    assert_answers("fine", 3);
+    assert_true(was_sent(2,
+                         "{'type':'reasoning','id':'r','encrypted_content':'x'},"
+                         "{'type':'function_call','call_id':'c1','name':'look','arguments':'{}'},"
+                         "{'type':'function_call_output','call_id':'c1','output':'seen'}"));
+    assert_int_equal(bench.reply.usage.input, 7);
+
+    serve(LIST(WANTS_RESPONSES, ERROR("404", ""), FINE), NOTHING);
+    offer_a_tool();
+    assert_answers("fine", 3);
+    assert_true(was_sent(2, "/chat/completions") && was_sent(2, "'reasoning_effort':'none'"));
+}
+
+static void responses_end_cut_or_failed(void **state)
+{
+    (void)state;
+    serve(LIST(ERROR("404", SAYING("This model is only supported in v1/responses")),
+               STREAM(EVENT("failed", "\"response\":{\"error\":{" SAYING("busy") "}}")),
+               STREAM(ENDED("incomplete", "\"output\":[{\"type\":\"message\",\"content\":"
+                                          "[{\"text\":\"fi\"}]}]"))),
+          NOTHING);
+    assert_answers("fi", 3);
+    assert_contains(tn_buf_str(&bench.notices), "busy");
+    assert_int_equal(bench.reply.end, TN_REPLY_CUT);
+}
+
+#define DETAIL(fields) DELTA("\"reasoning_details\":[{" fields "}]")
+
+static void reasoning_details_are_joined_and_sent_back(void **state)
+{
+    (void)state;
+    serve(LIST(STREAM(DETAIL("\"type\":\"reasoning.text\",\"text\":\"a\"") DETAIL(
+                   "\"type\":\"reasoning.text\",\"text\":\"b\",\"signature\":\"s\"")
+                          DETAIL("\"type\":\"reasoning.encrypted\",\"data\":\"d\"") DELTA(
+                              "\"tool_calls\":[{\"id\":\"c1\",\"extra_content\":{\"k\":1}}]") STOP),
+               ERROR("400", SAYING("Provider returned error") ",\"metadata\":{\"raw\":"
+                                                              "\"{\\\"error\\\":{\\\"message\\\":"
+                                                              "\\\"no region\\\"}}\"}")),
+          LIST("api.provider", "openrouter"));
+    assert_answers("", 1);
+    answer_the_call();
+    assert_fails(ask(), &bench.err, TN_EMODEL, "Provider returned error: no region");
+    assert_true(was_sent(1, "'reasoning_details':[{'type':'reasoning.text','text':'ab',"
+                            "'signature':'s'},{'type':'reasoning.encrypted','data':'d'}]"));
+    assert_true(was_sent(1, "'extra_content':{'k':1}"));
+}
+
+static void claude_gets_room_to_think_and_no_signature_that_it_refuses(void **state)
+{
+    (void)state;
+    serve(LIST(ERROR("400", SAYING("max_tokens: 32768 > 16384, which is the maximum")),
+               ERROR("400", SAYING("Invalid `signature` in `thinking` block")), ANTHROPIC_FINE),
+          LIST("api.provider", "anthropic"));
+    cJSON_AddItemToArray(bench.messages, parse_json("{\"role\": \"assistant\", \"text\": \"a\", "
+                                                    "\"thinking\": [{\"signature\": \"s\"}]}"));
+    assert_answers("fine", 3);
+    assert_true(was_sent(0, "'max_tokens':32768") && was_sent(1, "'max_tokens':16384"));
+    assert_true(was_sent(1, "signature") && !was_sent(2, "signature"));
+}
+
 static void a_model_without_tool_calls_gets_them_as_text(void **state)
 {
     (void)state;
@@ -346,7 +432,7 @@ static void speaks_to_anthropic(void **state)
     assert_true(was_sent(0, "POST /v1/messages HTTP"));
     assert_true(was_sent(0, "x-api-key: " KEY));
     assert_true(was_sent(0, "anthropic-version: 2023-06-01"));
-    assert_true(was_sent(0, "{'model':'m','max_tokens':8192,'system':'be brief','messages':[{'role'"
+    assert_true(was_sent(0, "{'model':'m','max_tokens':32768,'system':'be brief','messages':[{'role'"
                             ":'user','content':[{'type':'text','text':'hello'}]}],'stream':true,"
                             "'tools':[{'name':'look','description':'Looks.','input_schema':"));
     answer_the_call();
@@ -529,6 +615,10 @@ int main(void)
         served_test(silent_truncation_is_noticed_and_big_bodies_go_at_once),
         served_test(inline_reasoning_leaves_the_text),
         served_test(tool_results_go_back_with_reasoning_where_it_is_wanted),
+        served_test(a_model_that_takes_tools_only_through_responses_gets_them_there),
+        served_test(responses_end_cut_or_failed),
+        served_test(reasoning_details_are_joined_and_sent_back),
+        served_test(claude_gets_room_to_think_and_no_signature_that_it_refuses),
         served_test(a_model_without_tool_calls_gets_them_as_text),
         served_test(speaks_to_anthropic),
         served_test(the_key_is_never_shown_or_put_in_a_prompt),

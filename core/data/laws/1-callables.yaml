@@ -30,8 +30,9 @@ helpers:
         room = tolerance * max([1, *filter(math.isfinite, sizes)])
         for place, wanted in expected.items():
             value = got[place]
-            same = value == wanted or (value != value and wanted != wanted)
-            if all(isinstance(x, (int, float, complex)) for x in (value, wanted)):
+            both = value, wanted
+            same = value == wanted or not any(map(operator.eq, both, both))
+            if all(isinstance(x, (int, float, complex)) for x in both):
                 same = same or abs(value - wanted) <= room
             assert same, f"{place} is {value}, not {wanted}"
 

@@ -15,6 +15,7 @@ imports:
   inspect: import inspect
   io: import io
   itertools: import itertools
+  operator: import operator
   logging: import logging
   math: import math
   os: import os

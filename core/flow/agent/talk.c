@@ -38,18 +38,27 @@ static void shorten(cJSON *turn, size_t max_bytes)
     tn_buf_release(&text);
 }
 
-/* The oldest turns give way first. None is removed, since each call needs its result. */
-static cJSON *fit_turns(const cJSON *turns, size_t max_bytes)
+static cJSON *last_signed_turn(const cJSON *turns) /* or NULL */
 {
-    cJSON *fitted = cJSON_Duplicate(turns, true);
-    TN_JSON_EACH (turn, fitted) {
-        size_t bytes = tn_question_bytes(&(struct tn_question){.messages = fitted});
+    cJSON *last = NULL;
+    TN_JSON_EACH (turn, turns)
+        last = tn_json_get(turn, "thinking") ? turn : last;
+    return last;
+}
+
+/* The oldest turns give way first. None is removed, since each call needs its result, and none is
+ * changed that a signature covers. */
+static void fit_turns(cJSON *turns, size_t max_bytes)
+{
+    const cJSON *signed_turn = last_signed_turn(turns);
+    for (cJSON *turn = signed_turn ? signed_turn->next : turns->child; turn; turn = turn->next) {
+        size_t bytes = tn_question_bytes(&(struct tn_question){.messages = turns});
         size_t len = strlen(tn_json_str(turn, "text", ""));
         if (bytes <= max_bytes)
             break;
-        shorten(turn, TN_MAX(len - TN_MIN(len, bytes - max_bytes), (size_t)STUB_BYTES));
+        if (len > (size_t)2 * STUB_BYTES)
+            shorten(turn, TN_MAX(len - TN_MIN(len, bytes - max_bytes), (size_t)STUB_BYTES));
     }
-    return fitted;
 }
 
 /* The prompt takes a fixed share, so that it stays the same and the service can cache it. */
@@ -67,14 +76,13 @@ static tn_rc ask(struct conversation *conversation, struct tn_reply *reply, size
                                 &talk->values, room - room / 3, &prompt, err);
     if (rc == TN_OK) {
         cJSON *messages = cJSON_CreateArray();
-        cJSON *turns = fit_turns(conversation->turns, room - TN_MIN(room, strlen(prompt)));
+        fit_turns(conversation->turns, room - TN_MIN(room, strlen(prompt)));
         tn_messages_add_user(messages, prompt);
-        while (turns->child)
-            cJSON_AddItemToArray(messages, cJSON_DetachItemFromArray(turns, 0));
+        TN_JSON_EACH (turn, conversation->turns)
+            cJSON_AddItemToArray(messages, cJSON_Duplicate(turn, true));
         question.messages = messages;
         *sent = tn_question_bytes(&question);
         rc = tn_ledger_ask(agent->ledger, &conversation->occasion, &question, reply, err);
-        cJSON_Delete(turns);
         cJSON_Delete(messages);
     }
     free(prompt);
@@ -88,6 +96,10 @@ static void make_room(struct conversation *conversation, size_t sent)
     size_t smaller = TN_MIN(agent->prompt_bytes, sent) * 2 / 3;
     if (smaller >= SMALLEST_PROMPT_BYTES) {
         agent->prompt_bytes = smaller;
+        bool was_signed = last_signed_turn(conversation->turns) != NULL;
+        /* What was signed does not hold after another prompt. */
+        while (was_signed && conversation->turns->child)
+            cJSON_DeleteItemFromArray(conversation->turns, 0);
         tn_host_inform(agent->host,
                        "the prompt is too long for the model; cutting it to %lld tokens",
                        (long long)tn_tokens_in(smaller));
@@ -156,6 +168,8 @@ static tn_rc hear(struct conversation *conversation, const struct tn_reply *repl
     tn_json_set_str(turn, "text", *tn_skip_space(text) ? text : "(nothing)");
     if (reply->end == TN_REPLY_CUT)
         shorten(turn, STUB_BYTES);
+    else if (reply->thinking && *tn_skip_space(text))
+        tn_json_set_copy(turn, "thinking", reply->thinking);
     tn_messages_add_user(conversation->turns, tn_buf_str(complaint));
     return TN_OK;
 }
