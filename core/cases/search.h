@@ -49,6 +49,10 @@ tn_rc tn_search_require(struct tn_search *search, const struct tn_requirement *r
 /* TN_EINPUT, with a suggestion, if the clause is no Python or names what does not exist. A module
  * that it uses becomes one of the names of the search's tests. */
 tn_rc tn_search_vet(struct tn_search *search, const struct tn_clause *clause, struct tn_err *err);
+/* Makes each value, a `def` or a `class`, the meaning of its key in clauses and tests, unless that
+ * has one already. */
+tn_rc tn_search_define(struct tn_search *search, const struct tn_map *definitions,
+                       struct tn_err *err);
 /* From now on no case that calls `callable` with the values in that test's text becomes a test. */
 void tn_search_avoid(struct tn_search *search, const char *callable, const char *test);
 
@@ -99,8 +103,8 @@ struct tn_test {
     int cases;                     /* rows of parameters, or 1 */
     int lines_added;               /* over the tests that were chosen before it */
     int branches_added;
-    const char *specified_by; /* "docstring", "raise", "requirement", "property", "oracle";
-                               * NULL when it records today's behaviour */
+    const char *specified_by; /* "docstring", "raise", "requirement", "property", "oracle",
+                               * "model"; NULL when it records today's behaviour */
     const struct tn_suspicion *suspicion; /* of a test that is expected to fail; else NULL */
     bool is_private;
     bool raises;

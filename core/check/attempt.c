@@ -47,6 +47,7 @@ void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *cla
         return;
     cJSON *law = tn_json_set_object(request, "law");
     tn_json_set_int(law, "index", (int64_t)claim->law->index);
+    tn_json_set_bool(law, "as_given", claim->example != NULL);
     tn_json_set_str(law, "partner", claim->partner ? claim->partner->name : NULL);
     cJSON *statements = tn_json_set_array(law, "statements");
     const struct tn_statement *maker = tn_case_maker(test);
@@ -110,8 +111,9 @@ struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim
 {
     const cJSON *outcome = tn_json_get(record, "law");
     struct tn_grading grading = tn_case_grade(test, record);
-    if (!tn_equal(tn_json_str(outcome, "outcome", NULL), "broken") || grading.outside ||
-        grading.unusual || tn_json_get(record, "effect") || tn_json_get(record, "abandoned"))
+    bool strays = (grading.outside || grading.unusual) && !claim->example;
+    if (!tn_equal(tn_json_str(outcome, "outcome", NULL), "broken") || strays ||
+        tn_json_get(record, "effect") || tn_json_get(record, "abandoned"))
         return NULL;
     /* An odd call for which nothing vouches is not even worth a question. */
     if (grading.grade != TN_GRADE_VALID && !claim->law->any_input && tn_case_oddities(test))
@@ -126,6 +128,10 @@ struct tn_fault *tn_fault_read(const struct tn_checker *checker, struct tn_claim
     bool valid = fault->is_valid || claim->law->any_input;
     if (!*fault->promised_by)
         tn_json_set_str(fault->outcome, "doubt", "nothing promises it");
+    else if (claim->law->is_models && !claim->quote)
+        tn_json_set_str(fault->outcome, "doubt", "only the model says so");
+    else if (claim->law->is_models && grading.outside && !tn_json_get(outcome, "refusal"))
+        tn_json_set_str(fault->outcome, "doubt", "its arguments are outside their domains");
     else if (!valid && !tn_json_get(outcome, "doubt"))
         tn_json_set_str(fault->outcome, "doubt", "nothing says which arguments are valid");
     fault->verdict = tn_json_get(fault->outcome, "doubt") ? "question" : "defect";
@@ -156,5 +162,5 @@ const char *tn_fault_cause(const struct tn_fault *fault)
 
 bool tn_fault_is_telling(const struct tn_fault *fault)
 {
-    return tn_json_bool(fault->outcome, "telling", false);
+    return fault->claim->example || tn_json_bool(fault->outcome, "telling", false);
 }

@@ -91,7 +91,9 @@ tn_rc tn_checker_new(struct tn_search *search, const struct tn_subject *subject,
     tn_rc rc = prepare_worker(checker, &reply, err);
     if (rc == TN_OK) {
         choose_subjects(checker, tn_json_get(reply, "exported"));
-        tn_claims_make(checker);
+        rc = tn_claims_make(checker, err);
+    }
+    if (rc == TN_OK) {
         search->observer = (struct tn_case_observer){checker, tn_samples_offer};
         *out = checker;
     } else {

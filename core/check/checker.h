@@ -53,8 +53,10 @@ struct tn_claim {
     double cost;              /* of its tries so far; the cheapest claim goes next */
     struct tn_entry *nearest; /* to breaking it */
     double nearness;
-    cJSON *witness; /* the shortest outcome of those that held, or NULL */
-    bool closed;    /* it has a defect, and more cases would add nothing */
+    cJSON *witness;          /* the shortest outcome of those that held, or NULL */
+    struct tn_case *example; /* the one case of a law that has one, or NULL */
+    bool seconded;           /* of the model's reference: it gives one of the model's examples */
+    bool closed;             /* it has a defect, and more cases would add nothing */
 };
 
 enum tn_fault_state {
@@ -114,7 +116,11 @@ bool tn_calls(const struct tn_facts *facts, const struct tn_callable *from,
 char *tn_fault_code(const struct tn_checker *checker, const struct tn_fault *fault);
 
 /* claims.c */
-void tn_claims_make(struct tn_checker *checker);
+/* Also gives the search the cases of the laws that have one. */
+tn_rc tn_claims_make(struct tn_checker *checker, struct tn_err *err);
+/* Notes what the outcome of one of the model's examples says of its reference. */
+void tn_claims_weigh_reference(struct tn_checker *checker, const struct tn_claim *example,
+                               const cJSON *outcome);
 /* NULL if the law is not about that callable, whose name with its module's is `api`. */
 struct tn_claim *tn_claim_new(const struct tn_laws *laws, const struct tn_law *law,
                               const struct tn_facts *facts, const struct tn_callable *callable,

@@ -1,6 +1,8 @@
 /* Which laws each callable is held to. */
 #include "check/checker.h"
 
+#include "cases/generate/build.h"
+#include "cases/generate/scope.h"
 #include "check/promise.h"
 
 #include <ctype.h>
@@ -103,6 +105,11 @@ struct tn_claim *tn_claim_new(const struct tn_laws *laws, const struct tn_law *l
     if (law->partners.len && !partner)
         return NULL;
     char *quote = tn_docstring_match(callable, law->promise);
+    /* The model may rest a claim on whatever the class or the module says. */
+    if (!quote && law->is_models && callable->owner)
+        quote = tn_docstring_match(callable->owner, law->promise);
+    if (!quote && law->is_models)
+        quote = tn_docstring_match(&(struct tn_callable){.doc = facts->doc}, law->promise);
     if (law->optional && !quote)
         return NULL;
     char *module = tn_strndup(api, strlen(api) - strlen(callable->name) - 1);
@@ -115,25 +122,73 @@ struct tn_claim *tn_claim_new(const struct tn_laws *laws, const struct tn_law *l
     return claim;
 }
 
-void tn_claims_make(struct tn_checker *checker)
+/* Leaves NULL for one that is no Python, or ends in no call of the target. */
+static tn_rc read_examples(struct tn_checker *checker, struct tn_case **cases, struct tn_err *err)
 {
-    const struct tn_facts *facts = checker->search->facts;
-    TN_EACH (struct tn_callable *, callable, &facts->callables)
-        TN_EACH (struct tn_law *const, each, &checker->laws->all) {
-            const struct tn_law *law = *each;
-            const struct tn_law_subject *subject = &checker->subjects[(*callable)->index];
-            if (!subject->in_scope || tn_json_get(law->mechanics, "built_in") ||
-                !tn_law_is_chosen(checker->laws, law->name, law->family))
-                continue;
-            struct tn_claim *claim =
-                tn_claim_new(checker->laws, law, facts, *callable, subject->api);
-            if (claim)
-                TN_PUSH(&checker->claims, claim);
+    struct tn_search *search = checker->search;
+    TN_EACH (struct tn_law *const, each, &checker->laws->all) {
+        struct tn_case *test = NULL;
+        tn_rc rc = (*each)->example ? tn_scope_parse(search, (*each)->example, &test, err) : TN_OK;
+        TN_TRY(rc == TN_EINPUT ? TN_OK : rc);
+        if (!test || !tn_case_subject(test)) {
+            tn_case_free(test);
+            continue;
         }
+        tn_case_bind(search, test);
+        TN_PUSH(&search->scope->examples, (struct tn_example){tn_case_copy(test), .written = true});
+        cases[(*each)->index] = test;
+    }
+    return TN_OK;
+}
+
+static void add_claim(struct tn_checker *checker, const struct tn_law *law,
+                      const struct tn_callable *callable, struct tn_case **example)
+{
+    const struct tn_law_subject *subject = &checker->subjects[callable->index];
+    if (!subject->in_scope || tn_json_get(law->mechanics, "built_in") ||
+        !tn_law_is_chosen(checker->laws, law->name, law->family) ||
+        (law->example && (!*example || tn_case_last(*example)->value->callee != callable)))
+        return;
+    struct tn_claim *claim =
+        tn_claim_new(checker->laws, law, checker->search->facts, callable, subject->api);
+    if (!claim)
+        return;
+    claim->example = *example;
+    *example = NULL;
+    TN_PUSH(&checker->claims, claim);
+}
+
+tn_rc tn_claims_make(struct tn_checker *checker, struct tn_err *err)
+{
+    const struct tn_laws *laws = checker->laws;
+    struct tn_case **examples = tn_alloc(laws->all.len, sizeof *examples);
+    tn_rc rc = read_examples(checker, examples, err);
+    TN_EACH (struct tn_callable *, callable, &checker->search->facts->callables)
+        TN_EACH (struct tn_law *const, law, &laws->all)
+            add_claim(checker, *law, *callable, &examples[(*law)->index]);
+    for (size_t i = 0; i < laws->all.len; i++)
+        tn_case_free(examples[i]);
+    free((void *)examples);
+    return rc;
+}
+
+void tn_claims_weigh_reference(struct tn_checker *checker, const struct tn_claim *example,
+                               const cJSON *outcome)
+{
+    const char *second = tn_json_str(outcome, "second", NULL);
+    TN_EACH (struct tn_claim *, each, &checker->claims) {
+        struct tn_claim *claim = *each;
+        if (claim->callable != example->callable || !tn_equal(claim->law->name, "model-reference"))
+            continue;
+        claim->seconded |= tn_equal(second, "agrees");
+        if (tn_equal(second, "is wrong"))
+            tn_set_string(&claim->waived, "the model's own example shows it to be wrong");
+    }
 }
 
 void tn_claim_free(struct tn_claim *claim)
 {
+    tn_case_free(claim->example);
     free(claim->quote);
     free(claim->waived);
     free(claim->reason);

@@ -67,12 +67,12 @@ static tn_rc read_grounds(const struct tn_yaml *entry, unsigned *on, struct tn_e
     return rc;
 }
 
-static struct tn_law *add_law(struct tn_laws *laws, const char *name, const char *family,
-                              cJSON *mechanics_take)
+struct tn_law *tn_laws_add_take(struct tn_laws *laws, const char *name, const char *family,
+                                cJSON *mechanics)
 {
     struct tn_law *law = TN_NEW(struct tn_law);
-    *law = (struct tn_law){laws->all.len, tn_strdup(name), tn_strdup(family),
-                           .mechanics = mechanics_take};
+    *law =
+        (struct tn_law){laws->all.len, tn_strdup(name), tn_strdup(family), .mechanics = mechanics};
     TN_PUSH(&laws->all, law);
     return law;
 }
@@ -107,7 +107,7 @@ static tn_rc read_law(struct tn_laws *laws, const struct tn_yaml *entry, const c
     TN_TRY(check_form(entry, own, err));
     const char *name = tn_yaml_str(entry, "name", "");
     const struct tn_law *first = tn_laws_find(laws, name);
-    struct tn_law *law = add_law(laws, name, family, tn_yaml_to_json(entry));
+    struct tn_law *law = tn_laws_add_take(laws, name, family, tn_yaml_to_json(entry));
     law->is_own = law->any_input = own;
     law->about = tn_strdup(tn_yaml_str(entry, "about", first ? first->about : name));
     law->root = tn_strdup(tn_yaml_str(entry, "root", first ? first->root : name));
@@ -197,6 +197,9 @@ static void free_law(struct tn_law *law)
     free(law->name);
     free(law->family);
     free(law->about);
+    free(law->id);
+    free(law->example);
+    free(law->topic);
     free(law->root);
     free(law->library);
     free(law->promised_by);
@@ -211,8 +214,7 @@ static void free_law(struct tn_law *law)
 
 void tn_laws_release(struct tn_laws *laws)
 {
-    TN_EACH (struct tn_law *, law, &laws->all)
-        free_law(*law);
+    tn_laws_truncate(laws, 0);
     TN_EACH (struct tn_law_exemption, exemption, &laws->off) {
         free(exemption->law);
         free(exemption->reason);
@@ -236,27 +238,25 @@ tn_rc tn_laws_choose(struct tn_laws *laws, const char *pattern, struct tn_err *e
     char why[128];
     if (!(laws->chosen = compile("%s", pattern, REG_NOSUB, why)))
         return tn_fail(err, TN_EINPUT, "--law takes a regular expression: %s", why);
+    bool any = tn_law_is_chosen(laws, "model-example", "model");
     TN_EACH (struct tn_law *, law, &laws->all)
-        if (tn_law_is_chosen(laws, (*law)->name, (*law)->family))
-            return TN_OK;
+        any |= tn_law_is_chosen(laws, (*law)->name, (*law)->family);
+    if (any)
+        return TN_OK;
     tn_fail(err, TN_EINPUT, "no law or family matches '%s'", pattern);
     return tn_err_hint(err, "`tenon laws` lists them");
 }
 
-void tn_laws_add_expectation(struct tn_laws *laws, const char *id, const char *callable,
-                             const char *expression)
+regex_t *tn_law_pattern(const char *text, bool names)
 {
     char why[128];
-    struct tn_law *law = add_law(laws, "requirement", "own", cJSON_CreateObject());
-    law->is_own = law->any_input = true;
-    law->on = TN_ON_FUNCTION | TN_ON_METHOD;
-    law->about = tn_strdup("a requirement holds");
-    law->root = tn_strdup(id);
-    law->promised_by = tn_strdup(id);
-    law->subjects = callable ? compile(SUBJECTS, callable, 0, why) : NULL;
-    tn_json_set_str(law->mechanics, "place", id);
-    tn_json_set_str(law->mechanics, "expect", expression);
-    tn_json_set_str(law->mechanics, "cause", expression);
+    return compile(names ? SUBJECTS : "%s", text, names ? 0 : REG_ICASE, why);
+}
+
+void tn_laws_truncate(struct tn_laws *laws, size_t count)
+{
+    while (laws->all.len > count)
+        free_law(laws->all.items[--laws->all.len]);
 }
 
 const struct tn_law *tn_laws_find(const struct tn_laws *laws, const char *name)

@@ -32,6 +32,10 @@ struct tn_law {
     bool optional;  /* where nothing promises it, it is not tried */
     bool any_input; /* it is promised of every call that returns, whatever its arguments */
     bool is_own;
+    bool is_models;            /* only a question, unless a docstring and a second claim back it */
+    char *id;                  /* of the requirement that states it, or NULL */
+    char *example;             /* the statements of the one case that it is about, or NULL */
+    char *topic;               /* what that shows, in a few words; or NULL */
     regex_t *subjects;         /* `for`: the names of the callables that it is about */
     regex_t *promise;          /* words of a docstring that promise it */
     regex_t *waiver;           /* words of a name or a docstring that say otherwise */
@@ -65,9 +69,12 @@ void tn_laws_release(struct tn_laws *laws);
  */
 tn_rc tn_laws_choose(struct tn_laws *laws, const char *pattern, struct tn_err *err);
 bool tn_law_is_chosen(const struct tn_laws *laws, const char *name, const char *family);
-/* Makes a law of an `expect:` clause. `callable` is NULL for all that have its parameters. */
-void tn_laws_add_expectation(struct tn_laws *laws, const char *id, const char *callable,
-                             const char *expression);
+/* For stated.c: an empty law, of which `laws` is the owner. */
+struct tn_law *tn_laws_add_take(struct tn_laws *laws, const char *name, const char *family,
+                                cJSON *mechanics);
+/* NULL if `text` is no pattern. `names`: it is one of subjects. The law that gets it frees it. */
+regex_t *tn_law_pattern(const char *text, bool names);
+void tn_laws_truncate(struct tn_laws *laws, size_t count);
 
 /* The first of that name, or NULL. */
 const struct tn_law *tn_laws_find(const struct tn_laws *laws, const char *name);

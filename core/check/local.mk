@@ -11,6 +11,7 @@ libcore_a_SOURCES += core/check/samples.c
 libcore_a_SOURCES += core/check/schedule.c
 libcore_a_SOURCES += core/check/sentences.c
 libcore_a_SOURCES += core/check/settle.c
+libcore_a_SOURCES += core/check/stated.c core/check/stated.h
 libcore_a_SOURCES += core/check/suite.c core/check/suite.h
 libcore_a_SOURCES += core/check/table.c
 libcore_a_SOURCES += core/check/vary.c

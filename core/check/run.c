@@ -44,13 +44,15 @@ static tn_rc bind_requirements(struct module_run *module, struct tn_err *err)
 {
     const struct tn_check_run *run = module->run;
     TN_VEC(struct tn_requirement) fitting = {0};
+    TN_TRY(tn_search_define(module->search, run->definitions, err));
     for (size_t i = 0; i < run->requirement_count; i++) {
         struct tn_clause clause;
         struct tn_err ignored;
         if (tn_clause_parse(run->requirements[i].clause, &clause, &ignored) != TN_OK)
             continue;
         if (tn_clause_check(&clause, module->facts, &ignored) == TN_OK) {
-            TN_PUSH(&fitting, run->requirements[i]);
+            if (!tn_clause_is_law(&clause))
+                TN_PUSH(&fitting, run->requirements[i]);
             run->requirement_fitted[i] = true;
         }
         tn_clause_release(&clause);
@@ -87,6 +89,23 @@ static tn_rc load(struct module_run *module, const char *spec, struct tn_err *er
                            &module->facts, err);
 }
 
+static tn_rc add_models_laws(const struct module_run *module, struct tn_err *err)
+{
+    const struct tn_check_run *run = module->run;
+    struct tn_stated_list stated = {0};
+    if (!run->model.ask || !tn_law_is_chosen(run->laws, "model-example", "model"))
+        return TN_OK;
+    tn_rc rc = run->model.ask(run->model.self, module->subject, module->facts, NULL, &stated, err);
+    tn_laws_add_stated(run->laws, &stated, true);
+    rc = rc == TN_OK ? tn_search_define(module->search, &stated.definitions, err) : rc;
+    TN_EACH (const struct tn_stated, each, &stated.clauses)
+        if (rc == TN_OK && each->clause.kind == TN_CLAUSE_EXAMPLE &&
+            !tn_clause_is_law(&each->clause))
+            tn_search_seed(module->search, each->clause.text, &(struct tn_err){0});
+    tn_stated_list_release(&stated);
+    return rc;
+}
+
 static tn_rc prepare(struct module_run *module, struct tn_err *err)
 {
     const struct tn_check_run *run = module->run;
@@ -96,6 +115,9 @@ static tn_rc prepare(struct module_run *module, struct tn_err *err)
                            (uint64_t)tn_config_int(run->config, "run.seed"),
                            !focus || !focus->is_private, &module->search, err));
     TN_TRY(bind_requirements(module, err));
+    double asked = tn_host_now(run->host);
+    TN_TRY(add_models_laws(module, err));
+    module->started += tn_host_now(run->host) - asked;
     return tn_checker_new(module->search, module->subject, run->laws, &module->checker, err);
 }
 
@@ -187,6 +209,7 @@ static bool has_subject(const struct tn_facts *facts)
 tn_rc tn_check_module(const struct tn_check_run *run, const char *spec, struct tn_err *err)
 {
     struct module_run module = {run, tn_json_push_object(run->modules)};
+    size_t lasting_laws = run->laws->all.len;
     tn_json_set_str(module.report, "target", spec);
     tn_json_set_array(module.report, "callables");
     tn_rc rc = load(&module, spec, err);
@@ -200,6 +223,7 @@ tn_rc tn_check_module(const struct tn_check_run *run, const char *spec, struct t
     report(&module, true);
     tn_checker_free(module.checker);
     tn_search_free(module.search);
+    tn_laws_truncate(run->laws, lasting_laws);
     if (module.facts)
         tn_facts_free(module.facts);
     tn_subject_free(module.subject);

@@ -6,7 +6,7 @@
 #define TN_CHECK_RUN_H
 
 #include "cases/search.h"
-#include "check/law.h"
+#include "check/stated.h"
 #include "findings/baseline.h"
 
 struct tn_checker;
@@ -19,13 +19,15 @@ struct tn_check_run {
     struct tn_host *host;
     struct tn_db *db;
     struct tn_worker_pool *pool;
-    const struct tn_laws *laws;
+    struct tn_laws *laws; /* has those of the model too, while a module is checked */
     const struct tn_baseline *baseline;
     const struct tn_requirement *requirements; /* each binds the modules that it fits */
     size_t requirement_count;
-    bool *requirement_fitted; /* for each: to some module so far */
-    cJSON *findings;          /* an array that gets them */
-    cJSON *modules;           /* an array that gets each one's table, or its `error` */
+    const struct tn_map *definitions; /* that they name */
+    bool *requirement_fitted;         /* for each: to some module so far */
+    cJSON *findings;                  /* an array that gets them */
+    cJSON *modules;                   /* an array that gets each one's table, or its `error` */
+    struct tn_claim_source model;
 };
 
 /* A module that cannot be checked has its entry in `modules` too. */

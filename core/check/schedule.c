@@ -7,14 +7,17 @@
 #include <math.h>
 
 enum {
-    MOST_IDLE = 14,  /* tries in a row to which a law had nothing to say */
-    MOST_FAULTS = 6, /* of one claim, by their causes or because they did not show again */
+    MOST_IDLE = 14,      /* tries in a row to which a law had nothing to say */
+    MOST_FAULTS = 6,     /* of one claim, by their causes or because they did not show again */
+    STATED_TRIES = 2000, /* of a law that a requirement states */
+    MOST_WALKING_WEIGHT = 200,
     STEADY_BATCH = 64,
     OTHER_SAMPLES = 8, /* to look at, since a class's samples are of all its methods */
 };
 #define BATCH_SECONDS 0.12
 #define GRACE_SECONDS 0.3
 #define LEAST_COST 0.001
+#define STATED_WEIGHT 0.25 /* of its cost: it says what the callable is for */
 
 static const struct tn_entry *untried_sample(const struct tn_checker *checker,
                                              struct tn_claim *claim, bool take)
@@ -39,13 +42,17 @@ static const struct tn_entry *untried_sample(const struct tn_checker *checker,
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    if (claim->waived || claim->closed || !samples->all.len ||
+    if (claim->waived || claim->closed || !(samples->all.len || claim->example) ||
         !checker->search->agenda->wanted[claim->callable->index])
         return false;
+    if (claim->example)
+        return !claim->tries;
     if (claim->law->on & TN_ON_ERROR)
         return claim->tried.len < samples->all.len;
     if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len))
         return true;
+    if (claim->law->id)
+        return claim->tries < STATED_TRIES && claim->idle < MOST_IDLE * (claim->held ? 16 : 4);
     return claim->tries < checker->enough_tries && claim->idle < MOST_IDLE * (claim->held ? 4 : 1);
 }
 
@@ -53,6 +60,8 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
 {
     struct tn_search *search = checker->search;
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
+    if (claim->example)
+        return tn_case_copy(claim->example);
     while (claim->held >= 2 && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
         struct tn_case *changed = tn_vary_in_turn(search, claim->nearest, claim->turn);
         for (int i = 0; !changed && claim->law->on & TN_ON_USE && i < OTHER_SAMPLES; i++)
@@ -91,7 +100,7 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
         double least = INFINITY;
         for (size_t i = 0; i < checker->claims.len; i++) {
             const struct tn_claim *claim = checker->claims.items[i];
-            double cost = claim->cost * (1 + claim->idle);
+            double cost = claim->cost * (claim->law->id ? STATED_WEIGHT : 1 + claim->idle);
             if (cost < least && wants_cases(checker, claim)) {
                 next = i;
                 least = cost;
@@ -124,7 +133,8 @@ static bool keep_fault_take(struct tn_checker *checker, struct tn_fault *fault)
                   2 * is_bug + tn_fault_is_telling(fault) >
                       2 * tn_fault_is_bug(*same) + tn_fault_is_telling(*same);
     bool enough = tn_fault_is_telling(fault) || fault->claim->tries >= TN_TRIES_FOR_A_TELLING_CASE;
-    fault->claim->closed |= count >= MOST_FAULTS || (is_bug && enough && !*tn_fault_cause(fault));
+    bool settles = (is_bug && !*tn_fault_cause(fault)) || fault->claim->law->id;
+    fault->claim->closed |= count >= MOST_FAULTS || (settles && enough);
     if (better) {
         tn_fault_free(*same);
         *same = fault;
@@ -140,7 +150,9 @@ static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_en
 {
     claim->held++;
     double nearness = tn_json_double(outcome, "nearness", 0);
-    if (!claim->nearest || nearness > claim->nearness) {
+    /* A stated law may apply to few cases, so its variations walk on from those that held. */
+    bool walks = claim->law->id && claim->held % 3 == 0 && entry->weight < MOST_WALKING_WEIGHT;
+    if (!claim->nearest || nearness > claim->nearness || walks) {
         tn_entry_assign(&claim->nearest, entry);
         claim->nearness = nearness;
     }
@@ -178,6 +190,8 @@ static bool absorb(struct tn_checker *checker, struct tn_job *job)
     }
     struct tn_entry *entry = tn_entry_new_weighed(search, job);
     const cJSON *outcome = entry ? tn_json_get(entry->record, "law") : NULL;
+    if (claim->example)
+        tn_claims_weigh_reference(checker, claim, outcome);
     if (tn_equal(tn_json_str(outcome, "outcome", NULL), "held")) {
         note_held(claim, outcome, entry);
         claim->idle = 0;

@@ -201,8 +201,10 @@ static struct tn_fault *next_fault(const struct tn_checker *checker, bool all)
 tn_rc tn_checker_settle(struct tn_checker *checker, bool all, struct tn_err *err)
 {
     for (struct tn_fault *fault; (fault = next_fault(checker, all));)
-        if (!fold(checker, fault)) {
-            TN_TRY(shrink(checker, fault, err));
+        if (fault->claim->waived) {
+            fault->state = TN_FAULT_REFUTED;
+        } else if (!fold(checker, fault)) {
+            TN_TRY(fault->claim->example ? TN_OK : shrink(checker, fault, err));
             TN_TRY(confirm(checker, fault, err));
         }
     return TN_OK;

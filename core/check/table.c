@@ -42,7 +42,7 @@ static void add_claim(const struct tn_checker *checker, const struct tn_claim *c
 {
     const struct tn_law *law = claim->law;
     bool expected = law->is_own || claim->quote || claim->partner;
-    if (claim->held)
+    if (claim->held && !claim->waived)
         add_held(cell_for(cells, law), claim->held);
     else if (claim->waived && (expected || tn_starts_with(claim->waived, "switched")))
         raise_state(cell_for(cells, law), "off", "reason", claim->waived);

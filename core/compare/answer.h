@@ -27,6 +27,11 @@ void tn_answer_plainly(const struct tn_comparison *comparison, const struct tn_t
 tn_rc tn_answer_lost(const struct tn_comparison *comparison, const struct tn_topic *topic,
                      const char *module, const char *name, const char *error, struct tn_err *err);
 
+/* proposed.c: gives the search the inputs that a model proposes, if there is one. `other` shows it
+ * the other version. tn_seek runs them on both sides. */
+tn_rc tn_take_proposed_inputs(const struct tn_comparison *comparison, struct tn_subject *subject,
+                              struct tn_search *search, const char *other, struct tn_err *err);
+
 /* The budget of an inquiry that is asked of these settings. */
 struct tn_seeking tn_seeking_for(const struct tn_config *config);
 

@@ -5,6 +5,7 @@
 #define TN_COMPARE_COMPARE_H
 
 #include "base/host.h"
+#include "check/stated.h"
 #include "config/config.h"
 #include "findings/baseline.h"
 #include "store/db.h"
@@ -20,6 +21,7 @@ struct tn_comparison {
     struct tn_worker_pool *pool;
     const struct tn_baseline *baseline;
     cJSON *rows; /* an array to fill */
+    struct tn_claim_source model;
 };
 
 /* `targets` limit the callables; with none, it takes all that the edit can reach. Sets `commit`

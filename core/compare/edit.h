@@ -94,5 +94,6 @@ struct tn_shown_line {
     bool reached;
 };
 void tn_edit_push_hunks(const struct tn_shown_line *lines, size_t count, cJSON *hunks);
+void tn_edit_put_diff(struct tn_buf *out, const struct tn_edit_file *file); /* a unified one */
 
 #endif

@@ -72,3 +72,13 @@ void tn_edit_push_hunks(const struct tn_shown_line *lines, size_t count, cJSON *
             push_file(lines, count, lines[i].change->file, hunks);
     tn_set_release(&files);
 }
+
+void tn_edit_put_diff(struct tn_buf *out, const struct tn_edit_file *file)
+{
+    struct tn_textdiff diff;
+    tn_textdiff_init(&diff, tn_json_str(file->read[TN_OLD], "source", NULL),
+                     tn_json_str(file->read[TN_NOW], "source", NULL));
+    tn_buf_printf(out, "--- the other %s\n+++ this %s\n", file->name, file->name);
+    tn_textdiff_put_unified(out, &diff, CONTEXT);
+    tn_textdiff_release(&diff);
+}

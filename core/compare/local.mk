@@ -9,6 +9,7 @@ libcore_a_SOURCES += core/compare/judge.c core/compare/judge.h
 libcore_a_SOURCES += core/compare/module.c core/compare/module.h
 libcore_a_SOURCES += core/compare/old_signature.c
 libcore_a_SOURCES += core/compare/parents.c
+libcore_a_SOURCES += core/compare/proposed.c
 libcore_a_SOURCES += core/compare/reference.c
 libcore_a_SOURCES += core/compare/reports.c core/compare/reports.h
 libcore_a_SOURCES += core/compare/rerun.c

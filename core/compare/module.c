@@ -283,6 +283,23 @@ static bool find_callables(struct module *module)
     return has_private;
 }
 
+/* Of each file with a change that an inquiry is about. */
+static tn_rc show_model_the_diff(const struct module *module, struct tn_err *err)
+{
+    struct tn_buf text = {0};
+    struct tn_set files = {0};
+    TN_EACH (const struct tn_inquiry, inquiry, &module->inquiries)
+        TN_EACH (const struct tn_awaited_line, line, &inquiry->lines)
+            if (tn_set_add(&files, line->change->file->index + 1))
+                tn_edit_put_diff(&text, line->change->file);
+    tn_rc rc = text.len ? tn_take_proposed_inputs(module->task->comparison, module->subject,
+                                                  module->sides.search, text.data, err)
+                        : TN_OK;
+    tn_set_release(&files);
+    tn_buf_release(&text);
+    return rc;
+}
+
 static tn_rc start_sides(struct module *module, struct tn_err *err)
 {
     const struct tn_comparison *comparison = module->task->comparison;
@@ -299,6 +316,8 @@ static tn_rc start_sides(struct module *module, struct tn_err *err)
     TN_TRY(tn_search_start(module->subject, module->facts,
                            (uint64_t)tn_config_int(comparison->config, "run.seed"), !has_private,
                            &sides->search, err));
+    if (comparison->model.ask)
+        TN_TRY(show_model_the_diff(module, err));
     TN_EACH (struct tn_inquiry, inquiry, &module->inquiries)
         if (inquiry->callable)
             TN_TRY(bind_origin(module, inquiry, err));

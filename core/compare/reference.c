@@ -2,12 +2,15 @@
  * reference first; the other side calls its own callable in that one's place. */
 #include "compare/module.h"
 
+#include "base/fs.h"
 #include "base/path.h"
 #include "cases/generate/scope.h"
 #include "suite/run/subject.h"
 #include "write/round.h"
 
 enum { IMPORT_SECONDS = 300, MOST_LITERALS = 400 };
+
+enum { MAX_SHOWN_BYTES = 1 << 20 };
 
 struct reference_run {
     const struct tn_comparison *comparison;
@@ -133,6 +136,20 @@ static tn_rc bind_other(struct reference_run *run, cJSON **bound, struct tn_err 
     return rc == TN_OK ? read_sources(run, name, worker, tn_json_get(*bound, "files"), err) : rc;
 }
 
+/* The other side's file is shown only if it is the project's own. */
+static tn_rc show_model_the_other(const struct reference_run *run, const struct tn_target *other,
+                                  struct tn_err *err)
+{
+    char *source = NULL;
+    if (other->source_file && other->paths.len)
+        tn_fs_read_text(other->source_file, MAX_SHOWN_BYTES, &source, &(struct tn_err){0});
+    char *text = tn_format("It is %s.%s\n\n%s", other->module, other->focus, source ? source : "");
+    tn_rc rc = tn_take_proposed_inputs(run->comparison, run->subject, run->sides.search, text, err);
+    free(text);
+    free(source);
+    return rc;
+}
+
 static tn_rc start_sides(struct reference_run *run, struct tn_err *err)
 {
     struct tn_sides *sides = &run->sides;
@@ -148,6 +165,8 @@ static tn_rc start_sides(struct reference_run *run, struct tn_err *err)
     TN_TRY(tn_search_start(run->subject, run->facts,
                            (uint64_t)tn_config_int(run->comparison->config, "run.seed"),
                            !callable->is_private, &sides->search, err));
+    if (run->comparison->model.ask)
+        TN_TRY(show_model_the_other(run, other, err));
     tn_map_put(&sides->of[!sides->searched].names, sides->search->scope->callables[callable->index],
                tn_format("%s.%s", run->alias, other->focus));
     return tn_sides_prepare(sides, err);

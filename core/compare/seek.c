@@ -2,6 +2,8 @@
 
 #include "base/hash.h"
 #include "cases/explore/corpus.h"
+#include "cases/generate/build.h"
+#include "cases/generate/scope.h"
 #include "cases/run/agenda.h"
 #include "write/round.h"
 
@@ -259,13 +261,25 @@ static void report_progress(const struct tn_seeker *seeker)
     free(detail);
 }
 
+/* Exploring passes on only what covers more, and a proposed input need not. */
+static void queue_proposed(struct tn_seeker *seeker)
+{
+    TN_EACH (struct tn_example, example, &seeker->search->scope->examples)
+        if (example->written && !example->callable && !example->tried &&
+            tn_case_subject(example->test) && !tn_case_last(example->test)->example) {
+            tn_case_bind(seeker->search, example->test);
+            TN_PUSH(&seeker->queue, tn_case_copy(example->test));
+        }
+}
+
 tn_rc tn_seek(const struct tn_seeking *seeking, struct tn_err *err)
 {
     struct tn_search *search = seeking->sides->search;
     struct tn_search_round round = {.seconds = seeking->seconds, .max_calls = seeking->max_calls};
     struct tn_seeker seeker = {seeking, seeking->sides, search, tn_round_start(search, &round, 1),
                                .batch_size = FIRST_BATCH};
-    tn_rc rc = TN_OK;
+    queue_proposed(&seeker);
+    tn_rc rc = seeker.queue.len ? explore(&seeker, err) : TN_OK;
     for (size_t batches = 0, next = 0; rc == TN_OK && neediest(&seeker); batches++) {
         if (batches > 1 && tn_budget_spent(search, seeker.budget))
             break;

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "compare/compare.h"
 #include "compare/reports.h"
-#include "engine/request.h"
+#include "engine/claims.h"
 #include "findings/source.h"
 #include "flow/report/report.h"
 
@@ -53,6 +53,8 @@ static tn_rc compare(struct tn_request *request, struct tn_baseline *baseline,
     TN_TRY(tn_config_require_trust(request->config, err));
     TN_TRY(accepted ? tn_baseline_load(baseline, accepted, err) : TN_OK);
     TN_TRY(tn_request_db(request, &comparison.db, err));
+    struct tn_claim_asker asker;
+    comparison.model = tn_claim_asker_init(&asker, request, comparison.db);
     if (reference)
         return tn_compare_with_reference(&comparison, targets->items[0], targets->items[1], err);
     tn_json_set_str(result, "against", against ? against : "HEAD");

@@ -134,7 +134,7 @@ static tn_rc list_exchanges(struct tn_request *request, cJSON *result, struct tn
 {
     const char *owner = tn_json_str(request->args, "session", NULL);
     struct tn_session *session = NULL;
-    if (!owner || !tn_starts_with(owner, CHAT_PREFIX))
+    if (!owner || !strchr(owner, '-')) /* a chat's id has one, as has that of a check's claims */
         TN_TRY(open_session(request, owner, &session, err));
     struct tn_db *db;
     cJSON *rows = NULL;

@@ -7,7 +7,7 @@
 
 enum { MAX_RANK = 6, MAX_SIZE = 4096 };
 
-static const char *const kind_names[] = {NULL, "example", "expect", "raises", "skip"};
+static const char *const kind_names[] = {NULL, "example", "expect", "raises", "skip", "reference"};
 static const char *const limit_names[] = {"rank",  "range",   "length", "shape",
                                           "dtype", "choices", "type"};
 static const char *const dtype_names[] = {"float16",   "bfloat16",   "float32", "float64", "int8",
@@ -195,11 +195,43 @@ static tn_rc parse_limit(char *text, struct tn_clause *clause, struct tn_err *er
     return fail_unknown("limit", text, limit_names, TN_COUNT(limit_names), err);
 }
 
+/* Takes the last statement's "== VALUE" or "raises ERROR" off an example. */
+static void split_example(struct tn_clause *clause)
+{
+    char *cut = NULL;
+    int depth = 0, comparisons = 0;
+    for (char *at = clause->text; *at;) {
+        if (*at == '"' || *at == '\'') {
+            at += tn_skip_string(at) - at;
+            continue;
+        }
+        depth += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
+        if (!depth && *at == ';')
+            comparisons = 0;
+        if (!depth && (tn_starts_with(at, "==") || tn_starts_with(at, " raises ")))
+            cut = at, comparisons++;
+        at++;
+    }
+    const char *rest = cut ? tn_skip_space(cut + (*cut == '=' ? 2 : strlen(" raises "))) : "";
+    if (comparisons != 1 || !*rest || (*cut != '=' && rest[dotted_length(rest)]))
+        return;
+    *(*cut == '=' ? &clause->value : &clause->error) = tn_strdup(rest);
+    *cut = '\0';
+    tn_trim(clause->text);
+}
+
+bool tn_clause_is_law(const struct tn_clause *clause)
+{
+    return clause->kind == TN_CLAUSE_REFERENCE || clause->value || clause->error;
+}
+
 static tn_rc parse_body(const char *body, struct tn_clause *clause, struct tn_err *err)
 {
     for (size_t kind = 1; kind < TN_COUNT(kind_names); kind++)
         if (tn_equal_fold(clause->text, kind_names[kind]))
             clause->kind = kind;
+    if (clause->kind == TN_CLAUSE_REFERENCE && *tn_skip_space(body + dotted_length(body)))
+        clause->kind = TN_CLAUSE_LIMIT; /* of a parameter with that name */
     if (!*body)
         return tn_fail(err, TN_EINPUT, "nothing follows \"%s:\"", clause->text);
     if (clause->kind != TN_CLAUSE_LIMIT) {
@@ -208,6 +240,8 @@ static tn_rc parse_body(const char *body, struct tn_clause *clause, struct tn_er
         if (clause->kind >= TN_CLAUSE_RAISES && clause->text[dotted_length(clause->text)])
             return tn_fail(err, TN_EINPUT, "\"%s:\" takes one name, not \"%s\"",
                            kind_names[clause->kind], clause->text);
+        if (clause->kind == TN_CLAUSE_EXAMPLE)
+            split_example(clause);
         return TN_OK;
     }
     struct tn_strvec limits = {0};
@@ -225,8 +259,9 @@ tn_rc tn_clause_parse(const char *text, struct tn_clause *out, struct tn_err *er
         return tn_fail(err, TN_EINPUT, "a clause has at most %d bytes", TN_CLAUSE_MAX_BYTES);
     if (!tn_clause_intended(text)) {
         tn_fail(err, TN_EINPUT, "\"%s\" is not a clause", text);
-        return tn_err_hint(err, "start with a parameter's name, example, expect, raises or skip, "
-                                "and a colon");
+        return tn_err_hint(err,
+                           "start with a parameter's name, example, expect, reference, raises or "
+                           "skip, and a colon");
     }
     text = tn_skip_space(text);
     struct tn_span scope = skip_scope(&text);
@@ -281,6 +316,9 @@ void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause)
         tn_buf_printf(out, "in %s, ", clause->scope);
     if (clause->kind != TN_CLAUSE_LIMIT) {
         tn_buf_printf(out, "%s: %s", kind_names[clause->kind], clause->text);
+        if (clause->value || clause->error)
+            tn_buf_printf(out, " %s %s", clause->value ? "==" : "raises",
+                          clause->value ? clause->value : clause->error);
         return;
     }
     tn_buf_printf(out, "%s:", clause->text);
@@ -357,6 +395,8 @@ tn_rc tn_clause_check(const struct tn_clause *clause, const struct tn_facts *fac
 void tn_clause_release(struct tn_clause *clause)
 {
     free(clause->scope);
+    free(clause->value);
+    free(clause->error);
     free(clause->text);
     tn_strvec_release(&clause->shapes);
     tn_strvec_release(&clause->dtypes);

@@ -5,6 +5,8 @@
  *     x: shape 2x3             key: length 16    bias: type Tensor|None
  *     x: shape (B, *, 3)|(..., 4)                rate: range 0<..<1
  *     example: spectral_norm(nn.Linear(2, 3))              a call that must be tested
+ *     example: clip(7, 0, 5) == 5          example: clip(1, 5, 0) raises ValueError
+ *     reference: statistics.median                         must give the same
  *     expect: result is module                             must hold after every call
  *     raises: ValueError                                   is raised on purpose
  *     skip: SpectralNormStateDictHook                      is not tested
@@ -23,6 +25,7 @@ enum tn_clause_kind {
     TN_CLAUSE_EXPECT,
     TN_CLAUSE_RAISES,
     TN_CLAUSE_SKIP,
+    TN_CLAUSE_REFERENCE,
 };
 
 /* An end that is not given is infinite. */
@@ -38,6 +41,8 @@ struct tn_clause {
     enum tn_clause_kind kind;
     char *scope; /* a callable's name, or NULL for every one that the clause fits */
     char *text;  /* a limit's subject, or what follows the colon in the other kinds */
+    char *value; /* what an example must give, which `text` then leaves out; or NULL */
+    char *error; /* likewise, the class that it must raise */
     struct tn_interval rank;
     struct tn_interval range;
     struct tn_interval length;
@@ -53,6 +58,8 @@ struct tn_clause {
 bool tn_clause_intended(const char *text);
 /* TN_EINPUT with a hint for a mistake. Sets *out only on TN_OK; release it then. */
 tn_rc tn_clause_parse(const char *text, struct tn_clause *out, struct tn_err *err);
+/* Whether only laws try it (check/stated.h), so that the search is not bound to it. */
+bool tn_clause_is_law(const struct tn_clause *clause);
 /* Appends text that parses to an equal clause. */
 void tn_clause_put(struct tn_buf *out, const struct tn_clause *clause);
 /* Fails with TN_EINPUT and a suggestion if the clause names what the target does not have. */

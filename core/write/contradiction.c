@@ -61,7 +61,7 @@ static void withhold(const struct tn_source *source, struct tn_trial *trial,
         return;
     }
     enum closeness close = closeness(source, trial, broken);
-    if (close == APART || (trial->is_example && trial->raises))
+    if (close == APART || trial->stated_by || (trial->is_example && trial->raises))
         return;
     bool ends_wrongly = broken->error || broken->raises;
     if (close == SAME_PATH && !trial->is_example &&
@@ -84,6 +84,9 @@ void tn_withhold_contradictions(const struct tn_search *search, struct tn_trials
         struct tn_trial *trial = trials->items[i];
         TN_EACH (struct tn_written *, written, &search->writer->tests)
             withhold(search->source, trial, (*written)->rows.items[0]);
+        TN_EACH (struct tn_trial *, doubt, &search->writer->doubts)
+            if (!trial->suspicion)
+                withhold(search->source, trial, *doubt);
         for (size_t j = 0; j < (trial->suspicion ? i : trials->len); j++)
             withhold(search->source, trial, trials->items[j]);
     }

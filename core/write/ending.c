@@ -85,7 +85,7 @@ bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
     TN_JSON_EACH (row, tn_json_get(run->record, "restored"))
         trial->changes_state |= UINT64_C(1) << (row->valueint & 63);
     trial->error = tn_strdup(tn_json_str(run->error, "type", NULL));
-    if (trial->error && trial->is_example && trial->requirements.len &&
+    if (trial->error && trial->is_example && trial->requirements.len && !trial->stated_by &&
         run->tier == TN_TIER_UNFIT) {
         tn_suspect_required_example(trial, run);
         return true;

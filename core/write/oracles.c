@@ -193,7 +193,7 @@ void tn_specify(struct tn_search *search, struct tn_trial *trial)
 {
     const struct tn_statement *last = tn_case_last(trial->test);
     if (trial->is_example && trial->requirements.len)
-        trial->specified_by = "requirement";
+        trial->specified_by = trial->stated_by ? trial->stated_by : "requirement";
     note_requirements(search, trial);
     if (trial->raises || trial->suspicion || last->kind != TN_STATEMENT_ASSIGN)
         return;

@@ -30,6 +30,7 @@ void tn_writer_free(struct tn_writer *writer)
     TN_EACH (struct tn_written *, written, &writer->tests)
         tn_written_free(*written);
     TN_VEC_RELEASE(&writer->tests);
+    tn_trials_release(&writer->doubts);
     tn_set_release(&writer->bodies);
     tn_strvec_release(&writer->names);
     free(writer->examined);

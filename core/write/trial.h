@@ -29,6 +29,7 @@ struct tn_trial {
     char *topic;                    /* for the test's name, when it does not come from its goals */
     struct tn_suspicion *suspicion; /* of its broken check, or NULL */
     const char *specified_by;
+    const char *stated_by; /* of an example that held: who said what it gives; else NULL */
     const struct tn_excerpts *docstring;    /* the examples of which it is one, or NULL */
     const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */

@@ -7,7 +7,8 @@
 
 struct tn_writer {
     TN_VEC(struct tn_written *) tests;
-    struct tn_set bodies; /* their hashes */
+    struct tn_trials doubts; /* broken checks on cases, whose results are not to be recorded */
+    struct tn_set bodies;    /* their hashes */
     struct tn_strvec names;
     struct tn_bridge *bridge; /* to the referee */
     struct tn_repeater *repeater;

@@ -100,6 +100,13 @@ static void apply_to(struct tn_search *search, struct tn_slot *slot,
                 add_mined(parts, slot, mined, deleted);
 }
 
+void tn_domains_push_limits(cJSON *parts, const struct tn_clause *limits)
+{
+    char *parameter = tn_strndup(limits->text, strcspn(limits->text, "."));
+    tn_json_set_str(push_part(parts, limits, true, false), "parameter", parameter);
+    free(parameter);
+}
+
 tn_rc tn_domains_apply(struct tn_search *search, const struct tn_strvec *deleted,
                        struct tn_err *err)
 {

@@ -446,6 +446,15 @@ tn_rc tn_scope_add_module(struct tn_search *search, const char *name, struct tn_
     return prepare_worker(search, err);
 }
 
+tn_rc tn_search_define(struct tn_search *search, const struct tn_map *definitions,
+                       struct tn_err *err)
+{
+    for (size_t i = 0; i < definitions->len; i++)
+        define(search, definitions->entries[i].key, definitions->entries[i].value);
+    tn_case_pool_reset(&search->case_pool);
+    return definitions->len ? prepare_worker(search, err) : TN_OK;
+}
+
 tn_rc tn_scope_prepare(struct tn_search *search, struct tn_err *err)
 {
     for (size_t i = 0; i < search->recipes.symbols.len; i++)

@@ -74,18 +74,30 @@ static tn_rc vet_example(struct tn_search *search, const struct tn_clause *claus
 {
     struct tn_case *test;
     TN_TRY(tn_scope_parse(search, clause->text, &test, err));
-    bool calls = tn_case_subject(test) || clause->scope;
+    bool calls = tn_clause_is_law(clause) ? tn_case_last(test)->value->callee != NULL
+                                          : tn_case_subject(test) || clause->scope;
     tn_case_free(test);
     if (calls)
         return TN_OK;
-    tn_fail(err, TN_EINPUT, "the example calls nothing that the target defines");
+    tn_fail(err, TN_EINPUT,
+            tn_clause_is_law(clause) ? "what the example compares is no call of the target"
+                                     : "the example calls nothing that the target defines");
     return tn_err_hint(err, "call a function or a class by the name that it has in the module");
 }
 
 tn_rc tn_search_vet(struct tn_search *search, const struct tn_clause *clause, struct tn_err *err)
 {
     TN_TRY(tn_clause_check(clause, search->facts, err));
-    return clause->kind == TN_CLAUSE_EXPECT    ? vet_expectation(search, clause, err)
+    if (clause->value)
+        TN_TRY(vet_expectation(search, &(struct tn_clause){.text = clause->value}, err));
+    if (clause->error)
+        TN_TRY(vet_errors(search, &(struct tn_clause){.text = clause->error}, err));
+    if (clause->kind == TN_CLAUSE_REFERENCE && !clause->scope) {
+        tn_fail(err, TN_EINPUT, "this does not say of what it is the reference");
+        return tn_err_hint(err, "start it with `in NAME, `");
+    }
+    return clause->kind == TN_CLAUSE_EXPECT || clause->kind == TN_CLAUSE_REFERENCE
+               ? vet_expectation(search, clause, err)
            : clause->kind == TN_CLAUSE_RAISES  ? vet_errors(search, clause, err)
            : clause->kind == TN_CLAUSE_EXAMPLE ? vet_example(search, clause, err)
                                                : TN_OK;

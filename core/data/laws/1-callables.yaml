@@ -16,6 +16,7 @@ helpers:
             for key in value if isinstance(value, dict) else range(len(value)):
                 found.update(leaves(value[key], f"{path}[{key!r}]", depth + 1))
             return found
+        value = [] if isinstance(value, tuple) and not value else value
         is_record = type(value).__eq__ is object.__eq__ and not callable(value)
         if is_record and hasattr(value, "__dict__"):
             return leaves(vars(value), path, depth + 3) if depth < 6 else {}

@@ -5,7 +5,7 @@
 #include "check/reports.h"
 #include "check/run.h"
 #include "engine/batch/targets.h"
-#include "engine/request.h"
+#include "engine/claims.h"
 #include "findings/finding.h"
 #include "flow/report/report.h"
 #include "flow/session/requirements.h"
@@ -15,6 +15,7 @@ struct inputs {
     struct tn_laws laws;
     struct tn_baseline baseline;
     struct tn_requirement_list list;
+    struct tn_stated_list stated;
     TN_VEC(struct tn_requirement) requirements; /* borrowed from the list */
 };
 
@@ -25,20 +26,16 @@ static tn_rc read_requirements(const char *path, struct inputs *inputs, struct t
     TN_TRY(tn_fs_read_text(path, TN_MAX_ARTIFACT_BYTES, &typed, err));
     char *text = tn_requirements_tidy(typed);
     tn_rc rc = tn_requirements_parse(text, NULL, &inputs->list, &line, err);
+    tn_requirements_state(text, &inputs->list, &inputs->stated);
+    tn_laws_add_stated(&inputs->laws, &inputs->stated, true);
     free(text);
     free(typed);
     if (rc != TN_OK)
         return tn_err_wrap(err, "%s:%d", path, line);
     TN_EACH (struct tn_requirement_entry, entry, &inputs->list)
-        for (size_t i = 0; !entry->from_model && i < entry->clauses.len; i++) {
-            struct tn_clause clause;
-            TN_TRY(tn_clause_parse(entry->clauses.items[i], &clause, err));
+        for (size_t i = 0; !entry->from_model && i < entry->clauses.len; i++)
             TN_PUSH(&inputs->requirements,
                     (struct tn_requirement){entry->id, entry->clauses.items[i]});
-            if (clause.kind == TN_CLAUSE_EXPECT)
-                tn_laws_add_expectation(&inputs->laws, entry->id, clause.scope, clause.text);
-            tn_clause_release(&clause);
-        }
     return TN_OK;
 }
 
@@ -112,6 +109,7 @@ static tn_rc check(struct tn_request *request, struct inputs *inputs, cJSON *res
                    struct tn_err *err)
 {
     struct tn_db *db;
+    struct tn_claim_asker asker;
     TN_TRY(read_inputs(request, inputs, err));
     TN_TRY(tn_request_db(request, &db, err));
     struct tn_check_run run = {request->config,
@@ -122,9 +120,11 @@ static tn_rc check(struct tn_request *request, struct inputs *inputs, cJSON *res
                                &inputs->baseline,
                                inputs->requirements.items,
                                inputs->requirements.len,
+                               &inputs->stated.definitions,
                                tn_alloc(inputs->requirements.len, sizeof(bool)),
                                tn_json_set_array(result, "findings"),
-                               tn_json_set_array(result, "modules")};
+                               tn_json_set_array(result, "modules"),
+                               tn_claim_asker_init(&asker, request, db)};
     tn_rc rc = check_all(&run, &inputs->targets, err);
     free(run.requirement_fitted);
     bool unmet = false;
@@ -145,6 +145,7 @@ static tn_rc handle_check(struct tn_request *request, cJSON *result, struct tn_e
     tn_rc rc = check(request, &inputs, result, err);
     TN_VEC_RELEASE(&inputs.requirements);
     tn_requirements_release(&inputs.list);
+    tn_stated_list_release(&inputs.stated);
     tn_baseline_release(&inputs.baseline);
     tn_laws_release(&inputs.laws);
     tn_strvec_release(&inputs.targets);

@@ -1,15 +1,13 @@
 /* The agent's life, and the stages whose answers are words or a plan. */
 #include "flow/agent/agent.h"
 
+#include "base/text.h"
 #include "flow/agent/context.h"
 #include "flow/agent/talk.h"
-#include "llm/clean.h"
 #include "store/exchanges.h"
 #include "suite/run/subject.h"
 
-#include <ctype.h>
-
-enum { MAX_REQUIREMENTS = 15, MAX_REQUIREMENT_BYTES = 600, MAX_NEW_CASES = 12 };
+enum { MAX_NEW_CASES = 12 };
 
 bool tn_agent_configured(const struct tn_config *config)
 {
@@ -44,7 +42,7 @@ tn_rc tn_agent_usage(struct tn_db *db, const char *session, cJSON **out, struct 
     return tn_exchanges_usage(db, session, out, err);
 }
 
-static void show_source(const struct tn_agent *agent, struct tn_talk *talk)
+void tn_talk_show_source(const struct tn_agent *agent, struct tn_talk *talk)
 {
     const char *focus = tn_subject_target(agent->subject)->focus;
     struct tn_strvec names = {0};
@@ -69,7 +67,7 @@ tn_rc tn_agent_understand(struct tn_agent *agent, const struct tn_agent_brief *b
                           struct tn_err *err)
 {
     struct tn_talk talk = {.stage = "understand", .tools = true};
-    show_source(agent, &talk);
+    tn_talk_show_source(agent, &talk);
     tn_prompt_set(&talk.values, "function_doc", brief->function_doc);
     return talk_for_prose(agent, brief, &talk, prose, err);
 }
@@ -87,67 +85,11 @@ tn_rc tn_agent_chat(struct tn_agent *agent, const struct tn_agent_chat *chat, ch
 {
     struct tn_talk talk = {.stage = "chat", .tools = true, .takes_cut_reply = true};
     if (agent->subject)
-        show_source(agent, &talk);
+        tn_talk_show_source(agent, &talk);
     tn_prompt_set(&talk.values, "session", chat->session);
     tn_prompt_set(&talk.values, "history", chat->history);
     tn_prompt_set_essential(&talk.values, "message", chat->message);
     return talk_for_prose(agent, &(struct tn_agent_brief){.round = chat->turn}, &talk, answer, err);
-}
-
-struct requiring {
-    const char *known;
-    struct tn_strvec *found;
-};
-
-/* What follows a bullet or a number and any id that the model gave; NULL for another line. */
-static const char *after_bullet(const char *line)
-{
-    size_t digits = strspn(line, "0123456789");
-    const char *text = line + digits;
-    if (!*text || !strchr(digits ? ".)" : "-*+", *text) || text[1] != ' ')
-        return NULL;
-    text = tn_skip_space(text + 1);
-    const char *id = text + strspn(text, "*");
-    if (id[0] == 'R' && isdigit((unsigned char)id[1]))
-        text = id + 1 + strspn(id + 1, "0123456789");
-    return text == id || text < id ? text : text + strspn(text, "*:.) ");
-}
-
-static tn_rc check_requirements(void *context, const char *reply, struct tn_buf *complaint,
-                                struct tn_err *err)
-{
-    (void)err;
-    struct requiring *requiring = context;
-    char *prose = tn_clean_prose(reply);
-    struct tn_strvec lines = {0};
-    tn_strvec_split(&lines, prose, "\n");
-    size_t bullets = 0;
-    size_t room = requiring->found->len + MAX_REQUIREMENTS;
-    for (size_t i = 0; i < lines.len && requiring->found->len < room; i++) {
-        const char *text = after_bullet(lines.items[i]);
-        bullets += text != NULL;
-        if (!tn_is_empty(text) && strlen(text) <= MAX_REQUIREMENT_BYTES &&
-            !strstr(requiring->known, text))
-            tn_strvec_push_unique(requiring->found, text);
-    }
-    if (!bullets && strncasecmp(prose, "none", strlen("none")) != 0)
-        tn_buf_puts(complaint, "There is no bullet in that reply. Start each line with \"- \".");
-    tn_strvec_release(&lines);
-    free(prose);
-    return TN_OK;
-}
-
-tn_rc tn_agent_require(struct tn_agent *agent, const struct tn_agent_brief *brief,
-                       struct tn_strvec *requirements, struct tn_err *err)
-{
-    struct requiring requiring = {brief->requirements ? brief->requirements : "", requirements};
-    struct tn_talk talk = {
-        .stage = "requirements", .tools = true, .check = check_requirements, .context = &requiring};
-    show_source(agent, &talk);
-    tn_prompt_set(&talk.values, "function_doc", brief->function_doc);
-    tn_prompt_set_take(&talk.values, "requirements",
-                       tn_context_requirements(brief->requirements, NULL));
-    return tn_talk(agent, brief, &talk, err);
 }
 
 struct planning {
@@ -234,7 +176,7 @@ tn_rc tn_agent_plan(struct tn_agent *agent, const struct tn_agent_brief *brief, 
     TN_JSON_EACH (item, cases)
         tn_buf_printf(&listed, "- %s %s: %s\n", tn_json_str(item, "block_id", ""),
                       tn_json_str(item, "callable", ""), tn_json_str(item, "goal", ""));
-    show_source(agent, &talk);
+    tn_talk_show_source(agent, &talk);
     tn_prompt_set_take(&talk.values, "requirements",
                        tn_context_requirements(brief->requirements, NULL));
     tn_prompt_set_take(&talk.values, "cases", tn_buf_detach(&listed));

@@ -41,16 +41,24 @@ struct tn_agent_brief {
     const char *function_doc; /* function_doc.md so far */
     const char *requirements; /* requirements.md so far */
     const char *header;       /* the HEADER block, which has the exact import */
+    bool is_frugal;           /* a search does most of the work, so few requests are to be made */
 };
 
 /* 1: Markdown on the semantics, to add to function_doc.md. The caller frees each `char **`. */
 tn_rc tn_agent_understand(struct tn_agent *agent, const struct tn_agent_brief *brief, char **prose,
                           struct tn_err *err);
 
-/* 2: pushes further requirements, each one line with no bullet or id. A backticked clause in one
- * is unchecked: keep it only if it parses. */
+/* 2: further requirements. Nothing in them has been checked. {0} is an empty one. */
+struct tn_agent_claims {
+    struct tn_strvec bullets; /* each one line, with no bullet or id */
+    struct tn_buf code;       /* the functions and classes that their clauses name */
+};
 tn_rc tn_agent_require(struct tn_agent *agent, const struct tn_agent_brief *brief,
-                       struct tn_strvec *requirements, struct tn_err *err);
+                       struct tn_agent_claims *out, struct tn_err *err);
+/* For `tenon compare`: examples on which the target may differ from `other`, a diff or a source. */
+tn_rc tn_agent_find_inputs(struct tn_agent *agent, const char *other, struct tn_agent_claims *out,
+                           struct tn_err *err);
+void tn_agent_claims_release(struct tn_agent_claims *claims);
 
 /* 3: `cases` is the `cases` array of the plan so far. *out is an array, most important first, of
  * {block_id (of a given case; absent for a new one), name, callable, goal, requirements: [ids],

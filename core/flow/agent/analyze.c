@@ -144,7 +144,7 @@ tn_rc tn_agent_analyze(struct tn_agent *agent, const struct tn_agent_brief *brie
     if (!analysis.count)
         return TN_OK;
     struct tn_talk talk = {.stage = "analyze",
-                           .tools = true,
+                           .tools = !brief->is_frugal,
                            .wants_json = true,
                            .check = check,
                            .context = &analysis};

@@ -197,5 +197,8 @@ void tn_context_put_failure(struct tn_buf *out, const cJSON *failure, double tim
         return;
     }
     tn_buf_printf(out, " fails with %s:\n", tn_json_str(failure, "error_type", "an error"));
-    tn_excerpt_failure(out, tn_json_str(failure, "log", ""));
+    if (tn_json_get(failure, "log"))
+        tn_excerpt_failure(out, tn_json_str(failure, "log", ""));
+    else
+        tn_buf_puts(out, tn_json_str(failure, "excerpt", tn_json_str(failure, "message", "")));
 }

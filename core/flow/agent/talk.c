@@ -25,7 +25,7 @@ struct conversation {
     struct tn_occasion occasion;
     size_t first_budget;
     int bad_replies;
-    int tool_turns;
+    int tool_turns_left;
     bool over;
     struct tn_buf complaint;
 };
@@ -115,7 +115,7 @@ static tn_rc answer_calls(struct conversation *conversation, const struct tn_rep
                           struct tn_err *err)
 {
     struct tn_agent *agent = conversation->agent;
-    bool allowed = conversation->tools && conversation->tool_turns++ < MAX_TOOL_TURNS;
+    bool allowed = conversation->tools && conversation->tool_turns_left-- > 0;
     cJSON_AddItemToArray(conversation->turns, tn_reply_json(reply));
     tn_rc rc = TN_OK;
     for (size_t i = 0; rc == TN_OK && i < reply->calls.len; i++) {
@@ -209,6 +209,7 @@ tn_rc tn_talk(struct tn_agent *agent, const struct tn_agent_brief *brief, struct
         .agent = agent,
         .talk = talk,
         .first_budget = agent->prompt_bytes,
+        .tool_turns_left = brief->is_frugal ? 1 : MAX_TOOL_TURNS,
         .turns = cJSON_CreateArray(),
         .tools = offers_tools ? tn_tools_declare(agent) : NULL,
         .occasion = {.stage = talk->stage, .slot = slot, .digest = digest},

@@ -32,6 +32,9 @@ struct tn_talk {
 tn_rc tn_talk(struct tn_agent *agent, const struct tn_agent_brief *brief, struct tn_talk *talk,
               struct tn_err *err);
 
+/* Sets the value `source`: the target, or of a long one what its focus needs. */
+void tn_talk_show_source(const struct tn_agent *agent, struct tn_talk *talk);
+
 /* For checks: the reply as an object with that key, or NULL and a complaint. The caller frees. */
 cJSON *tn_talk_read_json(const char *reply, const char *key, struct tn_buf *complaint);
 /* Sets the key to a model's words, on one line of bounded length. */

@@ -407,7 +407,7 @@ tn_rc tn_agent_write(struct tn_agent *agent, const struct tn_agent_brief *brief,
         struct tn_talk talk = {.stage = "generate",
                                .prompt = task->text ? "repair" : NULL,
                                .topic = task->block_id,
-                               .tools = true,
+                               .tools = !brief->is_frugal || !task->text,
                                .check = check,
                                .context = &writing};
         set_values(agent, brief, task, &talk.values);

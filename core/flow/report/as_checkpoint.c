@@ -1,6 +1,7 @@
 /* What the save checkpoint opens on: a line for each thing that the file does not show. */
 #include "base/markdown.h"
 #include "base/text.h"
+#include "check/suite.h"
 #include "flow/report/report.h"
 
 /* A heading with its count, and the items; or, for a later line, what there is none of. */
@@ -62,7 +63,7 @@ static void list_untested_requirements(struct checkpoint_section *section, const
 {
     struct tn_strvec reasons = {0};
     TN_JSON_EACH (each, tn_json_get(data, "requirements"))
-        if (tn_json_str(each, "why_untested", NULL))
+        if (!tn_starts_with(tn_json_str(each, "why_untested", TN_IT_HELD), TN_IT_HELD))
             tn_strvec_push_unique(&reasons, tn_json_str(each, "why_untested", ""));
     TN_EACH (char *, reason, &reasons) {
         const char *gap = "- ";

@@ -11,6 +11,7 @@
 #define ADDED "requirements_added"
 #define REMOVED "requirements_removed"
 #define MOVES "cases_moved"
+#define DEFINITIONS "definitions"
 
 /* A requirement is known by its callable and its text, since ids are given anew. */
 static char *key_of(const struct tn_requirement_entry *entry)
@@ -49,6 +50,29 @@ static void note_surplus(const struct tn_strvec *these, const struct tn_strvec *
     }
 }
 
+/* Those that the developer's requirements name, whoever wrote them. */
+static void note_definitions(const char *text, const cJSON *added, struct tn_change *change)
+{
+    struct tn_map all = {0};
+    struct tn_buf used = {0};
+    cJSON *kept = tn_json_set_array(tn_change_state(change), DEFINITIONS);
+    tn_requirements_definitions(text, &all);
+    TN_JSON_EACH (key, added)
+        tn_buf_printf(&used, "%s\n", key->valuestring);
+    for (size_t before = SIZE_MAX; before != used.len;) {
+        before = used.len;
+        for (size_t i = 0; i < all.len; i++) {
+            const char *code = all.entries[i].value;
+            if (tn_find_word(tn_buf_str(&used), all.entries[i].key) && !tn_names_have(kept, code)) {
+                tn_names_add(kept, code);
+                tn_buf_printf(&used, "%s\n", code);
+            }
+        }
+    }
+    tn_buf_release(&used);
+    tn_map_release(&all, free);
+}
+
 tn_rc tn_carry_note_requirements(struct tn_session *session, const char *edited,
                                  struct tn_change *change, struct tn_err *err)
 {
@@ -61,6 +85,7 @@ tn_rc tn_carry_note_requirements(struct tn_session *session, const char *edited,
     cJSON *removed = tn_change_list(change, session->state, REMOVED);
     note_surplus(&after, &before, added, removed);
     note_surplus(&before, &after, removed, added);
+    note_definitions(edited, added, change);
     tn_strvec_release(&before);
     tn_strvec_release(&after);
     return TN_OK;
@@ -101,6 +126,8 @@ char *tn_carry_requirements(const cJSON *state, const char *text)
                               len, key->valuestring);
             tn_buf_printf(&out, "- R%d %s\n", number++, key->valuestring + len + 1);
         }
+    TN_JSON_EACH (code, tn_json_get(state, DEFINITIONS))
+        tn_buf_printf(&out, "\n```python\n%s\n```\n", code->valuestring);
     return tn_buf_detach(&out);
 }
 
@@ -219,6 +246,7 @@ tn_rc tn_carry_back(struct tn_session *session, int64_t revision, enum tn_stage 
     if (redo <= TN_STAGE_REQUIREMENTS) {
         tn_change_list(change, session->state, ADDED);
         tn_change_list(change, session->state, REMOVED);
+        tn_change_list(change, session->state, DEFINITIONS);
     }
     if (redo <= TN_STAGE_PLAN)
         tn_change_list(change, session->state, MOVES);

@@ -275,7 +275,11 @@ void tn_draft_set_aside(struct tn_draft *draft, const char *id, const char *test
     const char *body = tn_draft_body(draft, id);
     char *name = tn_test_function_name(*test ? test : id);
     cJSON *aside = child(tn_draft_entry(draft, id), "set_aside");
-    char *rest = body ? tn_pieces_remove(body, test) : NULL;
+    char *rest = body ? tn_pieces_remove_row(body, test) : NULL;
+    if (rest)
+        tn_set_string(&name, test);
+    else if (body)
+        rest = tn_pieces_remove(body, test);
     /* Another row of a test that is gone must not take the block with it. */
     if (rest || (body && !tn_json_get(aside, name))) {
         tn_json_set_str(aside, name, reason);

@@ -58,7 +58,8 @@ void tn_draft_trim_header(struct tn_draft *draft, const cJSON *state);
  * one and not the last. False, with nothing changed, if it cannot. `assertion` may be NULL. */
 bool tn_draft_weaken(struct tn_draft *draft, const char *id, const char *test,
                      const char *assertion);
-/* Takes a test out, or the whole block if the test cannot be found in it, and notes why. */
+/* Takes a row or a test out, or the whole block if the test cannot be found in it, and notes why.
+ */
 void tn_draft_set_aside(struct tn_draft *draft, const char *id, const char *test,
                         const char *reason);
 

@@ -6,7 +6,7 @@
 #ifndef TN_FLOW_SESSION_REQUIREMENTS_H
 #define TN_FLOW_SESSION_REQUIREMENTS_H
 
-#include "target/clause.h"
+#include "check/stated.h"
 
 enum { TN_MAX_ARTIFACT_BYTES = 16 << 20 };
 
@@ -19,7 +19,7 @@ struct tn_requirement_entry {
     char *callable; /* of its heading or its clause's scope; or NULL */
     struct tn_strvec clauses;
     int line;
-    bool from_model; /* it ends with "(model)": its clauses advise, and bind nothing */
+    bool from_model; /* it ends with "(model)": its clauses are tried, and bind nothing */
 };
 
 struct tn_requirement_list {
@@ -39,6 +39,17 @@ void tn_requirements_release(struct tn_requirement_list *list);
 char *tn_requirements_tidy(const char *text);
 int tn_requirements_next_number(const char *text);
 bool tn_requirements_is_fence(const char *line); /* it opens or closes a block of code */
+
+/* requirements_stated.c */
+
+/* Puts each `def` and `class` of the text's fenced blocks under its name. The caller frees them. */
+void tn_requirements_definitions(const char *text, struct tn_map *out);
+/* Adds the clauses of a list, and the definitions of the text that it was read from. */
+void tn_requirements_state(const char *text, const struct tn_requirement_list *list,
+                           struct tn_stated_list *out);
+/* Appends the model's section, with ids from `first` on. `code` may be NULL. */
+void tn_requirements_put_models(struct tn_buf *out, int first, const struct tn_strvec *bullets,
+                                const char *code, const struct tn_facts *facts);
 
 /* Whether a `skip:` clause names the callable or its class. */
 bool tn_requirements_skip(const struct tn_requirement_list *list, const char *callable);

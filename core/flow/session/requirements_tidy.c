@@ -69,6 +69,8 @@ static bool reads_as_clause(const char *text)
     bool sure = true;
     if (clause.kind == TN_CLAUSE_EXAMPLE)
         sure = body[strcspn(body, "( ")] == '(' && tn_ends_with(body, ")");
+    else if (clause.kind == TN_CLAUSE_REFERENCE)
+        sure = strchr(body, '.') || strchr(body, '_');
     else if (clause.kind == TN_CLAUSE_EXPECT)
         sure = tn_find_word(body, "result") && !tn_find_word(body, "the") &&
                (strpbrk(body, "=<>(") || tn_has_any_word(body, "None True False"));

@@ -45,13 +45,17 @@ static char *why_untested(const struct tn_requirement_entry *entry, const cJSON 
         [TN_CLAUSE_EXAMPLE] = "its call failed, or gave nothing steady",
         [TN_CLAUSE_EXPECT] = "it could be evaluated after no call",
         [TN_CLAUSE_RAISES] = "no test expects that error",
+        [TN_CLAUSE_REFERENCE] = "it was not tried",
     };
     const char *ignored = tn_json_str(tn_json_get(state, "ignored"), entry->id, NULL);
+    const char *verdict = tn_json_str(tn_json_get(state, "verdicts"), entry->id, NULL);
     bool written = tn_state_stage(state) > TN_STAGE_GENERATE || tn_state_epoch(state) > 1;
     if (ignored)
         return tn_format("it is ignored: %s", ignored);
-    if (entry->from_model)
-        return tn_strdup("it is the model's, and binds nothing");
+    if (verdict && written)
+        return tn_strdup(verdict);
+    if (entry->from_model && (written || !entry->clauses.len))
+        return tn_strdup("it is the model's, and only advises");
     if (!entry->clauses.len && (written || !strstr(entry->text, ", line ")))
         return tn_strdup("prose alone; add an expect: clause");
     if (!written)

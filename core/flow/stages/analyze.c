@@ -4,6 +4,7 @@
 #include "flow/report/gaps.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
+#include "llm/excerpt.h"
 #include "suite/text/statements.h"
 
 struct analysis {
@@ -49,8 +50,8 @@ static void add_failure(struct analysis *analysis, const struct tn_test_record *
     char *message = tn_failure_line(record);
     char *statement = tn_logical_line_at(analysis->suite, record->failed_line);
     bool models = tn_equal(tn_draft_author(&analysis->draft, id), "model");
-    /* The search has one way to mend a test; a model gets another turn for another error. */
-    const char *signature = models ? message : "failed";
+    /* A test is mended once; a model that works alone gets another turn for another error. */
+    const char *signature = models && !tn_flow_searches(analysis->flow) ? message : "failed";
     const cJSON *known = tn_draft_test(&analysis->draft, id, record->name);
     bool again = tn_equal(tn_json_str(known, "last_error", NULL), signature);
     bool escapes = record->effects.len > 0;
@@ -149,14 +150,51 @@ static cJSON *add_models_case(struct analysis *analysis, const char *callable, c
                        callable ? callable : "module", callable, goal, "model");
 }
 
-/* Gives the model one case for each callable that is not wholly covered, and one for each line
- * that the developer asked for and the search did not reach. */
+static bool is_dropped(const struct analysis *analysis, const char *callable)
+{
+    TN_JSON_EACH (each, tn_plan_cases(analysis->plan))
+        if (tn_equal(tn_json_str(each, "callable", NULL), callable) &&
+            (tn_plan_set_of(analysis->plan, tn_case_id(each)) == TN_SET_DROPPED ||
+             tn_json_bool(tn_json_get(analysis->draft.entries, tn_case_id(each)), "rejected",
+                          false)))
+            return true;
+    return false;
+}
+
+/* Beside a search, one case takes all that it has left, since each case costs a request. */
+static void plan_for_the_rest(struct analysis *analysis)
+{
+    cJSON *missed = NULL;
+    TN_JSON_EACH (each, tn_plan_cases(analysis->plan))
+        if (tn_json_bool(each, "for_gap", false))
+            return;
+    TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered")) {
+        const char *callable = tn_json_str(gap, "callable", NULL);
+        if (!callable || is_dropped(analysis, callable) ||
+            tn_starts_with(tn_json_str(gap, "reason", ""), "you rejected"))
+            continue;
+        if (!missed) {
+            cJSON *added = add_models_case(analysis, NULL, "reach what the other tests miss");
+            tn_json_set_bool(added, "for_gap", true);
+            missed = tn_json_set_array(added, "lines");
+        }
+        int arc[] = {(int)tn_json_int(gap, "line", 0), (int)tn_json_int(gap, "to", 0)};
+        cJSON_AddItemToArray(missed,
+                             arc[1] ? cJSON_CreateIntArray(arc, 2) : cJSON_CreateNumber(arc[0]));
+    }
+}
+
+/* Gives the model cases for what is not covered, and one for each line that the developer asked
+ * for and the search did not reach. */
 static void plan_for_gaps(struct analysis *analysis)
 {
     struct tn_flow *flow = analysis->flow;
     const cJSON *aims = tn_flow_state(flow, "aims");
     int searched = tn_flow_searches(flow) ? (int)tn_flow_number(flow, "aims_searched")
                                           : cJSON_GetArraySize(aims);
+    bool measured = !analysis->results.collection_failed;
+    if (measured && tn_flow_searches(flow) && tn_flow_flag(flow, "searched"))
+        plan_for_the_rest(analysis);
     TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered")) {
         const char *callable = tn_json_str(gap, "callable", NULL);
         int line = (int)tn_json_int(gap, "line", 0);
@@ -169,9 +207,8 @@ static void plan_for_gaps(struct analysis *analysis)
             tn_json_set_int(tn_change_state(&flow->step), "aims_asked", i + 1);
             tn_json_set_bool(tn_change_state(&flow->step), "requested", true);
         }
-        bool measured = (!tn_flow_searches(flow) || tn_flow_flag(flow, "searched")) &&
-                        !analysis->results.collection_failed;
-        if (callable && measured && !model_has_open_case(analysis, callable))
+        if (callable && measured && !tn_flow_searches(flow) &&
+            !model_has_open_case(analysis, callable))
             tn_json_set_bool(add_models_case(analysis, callable, "reach what the other tests miss"),
                              "for_gap", true);
     }
@@ -198,6 +235,18 @@ static void put_list(struct tn_buf *out, const char *title, const cJSON *items, 
     }
 }
 
+/* The repair in the next epoch needs the statement and the values. */
+static void shorten_log(cJSON *failure)
+{
+    struct tn_buf excerpt = {0};
+    if (!tn_json_get(failure, "log"))
+        return;
+    tn_excerpt_failure(&excerpt, tn_json_str(failure, "log", ""));
+    tn_json_set_str(failure, "excerpt", tn_buf_str(&excerpt));
+    cJSON_DeleteItemFromObjectCaseSensitive(failure, "log");
+    tn_buf_release(&excerpt);
+}
+
 static void store(struct analysis *analysis)
 {
     struct tn_flow *flow = analysis->flow;
@@ -206,7 +255,7 @@ static void store(struct analysis *analysis)
     TN_EACH (const struct tn_test_record, record, &results->records)
         bad += !tn_record_is_good(record);
     TN_JSON_EACH (failure, analysis->failures)
-        cJSON_DeleteItemFromObjectCaseSensitive(failure, "log");
+        shorten_log(failure);
 
     cJSON *json = cJSON_CreateObject();
     tn_json_set_str(json, "status",

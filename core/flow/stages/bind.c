@@ -59,16 +59,26 @@ static tn_rc bind_clause(struct binding_work *work, const struct tn_requirement_
     struct tn_clause clause;
     TN_TRY(read_clause(work->flow->facts, entry, text, &clause, err));
     tn_rc rc = TN_OK;
-    if (entry->from_model && clause.kind == TN_CLAUSE_EXAMPLE)
+    bool is_law = tn_clause_is_law(&clause);
+    if (entry->from_model && clause.kind == TN_CLAUSE_EXAMPLE && !is_law)
         tn_search_seed(work->search, clause.text, &(struct tn_err){0});
     else if (!entry->from_model && !is_mined(&work->mined, text))
         rc = tn_search_vet(work->search, &clause, err);
     if (rc == TN_EINPUT)
         tn_json_set_str(work->ignored, entry->id, err->text);
-    else if (rc == TN_OK && !entry->from_model)
+    else if (rc == TN_OK && !entry->from_model && !is_law)
         keep(work, entry->id, text, &clause);
     tn_clause_release(&clause);
     return rc == TN_EINPUT ? TN_OK : rc;
+}
+
+static tn_rc define(struct tn_search *search, const char *requirements, struct tn_err *err)
+{
+    struct tn_map definitions = {0};
+    tn_requirements_definitions(requirements, &definitions);
+    tn_rc rc = tn_search_define(search, &definitions, err);
+    tn_map_release(&definitions, free);
+    return rc;
 }
 
 static tn_rc bind_requirements(struct tn_flow *flow, struct tn_search *search, struct tn_err *err)
@@ -76,12 +86,18 @@ static tn_rc bind_requirements(struct tn_flow *flow, struct tn_search *search, s
     struct binding_work work = {flow, search, .ignored = cJSON_CreateObject()};
     tn_requirements_release(&flow->bound);
     tn_constraints_mine(flow->facts, &work.mined);
-    tn_rc rc = tn_flow_requirements(flow, &flow->bound, err);
+    const char *text = NULL;
+    tn_rc rc = tn_flow_text(flow, TN_ARTIFACT_REQUIREMENTS, &text, err);
+    rc = rc == TN_OK ? define(search, text, err) : rc;
+    rc = rc == TN_OK ? tn_flow_requirements(flow, &flow->bound, err) : rc;
     TN_EACH (struct tn_requirement_entry, entry, &flow->bound)
         for (size_t i = 0; i < entry->clauses.len && rc == TN_OK; i++)
             rc = bind_clause(&work, entry, entry->clauses.items[i], err);
     if (rc == TN_OK)
         rc = tn_search_require(search, work.bound.items, work.bound.len, err);
+    TN_EACH (struct tn_requirement_entry, entry, &flow->bound)
+        if (tn_json_get(work.ignored, entry->id))
+            tn_strvec_release(&entry->clauses); /* so that no law is made of them */
     TN_JSON_EACH (problem, work.ignored)
         if (!tn_json_get(tn_flow_state(flow, "ignored"), problem->string))
             tn_flow_warn(flow, "%s is ignored: %s", problem->string, problem->valuestring);
@@ -116,7 +132,7 @@ static bool has_clause(const struct tn_requirement_list *list,
     return false;
 }
 
-static tn_rc vet(struct tn_flow *flow, struct tn_search **search,
+static tn_rc vet(struct tn_flow *flow, struct tn_search **search, const char *edited,
                  const struct tn_requirement_entry *entry, const char *text, struct tn_err *err)
 {
     struct tn_clause clause;
@@ -124,7 +140,8 @@ static tn_rc vet(struct tn_flow *flow, struct tn_search **search,
     bool needs_python = clause.kind != TN_CLAUSE_LIMIT && clause.kind != TN_CLAUSE_SKIP;
     tn_rc rc = tn_clause_check(&clause, flow->facts, err);
     if (rc == TN_OK && needs_python && tn_flow_borrow_worker(flow)) {
-        rc = *search ? TN_OK : start(flow, 0, search, err);
+        if (!*search && (rc = start(flow, 0, search, err)) == TN_OK)
+            rc = define(*search, edited, err);
         rc = rc == TN_OK ? tn_search_vet(*search, &clause, err) : rc;
         tn_flow_return_worker(flow);
     }
@@ -132,8 +149,9 @@ static tn_rc vet(struct tn_flow *flow, struct tn_search **search,
     return rc;
 }
 
-tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const struct tn_requirement_list *edited,
-                               int *line, struct tn_err *err)
+tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const char *text,
+                               const struct tn_requirement_list *edited, int *line,
+                               struct tn_err *err)
 {
     struct tn_requirement_list present = {0};
     struct tn_search *search = NULL;
@@ -142,7 +160,7 @@ tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const struct tn_requirement
         const struct tn_requirement_entry *entry = &edited->items[i];
         for (size_t k = 0; k < entry->clauses.len && rc == TN_OK && !entry->from_model; k++)
             if (!has_clause(&present, entry, entry->clauses.items[k]))
-                rc = vet(flow, &search, entry, entry->clauses.items[k], err);
+                rc = vet(flow, &search, text, entry, entry->clauses.items[k], err);
         if (rc != TN_OK) {
             *line = entry->line;
             tn_err_wrap(err, "%s", entry->id);

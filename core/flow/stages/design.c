@@ -228,7 +228,7 @@ tn_rc tn_flow_plan(struct tn_flow *flow, struct tn_err *err)
     cJSON *plan = NULL;
     tn_rc rc = tn_flow_state(flow, "replan") ? tn_flow_json(flow, TN_ARTIFACT_PLAN, &plan, err)
                                              : make_plan(flow, &plan, err);
-    if (rc == TN_OK && tn_flow_has_model(flow))
+    if (rc == TN_OK && tn_flow_consults_model(flow))
         rc = ask_model(flow, plan, err);
     if (rc == TN_OK) {
         tn_carry_moves(flow->session->state, plan);

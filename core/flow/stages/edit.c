@@ -76,7 +76,7 @@ static tn_rc edit_requirements(struct tn_session *session, const char *text,
     const struct tn_facts *facts = session->flow ? session->flow->facts : NULL;
     tn_rc rc = tn_requirements_parse(tidy, facts, &list, line, err);
     if (rc == TN_OK && facts)
-        rc = tn_flow_vet_requirements(session->flow, &list, line, err);
+        rc = tn_flow_vet_requirements(session->flow, tidy, &list, line, err);
     if (rc == TN_OK)
         rc = tn_carry_note_requirements(session, tidy, change, err);
     tn_change_put_take(change, TN_ARTIFACT_REQUIREMENTS, tidy);

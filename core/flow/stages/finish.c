@@ -217,7 +217,7 @@ static tn_rc write_report(struct tn_flow *flow, struct tn_err *err)
     TN_TRY(tn_report_ahead(flow->session, &flow->step, &text, err));
     struct tn_agent_brief brief;
     tn_rc rc = TN_OK;
-    if (tn_flow_has_model(flow) && tn_flow_number(flow, "callables") > 0 &&
+    if (tn_flow_consults_model(flow) && tn_flow_number(flow, "callables") > 0 &&
         (rc = tn_flow_model_begin(flow, NULL, &brief, err)) == TN_OK)
         rc = tn_flow_model_end(flow, tn_agent_summarize(flow->agent, &brief, text, &summary, err),
                                err);

@@ -103,6 +103,8 @@ void tn_flow_announce_log(struct tn_flow *flow);
 /* model.c: every call of the agent stands between these two. */
 
 bool tn_flow_has_model(const struct tn_flow *flow);
+/* For prose, a plan or advice: beside a search, only if the stage has a note for the model. */
+bool tn_flow_consults_model(const struct tn_flow *flow);
 /* The brief borrows from the flow until the next call. draft may be NULL. */
 tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
                           struct tn_agent_brief *brief, struct tn_err *err);
@@ -118,8 +120,9 @@ tn_rc tn_flow_new_search(struct tn_flow *flow, uint64_t salt, struct tn_search *
                          struct tn_err *err);
 void tn_flow_tell_rejections(const struct tn_flow *flow, struct tn_search *search);
 /* Checks the clauses that an edit brings, as far as can be done now. A failure sets *line. */
-tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const struct tn_requirement_list *edited,
-                               int *line, struct tn_err *err);
+tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const char *text,
+                               const struct tn_requirement_list *edited, int *line,
+                               struct tn_err *err);
 
 /* harvest.c: the search, and how its tests enter the suite. */
 
@@ -203,6 +206,14 @@ struct tn_search_round tn_flow_request_round(const struct tn_flow *flow); /* for
 /* `earlier` tests do not count for a callable that the developer has given a clause. */
 void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
                           const cJSON *coverage, bool earlier);
+
+/* suspect.c */
+
+/* Makes a strict xfail of the failing test or row, and takes out the tests that contradict it. */
+void tn_flow_mark_suspected(const struct tn_flow *flow, struct tn_draft *draft, const char *id,
+                            const cJSON *failure);
+/* Keeps the search from recording the calls of such tests. */
+void tn_flow_tell_doubts(const struct tn_flow *flow, const struct tn_draft *draft);
 
 /* retry.c: a whole step, which answers the first of the state's requests for other tests. */
 tn_rc tn_flow_retry(struct tn_flow *flow, struct tn_err *err);

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
-#include "suite/text/pieces.h"
 
 bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON *plan_case)
 {
@@ -11,26 +10,6 @@ bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON
     if (set == TN_SET_DROPPED || tn_names_have(tn_flow_state(flow, "done"), id))
         return false;
     return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
-}
-
-static void mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure)
-{
-    const char *test = tn_json_str(failure, "test", "");
-    const char *body = tn_draft_body(draft, id);
-    cJSON *known = tn_draft_test(draft, id, test);
-    if (!body || tn_json_get(known, "suspected_bug"))
-        return;
-    char *reason = tn_format("suspected bug: %s", tn_json_str(failure, "note", "see the report"));
-    bool runs = !tn_json_bool(failure, "hang", false) && !tn_json_bool(failure, "crash", false);
-    char *marked = tn_pieces_add_xfail(body, test, reason, runs);
-    if (marked) {
-        tn_json_set_str(known, "suspected_bug", reason);
-        tn_json_set_str(known, "specified_by", "requirement");
-        tn_json_set_copy(known, "evidence", tn_json_get(failure, "evidence"));
-        tn_draft_propose_take(draft, id, marked, tn_draft_author(draft, id));
-        tn_draft_need(draft, "import pytest\n");
-    }
-    free(reason);
 }
 
 static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,
@@ -52,7 +31,7 @@ static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, cons
         tn_json_set_copy(tn_draft_test(draft, id, test), "last_error",
                          tn_json_get(failure, "signature"));
         if (tn_equal(tn_json_str(failure, "action", NULL), "mark_xfail"))
-            mark_suspected(draft, id, failure);
+            tn_flow_mark_suspected(flow, draft, id, failure);
         else if (!again && models && tn_flow_has_model(flow))
             cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
         else if (again || models ||

@@ -36,8 +36,16 @@ tn_rc tn_flow_start_search(struct tn_flow *flow, struct tn_err *err)
         return TN_OK;
     tn_rc rc =
         tn_flow_new_search(flow, (uint64_t)tn_flow_number(flow, "round"), &flow->search, err);
-    if (rc == TN_OK && tn_config_bool(flow->config, "run.laws"))
-        rc = tn_law_tests_new(flow->search, flow->subject, &flow->law_tests, err);
+    const char *text = NULL;
+    struct tn_stated_list stated = {0};
+    if (rc == TN_OK && (rc = tn_flow_text(flow, TN_ARTIFACT_REQUIREMENTS, &text, err)) == TN_OK)
+        tn_requirements_state(text, &flow->bound, &stated);
+    bool any = tn_config_bool(flow->config, "run.laws");
+    TN_EACH (const struct tn_stated, each, &stated.clauses)
+        any |= each->is_models || tn_clause_is_law(&each->clause);
+    if (rc == TN_OK && any)
+        rc = tn_law_tests_new(flow->search, flow->subject, &stated, &flow->law_tests, err);
+    tn_stated_list_release(&stated);
     return rc;
 }
 

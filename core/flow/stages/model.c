@@ -30,6 +30,18 @@ static char *read_notes(struct tn_flow *flow)
     return joined;
 }
 
+bool tn_flow_consults_model(const struct tn_flow *flow)
+{
+    if (!tn_flow_has_model(flow) || !tn_flow_searches(flow))
+        return tn_flow_has_model(flow);
+    const cJSON *state = flow->session->state;
+    TN_JSON_EACH (note, tn_json_get(state, "notes"))
+        if (!tn_names_have(tn_json_get(state, "notes_read"), tn_json_str(note, "id", "")) &&
+            tn_equal(tn_json_str(note, "stage", NULL), tn_stage_name(flow->step.stage)))
+            return true;
+    return false;
+}
+
 tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
                           struct tn_agent_brief *brief, struct tn_err *err)
 {
@@ -48,6 +60,7 @@ tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
     *brief = (struct tn_agent_brief){.epoch = tn_state_epoch(session->state),
                                      .round = (int)tn_flow_number(flow, "round"),
                                      .note = flow->note,
+                                     .is_frugal = tn_flow_searches(flow) && !flow->note,
                                      .header = draft ? tn_draft_body(draft, TN_HEADER) : NULL};
     TN_TRY(tn_flow_text(flow, TN_ARTIFACT_DOC, &brief->function_doc, err));
     TN_TRY(tn_flow_text(flow, TN_ARTIFACT_REQUIREMENTS, &brief->requirements, err));

@@ -9,7 +9,8 @@
 static const char preamble[] = TN_REQUIREMENTS_OPENING
     " with an id. Its prose goes to the model, if there is one. A clause "
     "in backticks binds the built-in generator too, as in `x: rank 2..4, dtype float32`, "
-    "`example: f(1, 2)`, `expect: result > 0`, `raises: ValueError` and `skip: name`. Edit, add or "
+    "`example: f(1, 2) == 3`, `expect: result > 0`, `raises: ValueError` and `skip: name`. Edit, "
+    "add or "
     "delete any.\n";
 
 /* The law that such words promise, or NULL. */
@@ -85,37 +86,17 @@ static void put_mined(struct tn_buf *out, const struct tn_constraints *constrain
     }
 }
 
-static void put_models(struct tn_buf *out, int number, const char *text,
-                       const struct tn_facts *facts)
-{
-    struct tn_buf line = {0};
-    struct tn_requirement_list list = {0};
-    struct tn_err ignored;
-    int at = 0;
-    tn_buf_printf(&line, "- R%d ", number);
-    tn_markdown_editable_line(&line, text);
-    bool sound = tn_requirements_parse(line.data, facts, &list, &at, &ignored) == TN_OK;
-    char *kept = sound ? tn_strdup(line.data) : tn_replace(line.data, "`", "");
-    tn_buf_printf(out, "%s (model)\n", kept);
-    free(kept);
-    tn_requirements_release(&list);
-    tn_buf_release(&line);
-}
-
-static tn_rc add_models(struct tn_flow *flow, struct tn_buf *out, size_t *count, struct tn_err *err)
+static tn_rc add_models(struct tn_flow *flow, struct tn_buf *out, size_t count, struct tn_err *err)
 {
     struct tn_agent_brief brief;
-    struct tn_strvec more = {0};
+    struct tn_agent_claims claims = {0};
     tn_change_put(&flow->step, TN_ARTIFACT_REQUIREMENTS, tn_buf_str(out));
     TN_TRY(tn_flow_model_begin(flow, NULL, &brief, err));
-    tn_rc rc = tn_flow_model_end(flow, tn_agent_require(flow->agent, &brief, &more, err), err);
-    if (more.len)
-        tn_buf_puts(out,
-                    "\n## From the model\n\nA clause here only advises. Delete the mark at the "
-                    "end of its line to make it bind.\n\n");
-    for (size_t i = 0; i < more.len; i++)
-        put_models(out, (int)++*count, more.items[i], flow->facts);
-    tn_strvec_release(&more);
+    if (brief.is_frugal) /* both were read from the source, which the model sees */
+        brief.function_doc = brief.requirements = NULL;
+    tn_rc rc = tn_flow_model_end(flow, tn_agent_require(flow->agent, &brief, &claims, err), err);
+    tn_requirements_put_models(out, (int)count + 1, &claims.bullets, claims.code.data, flow->facts);
+    tn_agent_claims_release(&claims);
     return rc;
 }
 
@@ -129,7 +110,7 @@ tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err)
     size_t count = constraints.len;
     tn_constraints_release(&constraints);
 
-    tn_rc rc = tn_flow_has_model(flow) ? add_models(flow, &out, &count, err) : TN_OK;
+    tn_rc rc = tn_flow_has_model(flow) ? add_models(flow, &out, count, err) : TN_OK;
     tn_buf_puts(&out, "\n## Your own\n\n");
     char *text = tn_carry_requirements(flow->session->state, out.data);
     tn_buf_release(&out);

@@ -53,7 +53,7 @@ static struct prospects weigh(const struct tn_flow *flow, const cJSON *plan, con
     TN_JSON_EACH (failure, tn_json_get(analysis, "failures")) {
         out.failures++;
         if (tn_equal(tn_json_str(failure, "cause", NULL), "plan") && tn_flow_has_model(flow) &&
-            !tn_flow_flag(flow, "replanned"))
+            !tn_flow_searches(flow) && !tn_flow_flag(flow, "replanned"))
             out.misplan = failure;
     }
     if (searches && !tn_flow_flag(flow, "survivors_tried") && tn_flow_search_budget_left(flow))
@@ -113,12 +113,12 @@ static void return_to_plan(struct tn_flow *flow, const cJSON *analysis, const ch
 
 enum move { MOVE_GO_ON, MOVE_STOP, MOVE_REPLAN };
 
-/* The model is heard only about its own work, so that bad advice never costs the search's. */
+/* The model is heard only where it works alone, so that bad advice never costs a search's work. */
 static tn_rc take_advice(struct tn_flow *flow, const struct prospects *prospects, const char *work,
                          enum move *move, char **why, struct tn_err *err)
 {
-    if (!tn_flow_has_model(flow) || prospects->search_cases || prospects->survivors ||
-        prospects->seeds || prospects->requested || prospects->misplan)
+    if (!tn_flow_has_model(flow) || tn_flow_searches(flow) || prospects->requested ||
+        prospects->misplan)
         return TN_OK;
     struct tn_agent_brief brief;
     TN_TRY(tn_flow_model_begin(flow, NULL, &brief, err));

@@ -144,7 +144,7 @@ tn_rc tn_flow_understand(struct tn_flow *flow, struct tn_err *err)
         tn_buf_puts(&doc, "\n## Unknowns\n");
     put_excerpts(&doc, "Left out", "because", &flow->facts->unusable);
 
-    tn_rc rc = callables && tn_flow_has_model(flow) ? add_semantics(flow, &doc, err) : TN_OK;
+    tn_rc rc = callables && tn_flow_consults_model(flow) ? add_semantics(flow, &doc, err) : TN_OK;
     tn_change_put_take(&flow->step, TN_ARTIFACT_DOC, tn_buf_detach(&doc));
     tn_json_set_int(tn_change_state(&flow->step), "callables", (int64_t)callables);
     tn_change_explain(&flow->step, "%zu callable%s, %zu example%s", callables, tn_plural(callables),

@@ -128,9 +128,11 @@ static tn_rc try_repair(struct tn_flow *flow, struct tn_writing *writing, const 
     struct tn_draft *draft = &writing->draft;
     struct tn_results before = {0}, after = {0};
     char *old = tn_strdup(tn_draft_body(draft, id));
-    tn_results_read(&before, tn_subject_map(flow->subject), writing->results);
+    /* Run anew, so that what this epoch has done to other blocks is not blamed on this one. */
+    tn_rc rc = try_suite(flow, draft, &before, err);
     tn_draft_propose(draft, id, text, "model");
-    tn_rc rc = before.collection_failed ? TN_OK : try_suite(flow, draft, &after, err);
+    if (rc == TN_OK && !before.collection_failed)
+        rc = try_suite(flow, draft, &after, err);
     free(*harm);
     *harm = rc == TN_OK ? harm_of(flow, id, &before, &after) : NULL;
     if (*harm) {

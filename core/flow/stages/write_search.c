@@ -1,5 +1,6 @@
 /* Stage 4 with the built-in generator: how its budget is spread over the epochs. */
 #include "base/text.h"
+#include "check/suite.h"
 #include "flow/session/plan.h"
 #include "flow/stages/flow.h"
 
@@ -78,6 +79,7 @@ static tn_rc prepare(struct tn_flow *flow, const struct tn_writing *writing, str
     cJSON *existing = NULL;
     TN_TRY(tn_flow_start_search(flow, err));
     tn_flow_tell_rejections(flow, flow->search);
+    tn_flow_tell_doubts(flow, &writing->draft);
     TN_TRY(tn_flow_json(flow, TN_ARTIFACT_EXISTING, &existing, err));
     tn_flow_tell_covered(flow, flow->search, existing, false);
     cJSON_Delete(existing);
@@ -200,6 +202,9 @@ static tn_rc aim_at_survivors(struct tn_flow *flow, const struct tn_writing *wri
 static void keep_lessons(struct tn_flow *flow)
 {
     enum { MOST = 40 };
+    if (flow->law_tests)
+        tn_law_tests_verdicts(flow->law_tests,
+                              tn_json_set_object(tn_change_state(&flow->step), "verdicts"));
     struct tn_constraints learned = {0};
     tn_search_learned(flow->search, &learned);
     for (size_t i = 0; i < learned.len && i < MOST; i++) {

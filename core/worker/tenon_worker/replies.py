@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
 
-from tenon_worker import Emit, Message
+from tenon_worker import Emit, Message, rows
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
@@ -33,7 +33,7 @@ def split(request: Message, emit: Emit) -> Message:
     tree, fragments = _parse(lines)
     for node in tree.body:
         if not isinstance(node, (ast.Import, ast.ImportFrom)):
-            fragments += _fragments_of(node, lines)
+            fragments += _fragments_of(node, tree, lines)
     used = {name for fragment in fragments for name in fragment.get("uses", ())}
     for name, text in _imports(tree, used):
         fragments.append(_import_fragment("import", name, text, header, target))
@@ -158,16 +158,25 @@ def _is_test(node: ast.stmt) -> bool:
     return isinstance(node, FUNCTIONS) and node.name.startswith("test")
 
 
-def _test_fragment(node: Any, lines: list[str], parent: str = "") -> Message:
-    fragment = _fragment("test", node.name, node, _text(node, lines))
-    return {**fragment, "binds": [], "parent": parent, "seed": _seed(node)}
+def _test_fragment(node: Any, tree: ast.Module, lines: list[str], parent: str = "") -> Message:
+    text, error = _text(node, lines), None
+    try:
+        text = rows.with_named_rows(node, tree, text)
+    except rows.NoRowsError as problem:
+        error = str(problem)
+    module: Any = ast.parse(f"if 1:\n{text}" if text[0].isspace() else text)
+    rewritten = module.body[0].body[0] if text[0].isspace() else module.body[0]
+    fragment = _fragment("test", node.name, rewritten, text)
+    return {**fragment, "binds": [], "parent": parent, "seed": _seed(node), "error": error}
 
 
-def _fragments_of(node: ast.stmt, lines: list[str]) -> list[Message]:
+def _fragments_of(node: ast.stmt, tree: ast.Module, lines: list[str]) -> list[Message]:
     if _is_test(node):
-        return [_test_fragment(node, lines)]
+        return [_test_fragment(node, tree, lines)]
     if isinstance(node, ast.ClassDef) and any(map(_is_test, node.body)):
-        tests = [_test_fragment(item, lines, node.name) for item in node.body if _is_test(item)]
+        tests = [
+            _test_fragment(item, tree, lines, node.name) for item in node.body if _is_test(item)
+        ]
         head = "\n".join(lines[_first_line(node, lines) : _first_line(node.body[0], lines)])
         node.body = [item for item in node.body if not _is_test(item)]
         text = head.rstrip() + "\n" + "\n\n".join(_text(item, lines) for item in node.body)

@@ -20,9 +20,7 @@ def _arrays(values: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def bin_index(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Return the number (from 0) of the bin that holds each value, or -1 if no bin does."""
     x, e = _arrays(values, edges)
-    index = np.searchsorted(
-        e[1:-1], x, side="right"
-    )  # mistake: index = np.searchsorted(e[1:-1], x)
+    index = np.searchsorted(e[1:-1], x, side="right")  # mistake: index = np.searchsorted(e[1:-1], x)
     return np.where((x < e[0]) | (x > e[-1]), -1, index)
 
 

@@ -41,6 +41,4 @@ def trip_mpg(legs):
     for miles, mpg in legs:
         _check(miles, mpg)
     total = sum(miles for miles, _ in legs)
-    return total / sum(
-        d / mpg for d, mpg in legs
-    )  # mistake: return sum(d * mpg for d, mpg in legs) / total
+    return total / sum(d / mpg for d, mpg in legs)  # mistake: return sum(d * mpg for d, mpg in legs) / total

@@ -40,7 +40,5 @@ def smooth(samples, alpha):
         raise ValueError("alpha must be between 0 and 1")
     y = x.copy()
     for i in range(1, x.size):
-        y[i] = (
-            alpha * x[i] + (1 - alpha) * y[i - 1]
-        )  # mistake: y[i] = alpha * x[i] + (1 - alpha) * x[i - 1]
+        y[i] = alpha * x[i] + (1 - alpha) * y[i - 1]  # mistake: y[i] = alpha * x[i] + (1 - alpha) * x[i - 1]
     return y

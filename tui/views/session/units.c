@@ -90,6 +90,7 @@ static void explain_expectation(struct tn_styled *out, const cJSON *unit)
         {"property", "a law"},
         {"oracle", "exact arithmetic"},
         {"developer", "you"},
+        {"model", "the model"},
     };
     const char *by = tn_json_str(unit, "specified_by", NULL);
     for (size_t i = 0; i < TN_COUNT(sources); i++)

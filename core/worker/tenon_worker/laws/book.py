@@ -29,7 +29,9 @@ def mechanic(function: Mechanic) -> Mechanic:
 def _spell_out(law: Message) -> None:
     """`expect` and `reference` are short forms of `check`."""
     if "expect" in law:
-        law["check"] = f"got = result = $call\nassert ({law['expect']}\n)"
+        text = str(law["expect"]).strip()
+        condition = f"({text}\n)" if re.search("[#\n]|:=", text) else text
+        law["check"] = f"got = result = $call\nassert {condition}"
         law.setdefault("claim", f"{law['expect']} does not hold")
     elif "reference" in law:
         law["prepare"] = f"{law.get('prepare', '')}\nexpected = ({law['reference']})($arguments)"
@@ -56,9 +58,14 @@ def prepare(request: Message, emit: Emit) -> Message:
         scope.settings["symbols"].setdefault(name, source)
     laws[:] = request["laws"]
     callables.update(request["callables"])
+    from . import stated  # which imports this
+
     for law in laws:
+        if "stated" in law:
+            stated.spell_out(law)
         _spell_out(law)
-    problems = filter(None, map(_problem, laws))
+        law["problem"] = _problem(law)
+    problems = (law["problem"] for law in laws if law["problem"] and not law.get("by_model"))
     exported = vars(subject.current().module).get("__all__")
     return {
         "problem": next(problems, None),

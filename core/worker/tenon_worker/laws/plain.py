@@ -23,6 +23,37 @@ def _is_flat(items: Any) -> bool:
     return all(type(item) in (int, float) for item in items)
 
 
+def _equals_would_do(got: Any, expected: Any) -> bool:
+    """Whether `==` would hold once the values are right: no floats, and the same containers."""
+    if type(got) is not type(expected):
+        return False
+    if type(got) is dict:
+        return _equals_would_do(list(got.values()), list(expected.values()))
+    if type(got) in (list, tuple):
+        alike = all(_equals_would_do(a, b) for a, b in zip(got, expected))
+        return alike and (len(got) >= len(expected) or bool(got) and _is_exact_data(expected))
+    return _is_exact_data(got)
+
+
+def _is_exact_data(value: Any) -> bool:
+    if type(value) in (list, tuple, set, frozenset):
+        return all(map(_is_exact_data, value))
+    return (
+        type(value) in (int, str, bool, bytes, type(None)) or type(value).__module__ == "datetime"
+    )
+
+
+def _stated_assertion(got: Any, expected: Any, tolerance: float) -> str | None:
+    """The author of a requirement need not know whether a result is a tuple, or an int."""
+    if _equals_would_do(got, expected):
+        return "assert got == expected"
+    flat = all(type(side) in (list, tuple) and _is_flat(side) for side in (got, expected))
+    if (flat or _is_flat([got, expected])) and values.is_finite(expected):
+        room = _room(got, expected, tolerance, False)
+        return f"assert got == pytest.approx(expected, abs={room})"
+    return None
+
+
 def _room(got: Any, expected: Any, tolerance: float, held: bool) -> str:
     """The absolute tolerance. A law that held is given no more than rounding needs."""
     scale = max([1, *(abs(n) for n in values.numbers_in(expected) if isinstance(n, float))])
@@ -53,11 +84,14 @@ def _assertion(got: Any, expected: Any, tolerance: float, held: bool) -> str | N
     return None
 
 
-def reworded(code: str, names: dict[str, Any], held: bool) -> str:
+def reworded(code: str, names: dict[str, Any], held: bool, stated: bool) -> str:
     """`names` has what running it left. Where the call raised, `got` is not among them."""
     same = SAME.search(code)
     if same and "expected" in names:
         tolerance = math.prod(float(factor) for factor in (same[1] or "0").split("*"))
         got = names.get("got", names["expected"])
-        code = code.replace(same[0], _assertion(got, names["expected"], tolerance, held) or same[0])
+        plain = _assertion(got, names["expected"], tolerance, held)
+        if stated and not plain:
+            plain = _stated_assertion(got, names["expected"], tolerance)
+        code = code.replace(same[0], plain or same[0])
     return re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)

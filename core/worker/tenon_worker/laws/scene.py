@@ -68,6 +68,10 @@ class Call:
         texts = {**{i: part["text"] for i, part in enumerate(self.parts)}, **(changes or {})}
         return re.sub("\1(\\d+)\1", lambda match: texts[int(match[1])], self.form)
 
+    def listed_arguments(self) -> str:
+        named = (f"{p['keyword']}=" * bool(p["keyword"]) + p["text"] for p in self.arguments)
+        return ", ".join(named)
+
     def with_argument(self, parameter: str, source: str) -> str:
         part = self.argument(parameter)
         if part:
@@ -227,10 +231,7 @@ class Scene:
         if name in ("x", "parameter") and self.varied:
             return str(self.varied[0]["text" if name == "x" else "parameter"])
         if name == "arguments":
-            named = (
-                f"{p['keyword']}=" * bool(p["keyword"]) + p["text"] for p in self.call.arguments
-            )
-            return ", ".join(named)
+            return self.call.listed_arguments()
         if name == "tolerance":
             return repr(float(self.law.get("tolerance", self.tolerance())))
         if name not in self.holes:

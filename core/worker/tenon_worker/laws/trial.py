@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from typing import Any, Callable
 
 from .. import Message
-from . import book, calls, distributions, objects, pairs, readings, shapes, slips, values  # noqa: F401
+from . import book, calls, distributions, objects, pairs, readings, shapes, slips, stated, values  # noqa: F401
 from .book import Inapplicable, mechanic
 from .plain import reworded
 from .scene import Scene
@@ -48,7 +48,7 @@ def _ways(scene: Scene) -> Iterator[None]:
             chosen += [part] * _is_true(scene, law.get("each") or law["all"])
         groups = [[part] for part in chosen] if "each" in law else [chosen] * bool(chosen)
     for scene.varied in groups:
-        scene.holes = {}
+        scene.holes = stated.twin_holes(scene) if "stated" in law else {}
         for name, template in (law.get("let") or {}).items():
             _bind(scene, name, scene.ask(template))
         over = law.get("over") or {}
@@ -210,7 +210,7 @@ def _shown(scene: Scene, run: Run) -> tuple[str, str]:
 
 def _describe(scene: Scene, run: Run) -> Message:
     following = "\n".join(filter(None, _code(scene)))
-    following = reworded(following, run.names, held=not run.error)
+    following = reworded(following, run.names, held=not run.error, stated="stated" in scene.law)
     code = f"{scene.setup(following)}\n{following}".strip()
     seeded = "rand" in code or "sample" in code or "torch" in sys.modules
     return {"code": code, "seeded": seeded, "telling": _is_telling(scene, run)}
@@ -248,17 +248,21 @@ def _try(scene: Scene) -> Message:
     run = _run(scene)
     if not run.error:
         gap = _gap(run)
-        return {"outcome": "held", "nearness": gap if gap < 1 else 0, **_describe(scene, run)}
-    if not run.compared:
-        _check_error(scene, run)
-    _check_excuses(scene, run)
-    return _broken(scene, run)
+        outcome = {"outcome": "held", "nearness": gap if gap < 1 else 0, **_describe(scene, run)}
+    else:
+        if not run.compared:
+            _check_error(scene, run)
+        _check_excuses(scene, run)
+        outcome = _broken(scene, run)
+    is_models_example = scene.law.get("by_model") and "example" in scene.law["stated"]
+    return stated.weigh(scene, run.names, outcome) if is_models_example else outcome
 
 
 def _judge(scene: Scene) -> Message:
     law = scene.law
     made = (scene.names.get(name) for name in scene.taken if name)
-    if not all(map(values.is_ordinary, made)) or not _is_true(scene, law.get("when", True)):
+    ordinary = "example" in law.get("stated", ()) or all(map(values.is_ordinary, made))
+    if not ordinary or not _is_true(scene, law.get("when", True)):
         raise Inapplicable
     called = scene.call.is_method and "use" not in law.get("on", "") and not scene.error
     if called and values.is_module(scene.value(scene.receiver)):  # training mixes rows, and draws
@@ -280,7 +284,10 @@ def _judge(scene: Scene) -> Message:
 
 def judge(request: Message, ran: dict[str, Any], error: BaseException | None) -> Message:
     """`ran` has the variables of the case, which has just run, and `error` is what it raised."""
-    if (error is None) == ("error" in book.laws[request["index"]].get("on", "")):
+    law = book.laws[request["index"]]
+    if law["problem"]:
+        return {"outcome": "inapplicable", "reason": law["problem"].partition(": ")[2]}
+    if not request["as_given"] and (error is None) == ("error" in law.get("on", "")):
         return {"outcome": "inapplicable"}
     try:
         return _judge(Scene(request, ran, error))

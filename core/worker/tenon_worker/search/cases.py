@@ -200,7 +200,7 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
             # Some libraries narrow a double silently, and a narrow answer would look wrong.
             if isinstance(number, float) and "64" in str(getattr(names["result"], "dtype", 64)):
                 record["number"] = repr(float(number))
-    if "law" in case and not record.get("strays"):
+    if "law" in case and (case["law"]["as_given"] or not record.get("strays")):
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             record["law"] = trial.judge(case["law"], names, raised)
     if watcher:
