@@ -18,7 +18,7 @@ const struct tn_key tn_keys[] = {
     {"compare.seconds", TN_KEY_NUMBER, "30", "The budget of `tenon compare` for the whole, in seconds.", .max = 1e6},
 
     {"run.mode", TN_KEY_CHOICE, NULL, "Whether a run waits at checkpoints. Unset: only on a terminal.", .choices = "interactive|full-auto"},
-    {"run.generator", TN_KEY_CHOICE, "auto", "What writes the tests. auto is hybrid with a model, else search.", .choices = "auto|search|llm|hybrid"},
+    {"run.generator", TN_KEY_CHOICE, "auto", "What writes the tests. auto is hybrid with a model, else search. With search, check and compare ask no model either.", .choices = "auto|search|llm|hybrid"},
     {"run.epoch", TN_KEY_INT, "5", "The most passes through generate, execute and analyze.", .min = 1, .max = 1000},
     {"run.seconds", TN_KEY_NUMBER, "30", "The search budget of a run, in seconds.", .max = 1e6},
     {"run.max_calls", TN_KEY_INT, NULL, "A search budget in calls instead of seconds.", .min = 1},

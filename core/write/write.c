@@ -31,6 +31,8 @@ static bool takes_turns(const struct tn_source *source, const struct tn_trial *t
 /* Equal for the trials that one test can hold; NULL for one that stands alone. */
 static char *shape_of(const struct tn_source *source, const struct tn_trial *trial)
 {
+    if (trial->stated_by) /* its name says what it alone shows */
+        return NULL;
     const struct tn_node *call = tn_case_last(trial->test)->value;
     if (takes_turns(source, trial))
         return tn_format("%p %p", (const void *)trial->docstring, (const void *)trial->subject);

@@ -146,3 +146,28 @@ def test_a_crash_in_making_an_argument_is_not_the_targets(tenon, write):
     """
     write("subject.py", source)
     assert tenon("check", "subject.py", "--json", "--max-calls", 400).stdout == ""
+
+
+DEGENERATE = '''
+    import numpy as np
+
+    def doubled(x: np.ndarray, output=None) -> np.ndarray:
+        """Computes twice the values.
+
+        >>> a = np.array([1.0, 2.0])
+        >>> b = doubled(a, output=a)
+        """
+        return np.multiply(x, 2, out=output)
+
+    def bell(x: np.ndarray, std: np.ndarray) -> np.ndarray:
+        """Computes a bell curve."""
+        return (x if (std > 0).all() else x.__imul__(2)) * 0.5
+
+    def wrong_bell(x: np.ndarray, std: np.ndarray) -> np.ndarray:
+        """Computes a bell curve."""
+        return x.__imul__(2) * 0.5
+'''
+
+
+def test_an_argument_that_no_author_means_to_allow_shows_no_defect(tenon, write):
+    assert defects(tenon, write, DEGENERATE).keys() == {"wrong_bell"}

@@ -81,7 +81,7 @@ laws:
     each: &changeable >-
       (is_array($x) or type($x) in (list, dict, set, bytearray))
       and not declared(r"^(out\w*|dest\w*|dst|buf\w*|memo|cache|seen|visited) |in[- ]?place|overwrit")
-    when: &copying not option("in_?place|overwrite\w*") and option("copy", True) and option("out") is None
+    when: &copying not option("in_?place|overwrite\w*") and option("copy", True) and option("out|output") is None
     prepare: &keep expected = copy.deepcopy($x)
     check: &unchanged |
       $call
@@ -104,7 +104,7 @@ laws:
     each: *changeable
     when: >-
       result is not None and not option("in_?place|overwrite\w*") and option("copy", True)
-      and option("out") is None
+      and option("out|output") is None
     prepare: *keep
     check: *unchanged
     unless: {its docstring says otherwise: 'declared(r"updat|fill|modif|stor|written|append|remov|chang|accumul")'}

@@ -49,7 +49,7 @@ laws:
       it cuts the gradient on purpose, and its docstring does not say so: >-
         written_with(r"\.detach\(|no_grad|\.data\b") and not says("differentiable")
       it may pass a gradient through a step on purpose: largest(expected) == 0 and is_finite(got)
-      an argument may be one that it is not meant for: has_no_spread() or not is_finite(got) and largest($x) and (not largest(expected) or another_is_zero())
+      an argument may be one that it is not meant for: not is_finite(got) and (another_is_zero() or largest($x) and not largest(expected))
       it is wrong at this very point alone: isinstance(error, AssertionError) and is_finite(got) and holds_when("shifted")
     nudge: 1e-6
     shows: gradient by $parameter
@@ -67,7 +67,7 @@ laws:
       got = torch.autograd.grad($call.sum(), $x)[0]
       assert got.isfinite().all()
     raising: excuses
-    doubt: {an argument may be one that it is not meant for: loose() or has_no_spread()}
+    doubt: {an argument may be one that it is not meant for: loose()}
     nudge: 0
     shows: gradient by $parameter
     claim: its gradient by $parameter is not finite

@@ -168,7 +168,7 @@ laws:
     raising: excuses
     unless:
       the density is highest at an end, or flat: >-
-        math.isnan(got) and density(expected) < 1.05 * max(density(points[0]), density(points[-1]))
+        math.isnan(got) and not density(expected) > 1.05 * max(density(points[0]), density(points[-1]))
       the mode is at an end of the support: not math.isnan(got) and not 0 < density(got) < math.inf and not points[0] < got < points[-1]
     doubt: *loose
     blames: '"$mode_name"'
@@ -235,7 +235,9 @@ laws:
       got = $entropy
       assert abs(got - expected) < 0.05 + 0.3 * (sum((x - expected) ** 2 for x in drawn) / 200) ** 0.5
     raising: excuses
-    unless: {it may count in bits: 'member_says("entropy", "bits|base")'}
+    unless:
+      it may count in bits: member_says("entropy", "bits|base")
+      its samples underflow: not is_discrete() and len(set(drawn)) < 190
     doubt: *loose
     blames: '"entropy"'
     chance: true

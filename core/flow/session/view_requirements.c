@@ -36,7 +36,7 @@ static enum tn_clause_kind kind_of(const struct tn_requirement_entry *entry)
     return kind;
 }
 
-/* NULL while it may yet get one. The caller frees. */
+/* NULL while it may yet get one, or needs none. The caller frees. */
 static char *why_untested(const struct tn_requirement_entry *entry, const cJSON *state,
                           const struct suite_trace *suite)
 {
@@ -54,6 +54,8 @@ static char *why_untested(const struct tn_requirement_entry *entry, const cJSON 
         return tn_format("it is ignored: %s", ignored);
     if (verdict && written)
         return tn_strdup(verdict);
+    if (entry->from_model && entry->clauses.len && kind_of(entry) == TN_CLAUSE_LIMIT)
+        return NULL;
     if (entry->from_model && (written || !entry->clauses.len))
         return tn_strdup("it is the model's, and only advises");
     if (!entry->clauses.len && (written || !strstr(entry->text, ", line ")))

@@ -161,10 +161,19 @@ static bool is_dropped(const struct analysis *analysis, const char *callable)
     return false;
 }
 
+static void adopt_requirements(const cJSON *plan, const char *callable, cJSON *ids)
+{
+    TN_JSON_EACH (each, tn_plan_cases(plan))
+        if (tn_equal(tn_json_str(each, "callable", NULL), callable))
+            TN_JSON_EACH (id, tn_json_get(each, "requirements"))
+                if (cJSON_IsString(id))
+                    tn_names_add(ids, id->valuestring);
+}
+
 /* Beside a search, one case takes all that it has left, since each case costs a request. */
 static void plan_for_the_rest(struct analysis *analysis)
 {
-    cJSON *missed = NULL;
+    cJSON *missed = NULL, *added = NULL;
     TN_JSON_EACH (each, tn_plan_cases(analysis->plan))
         if (tn_json_bool(each, "for_gap", false))
             return;
@@ -174,10 +183,11 @@ static void plan_for_the_rest(struct analysis *analysis)
             tn_starts_with(tn_json_str(gap, "reason", ""), "you rejected"))
             continue;
         if (!missed) {
-            cJSON *added = add_models_case(analysis, NULL, "reach what the other tests miss");
+            added = add_models_case(analysis, NULL, "reach what the other tests miss");
             tn_json_set_bool(added, "for_gap", true);
             missed = tn_json_set_array(added, "lines");
         }
+        adopt_requirements(analysis->plan, callable, tn_json_get(added, "requirements"));
         int arc[] = {(int)tn_json_int(gap, "line", 0), (int)tn_json_int(gap, "to", 0)};
         cJSON_AddItemToArray(missed,
                              arc[1] ? cJSON_CreateIntArray(arc, 2) : cJSON_CreateNumber(arc[0]));

@@ -20,7 +20,7 @@ SIGNED = re.compile(
     r"(\w+_)?(x|y|z|v|values?|items?|numbers?|angles?|theta|phi|degrees|radians|lon\w*|loc|mean|mu|"
     r"offset|shift|delta|logits?|scores?|samples|data|xs|signal)\d?"
 )
-SPREAD = re.compile(r"(\w+_)?(std|stddev|sigmas?|var|variances?|temperature|bandwidth|radius)")
+SPREAD = re.compile(r"(\w+_)?(std|stddev|sigmas?|var|variances?|temperature|bandwidth|radius|eps)")
 OUTSIDE_INPUTS = {
     "urandom", "random", "getrandbits", "time", "time_ns", "now", "utcnow", "today", "perf_counter",
     "monotonic", "process_time", "getpid", "read", "stat",
@@ -136,11 +136,19 @@ def made_with_arrays(scene: Scene) -> bool:
     return any(values.library(scene.value(part["text"])) for part in given)
 
 
-@mechanic
-def has_no_spread(scene: Scene) -> bool:
-    """Whether a standard deviation or the like is zero or less, be it an array."""
-    given = [p for p in scene.call.arguments if SPREAD.fullmatch(p["parameter"] or "")]
-    return any(n.real <= 0 for p in given for n in values.numbers_in(scene.value(p["text"])))
+def is_degenerate(scene: Scene) -> bool:
+    """Whether the case has what no author means to allow: a standard deviation or the like that is
+    zero or less, or an object whose validation is off."""
+    for call in filter(None, (scene.call, scene.maker)):
+        for part in call.arguments:
+            name, value = part["parameter"] or "", scene.value(part["text"])
+            default = call.facts["parameters"].get(name, {}).get("fallback")
+            numbers = values.numbers_in(value) if SPREAD.fullmatch(name) else []
+            if any(n.real <= 0 for n in numbers) and default not in ("0", "0.0"):
+                return True
+            if name == "validate_args" and value is False:
+                return True
+    return False
 
 
 @mechanic

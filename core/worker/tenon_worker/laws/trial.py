@@ -241,6 +241,8 @@ def _broken(scene: Scene, run: Run) -> Message:
             scene, condition, {**run.names, "error": run.error}, True
         ):
             found["doubt"] = reason
+    if "doubt" not in found and "place" not in law and calls.is_degenerate(scene):
+        found["doubt"] = "an argument may be one that it is not meant for"
     return found
 
 
