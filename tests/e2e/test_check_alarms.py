@@ -171,3 +171,87 @@ DEGENERATE = '''
 
 def test_an_argument_that_no_author_means_to_allow_shows_no_defect(tenon, write):
     assert defects(tenon, write, DEGENERATE).keys() == {"wrong_bell"}
+
+
+ZEROS = '''
+    import numpy as np
+
+    def expected_counts(table: np.ndarray) -> np.ndarray:
+        """table: counts, of shape (M, N)."""
+        table = abs(table)
+        return np.outer(table.sum(1), table.sum(0)) / table.sum()
+
+    def turned(axis: np.ndarray) -> np.ndarray:
+        """Turns a little about an axis.
+
+        Args:
+            axis: of shape (3,).
+        """
+        return 0.001 * axis / np.sqrt((axis * axis).sum())
+
+    def wrong_quaternion(vector: np.ndarray) -> np.ndarray:
+        """The quaternion of a rotation vector.
+
+        Args:
+            vector: of shape (3,).
+        """
+        angle = np.sqrt((vector * vector).sum())
+        return np.array([np.cos(angle / 2), *(vector * np.sin(angle / 2) / angle)])
+'''
+
+
+def test_all_zeros_show_a_defect_only_in_a_vector_with_a_limit_there(tenon, write):
+    assert defects(tenon, write, ZEROS).keys() == {"wrong_quaternion"}
+
+
+READINGS = '''
+    import numpy as np
+
+    def residual():
+        """
+        >>> residual()
+        (0.6931471805598691, -7.616129948928574e-14)
+        """
+        return 0.6931471805598693, -7.593925488436071e-14
+
+    def counts():
+        """
+        >>> counts()
+        array([1, 2], dtype=int64)
+        """
+        return np.array([1, 2])
+
+    def drawn():
+        """
+        >>> x = drawn()
+        array([3, 7])
+        """
+        return np.array([3, 7])
+
+    def negated(seq):
+        """
+        Parameters
+        ----------
+        seq : sequence
+        """
+        return tuple(each * -1 for each in seq)
+
+    def gamma(image: np.ndarray) -> np.ndarray:
+        """The image data is assumed to be in the range of :math:`[0, 1]`.
+
+        Args:
+            image: its pixels.
+        """
+        return image if (image >= 0).all() else image.__imul__(2) * 1
+
+    def wrong_counts():
+        """
+        >>> wrong_counts()
+        array([1, 2], dtype=int64)
+        """
+        return np.array([1, 3])
+'''
+
+
+def test_a_docstring_is_read_as_its_author_meant_it(tenon, write):
+    assert defects(tenon, write, READINGS).keys() == {"wrong_counts"}

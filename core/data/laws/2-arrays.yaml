@@ -24,7 +24,7 @@ laws:
     library: torch
     promised_by: parameter
     waiver: *layout
-    each: is_array($x, "torch") and $x.ndim > 1 and not $x.mT.is_contiguous()
+    each: is_array($x, "torch") and $x.ndim > 1 and not $x.mT.is_contiguous() and $x.grad is None
     over: {moved: [$x.mT.contiguous().mT, "$x.transpose(0, 1).contiguous().transpose(0, 1)"]}
     prepare: expected = $call
     check: *same_for_moved
@@ -36,7 +36,7 @@ laws:
     spares_values: true
     library: numpy
     promised_by: parameter
-    all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and declared(r"^\w+ [^.]{0,30}array[-_ ]?like|^\w+  \(sequence") and not holds_several()
+    all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and (declared(r"^\w+ [^.]{0,30}array[-_ ]?like") or $x.ndim == 1 and declared(r"^\w+  \(sequence")) and not holds_several()
     prepare: expected = $call
     check: |
       got = $call{$x.tolist()}

@@ -106,7 +106,8 @@ class Miner:
 
     def documented(self, entry: Entry, name: str, annotation: str) -> list[Limits]:
         kind, text = self.prose.get(entry.usages[name].doc, ("", ""))
-        text = text if kind else text or prose.in_passing(entry.doc, name)
+        said = prose.in_passing(entry.doc, name)
+        text = f"{text.rstrip('.')}.{said}" if text and said else text or said
         text += prose.shape_section(f"{entry.doc}\n{entry.owner.doc if entry.owner else ''}", name)
         found = prose.read(name, kind, text, annotation, lambda code: self.type_named(entry, code))
         if self.libraries & {"torch", "jax", "tensorflow"} or "numpy" not in self.libraries:

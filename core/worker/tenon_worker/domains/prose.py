@@ -210,12 +210,14 @@ def shape_section(doc: str, name: str) -> str:
 
 def in_passing(doc: str, name: str) -> str:
     """What a docstring's running text says of a parameter: "q is between 0 and 100"."""
-    verb = r"(?:is|are|must be|should be|lies?|must lie|ranges|has|have|must have)"
-    limit = rf"(?:(?:in|within)(?: the (?:range|interval))? [\[(]|(?:between|from) (?={NUMBER}))"
+    verb = r"(?:is|are|(?:must|should|(?:is|are) \w+ed to) (?:be|lie|have)|lies?|ranges|has|have)"
+    inside = r"(?:in|within)(?: the (?:range|interval)(?: of)?)? [\[(]"
+    limit = rf"(?:{inside}|(?:between|from) (?={NUMBER}))"
     text = " ".join(_plain(doc.partition(">>>")[0]).split())
     for sentence in _sentences(text):
         said = re.search(
-            rf"(?<![\w.]){name},? (?:{verb} )?((?:{limit}[^,()]*(?:,[^,()]*[\])])?"
+            rf"(?<![\w.]){name}(?: data| values)?,? (?:{verb} )?"
+            rf"((?:{limit}[^,()]*(?:,[^,()]*[\])])?"
             rf"|(?:of )?shape \([^()]*\))(?: or\b.*)?)",
             sentence,
         )

@@ -333,10 +333,20 @@ def _limit(scene: Scene, point: str) -> Any:
     finite = [each for each in found if each is not None and values.is_finite(each)]
     if len(finite) < 3 or max(values.gap(each, finite[2]) for each in finite) > 0.02:
         return None
+    # A result that is small, and does not shrink with the step, is weighed against its own size.
+    size = largest(scene, finite[2])
+    if size > largest(scene, finite[0]) / 3 and values.gap(finite[1], finite[2]) > size / 5:
+        return None
     settled = largest(scene, finite[2]) < 1e3 and values.gap(finite[1], finite[2]) < 0.004
     # Of two numbers the skewness is always zero, which says nothing of the point.
     constant = far is not None and values.gap(far, finite[2]) < 1e-4
     return finite[2] if settled and not constant else None
+
+
+def _is_a_vector(scene: Scene) -> bool:
+    """Whether the varied array is a point in a small space, whose origin is a point like others."""
+    parts = grade.parts_of(f"{scene.call.name}:{scene.varied[0]['parameter']}")
+    return any(re.search(r"\b[2-46],?\)", str(part.get("shape", ""))) for part in parts)
 
 
 @mechanic
@@ -353,5 +363,8 @@ def points_with_zeros(scene: Scene) -> list[dict[str, str]]:
                 finite = values.is_finite(scene.value(call, scene.fresh()))
                 limit = None if finite else _limit(scene, point)
                 due = finite or limit is not None
-                found += [{"there": call, "expected": f"about {values.brief(limit)}"}] * due
+                way = {"there": call, "expected": f"about {values.brief(limit)}"}
+                if point == "0 * $x" and not _is_a_vector(scene):
+                    way["doubt"] = "data that is all zeros may be outside what it is meant for"
+                found += [way] * due
     return found

@@ -16,7 +16,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, Callable
 
-from .. import Message
+from .. import Message, subject
 from . import book, calls, distributions, objects, pairs, readings, shapes, slips, stated, values  # noqa: F401
 from .book import Inapplicable, mechanic
 from .plain import reworded
@@ -232,6 +232,10 @@ def _broken(scene: Scene, run: Run) -> Message:
     }
     if not run.compared and slips.passes_target(run.error):
         found = {**slips.place(run.error), **found}
+    elif not run.compared:  # the target gave an object, which fails later for a cause of its own
+        found.setdefault(
+            "site", f"{slips.message(run.error)} after {subject.current().module.__name__}"
+        )
     if "cause" in law:
         found["cause"] = law["cause"]
     if "blames" in law:

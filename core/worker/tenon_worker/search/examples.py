@@ -137,13 +137,15 @@ class Example:
         return found
 
 
-def _is_shown_as(shown: str, real: float, rounding: float) -> bool:
+def _is_shown_as(shown: str, real: float, rounding: float, beside_ones: bool) -> bool:
     """Rounded or cut to its digits, or apart by what another processor's rounding explains."""
     value = float(shown)
     if math.isclose(value, real, rel_tol=rounding):
         return True
     if max(abs(value), abs(real)) < 1e-8 and min(abs(value), abs(real)) < 1e-15:
         return 0 in (value, real) or max(abs(value), abs(real)) > 1e-19  # noise around a zero
+    if beside_ones and abs(value - real) < 1e-15:
+        return True  # what is left of a difference
     mantissa, _, exponent = shown.partition("e")
     unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
     has_digits = "." in shown and len(mantissa.lstrip("-0.").replace(".", "")) > 1
@@ -153,7 +155,8 @@ def _is_shown_as(shown: str, real: float, rounding: float) -> bool:
 def _only_looks_different(want: str, got: str) -> bool:
     """In spaces, quotes, the order of keys or the spelling of numbers, or in their last digits."""
     want, got = (
-        NUMPY_SCALAR.sub(r"\1\2", re.sub(r"\s#\s.*|, dtype=bool", "", text)) for text in (want, got)
+        NUMPY_SCALAR.sub(r"\1\2", re.sub(r"\s#\s.*|, dtype=(bool|int64)", "", text))
+        for text in (want, got)
     )
     with contextlib.suppress(Exception):
         if ast.literal_eval(want) == ast.literal_eval(got):
@@ -161,7 +164,10 @@ def _only_looks_different(want: str, got: str) -> bool:
     forms = {re.sub(r"[\s()]", "", NUMBER.sub("0", text)) for text in (want, got)}
     pairs = zip(NUMBER.findall(want), NUMBER.findall(got))
     rounding = 3e-6 if re.search(r"float32|tensor\(", got) and "float64" not in got else 1e-12
-    return len(forms) == 1 and all(_is_shown_as(shown, float(r), rounding) for shown, r in pairs)
+    beside_ones = any(abs(float(shown)) > 0.1 for shown in NUMBER.findall(want))
+    return len(forms) == 1 and all(
+        _is_shown_as(shown, float(real), rounding, beside_ones) for shown, real in pairs
+    )
 
 
 def _is_a_sketch(request: Message, error: BaseException) -> bool:
@@ -207,6 +213,8 @@ def judge(
         got = _error_text(error) if error else printed[1] + ("" if value is None else repr(value))
         expected = example.error or example.want
         question = not error and not example.error and _only_looks_different(example.want, got)
+        if not error and not got and not example.displays and "print" not in example.source:
+            return {"outcome": "inapplicable"}  # an assignment, with its value as an illustration
         if question and re.search(r"(?i)(array|tensor)[(: ]", got):
             return {"outcome": "inapplicable"}  # each release of its library prints it another way
         found.update(
