@@ -1,5 +1,6 @@
 /* Which laws each callable is held to. */
 #include "check/checker.h"
+#include "check/stated.h"
 
 #include "cases/generate/build.h"
 #include "cases/generate/scope.h"
@@ -147,6 +148,7 @@ static void add_claim(struct tn_checker *checker, const struct tn_law *law,
     const struct tn_law_subject *subject = &checker->subjects[callable->index];
     if (!subject->in_scope || tn_json_get(law->mechanics, "built_in") ||
         !tn_law_is_chosen(checker->laws, law->name, law->family) ||
+        tn_law_names_another(law, checker->search->facts, callable) ||
         (law->example && (!*example || tn_case_last(*example)->value->callee != callable)))
         return;
     struct tn_claim *claim =

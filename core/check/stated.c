@@ -38,12 +38,12 @@ static bool is_about(const struct tn_stated *other, const char *callable)
     return rest && (!*rest || *rest == '.');
 }
 
-/* What else is said of the callable: where the model's claims hold, and a second opinion. */
+/* What else is said of the callable: where its claims hold, and a second opinion. */
 static void add_context(struct tn_law *law, const struct tn_stated_list *list, const char *callable)
 {
     cJSON *limits = tn_json_set_array(law->mechanics, "limits");
     TN_EACH (const struct tn_stated, other, &list->clauses) {
-        if (!is_about(other, callable))
+        if (!is_about(other, callable) || (other->is_models && !law->is_models))
             continue;
         if (other->clause.kind == TN_CLAUSE_LIMIT && tn_equal(other->clause.scope, callable))
             tn_domains_push_limits(limits, &other->clause);
@@ -93,10 +93,18 @@ static void add_law(struct tn_laws *laws, const struct tn_stated_list *list,
                     clause->text);
     tn_json_set_str(stated_json, "value", clause->value);
     tn_json_set_str(stated_json, "error", clause->error);
+    tn_json_set_str(stated_json, "quote", stated->quote);
     tn_json_set_str(law->mechanics, "place", stated->id);
     tn_json_set_bool(law->mechanics, "by_model", stated->is_models);
-    if (stated->is_models)
-        add_context(law, list, clause->scope);
+    add_context(law, list, clause->scope);
+}
+
+bool tn_law_names_another(const struct tn_law *law, const struct tn_facts *facts,
+                          const struct tn_callable *callable)
+{
+    const char *scope = tn_json_str(tn_json_get(law->mechanics, "stated"), "for", NULL);
+    const struct tn_callable *named = scope && !law->example ? tn_facts_find(facts, scope) : NULL;
+    return named && named != callable && named != callable->owner;
 }
 
 void tn_laws_add_stated(struct tn_laws *laws, const struct tn_stated_list *list,

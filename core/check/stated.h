@@ -5,6 +5,7 @@
 
 #include "check/law.h"
 #include "target/clause.h"
+#include "target/facts.h"
 
 /* One clause of a requirement. It owns its strings and the clause. */
 struct tn_stated {
@@ -37,5 +38,8 @@ struct tn_claim_source {
  * its own use for them. */
 void tn_laws_add_stated(struct tn_laws *laws, const struct tn_stated_list *list,
                         bool with_expectations);
+/* A clause `in mean` is about a method of that name only where there is no such function. */
+bool tn_law_names_another(const struct tn_law *law, const struct tn_facts *facts,
+                          const struct tn_callable *callable);
 
 #endif

@@ -42,7 +42,7 @@ static tn_rc ask_agent(const struct tn_claim_asker *asker, struct tn_subject *su
     return rc;
 }
 
-/* Writes nothing if the model has nothing to say, or cannot be had. */
+/* Writes nothing if the model cannot be had. */
 static tn_rc write_claims(struct tn_claim_asker *asker, struct tn_subject *subject,
                           const struct tn_facts *facts, const char *other, const char *path,
                           struct tn_err *err)
@@ -54,7 +54,7 @@ static tn_rc write_claims(struct tn_claim_asker *asker, struct tn_subject *subje
         tn_host_warn(asker->request->host, "%s; going on without the model", err->text);
         asker->has_given_up = true;
         rc = TN_OK;
-    } else if (rc == TN_OK && claims.bullets.len) {
+    } else if (rc == TN_OK) {
         char *folder = tn_path_parent(path);
         tn_buf_printf(&text,
                       "# Requirements for %s\n\n`tenon exchanges %s` shows what was asked.\n",

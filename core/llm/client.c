@@ -318,13 +318,17 @@ static bool change_interface(struct tn_llm *llm, const struct tn_question *quest
 }
 
 /* After a resume, or with another model, the turns are no longer those that were signed. */
-static bool drop_thinking(struct tn_llm *llm, const struct tn_refusal *refusal)
+static bool drop_thinking(struct tn_llm *llm, const struct tn_question *question,
+                          const struct tn_refusal *refusal)
 {
+    bool was_sent = false;
+    TN_JSON_EACH (message, question->messages)
+        was_sent |= tn_thinking_to_send(&llm->style, message) != NULL;
     bool blamed =
         llm->endpoint.dialect == TN_DIALECT_OPENAI
             ? tn_refusal_blames(refusal, "reasoning_details")
             : strcasestr(refusal->message, "thinking") || strcasestr(refusal->message, "encrypted");
-    if (!blamed || !llm->style.returns_thinking)
+    if (!blamed || !was_sent)
         return false;
     llm->style.returns_thinking = false;
     return true;
@@ -352,7 +356,7 @@ static bool adapt(struct tn_llm *llm, const struct tn_question *question,
         style->cap /= 2;
         return true;
     }
-    if (drop_thinking(llm, refusal))
+    if (drop_thinking(llm, question, refusal))
         return true;
     if (style->cap && !llm->cap_swapped && tn_refusal_blames(refusal, style->cap_field)) {
         llm->cap_swapped = true;

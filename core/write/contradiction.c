@@ -1,6 +1,7 @@
 /* Keeps a suite from recording as right what it also reports as a bug. */
 #include "write/trial.h"
 
+#include "target/words.h"
 #include "write/writer.h"
 
 static bool hits(const struct tn_trial *trial, int goal)
@@ -78,10 +79,22 @@ static void withhold(const struct tn_source *source, struct tn_trial *trial,
         tn_trial_check_type_alone(trial);
 }
 
+/* An example states its last call's result, and nothing of the calls that lead to it. */
+static void keep_what_is_stated(struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    if (!trial->stated_by || last->kind != TN_STATEMENT_ASSIGN)
+        return;
+    for (size_t i = trial->checks.len; i-- > 0 && trial->checks.len > 1;)
+        if (!tn_find_word(trial->checks.items[i].left, last->binds.items[0]))
+            tn_checks_remove(&trial->checks, i);
+}
+
 void tn_withhold_contradictions(const struct tn_search *search, struct tn_trials *trials)
 {
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];
+        keep_what_is_stated(trial);
         TN_EACH (struct tn_written *, written, &search->writer->tests)
             withhold(search->source, trial, (*written)->rows.items[0]);
         TN_EACH (struct tn_trial *, doubt, &search->writer->doubts)

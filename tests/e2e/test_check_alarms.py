@@ -214,6 +214,17 @@ READINGS = '''
         """
         return 0.6931471805598693, -7.593925488436071e-14
 
+    def longer():
+        """
+        >>> longer()
+        array([2.1565429877197317, 21, 80.8])
+        """
+        return np.array([2.1565429877197317, 20.93, 80.82])
+
+    def share_of_ones(scores: np.ndarray) -> np.ndarray:
+        """An accurate count."""
+        return np.array([(1 / (1 + np.exp(-np.clip(scores, -30, 30))) >= 1).mean() + 0.5])
+
     def counts():
         """
         >>> counts()

@@ -25,6 +25,8 @@ helpers:
   assert_same: |
     def assert_same(got, expected, tolerance=0):
         """Numbers may differ by `tolerance` times the largest of them, or one."""
+        if hasattr(got, "__next__") and isinstance(expected, (list, tuple)):
+            got = list(itertools.islice(got, len(expected) + 1))
         got, expected = leaves(got), leaves(expected)
         assert got.keys() == expected.keys(), "the shapes differ"
         sizes = [abs(x) for x in expected.values() if isinstance(x, float)]

@@ -144,6 +144,7 @@ laws:
         written_with("linalg") or gap($call{wobbled($scaled.astype("float64"))}, expected) > gap(got, expected) / 10
       _finite: not is_finite(got)
       _discrete: gap(got, expected) == math.inf or not any(type(x) is float for x in leaves(got).values())
+      _stepwise: gap($call{1.001 * $scaled.astype("float64")}, expected) == 0 and not says("stabl")
     nudge: 1e-6
     input: $call{$scaled.astype("float32")}
     claim: &inaccurate in single precision it loses most of its digits, where the problem does not
@@ -167,6 +168,7 @@ laws:
         written_with("linalg") or gap($call{wobbled($scaled.double())}, expected) > gap(got, expected) / 10
       _finite: not is_finite(got)
       _discrete: gap(got, expected) == math.inf or not any(type(x) is float for x in leaves(got).values())
+      _stepwise: gap($call{1.001 * $scaled.double()}, expected) == 0 and not says("stabl")
     nudge: 1e-6
     input: $call{$scaled.float()}
     claim: *inaccurate

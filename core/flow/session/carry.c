@@ -50,13 +50,21 @@ static void note_surplus(const struct tn_strvec *these, const struct tn_strvec *
     }
 }
 
-/* Those that the developer's requirements name, whoever wrote them. */
-static void note_definitions(const char *text, const cJSON *added, struct tn_change *change)
+/* Those that the developer has changed, and those that their requirements name. */
+static void note_definitions(const cJSON *state, const char *present, const char *text,
+                             const cJSON *added, struct tn_change *change)
 {
-    struct tn_map all = {0};
+    struct tn_map all = {0}, earlier = {0};
     struct tn_buf used = {0};
     cJSON *kept = tn_json_set_array(tn_change_state(change), DEFINITIONS);
     tn_requirements_definitions(text, &all);
+    tn_requirements_definitions(present, &earlier);
+    for (size_t i = 0; i < all.len; i++) {
+        const struct tn_map_entry *each = &all.entries[i];
+        if (!tn_equal(tn_map_get(&earlier, each->key), each->value) ||
+            tn_names_have(tn_json_get(state, DEFINITIONS), each->value))
+            tn_buf_printf(&used, "%s\n", each->key);
+    }
     TN_JSON_EACH (key, added)
         tn_buf_printf(&used, "%s\n", key->valuestring);
     for (size_t before = SIZE_MAX; before != used.len;) {
@@ -70,6 +78,7 @@ static void note_definitions(const char *text, const cJSON *added, struct tn_cha
         }
     }
     tn_buf_release(&used);
+    tn_map_release(&earlier, free);
     tn_map_release(&all, free);
 }
 
@@ -85,7 +94,7 @@ tn_rc tn_carry_note_requirements(struct tn_session *session, const char *edited,
     cJSON *removed = tn_change_list(change, session->state, REMOVED);
     note_surplus(&after, &before, added, removed);
     note_surplus(&before, &after, removed, added);
-    note_definitions(edited, added, change);
+    note_definitions(session->state, present, edited, added, change);
     tn_strvec_release(&before);
     tn_strvec_release(&after);
     return TN_OK;

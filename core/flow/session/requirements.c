@@ -73,7 +73,8 @@ static char *heading_subject(const char *line)
 {
     struct tn_strvec spans = {0};
     code_spans(line, &spans);
-    char *subject = spans.len == 1 ? tn_strdup(spans.items[0]) : NULL;
+    bool is_title = line[1] != '#' && line[1 + strspn(line + 1, " ")] != '`';
+    char *subject = spans.len == 1 && !is_title ? tn_strdup(spans.items[0]) : NULL;
     tn_strvec_release(&spans);
     return subject;
 }

@@ -1,6 +1,7 @@
 /* What requirements.md states for the laws to try, and how the model's part of it is written. */
 #include "base/markdown.h"
 #include "base/text.h"
+#include "cases/generate/scope.h"
 #include "flow/session/requirements.h"
 #include "suite/text/statements.h"
 
@@ -95,22 +96,67 @@ static void put_bullet(struct tn_buf *out, int number, const char *text,
     tn_buf_release(&line);
 }
 
+/* Definitions share one namespace with the laws' helpers and the suite's tests. */
+static void list_clashes(const struct tn_map *definitions, const struct tn_facts *facts,
+                         struct tn_strvec *out)
+{
+    struct tn_laws laws = {0};
+    tn_laws_load(&laws, NULL, &(struct tn_err){0});
+    for (size_t i = 0; i < definitions->len; i++) {
+        const char *name = definitions->entries[i].key;
+        if (!tn_facts_find(facts, name) &&
+            (tn_map_has(&laws.helpers, name) || tn_is_builtin(name) ||
+             strncasecmp(name, "test", strlen("test")) == 0))
+            tn_strvec_push(out, name);
+    }
+    tn_laws_release(&laws);
+}
+
+/* With an underscore before each use of those names: all over code, or in the code spans of a
+ * bullet. The caller frees. */
+static char *renamed(const char *text, const struct tn_strvec *names, bool is_code)
+{
+    struct tn_buf out = {0};
+    bool in_span = false;
+    for (const char *at = text; *at; at++) {
+        bool starts = at == text || (!tn_is_name_byte(at[-1]) && at[-1] != '.');
+        TN_EACH (char *const, name, names) {
+            const char *end = starts ? tn_after_prefix(at, *name) : NULL;
+            if (end && !tn_is_name_byte(*end) && (is_code || in_span))
+                tn_buf_putc(&out, '_');
+        }
+        in_span ^= *at == '`';
+        tn_buf_putc(&out, *at);
+    }
+    return tn_buf_detach(&out);
+}
+
 void tn_requirements_put_models(struct tn_buf *out, int first, const struct tn_strvec *bullets,
                                 const char *code, const struct tn_facts *facts)
 {
     struct tn_map definitions = {0};
+    struct tn_strvec clashing = {0};
     if (!bullets->len)
         return;
-    tn_buf_puts(out, "\n## From the model\n\nEach clause here is tried, and binds nothing. Delete "
-                     "the mark at the end of its line to make it yours.\n\n");
-    for (size_t i = 0; i < bullets->len; i++)
-        put_bullet(out, first + (int)i, bullets->items[i], facts);
+    tn_buf_puts(out,
+                "\n## From the model\n\nThe search tries each clause here, which binds nothing. "
+                "Delete the mark at the end of its line to make it yours.\n\n");
     read_definitions(code ? code : "", &definitions);
-    for (size_t i = 0; i < definitions.len; i++) {
-        const struct tn_map_entry *each = &definitions.entries[i];
-        if (!tn_facts_find(facts, each->key) && !strstr(each->value, "```") &&
-            !strstr(each->value, "<!--"))
-            tn_buf_printf(out, "\n```python\n%s\n```\n", (const char *)each->value);
+    list_clashes(&definitions, facts, &clashing);
+    for (size_t i = 0; i < bullets->len; i++) {
+        char *bullet = renamed(bullets->items[i], &clashing, false);
+        put_bullet(out, first + (int)i, bullet, facts);
+        free(bullet);
     }
+    for (size_t i = 0; i < definitions.len; i++) {
+        char *own = renamed(definitions.entries[i].value, &clashing, true);
+        if (!tn_facts_find(facts, definitions.entries[i].key) && !strstr(own, "```") &&
+            !strstr(own, "<!--")) {
+            tn_buf_putc(out, '\n');
+            tn_markdown_fenced(out, "python", own);
+        }
+        free(own);
+    }
+    tn_strvec_release(&clashing);
     tn_map_release(&definitions, free);
 }

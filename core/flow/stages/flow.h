@@ -210,10 +210,11 @@ void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
 /* suspect.c */
 
 /* Makes a strict xfail of the failing test or row, and takes out the tests that contradict it. */
-void tn_flow_mark_suspected(const struct tn_flow *flow, struct tn_draft *draft, const char *id,
-                            const cJSON *failure);
+void tn_flow_mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure);
 /* Keeps the search from recording the calls of such tests. */
 void tn_flow_tell_doubts(const struct tn_flow *flow, const struct tn_draft *draft);
+/* Sets aside tenon's tests that pin what any xfail of the draft calls wrong. */
+void tn_flow_withdraw_contradictions(const struct tn_flow *flow, struct tn_draft *draft);
 
 /* retry.c: a whole step, which answers the first of the state's requests for other tests. */
 tn_rc tn_flow_retry(struct tn_flow *flow, struct tn_err *err);

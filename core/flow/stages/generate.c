@@ -31,7 +31,7 @@ static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, cons
         tn_json_set_copy(tn_draft_test(draft, id, test), "last_error",
                          tn_json_get(failure, "signature"));
         if (tn_equal(tn_json_str(failure, "action", NULL), "mark_xfail"))
-            tn_flow_mark_suspected(flow, draft, id, failure);
+            tn_flow_mark_suspected(draft, id, failure);
         else if (!again && models && tn_flow_has_model(flow))
             cJSON_AddItemToArray(for_model, cJSON_Duplicate(failure, true));
         else if (again || models ||
@@ -146,6 +146,8 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
         rc = tn_flow_write_by_search(flow, &writing, err);
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = tn_flow_write_by_model(flow, &writing, err);
+    if (rc == TN_OK)
+        tn_flow_withdraw_contradictions(flow, &writing.draft);
     if (rc == TN_OK)
         rc = tn_flow_guard_tests(flow, &writing.draft, err);
     if (rc == TN_OK) {

@@ -1,7 +1,6 @@
 /* A test of the model's that is right, where the code is wrong. */
 #include "base/text.h"
 #include "flow/stages/flow.h"
-#include "suite/text/fingerprint.h"
 #include "suite/text/pieces.h"
 #include "suite/text/statements.h"
 
@@ -39,55 +38,68 @@ static char *with_row_apart(const struct tn_draft *draft, const char *body, cons
     return whole;
 }
 
-static bool is_same_code(struct tn_span a, struct tn_span b)
+static bool checks_the_same(const char *code, const char *marked)
 {
-    char *first = tn_code_on_one_line(a), *second = tn_code_on_one_line(b);
-    bool same = tn_fingerprint_of_code(first) == tn_fingerprint_of_code(second);
-    free(second);
-    free(first);
-    return same;
-}
-
-static bool checks_the_same(const char *code, const struct tn_expectations *doubted)
-{
-    struct tn_expectations own = {0};
+    struct tn_expectations own = {0}, doubted = {0};
     bool same = false;
     tn_expectations_read(code, &own);
+    tn_expectations_read(marked, &doubted);
     TN_EACH (const struct tn_expectation, a, &own)
-        TN_EACH (const struct tn_expectation, b, doubted)
-            same |= memchr(a->checked.data, '(', a->checked.len) &&
-                    is_same_code(a->checked, b->checked) && !is_same_code(a->value, b->value);
+        TN_EACH (const struct tn_expectation, b, &doubted)
+            same |= tn_expectations_conflict(code, a, marked, b);
+    TN_VEC_RELEASE(&doubted);
     TN_VEC_RELEASE(&own);
     return same;
 }
 
-/* Takes out each test of tenon's that expects another value of a call that `test` makes. */
-static void withdraw_pins(const struct tn_flow *flow, struct tn_draft *draft, const char *home,
-                          const char *test)
+/* The developer's word stands, whatever a docstring says. */
+static bool is_required(const struct tn_draft *draft, const char *id, const char *unit)
 {
-    char *own = tn_pieces_text(tn_draft_body(draft, home), test);
+    return !tn_equal(tn_draft_author(draft, id), "model") &&
+           tn_equal(tn_json_str(tn_draft_known(draft, id, unit), "specified_by", NULL),
+                    "requirement");
+}
+
+/* Takes out each test of tenon's that expects another value of a call that `test` makes. */
+static void withdraw_pins(const struct tn_flow *flow, struct tn_draft *draft, const char *test,
+                          const char *marked)
+{
     char *reason = tn_format("it contradicts %s", test);
-    struct tn_expectations doubted = {0};
-    tn_expectations_read(own ? own : "", &doubted);
     TN_JSON_EACH (entry, draft->entries) {
         struct tn_strvec units = {0};
         if (!tn_draft_is_protected(draft, flow->session->state, entry->string))
             tn_units_list(tn_draft_body(draft, entry->string), &units);
         TN_EACH (char *, unit, &units) {
             char *code = tn_unit_code(tn_draft_body(draft, entry->string), *unit);
-            if (code && !strstr(code, "mark.xfail") && checks_the_same(code, &doubted))
+            if (code && !strstr(code, "mark.xfail") && checks_the_same(code, marked) &&
+                !is_required(draft, entry->string, *unit))
                 tn_draft_set_aside(draft, entry->string, *unit, reason);
             free(code);
         }
         tn_strvec_release(&units);
     }
-    TN_VEC_RELEASE(&doubted);
     free(reason);
-    free(own);
 }
 
-void tn_flow_mark_suspected(const struct tn_flow *flow, struct tn_draft *draft, const char *id,
-                            const cJSON *failure)
+void tn_flow_withdraw_contradictions(const struct tn_flow *flow, struct tn_draft *draft)
+{
+    struct tn_blocks blocks = {0};
+    tn_blocks_copy(&blocks, &draft->blocks);
+    TN_EACH (const struct tn_block, block, &blocks) {
+        struct tn_strvec tests = {0};
+        tn_pieces_tests(block->body, &tests);
+        TN_EACH (char *, test, &tests) {
+            char *text = tn_pieces_text(block->body, *test);
+            if (text && strstr(text, "mark.xfail"))
+                withdraw_pins(flow, draft, *test, text);
+            free(text);
+        }
+        tn_strvec_release(&tests);
+    }
+    tn_blocks_release(&blocks);
+}
+
+void tn_flow_mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure)
 {
     const char *test = tn_json_str(failure, "test", ""), *body = tn_draft_body(draft, id);
     if (!body || tn_json_get(tn_draft_known(draft, id, test), "suspected_bug"))
@@ -105,7 +117,6 @@ void tn_flow_mark_suspected(const struct tn_flow *flow, struct tn_draft *draft, 
         tn_json_set_copy(known, "observed", tn_json_get(failure, "message"));
         tn_draft_propose_take(draft, id, marked, tn_draft_author(draft, id));
         tn_draft_need(draft, "import pytest\n");
-        withdraw_pins(flow, draft, id, test);
     }
     free(reason);
     free(apart);

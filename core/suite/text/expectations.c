@@ -1,5 +1,6 @@
 #include "suite/text/expectations.h"
 
+#include "suite/text/fingerprint.h"
 #include "suite/text/statements.h"
 
 #include <ctype.h>
@@ -92,4 +93,70 @@ char *tn_code_on_one_line(struct tn_span code)
             tn_buf_truncate(&out, out.len - 1);
     }
     return tn_buf_detach(&out);
+}
+
+static uint64_t fingerprint_of(struct tn_span code)
+{
+    char *line = tn_code_on_one_line(code);
+    uint64_t fingerprint = tn_fingerprint_of_code(line);
+    free(line);
+    return fingerprint;
+}
+
+/* The variable that a statement gives a value; else empty. */
+static struct tn_span assigned_by(const struct tn_text_statement *statement)
+{
+    const char *end = statement->head;
+    while (tn_is_name_byte(*end))
+        end++;
+    return between(statement->head, tn_starts_with(end, " = ") ? end : statement->head);
+}
+
+/* Of what is checked and, if that reads a variable, of the statements before it. A variable that
+ * only hands a result to the assertion makes no difference. 0 if there is no call. */
+static uint64_t origin_of(const char *test, const struct tn_expectation *expectation)
+{
+    struct tn_statements whole = {0}, body = {0};
+    struct tn_buf steps = {0};
+    char *checked = tn_code_on_one_line(expectation->checked);
+    bool reads_variable = false;
+    tn_statements_split(test, NULL, &whole);
+    tn_statements_split(whole.items[0].body, whole.items[0].end, &body);
+    for (const struct tn_text_statement *each = body.items;
+         each->head < expectation->assertion.data; each++) {
+        struct tn_span name = assigned_by(each), rest = between(each->head, each->end);
+        if (name.len)
+            rest = between(name.data + name.len + strlen(" = "), each->end);
+        if (tn_starts_with(each->head, "assert") || strchr("\"'", *each->head) ||
+            rest.data == expectation->value.data)
+            continue;
+        if (name.len && name.len == strlen(checked) && strncmp(name.data, checked, name.len) == 0 &&
+            each[1].head == expectation->assertion.data) {
+            free(checked);
+            checked = tn_code_on_one_line(rest);
+        } else {
+            tn_buf_printf(&steps, "%.*s\n", TN_SPAN(between(each->head, each->end)));
+        }
+    }
+    TN_EACH (const struct tn_text_statement, each, &body) {
+        char *name = tn_format("%.*s", TN_SPAN(assigned_by(each)));
+        reads_variable |= *name && tn_mentions(checked, name);
+        free(name);
+    }
+    char *origin = tn_format("%s%s", reads_variable ? tn_buf_str(&steps) : "", checked);
+    uint64_t fingerprint = strchr(origin, '(') ? tn_fingerprint_of_code(origin) : 0;
+    free(origin);
+    free(checked);
+    tn_buf_release(&steps);
+    TN_VEC_RELEASE(&body);
+    TN_VEC_RELEASE(&whole);
+    return fingerprint;
+}
+
+bool tn_expectations_conflict(const char *test, const struct tn_expectation *expectation,
+                              const char *other_test, const struct tn_expectation *other)
+{
+    uint64_t origin = origin_of(test, expectation);
+    return origin && origin == origin_of(other_test, other) &&
+           fingerprint_of(expectation->value) != fingerprint_of(other->value);
 }

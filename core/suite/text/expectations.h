@@ -21,6 +21,9 @@ struct tn_expectations {
 /* Pushes one for each `assert A == B`, `assert A is B` and `…assert_…(A, B)` of a test without
  * rows. */
 void tn_expectations_read(const char *test, struct tn_expectations *out);
+/* Whether two tests do the same up to these expectations of theirs, and then want other values. */
+bool tn_expectations_conflict(const char *test, const struct tn_expectation *expectation,
+                              const char *other_test, const struct tn_expectation *other);
 char *tn_code_on_one_line(struct tn_span code); /* the caller frees */
 
 #endif

@@ -20,8 +20,12 @@ def _items(node: ast.expr, module: ast.Module) -> list[ast.expr]:
         ):
             node = statement.value
     if isinstance(node, (ast.List, ast.Tuple)):
-        return node.elts
-    bounds = re.fullmatch(r"range\(([-\d, ]+)\)", ast.unparse(node))
+        return [
+            item
+            for each in node.elts
+            for item in (_items(each.value, module) if isinstance(each, ast.Starred) else [each])
+        ]
+    bounds = re.fullmatch(r"range\((-?\d+(, -?\d+)?(, -?[1-9]\d*)?)\)", ast.unparse(node))
     if bounds:
         numbers = range(*map(int, bounds[1].split(",")))[: MAX_ROWS + 1]
         return [ast.Constant(number) for number in numbers]

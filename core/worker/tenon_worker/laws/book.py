@@ -54,8 +54,10 @@ def _problem(law: Message) -> str:
 
 
 def prepare(request: Message, emit: Emit) -> Message:
+    taken = []
     for name, source in request["helpers"].items():
-        scope.settings["symbols"].setdefault(name, source)
+        if scope.settings["symbols"].setdefault(name, source).strip() != source.strip():
+            taken.append(f"the laws have a helper called {name}: give yours another name")
     laws[:] = request["laws"]
     callables.update(request["callables"])
     from . import stated  # which imports this
@@ -68,6 +70,6 @@ def prepare(request: Message, emit: Emit) -> Message:
     problems = (law["problem"] for law in laws if law["problem"] and not law.get("by_model"))
     exported = vars(subject.current().module).get("__all__")
     return {
-        "problem": next(problems, None),
+        "problem": next(iter([*taken, *problems]), None),
         "exported": list(map(str, exported)) if isinstance(exported, (list, tuple)) else None,
     }

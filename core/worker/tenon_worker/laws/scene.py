@@ -208,7 +208,10 @@ class Scene:
         given += self.result if type(self.result) in (tuple, list) else [self.result]
         given += [p for value in given if values.is_module(value) for p in value.parameters()]
         single = any(values.dtype(value) == "float32" for value in given)
-        return 1e-3 if single else 1e-6
+        usual = 1e-3 if single else 1e-6
+        stated = self.law.get("stated", {}).get("value")
+        sizes = map(abs, values.numbers_in(self.value(stated))) if stated else ()
+        return float(min(usual, max(sizes, default=0) / 100 or usual))  # a small value counts too
 
     def varied_call(self, call: Call, expression: str) -> str:
         return call.text(

@@ -12,6 +12,7 @@ from .book import Inapplicable, mechanic
 from .scene import Scene
 
 COMPARISON = "got = $call\nassert_same(got, expected, $tolerance)"
+EQUALITY = "got = $call\nassert got == expected"
 REFUSAL = """\
 try:
     got = $call
@@ -44,13 +45,14 @@ def spell_out(law: Message) -> None:
         law["let"] = {"expected": repr(stated["error"])}
         law["claim"] = f"{who} expects {stated['error']}"
     else:
-        law["prepare"], law["check"] = f"expected = {stated['value']}", COMPARISON
+        law["prepare"] = f"expected = {stated['value']}"
+        law["check"] = EQUALITY if "approx(" in stated["value"] else COMPARISON
         law["claim"] = f"{who} expects {stated['value'][:80]}"
     if "example" in stated:
         law.update(raising="breaks", impure=True, nudge=0)
-    elif by_model:
+    else:
         law["when"] = f"within_limits() and {law.get('when', True)}"
-        law["doubt"] = {"only the model says so": True}
+        law["doubt"] = {"only the model says so": True} if by_model else {}
     if not by_model:
         law["cause"] = stated.get("expect") or stated.get("reference") or stated["example"]
 
@@ -78,12 +80,19 @@ def twin_holes(scene: Scene) -> Message:
         return {}
     receiver = rf"(?<![\w.]){re.escape(scene.receiver)}\b"
     history = [re.sub(receiver, "twin", text) for text in scene.history]
-    return {"made_with": scene.maker.listed_arguments(), "history": "\n".join(history)}
+    made = dict(scene.lines)  # the receiver may have changed its arguments
+    arguments = (
+        f"{part['keyword']}=" * bool(part["keyword"]) + made.get(part["text"], part["text"])
+        for part in scene.maker.arguments
+    )
+    return {"made_with": ", ".join(arguments), "history": "\n".join(history)}
 
 
 def _is_same(scene: Scene, first: Any, second: Any) -> bool:
     try:
-        scene.run(scene.expand("assert_same(a, b, $tolerance)"), {"a": first, "b": second})
+        is_approximate = type(second).__name__.startswith("Approx")
+        check = "assert a == b" if is_approximate else "assert_same(a, b, $tolerance)"
+        scene.run(scene.expand(check), {"a": first, "b": second})
     except Exception:
         return False
     return True
@@ -92,14 +101,16 @@ def _is_same(scene: Scene, first: Any, second: Any) -> bool:
 def second_opinion(scene: Scene, names: dict[str, Any], held: bool) -> str | None:
     """What the model's reference makes of its example, whose run has left `names`."""
     law, refusal = scene.law, scene.law["stated"]["error"]
-    if "second" not in law:
+    if "second" not in law or not f"{scene.call.name}.".startswith(f"{law['second_for']}."):
         return None
     own = scene.fresh()
     try:
         scene.run(scene.expand(_reference_code(law["second"], law["second_for"])), own)
     except Exception as error:
         classes = {each.__name__ for each in type(error).__mro__}
-        return "agrees" if refusal and refusal.rpartition(".")[2] in classes else None
+        # A reference also raises wherever the docs say nothing.
+        documented = re.search("(?i)raise|error|exception", law["stated"]["quote"] or "")
+        return "agrees" if refusal and documented and refusal.split(".")[-1] in classes else None
     if not refusal and _is_same(scene, own["expected"], names["expected"]):
         return "agrees"
     if not held and "got" in names and _is_same(scene, own["expected"], names["got"]):

@@ -137,19 +137,28 @@ class Example:
         return found
 
 
-def _is_shown_as(shown: str, real: float, rounding: float, beside_ones: bool) -> bool:
+def _is_short_for(short: str, long: str, least_digits: int) -> bool:
+    mantissa, _, exponent = short.partition("e")
+    unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+    has_digits = len(mantissa.lstrip("-0.").replace(".", "")) >= least_digits
+    return has_digits and abs(float(short) - float(long)) < unit
+
+
+def _is_shown_as(shown: str, printed: str, rounding: float, want: str) -> bool:
     """Rounded or cut to its digits, or apart by what another processor's rounding explains."""
-    value = float(shown)
+    value, real = float(shown), float(printed)
     if math.isclose(value, real, rel_tol=rounding):
         return True
     if max(abs(value), abs(real)) < 1e-8 and min(abs(value), abs(real)) < 1e-15:
         return 0 in (value, real) or max(abs(value), abs(real)) > 1e-19  # noise around a zero
-    if beside_ones and abs(value - real) < 1e-15:
+    if abs(value - real) < 1e-15 and any(abs(float(n)) > 0.1 for n in NUMBER.findall(want)):
         return True  # what is left of a difference
-    mantissa, _, exponent = shown.partition("e")
-    unit = 10.0 ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
-    has_digits = "." in shown and len(mantissa.lstrip("-0.").replace(".", "")) > 1
-    return has_digits and abs(value - real) < unit
+    is_rounded = "." in shown or "." in printed and bool(re.search(r"\d\.\d", want))
+    return (
+        is_rounded
+        and _is_short_for(shown, printed, 2)
+        or ("." in printed and _is_short_for(printed, shown, 8))
+    )
 
 
 def _only_looks_different(want: str, got: str) -> bool:
@@ -164,10 +173,7 @@ def _only_looks_different(want: str, got: str) -> bool:
     forms = {re.sub(r"[\s()]", "", NUMBER.sub("0", text)) for text in (want, got)}
     pairs = zip(NUMBER.findall(want), NUMBER.findall(got))
     rounding = 3e-6 if re.search(r"float32|tensor\(", got) and "float64" not in got else 1e-12
-    beside_ones = any(abs(float(shown)) > 0.1 for shown in NUMBER.findall(want))
-    return len(forms) == 1 and all(
-        _is_shown_as(shown, float(real), rounding, beside_ones) for shown, real in pairs
-    )
+    return len(forms) == 1 and all(_is_shown_as(*pair, rounding, want) for pair in pairs)
 
 
 def _is_a_sketch(request: Message, error: BaseException) -> bool:
