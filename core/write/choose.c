@@ -196,6 +196,7 @@ static void make_trials(struct chooser *chooser, struct tn_trials *out)
         struct tn_trial *trial =
             tn_trial_add_take(out, tn_case_copy(entry->test), (*each)->subject);
         tn_entry_assign(&trial->origin, entry);
+        tn_case_last(trial->test)->example = 0; /* it may stem from one */
     }
     for (size_t i = first; i < out->len; i++)
         if (out->items[i]->origin->tier == TN_TIER_PASSES)

@@ -1,5 +1,5 @@
 /* A method that returns nothing and changes only private state shows its work in what another one
- * returns afterwards. */
+ * returns afterwards, and a function that returns a function in what that one does. */
 #include "write/trial.h"
 
 #include "cases/explore/corpus.h"
@@ -72,19 +72,75 @@ static void choose_reading(struct tn_search *search, struct tn_trial *trial, str
     }
 }
 
+static bool gives_a_function(const struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    return trial->origin && !trial->origin->error && last->kind == TN_STATEMENT_ASSIGN &&
+           last->type && last->type->names.len &&
+           tn_has_any_word(last->type->names.items[0],
+                           "function method builtin_function_or_method partial methodcaller "
+                           "itemgetter attrgetter");
+}
+
+static void add_uses(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
+{
+    static const char *const arguments[] = {
+        "3", "\"Pear 12 figs\"", "[3, 1, 2]", "b\"Pear\"", "2.5", "", "3, 4"};
+    const char *name = tn_case_last(trial->test)->binds.items[0];
+    for (size_t i = 0; i < TN_COUNT(arguments); i++) {
+        struct tn_case *test = tn_case_copy(trial->test);
+        if (tn_starts_with(name, "result") &&
+            !tn_case_binding(test, test->statements.len, "function"))
+            tn_case_rename(test, name, "function");
+        struct tn_node *call = tn_node_new(TN_NODE_CALL, NULL);
+        tn_node_add_take(call, tn_node_new(TN_NODE_NAME, tn_case_last(test)->binds.items[0]));
+        if (*arguments[i])
+            tn_node_add_take(call, tn_node_new(TN_NODE_CODE, arguments[i]));
+        char *result = tn_case_fresh_name(test, "result", &(struct tn_map){0});
+        tn_case_insert_take(test, test->statements.len, TN_STATEMENT_ASSIGN, result, call);
+        tn_observe_later(batch, test, tag);
+        tn_case_free(test);
+        free(result);
+    }
+}
+
+/* The first use that gives a value of its own, or else any value. */
+static void choose_use(struct tn_search *search, struct tn_trial *trial, struct tn_job *jobs,
+                       size_t count)
+{
+    int best = 0;
+    for (size_t i = 0; i < count; i++) {
+        struct tn_entry *run = tn_entry_new_weighed(search, &jobs[i]);
+        bool fit = run && run->tier <= trial->origin->tier && !run->error &&
+                   !tn_type_is(tn_case_last(run->test)->type, "+callable") &&
+                   !tn_result_is_unreadable(run->record);
+        int worth = !fit ? 0 : tn_result_is_blank(run->record) || tn_result_is_echo(run) ? 1 : 2;
+        if (worth > best) {
+            best = worth;
+            tn_case_free(trial->test);
+            trial->test = tn_case_copy(run->test);
+        }
+        tn_entry_assign(&run, NULL);
+    }
+}
+
 tn_rc tn_show_effects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err)
 {
     struct tn_case_batch batch = {0};
     for (size_t i = 0; i < trials->len; i++)
         if (silent_receiver(trials->items[i]))
             add_jobs(search, &batch, trials->items[i], i);
+        else if (gives_a_function(trials->items[i]))
+            add_uses(&batch, trials->items[i], i);
     search->stats.calls += (int64_t)batch.jobs.len;
     tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t first = 0, end = 0; rc == TN_OK && first < batch.jobs.len; first = end) {
         size_t tag = batch.jobs.items[first].tag;
         while (end < batch.jobs.len && batch.jobs.items[end].tag == tag)
             end++;
-        choose_reading(search, trials->items[tag], &batch.jobs.items[first], end - first);
+        struct tn_trial *trial = trials->items[tag];
+        (silent_receiver(trial) ? choose_reading
+                                : choose_use)(search, trial, &batch.jobs.items[first], end - first);
     }
     tn_case_batch_release(&batch);
     return rc;

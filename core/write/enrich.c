@@ -48,9 +48,40 @@ static struct tn_node *pick_data(struct tn_search *search, const struct tn_case 
     return chosen;
 }
 
+static bool is_blank_text(const struct tn_node *node)
+{
+    if (node->kind == TN_NODE_STRING)
+        return !*node->text;
+    return tn_equal(node->text, "b\"\"") || tn_equal(node->text, "b''");
+}
+
+static bool is_bare_call(const struct tn_node *node)
+{
+    const struct tn_callable *callee = node->callee;
+    if (node->kind != TN_NODE_CALL || !callee || !callee->parameters.len)
+        return false;
+    enum tn_parameter_kind first = callee->parameters.items[0].kind;
+    if (first == TN_PARAMETER_REST)
+        return !tn_call_argument(node, callee->parameters.items);
+    return callee->kind == TN_CALLABLE_CLASS && node->children.len == 1 &&
+           first != TN_PARAMETER_OPTIONS;
+}
+
+int tn_case_blanks(const struct tn_case *test)
+{
+    struct tn_nodes nodes = {0};
+    int count = 0;
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes)
+        count += is_bare_call(*node) || ((*node)->slot && is_blank_text(*node));
+    TN_VEC_RELEASE(&nodes);
+    return count;
+}
+
 bool tn_can_enrich(const struct tn_case *test)
 {
-    return pick_data(NULL, test) || receiver_of(test) || tn_case_oddities(test);
+    return pick_data(NULL, test) || tn_case_blanks(test) || receiver_of(test) ||
+           tn_case_oddities(test);
 }
 
 /* Other small numbers and words in the same form. A pair of numbers rises. */
@@ -58,12 +89,15 @@ static void redraw(struct tn_search *search, struct tn_node *node)
 {
     static const double floats[] = {0.25, 0.5, 0.75, 1.5, 2.0, 2.5, 3.25, 4.0, 5.5, 6.0, 7.5, 9.0};
     static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
+    static const char *const bytes[] = {"b\"pear\"", "b\"fig\"", "b\"1f\"", "b\"110\""};
     if (node->kind == TN_NODE_INT)
         tn_node_become_take(node, tn_node_int(2 + (int64_t)TN_BELOW(search, 11)));
     else if (node->kind == TN_NODE_FLOAT)
         tn_node_become_take(node, tn_node_float(TN_ONE_OF(search, floats)));
     else if (node->kind == TN_NODE_STRING && (!*node->text || tn_is_identifier(node->text)))
         tn_set_string(&node->text, TN_ONE_OF(search, words));
+    else if (is_blank_text(node))
+        tn_node_become_take(node, tn_node_new(TN_NODE_CODE, TN_ONE_OF(search, bytes)));
     for (size_t i = tn_node_is_call(node); i < node->children.len; i++)
         redraw(search, node->children.items[i]);
     struct tn_node **pair = node->children.items;
@@ -164,6 +198,33 @@ static bool add_second_object(struct tn_search *search, struct tn_case *test)
     return false;
 }
 
+/* A value for the first parameter, or two for `*args`. */
+static void give_an_argument(struct tn_builder *builder, struct tn_node *bare)
+{
+    const struct tn_parameter *first = bare->callee->parameters.items;
+    struct tn_slot *slot = tn_slot_of(builder->search, bare->callee, first);
+    for (int left = first->kind == TN_PARAMETER_REST ? 2 : 1; left--;)
+        tn_call_set_take(bare, first, tn_build_value(builder, slot));
+    if (TN_CHANCE(builder->search, 0.5))
+        redraw(builder->search, bare);
+}
+
+/* Inner nodes come first, since redrawing a call replaces those below it. */
+static void fill_blanks(struct tn_search *search, struct tn_case *test)
+{
+    for (struct tn_builder builder = {search, test}; builder.at < test->statements.len;
+         builder.at++) {
+        struct tn_nodes nodes = {0};
+        tn_node_collect(test->statements.items[builder.at].value, &nodes);
+        for (size_t i = nodes.len; i-- > 0;)
+            if (is_bare_call(nodes.items[i]))
+                give_an_argument(&builder, nodes.items[i]);
+            else if (nodes.items[i]->slot && is_blank_text(nodes.items[i]))
+                redraw(search, nodes.items[i]);
+        TN_VEC_RELEASE(&nodes);
+    }
+}
+
 struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent)
 {
     if (!tn_can_enrich(parent->test) || TN_CHANCE(search, 0.15))
@@ -172,6 +233,10 @@ struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *paren
     struct tn_node *data = pick_data(search, test);
     if (add_second_object(search, test))
         return test;
+    if (tn_case_blanks(test) && TN_CHANCE(search, 0.7)) {
+        fill_blanks(search, test);
+        return test;
+    }
     if (receiver_of(test) && TN_CHANCE(search, data ? 0.4 : 0.8)) {
         add_history(search, test);
         return test;

@@ -10,6 +10,8 @@ enum { TN_RICH_LENGTH = 5 }; /* of a vector */
 bool tn_result_is_blank(const cJSON *record);
 /* Likewise: it warns, holds what is not finite, or is too long to write out. */
 bool tn_result_is_unreadable(const cJSON *record);
+/* It gives an argument back, as code that did nothing would too. */
+bool tn_result_is_echo(const struct tn_entry *run);
 bool tn_results_are_equal(const cJSON *record, const cJSON *other);
 /* 0 for a blank result. More for varied arguments, a history, much of the subject's code and a
  * varied result; less for options and odd arguments. */
@@ -18,7 +20,9 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
 
 /* A method that changes its object gives None, a plain value or an object of the target's. */
 bool tn_is_result_of_a_change(const struct tn_type *type);
-/* Whether it has a sequence, digits, an object or an oddity to work on. */
+/* Counts its empty texts, and the calls that leave out all that an object or `*args` could hold. */
+int tn_case_blanks(const struct tn_case *test);
+/* Whether it has a sequence, digits, a blank, an object or an oddity to work on. */
 bool tn_can_enrich(const struct tn_case *test);
 /* A changed copy of the entry's case. The caller frees. */
 struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent);

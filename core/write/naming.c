@@ -7,7 +7,7 @@ enum { MAX_NAME = 60, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
 #define JOINTS                                                                                  \
     "is not and or in of to the a an be when with for from by as that which into on at if its " \
-    "given using this than between over"
+    "given using this than between over according based via without"
 
 void tn_put_words(struct tn_buf *out, const char *text)
 {
@@ -132,6 +132,10 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
     bool is_article = tn_equal(verb, "the");
     size_t whole = 0, count = 0; /* where the phrase can end */
     tn_buf_puts(&name, stem);
+    const char *last = strrchr(stem, '_') + 1; /* `decode` decodes: once is enough */
+    bool repeats = is_verb ? tn_equal(last, verb) : is_inflected && tn_equal(last, base);
+    tn_buf_truncate(&name,
+                    repeats && !tn_ends_with(last, "y") ? (size_t)(last - 1 - stem) : name.len);
     if (is_verb)
         put_third_person(&name, verb);
     else
@@ -141,7 +145,9 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
                  !tn_has_any_word(summary, "True False true false whether if");
     for (size_t i = 1; reads && i <= words.len; i++) {
         bool joint = i == words.len || tn_find_word(JOINTS, words.items[i]);
-        bool after_joint = tn_find_word(JOINTS, words.items[i - 1]);
+        bool after_joint = tn_find_word(JOINTS, words.items[i - 1]) ||
+                           (i > 1 && tn_equal(words.items[i - 2], "and") &&
+                            tn_find_word(verbs, words.items[i - 1]));
         if (joint && !after_joint && name.len <= MAX_NAME && count + 1 >= LEAST_SUMMARY)
             whole = name.len;
         if (i < words.len && is_verb && tn_equal(words.items[i - 1], "and") &&

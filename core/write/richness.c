@@ -7,7 +7,7 @@
 
 /* Beyond these, more only makes a test longer. */
 enum { MOST_ITEMS = 6, MOST_OF_ARGUMENTS = 10, MOST_STEPS = 4, MOST_OF_RESULT = 3 };
-enum { BASE = 100, OPTION = 5, ODDITY = 6, ECHO = 4, GOAL = 2, STEP = 2 };
+enum { BASE = 100, OPTION = 5, ODDITY = 6, BLANK = 7, ECHO = 4, GOAL = 2, STEP = 2 };
 
 static bool is_blank(const cJSON *value)
 {
@@ -106,7 +106,7 @@ static int worth_of_arguments(const struct tn_case *test)
             statement->value->callee && tn_is_result_of_a_change(statement->type))
             add_text(&steps, statement->value);
     int worth = TN_MIN(variety, MOST_OF_ARGUMENTS) + STEP * (int)TN_MIN(steps.len, MOST_STEPS) -
-                OPTION * options - ODDITY * tn_case_oddities(test);
+                OPTION * options - ODDITY * tn_case_oddities(test) - BLANK * tn_case_blanks(test);
     tn_set_release(&steps);
     TN_VEC_RELEASE(&nodes);
     return worth;
@@ -122,8 +122,7 @@ static void add_leaves(struct tn_set *set, const cJSON *value)
         add_leaves(set, item);
 }
 
-/* Code that did nothing would give an argument back too. */
-static bool is_echo(const struct tn_entry *run)
+bool tn_result_is_echo(const struct tn_entry *run)
 {
     const cJSON *result = result_of(run->record);
     const char *text = tn_json_str(result, "text", NULL);
@@ -149,7 +148,7 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
     add_leaves(&leaves, result_of(run->record));
     int items = cJSON_GetArraySize(tn_json_get(result_of(run->record), "items"));
     int richness = BASE + TN_MIN(items, MOST_OF_RESULT) + worth_of_arguments(run->test) +
-                   (int)TN_MIN(leaves.len, MOST_OF_RESULT) - ECHO * is_echo(run);
+                   (int)TN_MIN(leaves.len, MOST_OF_RESULT) - ECHO * tn_result_is_echo(run);
     TN_EACH (const int, hit, &run->hits) {
         const struct tn_goal *goal = &source->goals.items[*hit];
         richness += GOAL * (goal->callable == subject && goal->kind != TN_GOAL_COMPARE);

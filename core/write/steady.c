@@ -145,6 +145,7 @@ static void add_value(struct tn_checks *checks, const char *left, const struct v
         return;
     bool viewed = tn_json_bool(value, "viewed", false);
     struct values parts = member(values, "parts");
+    viewed |= !tn_json_get(value, "class"); /* a name alone adds little to its parts */
     if (!viewed)
         add_type(checks, left, value);
     if (!add_parts(checks, left, &parts) && viewed)

@@ -17,13 +17,15 @@ struct quest {
 
 static bool is_fit(const struct tn_trial *trial, const struct tn_entry *run)
 {
+    struct tn_grading least = trial->origin->grading;
+    if (tn_case_blanks(trial->origin->test)) /* it may be valid only for want of arguments */
+        least.grade = TN_MAX(least.grade, TN_GRADE_UNKNOWN);
     return !run->error && run->tier <= trial->origin->tier && !run->bulky &&
            (tn_callable_is_lazy(trial->subject)
                 ? tn_case_subject(run->test)
                 : tn_case_last(run->test)->value->callee) == trial->subject &&
            run->hits.len && !tn_case_detours(run->test) &&
-           tn_grading_is_no_worse(run->grading, trial->origin->grading) &&
-           !tn_result_is_unreadable(run->record);
+           tn_grading_is_no_worse(run->grading, least) && !tn_result_is_unreadable(run->record);
 }
 
 static void offer(struct tn_search *search, const struct tn_trial *trial, struct quest *quest,
@@ -92,6 +94,7 @@ static void add_better(const struct tn_source *source, struct tn_trials *trials,
 {
     struct tn_trial *trial = tn_trial_add_take(trials, tn_case_copy(quest->best->test), subject);
     tn_entry_assign(&trial->origin, quest->best);
+    tn_case_last(trial->test)->example = 0;
     trial->richness = quest->richness;
     for (size_t i = 0; i + 1 < trials->len; i++) {
         struct tn_trial *other = trials->items[i];

@@ -153,6 +153,73 @@ def test_a_first_example_is_rich_enough_to_show_a_mistake(tenon, write, plain_py
     assert [name for name in mistakes if f"::test_{name}" not in failures] == [], text
 
 
+BLANK_BY_DEFAULT = '''
+import functools
+import itertools
+import uuid
+
+class _Mark:
+    pass
+
+class Flags:
+    def __init__(self, bits: int = 0):
+        self.bits = bits
+
+    def __or__(self, other: "Flags") -> "Flags":
+        return Flags(self.bits | other.bits)
+
+    def __lshift__(self, count: int) -> "Flags":
+        return Flags(self.bits << count % 8)
+
+def sign(data: bytes) -> bytes:
+    return data[::-1] + b"."
+
+def key_of(*parts, **named):
+    return (*parts, _Mark, *named.values()) if named else ("key", *parts)
+
+def scaler(factor: int):
+    return functools.partial(pow, factor + 2)
+
+def identifier(number: int):
+    """Make an identifier according to the number."""
+    return uuid.UUID(int=abs(number) + 1)
+
+def decode(text: str) -> str:
+    """Decode a text and return a copy."""
+    return text.swapcase() + "!"
+
+def last(items):
+    """
+    >>> rest = last("abcd")
+    >>> len(list(rest)) > 0
+    True
+    """
+    return itertools.islice(items, len(items) - 2, None)
+'''
+
+
+def test_blank_arguments_and_opaque_results_still_give_tests_of_values(tenon, write, plain_pytest):
+    write("subject.py", BLANK_BY_DEFAULT)
+    text = Path(
+        tenon("run", "subject.py", *FLAGS, "--max-calls", 2000).json["test_file"]
+    ).read_text()
+    assert not re.search(r"_Mark|__lshift__|according\(|decode_decodes|and_returns\(", text), text
+    mistakes = {
+        "flags_or": ("self.bits | other.bits", "self.bits & other.bits"),
+        "flags_lshift": ("<< count", ">> count"),
+        "sign": ("data[::-1]", "data"),
+        "key_of": ('("key", *parts)', '("key",)'),
+        "scaler": ("factor + 2", "factor + 3"),
+        "identifier": ("abs(number) + 1", "abs(number) + 2"),
+    }
+    source = BLANK_BY_DEFAULT
+    for old, new in mistakes.values():
+        source = source.replace(old, new)
+    write("subject.py", source)
+    failures = plain_pytest().stdout
+    assert [name for name in mistakes if f"::test_{name}" not in failures] == [], text
+
+
 def test_a_module_gets_known_weights_if_it_has_any_yet(tenon, write):
     write(
         "subject.py",

@@ -22,6 +22,9 @@ static const char *const special_forms[][2] = {
     {"__floordiv__", "@ // @"},  {"__mod__", "@ % @"},
     {"__and__", "@ & @"},        {"__or__", "@ | @"},
     {"__xor__", "@ ^ @"},        {"__setitem__", "@[@] = @"},
+    {"__lshift__", "@ << @"},    {"__rshift__", "@ >> @"},
+    {"__pos__", "+@"},           {"__bytes__", "bytes(@)"},
+    {"__pow__", "pow(@, @)"},    {"__divmod__", "divmod(@, @)"},
     {"__delitem__", "del @[@]"}, {"__setattr__", "setattr(@, @, @)"},
 };
 

@@ -21,6 +21,7 @@ MAX_SUMMARISED = 1_000_000
 MAX_READ = 2000  # elements of an array
 SAMPLE = 8
 DTYPE = re.compile(r"bfloat16|float(?:16|32|64)|complex(?:64|128)")
+PRIVATE = re.compile(r"_[A-Za-z]")
 SEQUENCES = (list, tuple)
 
 
@@ -51,7 +52,12 @@ def literal(value: Any, depth: int = 0) -> str:
         text = re.sub(r"\bDecimal\('(0|-?[1-9]\d*)'\)", r"Decimal(\1)", text)  # as linters ask
         # An object that holds computed floats is described by its parts, which get a tolerance.
         inexact = re.search(r"""(?<![\w'"])-?\d+\.\d{7}|\n""", text)
-        if len(text) < MAX_TEXT and not inexact and (scope.evaluate(text) == value) is True:
+        if (
+            len(text) < MAX_TEXT
+            and not inexact
+            and not PRIVATE.match(text)
+            and (scope.evaluate(text) == value) is True
+        ):
             return text
     raise NotLiteral
 
@@ -167,7 +173,7 @@ class Observer:
         if isinstance(value, (*SEQUENCES, dict)) and not hasattr(value, "_fields"):
             return {**found, **self.container(value, depth + (not text), dtype)}
         if not text or "nan" in text and kind in (set, frozenset):
-            return {**found, "parts": self.attributes(value, depth)}
+            return {**found, "parts": self.attributes(value, depth) or self.shown(value, depth)}
         if self.disk.decides(value, text):
             return found
         found["text"] = text
@@ -291,6 +297,12 @@ class Observer:
         elif not _has_set(value) and not self.disk.decides(value, repr(value)):
             parts.update(self.parts(["checksum_of($self)"], value, depth, dtype))
         return parts
+
+    def shown(self, value: Any, depth: int) -> Message:
+        """An object without public parts may still have a text for its users."""
+        has_text = any("__str__" in vars(base) for base in type(value).__mro__[:-1])
+        fit = has_text and not callable(value) and depth < 2
+        return self.parts(["str($self)"] * fit, value, 3, "")
 
     def attributes(self, value: Any, depth: int) -> Message:
         opaque = isinstance(value, (type, type(sys), type(literal), str))
