@@ -1,5 +1,5 @@
-/* A method that returns nothing and changes only private state shows its work in what another one
- * returns afterwards, and a function that returns a function in what that one does. */
+/* What a call has done may show only afterwards: a change of private state, or an object that has
+ * no other, in what a method then returns; a function that it returns, in what that gives. */
 #include "write/trial.h"
 
 #include "cases/explore/corpus.h"
@@ -8,10 +8,19 @@
 
 enum { MOST_READERS = 6 };
 
+static bool gives_an_object(const struct tn_trial *trial)
+{
+    const struct tn_statement *last = tn_case_last(trial->test);
+    return trial->origin && !trial->origin->error && last->kind == TN_STATEMENT_ASSIGN &&
+           last->value->callee && last->type && last->type->methods.len;
+}
+
 static const struct tn_statement *silent_receiver(const struct tn_trial *trial)
 {
     const struct tn_statement *last = tn_case_last(trial->test);
     const struct tn_node *call = last->value;
+    if (gives_an_object(trial))
+        return last;
     if (!trial->origin || trial->origin->error || call->kind != TN_NODE_METHOD || !call->callee ||
         call->children.items[0]->kind != TN_NODE_NAME ||
         (last->kind != TN_STATEMENT_PLAIN && !tn_type_is(last->type, "NoneType")))
@@ -43,7 +52,7 @@ static void add_reading(struct tn_search *search, struct tn_case_batch *batch,
     tn_case_free(test);
 }
 
-/* A trial's jobs: itself, and for each reader one without its last call and one with it. */
+/* A trial's jobs: itself, and for each reader two with its last call and one without. */
 static void add_jobs(struct tn_search *search, struct tn_case_batch *batch,
                      const struct tn_trial *trial, size_t tag)
 {
@@ -51,19 +60,25 @@ static void add_jobs(struct tn_search *search, struct tn_case_batch *batch,
     tn_observe_later(batch, trial->test, tag);
     TN_EACH (const struct tn_callable *, method, &silent_receiver(trial)->type->methods)
         if (is_reader(search, *method) && readers++ < MOST_READERS) {
-            add_reading(search, batch, trial, count - 1, *method, tag);
             add_reading(search, batch, trial, count, *method, tag);
+            add_reading(search, batch, trial, count, *method, tag);
+            if (!gives_an_object(trial))
+                add_reading(search, batch, trial, count - 1, *method, tag);
         }
 }
 
 static void choose_reading(struct tn_search *search, struct tn_trial *trial, struct tn_job *jobs,
                            size_t count)
 {
-    bool wanted = jobs[0].record && tn_result_is_blank(jobs[0].record);
-    for (size_t i = 1; wanted && i < count; i += 2) {
-        struct tn_entry *run = tn_entry_new_weighed(search, &jobs[i + 1]);
+    bool is_new = gives_an_object(trial);
+    bool wanted =
+        jobs[0].record && (is_new ? tn_result_is_opaque : tn_result_is_blank)(jobs[0].record);
+    for (size_t i = 1; wanted && i < count; i += is_new ? 2 : 3) {
+        struct tn_entry *run = tn_entry_new_weighed(search, &jobs[i]);
         if (run && run->tier <= trial->origin->tier && !run->error &&
-            !tn_results_are_equal(run->record, jobs[i].record)) {
+            tn_results_are_equal(run->record, jobs[i + 1].record) &&
+            (is_new ? !tn_result_is_opaque(run->record) && !tn_result_is_unreadable(run->record)
+                    : !tn_results_are_equal(run->record, jobs[i + 2].record))) {
             tn_case_free(trial->test);
             trial->test = tn_case_copy(run->test);
             wanted = false;
@@ -85,13 +100,10 @@ static bool gives_a_function(const struct tn_trial *trial)
 static void add_uses(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
 {
     static const char *const arguments[] = {
-        "3", "\"Pear 12 figs\"", "[3, 1, 2]", "b\"Pear\"", "2.5", "", "3, 4"};
-    const char *name = tn_case_last(trial->test)->binds.items[0];
+        "3",    "\"Pear 12 figs\"",    "[3, 1, 2]", "b\"Pear\"", "2.5", "",
+        "3, 4", "[3, 1, 2], [2, 5, 4]"};
     for (size_t i = 0; i < TN_COUNT(arguments); i++) {
         struct tn_case *test = tn_case_copy(trial->test);
-        if (tn_starts_with(name, "result") &&
-            !tn_case_binding(test, test->statements.len, "function"))
-            tn_case_rename(test, name, "function");
         struct tn_node *call = tn_node_new(TN_NODE_CALL, NULL);
         tn_node_add_take(call, tn_node_new(TN_NODE_NAME, tn_case_last(test)->binds.items[0]));
         if (*arguments[i])

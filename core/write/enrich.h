@@ -8,6 +8,8 @@ enum { TN_RICH_LENGTH = 5 }; /* of a vector */
 
 /* Of a run that was observed: zero, not finite, empty, or None with nothing changed. */
 bool tn_result_is_blank(const cJSON *record);
+/* Likewise: nothing but its type can be seen. */
+bool tn_result_is_opaque(const cJSON *record);
 /* Likewise: it warns, holds what is not finite, or is too long to write out. */
 bool tn_result_is_unreadable(const cJSON *record);
 /* It gives an argument back, as code that did nothing would too. */

@@ -39,6 +39,13 @@ bool tn_result_is_blank(const cJSON *record)
     return !changed;
 }
 
+bool tn_result_is_opaque(const cJSON *record)
+{
+    const cJSON *result = result_of(record);
+    return !tn_json_first(tn_json_get(result, "parts")) && !tn_json_get(result, "text") &&
+           !tn_json_get(result, "items") && !tn_json_get(result, "numbers");
+}
+
 bool tn_result_is_unreadable(const cJSON *record)
 {
     char *result = cJSON_PrintUnformatted(result_of(record));

@@ -130,6 +130,24 @@ static void rename_if_free(struct tn_search *search, struct tn_case *test, const
     free(fresh);
 }
 
+/* The word for an object of the target's or a function, if it is free; else NULL. The caller
+ * frees. */
+static char *word_for(struct tn_search *search, const struct tn_case *test,
+                      const struct tn_type *type)
+{
+    if (!type || !type->names.len || !(type->methods.len || tn_type_is(type, "+callable")))
+        return NULL;
+    char *word = type->methods.len ? tn_variable_for(type->names.items[0]) : tn_strdup("function");
+    char *fresh = tn_case_fresh_name(test, word, &search->scope->symbols);
+    if (!tn_equal(fresh, word) || tn_is_builtin(word))
+        tn_set_string(&word, tn_case_binding(test, test->statements.len, word) &&
+                                     !tn_case_binding(test, test->statements.len, "other")
+                                 ? "other"
+                                 : NULL);
+    free(fresh);
+    return word;
+}
+
 static void name_variables(struct tn_search *search, struct tn_case *test)
 {
     static const char *const ordinals[] = {"first", "second", "third", "fourth", "fifth"};
@@ -142,8 +160,11 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
         if (len > 2 && name[len - 2] == '_' && isdigit((unsigned char)name[len - 1]))
             name[len - 2] = '\0';
         bool interim = tn_equal(name, "result") && statement != tn_case_last(test);
+        char *word = interim ? word_for(search, test, statement->type) : NULL;
         if (interim && statement->kind == TN_STATEMENT_ENTER)
             tn_set_string(&name, "entered");
+        else if (word)
+            tn_set_string(&name, word);
         else if (interim && results < TN_COUNT(ordinals))
             tn_set_string(&name, ordinals[results++]);
         const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
@@ -153,6 +174,7 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
             name = other;
         }
         rename_if_free(search, test, statement->binds.items[0], name);
+        free(word);
         free(name);
     }
 }

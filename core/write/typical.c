@@ -40,17 +40,17 @@ static void offer(struct tn_search *search, const struct tn_trial *trial, struct
     tn_entry_assign(&quest->best, run);
 }
 
-/* Round 0 runs the open trials as they are; later ones try changes of the best so far. */
+/* Round 0 runs the open trials twice as they are; later ones try changes of the best so far. */
 static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
                        struct quest *quests, int round, struct tn_err *err)
 {
     struct tn_case_batch batch = {0};
     for (size_t i = 0; i < trials->len; i++) {
         const struct quest *quest = &quests[i];
-        if (!round && quest->open)
+        for (int again = 0; again < 2 && !round && quest->open; again++)
             tn_observe_later(&batch, trials->items[i]->origin->test, i);
         bool wanting =
-            quest->best && !quest->best->error &&
+            quest->open && quest->best && !quest->best->error &&
             (tn_can_enrich(quest->best->test) || (!quest->richness && round <= ROUNDS_FOR_A_BLANK));
         for (size_t j = 0; round && wanting && j < CANDIDATES; j++) {
             struct tn_case *test = tn_enrich(search, quest->best);
@@ -64,8 +64,12 @@ static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         size_t index = batch.jobs.items[i].tag;
         struct tn_entry *run = tn_entry_new_weighed(search, &batch.jobs.items[i]);
-        if (run)
-            offer(search, trials->items[index], &quests[index], run);
+        struct quest *quest = &quests[index];
+        /* Where each run gives another result, any change would seem to make a difference. */
+        if (run && !round && quest->best)
+            quest->open = tn_results_are_equal(run->record, quest->best->record);
+        else if (run)
+            offer(search, trials->items[index], quest, run);
         tn_entry_assign(&run, NULL);
     }
     tn_case_batch_release(&batch);

@@ -48,7 +48,7 @@ def is_loose(test):
 
 
 def is_private(name):
-    return name.startswith("_") and not name.endswith("__")
+    return name.startswith("_") and name != "_" and not name.endswith("__")
 
 
 def objections(text, ill_typed=()):

@@ -156,6 +156,7 @@ def test_a_first_example_is_rich_enough_to_show_a_mistake(tenon, write, plain_py
 BLANK_BY_DEFAULT = '''
 import functools
 import itertools
+import os
 import uuid
 
 class _Mark:
@@ -170,6 +171,23 @@ class Flags:
 
     def __lshift__(self, count: int) -> "Flags":
         return Flags(self.bits << count % 8)
+
+class Alphabet:
+    def __init__(self, letters: str):
+        self._letters = sorted(letters) if letters else ["?"]
+
+    def drawn(self) -> str:
+        return os.urandom(8).hex()
+
+    def extend(self, more: str) -> None:
+        self._letters += more
+
+    def text(self) -> str:
+        return "".join(self._letters)
+
+    @classmethod
+    def of_digits(cls, count: int) -> "Alphabet":
+        return cls("0123456789"[:count])
 
 def sign(data: bytes) -> bytes:
     return data[::-1] + b"."
@@ -204,6 +222,7 @@ def test_blank_arguments_and_opaque_results_still_give_tests_of_values(tenon, wr
         tenon("run", "subject.py", *FLAGS, "--max-calls", 2000).json["test_file"]
     ).read_text()
     assert not re.search(r"_Mark|__lshift__|according\(|decode_decodes|and_returns\(", text), text
+    assert not re.search(r"isinstance\(Alphabet|first = Alphabet|extend\(.*\n.*drawn", text), text
     mistakes = {
         "flags_or": ("self.bits | other.bits", "self.bits & other.bits"),
         "flags_lshift": ("<< count", ">> count"),

@@ -38,6 +38,7 @@ bool tn_is_built_in_kind(const char *kind);
 
 /* calls.c */
 struct tn_node *tn_build_instance(struct tn_builder *builder, const char *type);
+char *tn_variable_for(const char *class_name); /* the caller frees */
 /* `receiver` names a variable, for a method; with NULL one is made. */
 struct tn_node *tn_build_call(struct tn_builder *builder, const struct tn_callable *callable,
                               const char *receiver);

@@ -85,7 +85,7 @@ static void complete(struct tn_builder *builder, struct tn_node *call, double ch
     }
 }
 
-static char *variable_for(const char *class_name)
+char *tn_variable_for(const char *class_name)
 {
     const char *start = class_name + strspn(class_name, "_");
     /* The last word of the name says what it is: "BatchNorm2d" gives "norm". A builtin's is no use.
@@ -185,10 +185,10 @@ static bool needs_receiver(const struct tn_callable *callable)
 static struct tn_node *make_receiver(struct tn_builder *builder, const struct tn_callable *owner)
 {
     struct tn_node *instance = tn_build_instance(builder, tn_callable_leaf(owner));
-    char *name = variable_for(tn_callable_leaf(instance->callee ? instance->callee : owner));
+    char *name = tn_variable_for(tn_callable_leaf(instance->callee ? instance->callee : owner));
     if (instance->callee && instance->callee->kind != TN_CALLABLE_CLASS) {
         free(name);
-        name = variable_for(tn_callable_leaf(owner));
+        name = tn_variable_for(tn_callable_leaf(owner));
     }
     struct tn_node *receiver = tn_build_variable_take(builder, name, instance, NULL);
     free(name);
@@ -275,7 +275,7 @@ void tn_build_statement_take(struct tn_builder *builder, struct tn_node *value)
         kind = TN_STATEMENT_PLAIN;
     }
     bool makes = value->callee && value->callee->kind == TN_CALLABLE_CLASS;
-    char *wanted = makes ? variable_for(tn_callable_leaf(value->callee)) : tn_strdup("result");
+    char *wanted = makes ? tn_variable_for(tn_callable_leaf(value->callee)) : tn_strdup("result");
     char *name = tn_case_fresh_name(builder->test, wanted, &builder->search->scope->symbols);
     tn_case_insert_take(builder->test, builder->at++, kind,
                         kind == TN_STATEMENT_PLAIN ? NULL : name, value);
