@@ -86,7 +86,7 @@ def test_a_bug_that_the_model_names_is_a_finding_and_is_not_pinned(tenon, server
     assert finding["promised_by"] == "spans.py:2" and "the model" in finding["claim"]
     assert [request.prompt for request in server.requests] == ["requirements"]
     suite = suite_of(result)
-    assert "def test_merge_absorbs_a_nested_span" in suite
+    assert "nested_span():\n    assert merge([(0, 10), (2, 3)]) == [(0, 10)]\n" in suite
     assert "def test_merge_keeps_spans_apart():" in suite and "def test_width_subtracts" in suite
     assert "1 xfailed" in plain_pytest().stdout
     assert verdicts(tenon)["matches its definition"].startswith("broken: merge(")

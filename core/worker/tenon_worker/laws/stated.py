@@ -88,6 +88,15 @@ def twin_holes(scene: Scene) -> Message:
     return {"made_with": ", ".join(arguments), "history": "\n".join(history)}
 
 
+def as_written(scene: Scene, following: str) -> str | None:
+    """An example of one call, as the one assertion that it was."""
+    plain = re.fullmatch(r"expected = (.*)\ngot = (.*)\nassert got == expected", following)
+    if not plain or "example" not in scene.law.get("stated", ()):
+        return None
+    line = scene.inlined(f"assert {plain[2]} == {plain[1]}")
+    return line if line.startswith("assert ") else None
+
+
 def _is_same(scene: Scene, first: Any, second: Any) -> bool:
     try:
         is_approximate = type(second).__name__.startswith("Approx")

@@ -212,6 +212,7 @@ def _describe(scene: Scene, run: Run) -> Message:
     following = "\n".join(filter(None, _code(scene)))
     following = reworded(following, run.names, held=not run.error, stated="stated" in scene.law)
     code = f"{scene.setup(following)}\n{following}".strip()
+    code = stated.as_written(scene, following) or code
     seeded = "rand" in code or "sample" in code or "torch" in sys.modules
     return {"code": code, "seeded": seeded, "telling": _is_telling(scene, run)}
 
