@@ -266,3 +266,63 @@ READINGS = '''
 
 def test_a_docstring_is_read_as_its_author_meant_it(tenon, write):
     assert defects(tenon, write, READINGS).keys() == {"wrong_counts"}
+
+
+UNMEANT = '''
+    import numpy as np
+
+    if np.__version__ == "0":
+        import optional_library
+
+    def backbone():
+        return optional_library.model()
+
+    def wrong_name():
+        return optional_libary.model()
+
+    def unit(v):
+        """
+        Parameters
+        ----------
+        v : array-like, shape (3,)
+        """
+        norm = np.linalg.norm(v)
+        return np.float64(2) * (v if norm == 0 else np.asarray(v) / norm)
+
+    def columns(x):
+        """
+        Parameters
+        ----------
+        x : array_like, shape (2, 3)
+            If x is an ndarray, its variables are in columns.
+        """
+        return np.array(x.T if isinstance(x, np.ndarray) else x)
+
+    def wrong_sum(a, b):
+        """
+        Parameters
+        ----------
+        a : array_like, shape (3,)
+        b : array_like, shape (3,)
+        """
+        return np.asarray(a) + b * 0.5
+
+    class Box:
+        def __init__(self):
+            self._notes = {}
+
+        def __getstate__(self):
+            return {}
+
+        def _note(self, key):
+            self._notes[key] = 1
+
+        def __setattr__(self, name, value):
+            object.__setattr__(self, name, value)
+'''
+
+
+def test_what_no_user_would_do_shows_no_defect(tenon, write):
+    found = defects(tenon, write, UNMEANT)
+    assert found.keys() == {"wrong_name", "wrong_sum"}
+    assert found["wrong_sum"]["claim"].startswith("a list for a and b ")

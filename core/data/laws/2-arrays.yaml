@@ -36,12 +36,12 @@ laws:
     spares_values: true
     library: numpy
     promised_by: parameter
-    all: is_array($x, "numpy") and $x.ndim and $x.dtype not in ("float32", "int32") and (declared(r"^\w+ [^.]{0,30}array[-_ ]?like") or $x.ndim == 1 and declared(r"^\w+  \(sequence")) and not holds_several()
+    all: is_array($x, "numpy") and $x.ndim and largest($x) and $x.dtype not in ("float32", "int32") and (declared(r"^\w+ [^.]{0,30}array[-_ ]?like") or $x.ndim == 1 and declared(r"^\w+  \(sequence")) and not holds_several()
     prepare: expected = $call
     check: |
       got = $call{$x.tolist()}
       assert_same(got, expected, $tolerance)
-    unless: {its docstring reads a list in another way: 'declared(r"(when|if) (it is )?an? (array[-_ ]?like|list|sequence)\b")'}
+    unless: {its docstring reads a list in another way: 'declared(r"(when|if) (it is )?an? (array[-_ ]?like|list|sequence)\b|(when|if) \w+ is an? ndarray")'}
     input: $call{$x.tolist()}
     claim: a list for $parameter does not give what the equal array gives
 
@@ -81,7 +81,7 @@ laws:
     over: &magnitudes {scaled: [$x, "(50 * $x)", "(-50 * $x)"]}
     prepare: expected = $call{$scaled.astype("float64")}
     given: &moderate
-      _moderate: is_finite(expected) and 0 < largest(expected) < 1e6
+      _moderate: is_finite(expected) and 0 < largest(expected) < 1e6 and largest($scaled) < 1e4
       _valid: admitted($scaled)
     check: &finite |
       got = $call{$scaled.astype("float32")}
@@ -180,11 +180,12 @@ laws:
     library: torch
     promised_by: parameter
     waiver: float32|FloatTensor|single[- ]precision
-    all: is_float($x, "torch")
+    all: is_float($x, "torch") and $x.grad is None
     when: not holds_arrays()
     prepare: expected = $call{$x.float()}
     given: {_valid: admitted($x.double())}
     check: got = $call{$x.double()}
+    unless: {integers stand in the place of floats: works_with_no_integers()}
     impure: true
     chance: true
     input: $call{$x.double()}

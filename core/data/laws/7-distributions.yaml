@@ -110,7 +110,9 @@ laws:
       got = cdf(there)
       assert abs(got - expected) < 0.005
     raising: excuses
-    unless: {it jumps there: not abs(cdf(there + 1e-5 * abs(there) + 1e-30) - cdf(there - 1e-5 * abs(there) - 1e-30)) <= 0.001}
+    unless:
+      it jumps there: not abs(cdf(there + 1e-5 * abs(there) + 1e-30) - cdf(there - 1e-5 * abs(there) - 1e-30)) <= 0.001
+      the quantile is rounded to an end of the support: got in (0, 1) and there in (0, 1)
     doubt: *loose
     blames: '"$icdf_name"'
     any_input: true

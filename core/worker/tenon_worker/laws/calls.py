@@ -138,7 +138,7 @@ def made_with_arrays(scene: Scene) -> bool:
 
 def is_degenerate(scene: Scene) -> bool:
     """Whether the case has what no author means to allow: a standard deviation or the like that is
-    zero or less, or an object whose validation is off."""
+    zero or less, a large `eps`, or an object whose validation is off."""
     for call in filter(None, (scene.call, scene.maker)):
         for part in call.arguments:
             name, value = part["parameter"] or "", scene.value(part["text"])
@@ -146,8 +146,24 @@ def is_degenerate(scene: Scene) -> bool:
             numbers = values.numbers_in(value) if SPREAD.fullmatch(name) else []
             if any(n.real <= 0 for n in numbers) and default not in ("0", "0.0"):
                 return True
+            if name.endswith("eps") and any(n.real > 0.01 for n in numbers):
+                return True
             if name == "validate_args" and value is False:
                 return True
+    return False
+
+
+@mechanic
+def works_with_no_integers(scene: Scene) -> bool:
+    """Whether the call returns once its tensors of integers are in double precision too."""
+    parts = scene.call.parts
+    tensors = {i: p["text"] for i, p in enumerate(parts) if p in scene.call.arguments}
+    tensors = {i: t for i, t in tensors.items() if values.library(scene.value(t)) == "torch"}
+    with contextlib.suppress(Exception):
+        scene.value(
+            scene.call.text({i: f"{t}.double()" for i, t in tensors.items()}), scene.fresh()
+        )
+        return True
     return False
 
 
@@ -364,7 +380,7 @@ def points_with_zeros(scene: Scene) -> list[dict[str, str]]:
                 limit = None if finite else _limit(scene, point)
                 due = finite or limit is not None
                 way = {"there": call, "expected": f"about {values.brief(limit)}"}
-                if point == "0 * $x" and not _is_a_vector(scene):
+                if not largest(scene, scene.value(scene.expand(point))) and not _is_a_vector(scene):
                     way["doubt"] = "data that is all zeros may be outside what it is meant for"
                 found += [way] * due
     return found

@@ -231,8 +231,11 @@ class Scene:
             return self.receiver
         if name == "new" and self.maker:
             return self.maker.text()
-        if name in ("x", "parameter") and self.varied:
-            return str(self.varied[0]["text" if name == "x" else "parameter"])
+        if name == "x" and self.varied:
+            return str(self.varied[0]["text"])
+        if name == "parameter" and self.varied:
+            *others, last = dict.fromkeys(str(part["parameter"]) for part in self.varied)
+            return f"{', '.join(others)} and {last}" if others else last
         if name == "arguments":
             return self.call.listed_arguments()
         if name == "tolerance":

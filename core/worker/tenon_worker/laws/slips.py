@@ -193,6 +193,14 @@ def _failed_postcondition(frame: types.FrameType, line: int) -> Message:
     raise Inapplicable
 
 
+def _top_level_blocks() -> str:
+    """The module's own `if` and `try` statements, but for the imports of type checkers."""
+    blocks = [
+        n for n in ast.parse(subject.current().source).body if isinstance(n, (ast.If, ast.Try))
+    ]
+    return "\n".join(text for text in map(ast.unparse, blocks) if "TYPE_CHECKING" not in text)
+
+
 @mechanic
 def slip(scene: Scene) -> Message:
     """The holes for an error that no valid call may end in."""
@@ -206,7 +214,9 @@ def slip(scene: Scene) -> Message:
     if isinstance(error, UnboundLocalError):
         found = {"doubt": "an argument may be one that it is not meant for" * calls.loose(scene)}
     elif isinstance(error, NameError):
-        found = {}
+        name = "".join(re.findall(r"'(\w+)'", text)[:1])
+        is_optional = re.search(rf"(?m)^ +(from \S+ )?import .*\b{name}\b", _top_level_blocks())
+        found = {"doubt": "it needs a package that may be optional" * bool(is_optional)}
     elif calls.has_callbacks(scene):
         raise Inapplicable
     elif isinstance(error, AttributeError):

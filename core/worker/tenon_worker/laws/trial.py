@@ -246,6 +246,9 @@ def _broken(scene: Scene, run: Run) -> Message:
             scene, condition, {**run.names, "error": run.error}, True
         ):
             found["doubt"] = reason
+    private = re.search(r"""(\.|setattr\(\w+, ")_[a-zA-Z]""", found["input"])
+    if private and "place" not in law and not scene.call.leaf.startswith("_"):
+        found.setdefault("doubt", "it takes a private name to show it")
     if "doubt" not in found and "place" not in law and calls.is_degenerate(scene):
         found["doubt"] = "an argument may be one that it is not meant for"
     return found
