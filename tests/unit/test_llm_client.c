@@ -432,9 +432,10 @@ static void speaks_to_anthropic(void **state)
     assert_true(was_sent(0, "POST /v1/messages HTTP"));
     assert_true(was_sent(0, "x-api-key: " KEY));
     assert_true(was_sent(0, "anthropic-version: 2023-06-01"));
-    assert_true(was_sent(0, "{'model':'m','max_tokens':32768,'system':'be brief','messages':[{'role'"
-                            ":'user','content':[{'type':'text','text':'hello'}]}],'stream':true,"
-                            "'tools':[{'name':'look','description':'Looks.','input_schema':"));
+    assert_true(was_sent(0,
+                         "{'model':'m','max_tokens':32768,'system':'be brief','messages':[{'role'"
+                         ":'user','content':[{'type':'text','text':'hello'}]}],'stream':true,"
+                         "'tools':[{'name':'look','description':'Looks.','input_schema':"));
     answer_the_call();
     tn_messages_add_user(bench.messages, "go on");
     assert_answers("fine", 2);

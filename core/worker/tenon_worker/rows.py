@@ -38,10 +38,8 @@ def _is_call_of(node: ast.expr, ending: str) -> bool:
 
 def _table(mark: ast.Call, module: ast.Module) -> tuple[list[str], list[tuple[list[str], str]]]:
     """The names of its columns, and each row's values and id."""
-    given = {
-        **dict(zip(("argnames", "argvalues"), mark.args)),
-        **{k.arg: k.value for k in mark.keywords},
-    }
+    given = dict(zip(("argnames", "argvalues"), mark.args))
+    given.update((keyword.arg or "**", keyword.value) for keyword in mark.keywords)
     if not {"argnames", "argvalues"} <= given.keys() <= {"argnames", "argvalues", "ids"}:
         raise NoRowsError("give parametrize only names, rows and ids")
     names = re.findall(r"\w+", ast.unparse(given["argnames"]))

@@ -82,7 +82,7 @@ def twin_holes(scene: Scene) -> Message:
     history = [re.sub(receiver, "twin", text) for text in scene.history]
     made = dict(scene.lines)  # the receiver may have changed its arguments
     arguments = (
-        f"{part['keyword']}=" * bool(part["keyword"]) + made.get(part["text"], part["text"])
+        f"{part['keyword']}=" * bool(part["keyword"]) + (made.get(part["text"]) or part["text"])
         for part in scene.maker.arguments
     )
     return {"made_with": ", ".join(arguments), "history": "\n".join(history)}
