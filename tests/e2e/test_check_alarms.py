@@ -294,7 +294,7 @@ UNMEANT = '''
         Parameters
         ----------
         x : array_like, shape (2, 3)
-            If x is an ndarray, its variables are in columns.
+            If `x` is a 2-D ndarray, its variables are in columns.
         """
         return np.array(x.T if isinstance(x, np.ndarray) else x)
 

@@ -41,7 +41,7 @@ laws:
     check: |
       got = $call{$x.tolist()}
       assert_same(got, expected, $tolerance)
-    unless: {its docstring reads a list in another way: 'declared(r"(when|if) (it is )?an? (array[-_ ]?like|list|sequence)\b|(when|if) \w+ is an? ndarray")'}
+    unless: {its docstring reads a list in another way: 'declared(r"(when|if) (it is )?an? (array[-_ ]?like|list|sequence)\b|(when|if) \S+ is an? [\w -]{0,16}ndarray")'}
     input: $call{$x.tolist()}
     claim: a list for $parameter does not give what the equal array gives
 

@@ -247,7 +247,8 @@ def _broken(scene: Scene, run: Run) -> Message:
         ):
             found["doubt"] = reason
     private = re.search(r"""(\.|setattr\(\w+, ")_[a-zA-Z]""", found["input"])
-    if private and "place" not in law and not scene.call.leaf.startswith("_"):
+    is_about_it = scene.call.leaf.startswith("_") and "use" not in law.get("on", "")
+    if private and "place" not in law and not is_about_it:
         found.setdefault("doubt", "it takes a private name to show it")
     if "doubt" not in found and "place" not in law and calls.is_degenerate(scene):
         found["doubt"] = "an argument may be one that it is not meant for"
