@@ -12,6 +12,12 @@ static bool is_digits(const struct tn_node *node)
            !node->text[strspn(node->text, "0123456789")];
 }
 
+/* Its items are in order, which hides many a mistake. */
+static bool is_range(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_CALL && tn_equal(node->children.items[0]->text, "range");
+}
+
 static bool is_data(const struct tn_node *node)
 {
     const struct tn_slot *slot = node->slot;
@@ -20,8 +26,8 @@ static bool is_data(const struct tn_node *node)
     const char *word = strrchr(slot->name, '_') ? strrchr(slot->name, '_') + 1 : slot->name;
     if (node->kind == TN_NODE_ARRAY)
         return tn_array_value_count(&node->array) < TN_RICH_LENGTH;
-    return (node->kind == TN_NODE_LIST && !tn_find_word(SHAPE_WORDS, word)) || is_digits(node) ||
-           (node->kind == TN_NODE_STRING && tn_slot_is_for_numbers(slot));
+    return ((node->kind == TN_NODE_LIST || is_range(node)) && !tn_find_word(SHAPE_WORDS, word)) ||
+           is_digits(node) || (node->kind == TN_NODE_STRING && tn_slot_is_for_numbers(slot));
 }
 
 /* The object that the last call is made on, or NULL. */
@@ -118,8 +124,9 @@ static void lengthen(struct tn_search *search, struct tn_node *node)
         return;
     }
     struct tn_node *list = tn_node_new(TN_NODE_LIST, NULL);
-    struct tn_node *like =
-        node->children.len ? tn_node_copy(TN_PICK(search, &node->children)) : tn_node_int(0);
+    struct tn_node *like = node->children.len && !is_range(node)
+                               ? tn_node_copy(TN_PICK(search, &node->children))
+                               : tn_node_int(0);
     size_t count = tn_node_is_number(like) ? 5 + TN_BELOW(search, 3) : 3 + TN_BELOW(search, 2);
     while (list->children.len < count) {
         tn_node_add_take(list, tn_node_copy(like));

@@ -7,7 +7,7 @@ enum { MAX_NAME = 60, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
 #define JOINTS                                                                                  \
     "is not and or in of to the a an be when with for from by as that which into on at if its " \
-    "given using this than between over according based via without"
+    "given using this than between over whose where according based via without"
 
 void tn_put_words(struct tn_buf *out, const char *text)
 {

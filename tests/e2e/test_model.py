@@ -160,7 +160,9 @@ def test_hybrid_asks_only_about_what_the_search_left(tenon, server):
     result = tenon(*HYBRID).json
 
     assert result["branches"]["covered"] == result["branches"]["total"]
-    assert all("`scale_of`" in request.text for request in server.asked("generate"))
+    (request,) = server.asked("generate")
+    missed = [line for line in request.text.split("\n") if line.startswith(("- line", "- from"))]
+    assert missed and all(line.endswith("`return 1000`") for line in missed)
 
 
 def test_when_the_service_fails_hybrid_finishes_and_llm_can_be_resumed(tenon, server):

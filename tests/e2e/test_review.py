@@ -117,6 +117,10 @@ def pieces(items, size: int):
     for start in range(0, len(items), size):
         yield items[start : start + size]
 
+def middle(values):
+    ordered = sorted(values)
+    return ordered[len(ordered) // 2]
+
 def check_digit(text: str) -> int:
     return sum((place + 1) * int(char) for place, char in enumerate(text)) % 11
 
@@ -142,6 +146,7 @@ def test_a_first_example_is_rich_enough_to_show_a_mistake(tenon, write, plain_py
     assert 'peaks("' not in text and "is None" not in text, text
     mistakes = {
         "pieces": ("len(items), size)", "len(items), size + 1)"),
+        "middle": ("sorted(values)", "list(values)"),
         "check_digit": ("(place + 1)", "(place % 3 + 1)"),
         "window": ("pop(0)", "pop()"),
     }
