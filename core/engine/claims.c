@@ -69,38 +69,22 @@ static tn_rc write_claims(struct tn_claim_asker *asker, struct tn_subject *subje
     return rc;
 }
 
-static tn_rc read_claims(const char *path, const char *shown, struct tn_stated_list *out,
-                         struct tn_err *err)
-{
-    struct tn_requirement_list list = {0};
-    char *typed;
-    int line = 0;
-    TN_TRY(tn_fs_read_text(path, TN_MAX_ARTIFACT_BYTES, &typed, err));
-    char *text = tn_requirements_tidy(typed);
-    tn_rc rc = tn_requirements_parse(text, NULL, &list, &line, err);
-    if (rc == TN_OK)
-        tn_requirements_state(text, &list, out);
-    else
-        tn_err_wrap(err, "%s:%d", shown, line);
-    tn_requirements_release(&list);
-    free(text);
-    free(typed);
-    return rc;
-}
-
 static tn_rc ask(void *self, struct tn_subject *subject, const struct tn_facts *facts,
                  const char *other, struct tn_stated_list *out, struct tn_err *err)
 {
     struct tn_claim_asker *asker = self;
     const struct tn_config *config = asker->request->config;
+    struct tn_requirement_list list = {0};
     char *path = path_for(config, subject, other);
     const char *shown = tn_path_relative(path, tn_config_project_root(config));
     tn_rc rc = tn_fs_exists(path) || asker->has_given_up
                    ? TN_OK
                    : write_claims(asker, subject, facts, other, path, err);
-    if (rc == TN_OK && tn_fs_exists(path) && (rc = read_claims(path, shown, out, err)) == TN_OK)
+    if (rc == TN_OK && tn_fs_exists(path) &&
+        (rc = tn_requirements_read_file(path, shown, &list, out, err)) == TN_OK)
         tn_host_inform(asker->request->host, "trying %zu clause%s of the model's, from %s",
                        out->clauses.len, tn_plural(out->clauses.len), shown);
+    tn_requirements_release(&list);
     free(path);
     return rc;
 }

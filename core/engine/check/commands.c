@@ -21,17 +21,8 @@ struct inputs {
 
 static tn_rc read_requirements(const char *path, struct inputs *inputs, struct tn_err *err)
 {
-    char *typed;
-    int line = 0;
-    TN_TRY(tn_fs_read_text(path, TN_MAX_ARTIFACT_BYTES, &typed, err));
-    char *text = tn_requirements_tidy(typed);
-    tn_rc rc = tn_requirements_parse(text, NULL, &inputs->list, &line, err);
-    tn_requirements_state(text, &inputs->list, &inputs->stated);
+    TN_TRY(tn_requirements_read_file(path, path, &inputs->list, &inputs->stated, err));
     tn_laws_add_stated(&inputs->laws, &inputs->stated, true);
-    free(text);
-    free(typed);
-    if (rc != TN_OK)
-        return tn_err_wrap(err, "%s:%d", path, line);
     TN_EACH (struct tn_requirement_entry, entry, &inputs->list)
         for (size_t i = 0; !entry->from_model && i < entry->clauses.len; i++)
             TN_PUSH(&inputs->requirements,

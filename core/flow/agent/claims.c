@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "flow/agent/context.h"
 #include "flow/agent/talk.h"
+#include "flow/session/requirements.h"
 
 #include <ctype.h>
 
@@ -36,7 +37,7 @@ static size_t read_reply(const struct requiring *requiring, const char *reply)
     for (bool in_code = false; tn_next_line(&reply, &span);) {
         char *line = tn_trim(tn_strndup(span.data, span.len));
         const char *text = in_code ? NULL : after_bullet(line);
-        if (tn_starts_with(line, "```") && !strchr(line + strspn(line, "`"), '`')) {
+        if (tn_requirements_is_fence(line)) {
             if (found->code.len + code.len < MAX_CODE_BYTES)
                 tn_buf_puts(&found->code, tn_buf_str(&code));
             tn_buf_clear(&code);

@@ -47,6 +47,10 @@ void tn_requirements_definitions(const char *text, struct tn_map *out);
 /* Adds the clauses of a list, and the definitions of the text that it was read from. */
 void tn_requirements_state(const char *text, const struct tn_requirement_list *list,
                            struct tn_stated_list *out);
+/* Both, from a file as it was typed, which errors call `shown`. Release them whatever it gives. */
+tn_rc tn_requirements_read_file(const char *path, const char *shown,
+                                struct tn_requirement_list *list, struct tn_stated_list *stated,
+                                struct tn_err *err);
 /* Appends the model's section, with ids from `first` on. `code` may be NULL. */
 void tn_requirements_put_models(struct tn_buf *out, int first, const struct tn_strvec *bullets,
                                 const char *code, const struct tn_facts *facts);

@@ -1,8 +1,10 @@
 /* What requirements.md states for the laws to try, and how the model's part of it is written. */
+#include "base/fs.h"
 #include "base/markdown.h"
 #include "base/text.h"
 #include "cases/generate/scope.h"
 #include "flow/session/requirements.h"
+#include "flow/session/session.h"
 #include "suite/text/statements.h"
 
 static void read_definitions(const char *code, struct tn_map *out)
@@ -77,6 +79,24 @@ void tn_requirements_state(const char *text, const struct tn_requirement_list *l
             TN_PUSH(&out->clauses, (struct tn_stated){tn_strdup(entry->id), clause, topic,
                                                       quote_in(entry->text), entry->from_model});
         }
+}
+
+tn_rc tn_requirements_read_file(const char *path, const char *shown,
+                                struct tn_requirement_list *list, struct tn_stated_list *stated,
+                                struct tn_err *err)
+{
+    char *typed;
+    int line = 0;
+    TN_TRY(tn_fs_read_text(path, TN_MAX_ARTIFACT_BYTES, &typed, err));
+    char *text = tn_requirements_tidy(typed);
+    tn_rc rc = tn_requirements_parse(text, NULL, list, &line, err);
+    if (rc == TN_OK)
+        tn_requirements_state(text, list, stated);
+    else
+        tn_err_wrap(err, "%s:%d", shown, line);
+    free(text);
+    free(typed);
+    return rc;
 }
 
 /* A clause that makes no sense of the target stays as prose. */

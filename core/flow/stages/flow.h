@@ -209,7 +209,7 @@ void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
 
 /* suspect.c */
 
-/* Makes a strict xfail of the failing test or row, and takes out the tests that contradict it. */
+/* Makes a strict xfail of the failing test or row. */
 void tn_flow_mark_suspected(struct tn_draft *draft, const char *id, const cJSON *failure);
 /* Keeps the search from recording the calls of such tests. */
 void tn_flow_tell_doubts(const struct tn_flow *flow, const struct tn_draft *draft);

@@ -38,16 +38,15 @@ static char *with_row_apart(const struct tn_draft *draft, const char *body, cons
     return whole;
 }
 
-static bool checks_the_same(const char *code, const char *marked)
+static bool checks_the_same(const char *code, const char *marked,
+                            const struct tn_expectations *doubted)
 {
-    struct tn_expectations own = {0}, doubted = {0};
+    struct tn_expectations own = {0};
     bool same = false;
     tn_expectations_read(code, &own);
-    tn_expectations_read(marked, &doubted);
     TN_EACH (const struct tn_expectation, a, &own)
-        TN_EACH (const struct tn_expectation, b, &doubted)
+        TN_EACH (const struct tn_expectation, b, doubted)
             same |= tn_expectations_conflict(code, a, marked, b);
-    TN_VEC_RELEASE(&doubted);
     TN_VEC_RELEASE(&own);
     return same;
 }
@@ -65,19 +64,22 @@ static void withdraw_pins(const struct tn_flow *flow, struct tn_draft *draft, co
                           const char *marked)
 {
     char *reason = tn_format("it contradicts %s", test);
+    struct tn_expectations doubted = {0};
+    tn_expectations_read(marked, &doubted);
     TN_JSON_EACH (entry, draft->entries) {
         struct tn_strvec units = {0};
         if (!tn_draft_is_protected(draft, flow->session->state, entry->string))
             tn_units_list(tn_draft_body(draft, entry->string), &units);
         TN_EACH (char *, unit, &units) {
             char *code = tn_unit_code(tn_draft_body(draft, entry->string), *unit);
-            if (code && !strstr(code, "mark.xfail") && checks_the_same(code, marked) &&
+            if (code && !strstr(code, "mark.xfail") && checks_the_same(code, marked, &doubted) &&
                 !is_required(draft, entry->string, *unit))
                 tn_draft_set_aside(draft, entry->string, *unit, reason);
             free(code);
         }
         tn_strvec_release(&units);
     }
+    TN_VEC_RELEASE(&doubted);
     free(reason);
 }
 
