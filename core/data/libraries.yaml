@@ -51,6 +51,10 @@ torch:
     torch.linalg: linalg
     torch.fft: fft
     torch.nn.functional: nn
+    torch.nn:
+      family: nn
+      classes: [RNN, GRU, LSTM, RNNCell, GRUCell, LSTMCell, MultiheadAttention, TransformerEncoderLayer,
+                TransformerDecoderLayer, Embedding, EmbeddingBag]
     torch.signal.windows: signal
 
 jax:

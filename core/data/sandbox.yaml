@@ -55,4 +55,6 @@ set:
   - TF_NUM_INTRAOP_THREADS=1
   - TF_CPP_MIN_LOG_LEVEL=2
   - XLA_PYTHON_CLIENT_PREALLOCATE=false
+  - TORCHINDUCTOR_COMPILE_THREADS=1
+  - PYTORCH_NVML_BASED_CUDA_CHECK=1 # or asking for CUDA at import would spoil it for every fork
   - MPLBACKEND=Agg

@@ -1,7 +1,8 @@
 #include "differential/call.h"
 
 #include "base/text.h"
-#include "differential/names.h"
+#include "differential/form_text.h"
+#include "target/words.h"
 
 static const char *const mode_names[TN_MODE_COUNT] = {"eager", "compiled", "grad", "grad2"};
 
@@ -23,9 +24,18 @@ void tn_adapter_release(struct tn_adapter *adapter)
     *adapter = (struct tn_adapter){0};
 }
 
-const char *tn_mode_name(enum tn_mode mode)
+struct tn_api_call tn_api_call_in_form(const struct tn_adapter *adapter,
+                                       const struct tn_call_form *form, size_t argument)
 {
-    return mode_names[mode];
+    enum tn_mode mode = form->compiles ? TN_MODE_COMPILED : TN_MODE_EAGER;
+    if (form->order)
+        mode = form->order == 1 ? TN_MODE_GRAD : TN_MODE_GRAD2;
+    return (struct tn_api_call){adapter, mode, argument, .form = form};
+}
+
+const char *tn_api_call_mode(const struct tn_api_call *call)
+{
+    return call->form ? call->form->mode : mode_names[call->mode];
 }
 
 static const char *option_value(const struct tn_api_call *call, size_t index)
@@ -44,6 +54,8 @@ bool tn_api_call_possible(const struct tn_api_call *call)
         if ((adapter->fixed_options >> i & 1) &&
             !tn_equal(option_value(call, i), operation->options[i].values.items[0]))
             return false;
+    if (call->form)
+        return tn_form_fits(call);
     if (call->mode == TN_MODE_EAGER)
         return true;
     if (call->mode == TN_MODE_COMPILED)
@@ -65,8 +77,8 @@ static void put_imports(struct tn_buf *out, const struct tn_api_call *call)
 {
     const struct tn_adapter *adapter = call->adapter;
     const char *setup = adapter->library->setup;
-    bool needs_numpy = adapter->canonical || call->layout != TN_LAYOUT_CONTIGUOUS ||
-                       tn_expression_reads(adapter->expression, "np");
+    bool needs_numpy = adapter->canonical || call->form || call->layout != TN_LAYOUT_CONTIGUOUS ||
+                       tn_code_reads(adapter->expression, "np");
     if (needs_numpy && !strstr(setup, "import numpy as np"))
         tn_buf_puts(out, "import numpy as np\n");
     struct tn_buf lines = {0};
@@ -94,33 +106,103 @@ static void put_conversions(struct tn_buf *out, const struct tn_api_call *call)
     put_lines(out, "    ", call->adapter->library->array);
 }
 
-/* Defines what the mode needs, and returns the expression that makes the call in it. */
-static char *put_mode(struct tn_buf *out, const struct tn_api_call *call, const char *parameters)
+static void put_function(struct tn_buf *out, const char *head, const char *body)
+{
+    tn_buf_printf(out, "\n\ndef %s:\n", head);
+    put_lines(out, "    ", body);
+}
+
+/* The statements of run() for a mode; the last returns the result. The caller frees. */
+static char *mode_statements(const struct tn_api_call *call, const char *parameters)
+{
+    const struct tn_adapter *adapter = call->adapter;
+    if (call->mode == TN_MODE_EAGER)
+        return tn_format("return %s", adapter->expression);
+    if (call->mode == TN_MODE_COMPILED)
+        return tn_format("return compiled(%s)", parameters);
+    const char *wrt = adapter->operation->arguments[call->wrt].name;
+    char *once = tn_format("gradient(lambda %s: call(%s), %s)", wrt, parameters, wrt);
+    char *text = call->mode == TN_MODE_GRAD ? tn_format("return %s", once)
+                 : adapter->operation->form == TN_FORM_ELEMENTWISE
+                     ? tn_format("return gradient(lambda %s: %s, %s)", wrt, once, wrt)
+                     : tn_format("return gradient(lambda %s: first(%s), %s)", wrt, once, wrt);
+    free(once);
+    return text;
+}
+
+static char *form_statements(const struct tn_api_call *call)
+{
+    const struct tn_call_form *form = call->form;
+    char *template =
+        tn_format("%s%s", form->order && !call->against ? call->adapter->library->forms.along : "",
+                  call->against ? form->against : form->run);
+    char *text = tn_form_text(call, template);
+    free(template);
+    return text ? tn_trim(text) : tn_strdup("return None");
+}
+
+/* What makes `compiled`, or another name that run() reads; or NULL. The caller frees. */
+static char *definition_of(const struct tn_api_call *call)
+{
+    if (call->form)
+        return call->form->define && !call->against ? tn_form_text(call, call->form->define) : NULL;
+    if (call->mode == TN_MODE_COMPILED)
+        return tn_format("compiled = %s", call->adapter->library->compile);
+    return NULL;
+}
+
+/* The first `count` of the library's helpers, as far as `code` or a later one uses them. */
+static void put_helpers(struct tn_buf *out, const struct tn_form_set *forms, size_t count,
+                        struct tn_buf *code)
+{
+    if (count == 0)
+        return;
+    const struct tn_yaml *helper = forms->helpers.items[count - 1];
+    bool used = tn_code_reads(code->data, helper->key);
+    if (used)
+        tn_buf_puts(code, helper->text);
+    put_helpers(out, forms, count - 1, code);
+    if (used) {
+        tn_buf_puts(out, "\n\n");
+        put_lines(out, "", helper->text);
+    }
+}
+
+static void put_definitions(struct tn_buf *out, const struct tn_api_call *call,
+                            const char *statements, const char *parameters)
 {
     const struct tn_adapter *adapter = call->adapter;
     const struct tn_library *library = adapter->library;
-    if (call->mode == TN_MODE_EAGER)
-        return tn_strdup(adapter->expression);
-    tn_buf_printf(out, "\n\ndef call(%s):\n    return %s\n", parameters, adapter->expression);
-    if (call->mode == TN_MODE_COMPILED) {
-        tn_buf_printf(out, "\n\ncompiled = %s\n", library->compile);
-        return tn_format("compiled(%s)", parameters);
-    }
-    tn_buf_puts(out, "\n\ndef gradient(f, x):\n");
-    put_lines(out, "    ", library->gradient);
-    const char *wrt = adapter->operation->arguments[call->wrt].name;
-    char *once = tn_format("gradient(lambda %s: call(%s), %s)", wrt, parameters, wrt);
-    if (call->mode == TN_MODE_GRAD)
-        return once;
-    char *twice;
-    if (adapter->operation->form == TN_FORM_ELEMENTWISE) {
-        twice = tn_format("gradient(lambda %s: %s, %s)", wrt, once, wrt);
-    } else {
+    char *definition = definition_of(call);
+    struct tn_buf code = {0};
+    tn_buf_printf(&code, "%s\n%s\n%s\n", adapter->expression, statements,
+                  definition ? definition : "");
+    put_helpers(out, &library->forms, library->forms.helpers.len, &code);
+    if (tn_code_reads(code.data, "call"))
+        tn_buf_printf(out, "\n\ndef call(%s):\n    return %s\n", parameters, adapter->expression);
+    if (definition)
+        tn_buf_printf(out, "\n\n%s\n", definition);
+    if (library->gradient && tn_code_reads(code.data, "gradient"))
+        put_function(out, "gradient(f, x)", library->gradient);
+    if (library->first && tn_code_reads(code.data, "first"))
         tn_buf_printf(out, "\n\ndef first(t):\n    return %s\n", library->first);
-        twice = tn_format("gradient(lambda %s: first(%s), %s)", wrt, once, wrt);
-    }
-    free(once);
-    return twice;
+    tn_buf_release(&code);
+    free(definition);
+}
+
+/* Has the statements return the canonical form of their result. */
+static void make_canonical(char **statements, const char *canonical)
+{
+    const char *last = strrchr(*statements, '\n');
+    last = last ? last + 1 : *statements;
+    const char *value = tn_after_prefix(last, "return ");
+    char *text = tn_format("%.*sresult = %s\n"
+                           "several = isinstance(result, (tuple, list))\n"
+                           "result = [array(t) for t in result] if several else array(result)\n"
+                           "return %s",
+                           (int)(last - *statements), *statements, value ? value : last, canonical);
+    free(*statements);
+    *statements = text;
 }
 
 void tn_api_call_put_program(struct tn_buf *out, const struct tn_api_call *call)
@@ -131,28 +213,22 @@ void tn_api_call_put_program(struct tn_buf *out, const struct tn_api_call *call)
     const char *gap = "\n";
     for (size_t i = 0; i < operation->option_count; i++) {
         const char *name = operation->options[i].name;
-        if (tn_expression_reads(adapter->expression, name) ||
-            (adapter->canonical && tn_expression_reads(adapter->canonical, name))) {
+        if (tn_code_reads(adapter->expression, name) ||
+            (adapter->canonical && tn_code_reads(adapter->canonical, name))) {
             tn_buf_printf(out, "%s%s = %s\n", gap, name, option_value(call, i));
             gap = "";
         }
     }
     put_conversions(out, call);
 
-    struct tn_buf parameters = {0};
-    for (size_t i = 0; i < operation->argument_count; i++)
-        tn_buf_printf(&parameters, "%s%s", i ? ", " : "", operation->arguments[i].name);
-    char *value = put_mode(out, call, tn_buf_str(&parameters));
-    tn_buf_printf(out, "\n\ndef run(%s):\n", tn_buf_str(&parameters));
-    if (adapter->canonical)
-        tn_buf_printf(out,
-                      "    result = %s\n"
-                      "    several = isinstance(result, (tuple, list))\n"
-                      "    result = [array(t) for t in result] if several else array(result)\n"
-                      "    return %s\n",
-                      value, adapter->canonical);
-    else
-        tn_buf_printf(out, "    return %s\n", value);
-    free(value);
-    tn_buf_release(&parameters);
+    char *parameters = tn_operation_parameters(operation);
+    char *statements = call->form ? form_statements(call) : mode_statements(call, parameters);
+    put_definitions(out, call, statements, parameters);
+    if (adapter->canonical && !(call->form && tn_equal(operation->family, "loss")))
+        make_canonical(&statements, adapter->canonical);
+    char *head = tn_format("run(%s)", parameters);
+    put_function(out, head, statements);
+    free(head);
+    free(statements);
+    free(parameters);
 }

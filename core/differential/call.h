@@ -32,8 +32,6 @@ enum tn_mode {
     TN_MODE_COUNT
 };
 
-const char *tn_mode_name(enum tn_mode mode);
-
 /* How the arguments lie in memory. It makes no difference to their values. */
 enum tn_layout { TN_LAYOUT_CONTIGUOUS, TN_LAYOUT_STRIDED, TN_LAYOUT_COLUMN_MAJOR };
 
@@ -44,7 +42,17 @@ struct tn_api_call {
     size_t wrt;                          /* the argument that a derivative is taken for */
     const char *options[TN_MAX_OPTIONS]; /* Python literals; NULL for the usual value */
     enum tn_layout layout;
+    /* Not NULL: the call is made in this form, for the argument `wrt`, and `mode` only says what
+     * kind of result that gives. */
+    const struct tn_call_form *form;
+    bool against;           /* it is what the form must agree with */
+    const char *class_path; /* for a form that has `classes` */
 };
+
+struct tn_api_call tn_api_call_in_form(const struct tn_adapter *adapter,
+                                       const struct tn_call_form *form, size_t argument);
+/* As findings name it. Borrowed. */
+const char *tn_api_call_mode(const struct tn_api_call *call);
 
 /* Whether the library has the mode, and the adapter can pass the options. */
 bool tn_api_call_possible(const struct tn_api_call *call);

@@ -42,9 +42,11 @@ static tn_rc choose_libraries(struct tn_diff_context *diff, const char *names, s
         else
             rc = tn_libraries_unknown(&diff->libraries, wanted.items[i], err);
     }
-    TN_EACH (struct tn_library *, library, &diff->libraries.all)
-        if (!names || tn_strvec_has(&wanted, (*library)->name))
+    TN_EACH (struct tn_library *, library, &diff->libraries.all) {
+        bool named = tn_strvec_has(&wanted, (*library)->name);
+        if (!names || named || ((*library)->optional && tn_strvec_has(&wanted, (*library)->like)))
             TN_PUSH(&diff->started, *library);
+    }
     tn_strvec_release(&wanted);
     return rc;
 }
@@ -56,6 +58,10 @@ static void drop_missing(struct tn_diff_context *diff, const struct tn_err *fail
         struct tn_library *library = diff->started.items[i];
         if (failures[i].rc == TN_OK) {
             diff->started.items[kept++] = library;
+            continue;
+        }
+        if (library->optional) {
+            tn_host_inform(diff->host, "%s stays on the CPU: %s", library->like, failures[i].text);
             continue;
         }
         tn_json_set_str(diff->missing, library->name, failures[i].text);

@@ -46,6 +46,11 @@ void tn_groups_release(struct tn_groups *groups)
     TN_VEC_RELEASE(&groups->all);
 }
 
+bool tn_group_is_of_chains(const struct tn_group *group)
+{
+    return strstr(group->key, "/" TN_CHAINS_FAMILY "/") != NULL;
+}
+
 bool tn_operation_has_referee(const struct tn_operation *operation)
 {
     return operation->formulas.len > 0 || operation->property;

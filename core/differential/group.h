@@ -40,6 +40,10 @@ struct tn_groups {
 void tn_group_free(struct tn_group *group);
 void tn_groups_release(struct tn_groups *groups);
 
+/* The middle of the key of a group whose members are links (fuzz/chain_groups.h). */
+#define TN_CHAINS_FAMILY "chains"
+bool tn_group_is_of_chains(const struct tn_group *group);
+
 /* Whether one library is enough to test it: it has a formula or a property. */
 bool tn_operation_has_referee(const struct tn_operation *operation);
 size_t tn_group_libraries_run(const struct tn_group *group);

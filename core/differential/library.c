@@ -5,17 +5,22 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "differential/names.h"
+#include "exec/follow.h"
+#include "exec/sandbox/sandbox.h"
 #include "oracle/array.h"
 
 static const char *const entry_keys[] = {"like",    "module",   "python", "variables", "namespaces",
                                          "dtypes",  "gpu",      "setup",  "tensor",    "array",
-                                         "compile", "gradient", "first",  NULL};
-static const char *const namespace_keys[] = {"family", "methods", "wrap", NULL};
+                                         "compile", "gradient", "first",  "forms",     "helpers",
+                                         "links",   "wide",     NULL};
+static const char *const namespace_keys[] = {"family", "methods", "classes", "wrap", NULL};
 
 static void release_namespaces(struct tn_library *library)
 {
-    TN_EACH (struct tn_namespace, space, &library->namespaces)
+    TN_EACH (struct tn_namespace, space, &library->namespaces) {
         tn_strvec_release(&space->methods);
+        tn_strvec_release(&space->classes);
+    }
     TN_VEC_RELEASE(&library->namespaces);
 }
 
@@ -23,6 +28,7 @@ static void library_free(struct tn_library *library)
 {
     tn_strvec_release(&library->variables);
     release_namespaces(library);
+    tn_form_set_release(&library->forms);
     free(library->version);
     free(library);
 }
@@ -40,11 +46,14 @@ static void inherit(struct tn_library *library, const struct tn_library *model)
     *library = *model;
     library->like = model->like ? model->like : model->name;
     library->version = NULL;
+    library->optional = false;
     library->variables = copy_strings(&model->variables);
+    library->forms = tn_form_set_copy(&model->forms);
     memset(&library->namespaces, 0, sizeof library->namespaces);
     TN_EACH (const struct tn_namespace, space, &model->namespaces) {
         struct tn_namespace copy = *space;
         copy.methods = copy_strings(&space->methods);
+        copy.classes = copy_strings(&space->classes);
         TN_PUSH(&library->namespaces, copy);
     }
 }
@@ -100,6 +109,8 @@ static tn_rc read_namespace(struct tn_library *library, const struct tn_yaml *no
         space.family = tn_yaml_str(node, "family", NULL);
         space.wrap = tn_yaml_str(node, "wrap", NULL);
         rc = tn_yaml_strings(node, "methods", &space.methods, err);
+        if (rc == TN_OK)
+            rc = tn_yaml_strings(node, "classes", &space.classes, err);
     }
     TN_PUSH(&library->namespaces, space);
     return rc;
@@ -128,7 +139,9 @@ static tn_rc read_variables(struct tn_library *library, const struct tn_yaml *no
         TN_TRY(tn_yaml_expect(node, TN_YAML_MAP, err));
     TN_YAML_EACH (item, node) {
         TN_TRY(tn_yaml_expect(item, TN_YAML_SCALAR, err));
-        tn_strvec_pushf(&library->variables, "%s=%s", item->key, item->text);
+        char *assignment = tn_format("%s=%s", item->key, item->text);
+        tn_variables_set(&library->variables, assignment);
+        free(assignment);
     }
     return TN_OK;
 }
@@ -199,6 +212,12 @@ static tn_rc read_entry(const struct tn_libraries *libraries, const struct tn_ya
     TN_TRY(tn_yaml_bool(entry, "gpu", &library->gpu, err));
     TN_TRY(read_variables(library, tn_yaml_get(entry, "variables"), err));
     TN_TRY(read_dtypes(library, entry, err));
+    if (!model) {
+        TN_TRY(tn_form_set_read(&library->forms, tn_yaml_get(libraries->forms, "any"), true, err));
+        TN_TRY(tn_form_set_read(&library->forms, tn_yaml_get(libraries->forms, entry->key), false,
+                                err));
+    }
+    TN_TRY(tn_form_set_read(&library->forms, entry, false, err));
     return read_namespaces(library, tn_yaml_get(entry, "namespaces"), err);
 }
 
@@ -231,12 +250,28 @@ tn_rc tn_libraries_add_take(struct tn_libraries *libraries, struct tn_yaml *docu
     return TN_OK;
 }
 
+static tn_rc add_gpus(struct tn_libraries *libraries, struct tn_err *err)
+{
+    size_t first = libraries->all.len;
+    struct tn_yaml *document;
+    TN_TRY(tn_yaml_load_embedded("data/libraries-gpu.yaml", &document, err));
+    TN_TRY(tn_libraries_add_take(libraries, document, err));
+    for (size_t i = first; i < libraries->all.len; i++)
+        libraries->all.items[i]->optional = true;
+    return TN_OK;
+}
+
 tn_rc tn_libraries_load(struct tn_libraries *libraries, const struct tn_config *config,
                         struct tn_err *err)
 {
     struct tn_yaml *document;
+    TN_TRY(tn_yaml_load_embedded("data/forms.yaml", &document, err));
+    TN_PUSH(&libraries->documents, document);
+    libraries->forms = document;
     TN_TRY(tn_yaml_load_embedded("data/libraries.yaml", &document, err));
     TN_TRY(tn_libraries_add_take(libraries, document, err));
+    if (config && tn_config_bool(config, "sandbox.gpu") && tn_machine_has_gpu())
+        TN_TRY(add_gpus(libraries, err));
     struct tn_strvec files = {0};
     if (config)
         tn_config_list(config, "diff.libraries", &files);

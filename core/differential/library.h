@@ -5,12 +5,14 @@
 
 #include "base/yaml.h"
 #include "config/config.h"
+#include "differential/forms.h"
 
 struct tn_namespace {
     const char *path;   /* "scipy.special" */
     const char *family; /* of the operations that it mostly holds, or NULL */
     /* Its objects' methods of these names are APIs too, as scipy.stats.norm.logpdf is. */
     struct tn_strvec methods;
+    struct tn_strvec classes; /* its APIs are these classes, in place of its functions */
     const char *wrap; /* NULL, or what turns the library's array `$` into one that it takes */
 };
 
@@ -23,6 +25,8 @@ struct tn_library {
     TN_VEC(struct tn_namespace) namespaces;
     unsigned dtypes; /* the set that its arrays hold */
     bool gpu;
+    bool optional; /* tenon added it by itself, as the GPU of the library that it is `like` */
+    struct tn_form_set forms;
 
     /* Python text. The last four are NULL when the library lacks the mode. */
     const char *setup;    /* imports and settings */
@@ -40,10 +44,12 @@ struct tn_library {
 struct tn_libraries {
     TN_VEC(struct tn_library *) all;
     TN_VEC(struct tn_yaml *) documents;
+    const struct tn_yaml *forms; /* the one of those that is data/forms.yaml */
 };
 
-/* The built-in libraries, then those in the files of the setting diff.libraries, which replace
- * any of the same name. config may be NULL. Release the list even after a failure. */
+/* The built-in libraries, with an entry for each one's GPU if the machine has one, then those in
+ * the files of the setting diff.libraries, which replace any of the same name. config may be NULL.
+ * Release the list even after a failure. */
 tn_rc tn_libraries_load(struct tn_libraries *libraries, const struct tn_config *config,
                         struct tn_err *err);
 /* Adds the entries of one document, which the list then owns, even on failure. */

@@ -44,7 +44,8 @@ tn_rc tn_library_worker_find_python(const struct tn_config *config,
         return TN_OK;
     }
     char *package = tn_strndup(library->module, strcspn(library->module, "."));
-    tn_rc rc = tn_env_for_library(config, library->name, package, python, err);
+    const char *name = library->optional && !chosen ? library->like : library->name;
+    tn_rc rc = tn_env_for_library(config, name, package, python, err);
     if (rc == TN_EENV && !chosen && is_in_project(config, package)) {
         /* The project's own code is in no environment; it needs the one that has its arrays. */
         const char *arrays = library->like ? library->like : "numpy";

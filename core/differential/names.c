@@ -23,19 +23,6 @@ const char *tn_last_name(const char *path)
     return dot ? dot + 1 : path;
 }
 
-bool tn_expression_reads(const char *expression, const char *name)
-{
-    for (const char *at = expression; *at;) {
-        size_t len = strspn(at, TN_NAME_CHARACTERS);
-        bool variable = at == expression || !strchr(".'\"", at[-1]);
-        bool keyword = at[len] == '=' && at[len + 1] != '=';
-        if (variable && !keyword && len == strlen(name) && strncmp(at, name, len) == 0)
-            return true;
-        at += len ? len : 1;
-    }
-    return false;
-}
-
 char *tn_fold_name(const char *name)
 {
     return tn_lower(tn_replace(name, "_", ""));

@@ -9,8 +9,6 @@
 /* ASCII identifiers between dots, and so safe to put into a program. NULL is not. */
 bool tn_is_dotted_name(const char *text);
 const char *tn_last_name(const char *path); /* after the last dot; borrowed */
-/* Whether a Python expression reads the variable: `dim=axis` reads axis, and not dim. */
-bool tn_expression_reads(const char *expression, const char *name);
 /* In lower case and without underscores, so that log_softmax is LogSoftmax. The caller frees. */
 char *tn_fold_name(const char *name);
 

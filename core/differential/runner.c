@@ -9,6 +9,7 @@ enum {
     MAX_DEATHS = 3, /* crashes in one batch, after which the rest of it is not run */
     ASK_SECONDS = 300,
     SLOW_MODE_FACTOR = 6, /* on the timeout, for modes that compile or trace */
+    COMPILER_FACTOR = 18, /* for a form that starts a C++ compiler */
 };
 
 struct tn_runner {
@@ -202,6 +203,10 @@ static double timeout_for(const struct tn_runner *runner, const struct queue *qu
     const struct tn_batch *batch = queue->batch;
     bool eager = batch->call.mode == TN_MODE_EAGER;
     double usual = tn_config_double(runner->config, "diff.timeout");
+    if (batch->call.form)
+        return usual * (batch->call.form->compiles ? COMPILER_FACTOR
+                        : batch->patience > 0      ? 0.8
+                                                   : 2);
     double whole = eager && queue->worker->base_memory > 0 ? usual : SLOW_MODE_FACTOR * usual;
     double first = queue->worker->first_seconds[batch->call.mode];
     if (batch->patience <= 0 || first == 0)
@@ -286,7 +291,7 @@ static void take_outcome(struct queue *queue, const struct tn_outcome *outcome)
             0)
             answer_with(answers, TN_ANSWER_RAISED, "the result is too large to return");
         double *first = &queue->worker->first_seconds[queue->batch->call.mode];
-        *first = *first > 0 ? *first : outcome->seconds;
+        *first = *first > 0 || queue->batch->call.form ? *first : outcome->seconds;
         tn_library_worker_note_memory(queue->worker,
                                       tn_json_double(outcome->result, "resident", 1));
     } else {

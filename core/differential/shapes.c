@@ -92,6 +92,20 @@ void tn_input_plan_long(struct tn_input_plan *plan, const struct tn_operation *o
     set_shapes(plan, &shape, NULL);
 }
 
+void tn_input_plan_square(struct tn_input_plan *plan, const struct tn_operation *operation,
+                          enum tn_dtype dtype, size_t size)
+{
+    tn_input_plan_usual(plan, operation, dtype);
+    for (size_t i = 0; i < operation->argument_count; i++) {
+        const char *letters = operation->arguments[i].shape;
+        struct tn_array was = plan->shapes[i];
+        for (int axis = 0; axis < was.rank; axis++)
+            if (!letters || islower((unsigned char)letters[axis]))
+                was.shape[axis] = size;
+        set_shape(&plan->shapes[i], was.rank, was.shape);
+    }
+}
+
 static void draw_free_shape(const struct tn_operation *operation, bool edges, struct tn_rng *rng,
                             struct tn_array *out)
 {

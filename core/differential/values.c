@@ -192,6 +192,8 @@ static double rare(const struct tn_range *range, enum tn_value_style style, stru
     static const double nonfinite[] = {NAN, INFINITY, -INFINITY};
     if (style == TN_VALUES_LANDMARKS)
         return fit(range, landmark(range, rng));
+    if (style == TN_VALUES_WHOLE)
+        return fit(range, round(exp2(13 * tn_rng_unit(rng))) * (tn_rng_chance(rng, 0.2) ? -1 : 1));
     if (style == TN_VALUES_EDGE && tn_rng_chance(rng, 0.75))
         return edge(range, rng);
     if (style == TN_VALUES_NONFINITE && !range->argument->domain.whole && tn_rng_chance(rng, 0.3))

@@ -1,6 +1,8 @@
 /* Mining, matching and fuzzing (docs/protocol.md). */
 #include "base/text.h"
+#include "differential/fuzz/chain_groups.h"
 #include "differential/fuzz/cluster.h"
+#include "differential/fuzz/versions.h"
 #include "differential/match/match.h"
 #include "differential/match/mine.h"
 #include "differential/match/pair.h"
@@ -44,7 +46,9 @@ static tn_rc start_and_match(struct tn_diff_context *diff, const cJSON *args,
     struct tn_match_options options = {tn_json_str(args, "strategy", NULL),
                                        tn_json_str(args, "only", NULL)};
     TN_TRY(tn_match_options_check(&options, err));
-    TN_TRY(tn_diff_context_start(diff, tn_json_str(args, "libs", NULL), err));
+    const char *old = tn_json_str(args, "old_python", NULL);
+    TN_TRY(old ? tn_versions_start(diff, tn_json_str(args, "library", ""), old, err)
+               : tn_diff_context_start(diff, tn_json_str(args, "libs", NULL), err));
     return tn_match(diff, &options, groups, summary, err);
 }
 
@@ -86,12 +90,16 @@ static tn_rc fuzz(struct tn_diff_context *diff, const struct tn_request *request
     cJSON_Delete(matched);
     if (rc == TN_OK)
         rc = tn_campaign_require_libraries(&campaign, err);
+    if (rc == TN_OK && campaign.options.compilers && !campaign.options.compare_only)
+        tn_chain_groups_add(diff, &groups, campaign.options.seed);
     if (rc == TN_OK)
         rc = tn_campaign_begin(&campaign, &groups, err);
     if (rc == TN_OK && tn_equal(tn_json_str(args, "on", NULL), "slurm"))
         rc = tn_campaign_run_on_slurm(&campaign, request->settings, err);
     else if (rc == TN_OK)
         rc = tn_campaign_run(&campaign, err);
+    if (rc == TN_OK && tn_json_get(args, "old_python"))
+        rc = tn_versions_sort_out(&campaign, &groups, result, err);
     rc = tn_campaign_end(&campaign, rc, result, err);
     tn_campaign_release(&campaign);
     tn_groups_release(&groups);

@@ -6,6 +6,7 @@
 #include "engine/request.h"
 #include "findings/baseline.h"
 #include "findings/export.h"
+#include "findings/fold.h"
 #include "findings/replay.h"
 #include "findings/report.h"
 #include "findings/script.h"
@@ -52,9 +53,20 @@ static tn_rc list(struct tn_request *request, const struct tn_finding_source *so
     struct tn_finding_filter filter = filter_of(request->args);
     cJSON *summaries = NULL;
     int64_t total = 0;
+    if (tn_json_bool(request->args, "folded", false)) {
+        TN_TRY(tn_findings_fold(source, &filter, result, err));
+    } else {
+        TN_TRY(tn_finding_source_list(source, &filter, &summaries, &total, err));
+        tn_json_set_take(result, "findings", summaries);
+        tn_json_set_int(result, "total", total);
+    }
+    filter = (struct tn_finding_filter){
+        .kind = tn_json_bool(request->args, "within_kind", false) ? filter.kind : NULL, .limit = 1};
     TN_TRY(tn_finding_source_list(source, &filter, &summaries, &total, err));
-    tn_json_set_take(result, "findings", summaries);
-    tn_json_set_int(result, "total", total);
+    cJSON_Delete(summaries);
+    tn_json_set_int(result, "filtered",
+                    total - tn_json_int(result, "total", 0) - tn_json_int(result, "same_cause", 0) -
+                        tn_json_int(result, "minor", 0));
     return TN_OK;
 }
 

@@ -157,7 +157,8 @@ char *tn_finding_name(const cJSON *finding)
 
 static void put_numeric_claim(struct tn_buf *out, const cJSON *finding)
 {
-    const char *mode = field(finding, "mode");
+    const char *form = tn_json_str(finding, "form", NULL);
+    const char *mode = form ? "" : field(finding, "mode");
     if (tn_starts_with(mode, "grad"))
         tn_buf_printf(out, "The %s of ",
                       tn_equal(mode, "grad") ? "derivative" : "second derivative");
@@ -166,6 +167,8 @@ static void put_numeric_claim(struct tn_buf *out, const cJSON *finding)
         tn_buf_printf(out, " by %s", field(finding, "wrt"));
     tn_buf_printf(out, " in %s%s", field(finding, "dtype"),
                   tn_equal(mode, "compiled") ? ", compiled," : "");
+    if (form)
+        tn_buf_printf(out, ", %s,", form);
     if (tn_equal(field(finding, "verdict"), "crash")) {
         tn_buf_printf(out, " %s", tn_equal(field(finding, "cause"), "hang") ? "hangs" : "crashes");
         return;

@@ -10,3 +10,4 @@ libcore_a_SOURCES += core/findings/script_numeric.c core/findings/script_numeric
 libcore_a_SOURCES += core/findings/source.c core/findings/source.h
 libcore_a_SOURCES += core/findings/sarif.c core/findings/sarif.h
 libcore_a_SOURCES += core/findings/snippet.c core/findings/snippet.h
+libcore_a_SOURCES += core/findings/fold.c core/findings/fold.h

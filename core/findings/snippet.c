@@ -59,28 +59,6 @@ static char *sole_expression(const char *function)
                                                      : NULL;
 }
 
-/* Where code reads the name: not as an attribute, nor as a keyword. NULL if nowhere. */
-static const char *find_use(const char *code, const char *from, const char *name)
-{
-    size_t len = strlen(name);
-    for (const char *at = from; (at = strstr(at, name)); at += len)
-        if ((at == code || (!tn_is_word_char(at[-1]) && at[-1] != '.')) &&
-            !tn_is_word_char(at[len]) && at[len] != '=')
-            return at;
-    return NULL;
-}
-
-static void substitute(char **code, const char *name, const char *value)
-{
-    struct tn_buf out = {0};
-    const char *at = *code;
-    for (const char *use; (use = find_use(*code, at, name)); at = use + strlen(name))
-        tn_buf_printf(&out, "%.*s%s", (int)(use - at), at, value);
-    tn_buf_puts(&out, at);
-    free(*code);
-    *code = tn_buf_detach(&out);
-}
-
 static void replace_take(char **code, char *from, char *to)
 {
     char *changed = tn_replace(*code, from, to);
@@ -114,14 +92,14 @@ static void put_argument(struct tn_buf *out, const struct program_parts *program
          *quoted = tn_format("\"%s\"", dtype);
     char *code = sole_expression(function_of(program, "tensor"));
     code = code ? code : tn_strdup("tensor(values, dtype)");
-    substitute(&code, "dtype", quoted);
+    tn_substitute_name(&code, "dtype", quoted);
     const char *lookup = strstr(code, "getattr(");
     int module = lookup ? (int)strcspn(lookup + strlen("getattr("), ",") : 0;
     if (lookup)
         replace_take(&code,
                      tn_format("%.*s, %s)", module + (int)strlen("getattr("), lookup, quoted),
                      tn_format("%.*s.%s", module, lookup + strlen("getattr("), dtype));
-    substitute(&code, "values", values);
+    tn_substitute_name(&code, "values", values);
     tn_buf_printf(out, "%s = %s\n", name, code);
     free(code);
     free(quoted);
@@ -173,7 +151,7 @@ static void add_definitions(char **code, const struct program_parts *program)
         const char *statement = program->others.items[i];
         const char *function = tn_after_prefix(statement, "def ");
         char *name = function ? tn_strndup(function, strcspn(function, "(")) : NULL;
-        if (!name || find_use(*code, *code, name)) {
+        if (!name || tn_code_reads(*code, name)) {
             char *longer = tn_format("%s%s%s%s", name ? "\n" : "", statement,
                                      name && **code != '\n' ? "\n" : "", *code);
             free(*code);
@@ -195,7 +173,7 @@ static void put_imports(struct tn_buf *out, const struct program_parts *program,
         bool implied = false;
         TN_EACH (char *const, other, &program->imports)
             implied |= tn_starts_with(*other, longer) && !strstr(*other, " as ");
-        if (!implied && find_use(code, code, name))
+        if (!implied && tn_code_reads(code, name))
             tn_buf_printf(out, "%s%s", indent, *statement);
         free(longer);
         free(name);
@@ -210,7 +188,7 @@ void tn_snippet_put(struct tn_buf *out, const cJSON *finding, const char *openin
     char *code = main_code(&program, finding, opening, closing);
     if (tn_strvec_has(&program.imports, NUMPY_AS_NP) &&
         tn_strvec_has(&program.imports, "import numpy\n"))
-        substitute(&code, "numpy", "np");
+        tn_substitute_name(&code, "numpy", "np");
     add_definitions(&code, &program);
     put_imports(out, &program, code, "");
     tn_buf_printf(out, "%s%s", *code == '\n' ? "" : "\n", code);

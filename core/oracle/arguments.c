@@ -57,7 +57,8 @@ bool tn_arguments_valid(const struct tn_operation *operation, const struct tn_ar
 
 static bool is_ordinary(double value)
 {
-    return value == 0 || (fabs(value) > 0.999e-4 && fabs(value) <= 1e4);
+    return value == 0 ||
+           (fabs(value) > 0.999 / TN_ORDINARY_SIZE && fabs(value) <= TN_ORDINARY_SIZE);
 }
 
 bool tn_arguments_ordinary(const struct tn_operation *operation, const struct tn_array *arguments)

@@ -38,6 +38,16 @@ void tn_array_convert(struct tn_array *to, const struct tn_array *from, enum tn_
     }
     tn_array_init(to, dtype, from->rank, from->shape);
     bool exact = tn_dtype_is_exact(dtype) && tn_dtype_is_exact(from->dtype);
+    if (from->dtype == TN_FLOAT32 && dtype == TN_FLOAT64) {
+        for (size_t i = 0; i < from->count; i++)
+            ((double *)to->data)[i] = ((const float *)from->data)[i];
+        return;
+    }
+    if (from->dtype == TN_FLOAT64 && dtype == TN_FLOAT32) {
+        for (size_t i = 0; i < from->count; i++)
+            ((float *)to->data)[i] = (float)((const double *)from->data)[i];
+        return;
+    }
     for (size_t i = 0; i < from->count; i++) {
         if (exact)
             tn_array_set_int(to, i, tn_array_get_int(from, i));

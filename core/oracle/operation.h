@@ -83,7 +83,8 @@ struct tn_operation {
     const char *property;               /* a residual that is zero for a right `result`, or NULL */
     bool normwise;                      /* errors count against the largest element of the result */
     bool smooth;                        /* its derivatives can be tested */
-    bool accumulates;           /* a plain sum or product, whose partial results may overflow */
+    bool exact;       /* whole numbers of ordinary size must give the very result, in floats too */
+    bool accumulates; /* a plain sum or product, whose partial results may overflow */
     const struct tn_yaml *yaml; /* the entry; its key `call` is left to the adapters */
 };
 

@@ -7,7 +7,7 @@
 
 static const char *const entry_keys[] = {
     "family", "form",     "aliases",  "dtypes", "arguments",   "options", "formula", "variants",
-    "where",  "property", "normwise", "smooth", "accumulates", "call",    NULL};
+    "where",  "property", "normwise", "smooth", "accumulates", "exact",   "call",    NULL};
 static const char *const forms[] = {"elementwise", "lanes", "whole", NULL};
 static const char *const structures[] = {"any",        "symmetric", "positive-definite",
                                          "invertible", "lower",     "upper",
@@ -270,6 +270,7 @@ tn_rc tn_operation_read(struct tn_operation *operation, const struct tn_yaml *en
         tn_yaml_bool(holder(entry, defaults, "normwise"), "normwise", &operation->normwise, err));
     TN_TRY(tn_yaml_bool(holder(entry, defaults, "accumulates"), "accumulates",
                         &operation->accumulates, err));
+    TN_TRY(tn_yaml_bool(holder(entry, defaults, "exact"), "exact", &operation->exact, err));
     return tn_yaml_bool(holder(entry, defaults, "smooth"), "smooth", &operation->smooth, err);
 }
 

@@ -34,6 +34,7 @@ struct trial {
     bool zero;
     bool negative_zero;
     bool ordinary;
+    bool fractional;
 };
 
 static void decide(struct tn_ruling *ruling, enum tn_verdict verdict, const char *cause,
@@ -61,6 +62,7 @@ static void note_number(struct trial *trial, double value)
 {
     trial->nonfinite |= !isfinite(value);
     trial->zero |= value == 0;
+    trial->fractional |= value != trunc(value);
     trial->negative_zero |= value == 0 && signbit(value);
     if (value != 0 && !tn_dtype_is_exact(trial->dtype)) {
         trial->subnormal |= fabs(value) < flush_zone(trial->dtype, 16);
@@ -125,6 +127,14 @@ static bool is_representable(const struct trial *trial, size_t index)
     return fmax(trial->scale, size_at(trial->exact, index)) <= max * room;
 }
 
+/* No input was rounded and the dtype holds the right value, so nothing excuses another. */
+static bool must_be_exact(const struct trial *trial, size_t index)
+{
+    double right = tn_array_get(trial->exact, index);
+    return trial->hearing->operation->exact && !trial->hearing->derivative && trial->ordinary &&
+           !trial->fractional && tn_dtype_round(trial->dtype, right) == right;
+}
+
 static void measure_element(const struct trial *trial, size_t index, struct tn_ruling *ruling)
 {
     double right = size_at(trial->exact, index);
@@ -138,7 +148,8 @@ static void measure_element(const struct trial *trial, size_t index, struct tn_r
     if (scale > right)
         ruling->error.relative = gap / scale;
     ruling->error.ulps = gap / tn_dtype_ulp(trial->dtype, scale);
-    double threshold = tn_dtype_is_exact(trial->got->dtype) ? 0 : tn_defect_threshold(trial->dtype);
+    bool exact = tn_dtype_is_exact(trial->got->dtype) || must_be_exact(trial, index);
+    double threshold = exact ? 0 : tn_defect_threshold(trial->dtype);
     /* Nothing is relatively close to zero, so there the threshold is absolute. */
     ruling->allowed = threshold * (scale == 0 ? 1 : scale);
     if (threshold && scale < flush_zone(trial->dtype, 1024))
@@ -226,7 +237,7 @@ static void rule_on_elements(const struct trial *trial, const double *spread,
     for (size_t i = 0; i < trial->exact->count; i++) {
         struct tn_ruling one;
         rule_on_element(trial, i, &one);
-        if (spread && one.verdict == TN_VERDICT_DEFECT)
+        if (spread && one.verdict == TN_VERDICT_DEFECT && !must_be_exact(trial, i))
             weigh_conditioning(trial, trial->scale ? widest : spread[i], &one);
         if (i == 0 || one.verdict < ruling->verdict ||
             (one.verdict == ruling->verdict && one.error.relative > ruling->error.relative))

@@ -60,7 +60,8 @@ void tn_rule_at_a_glance(const struct tn_hearing *hearing, const struct tn_array
 
 /* Whether the arguments are finite, not empty, in their domains and of the right structure. */
 bool tn_arguments_valid(const struct tn_operation *operation, const struct tn_array *arguments);
-/* Whether every number is zero, or between 1e-4 and 1e4 in size. */
+#define TN_ORDINARY_SIZE 1e4
+/* Whether every number is zero, or between that size and its reciprocal. */
 bool tn_arguments_ordinary(const struct tn_operation *operation, const struct tn_array *arguments);
 /* The dtype of the call: that of the first argument that has none of its own. */
 enum tn_dtype tn_arguments_dtype(const struct tn_operation *operation,

@@ -180,3 +180,30 @@ bool tn_looks_like_outside_path(const char *text)
     return rooted || text[0] == '~' || tn_equal(text, "..") || strstr(text, "../") ||
            tn_starts_with(text, "file:");
 }
+
+/* Where code reads the name: not as an attribute, nor as a keyword. NULL if nowhere. */
+static const char *find_use(const char *code, const char *from, const char *name)
+{
+    size_t len = strlen(name);
+    for (const char *at = from; (at = strstr(at, name)); at += len)
+        if ((at == code || (!tn_is_word_char(at[-1]) && !strchr(".'\"", at[-1]))) &&
+            !tn_is_word_char(at[len]) && (at[len] != '=' || at[len + 1] == '='))
+            return at;
+    return NULL;
+}
+
+void tn_substitute_name(char **code, const char *name, const char *value)
+{
+    struct tn_buf out = {0};
+    const char *at = *code;
+    for (const char *use; (use = find_use(*code, at, name)); at = use + strlen(name))
+        tn_buf_printf(&out, "%.*s%s", (int)(use - at), at, value);
+    tn_buf_puts(&out, at);
+    free(*code);
+    *code = tn_buf_detach(&out);
+}
+
+bool tn_code_reads(const char *code, const char *name)
+{
+    return find_use(code, code, name) != NULL;
+}

@@ -24,6 +24,11 @@ void tn_split_items(const char *open, struct tn_strvec *out);
 /* Pushes, once each, the names that code looks up: not attributes, keywords of calls or text. */
 void tn_names_in_code(const char *code, struct tn_strvec *out);
 
+/* Whether code reads the name: not as an attribute, nor as a keyword, so `dim=axis` reads axis. */
+bool tn_code_reads(const char *code, const char *name);
+/* Replaces *code, which is the caller's, with a copy that has `value` wherever it read the name. */
+void tn_substitute_name(char **code, const char *name, const char *value);
+
 /* "/etc", "~" or "../x"; not a device such as "/cpu:0". */
 bool tn_looks_like_outside_path(const char *text);
 

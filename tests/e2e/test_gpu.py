@@ -63,3 +63,30 @@ def test_only_code_that_uses_a_gpu_gets_it(tenon, write, code, allowed, gets_it)
     python = ("--python", environment_python("python"))
     said = tenon("run", "mod.py", *python, "--set", f"sandbox.gpu={allowed}", expect=None).stderr
     assert f"RuntimeError: {gets_it}" in said
+
+
+NAME_A_THREAD = """
+import os, threading
+with open(f"/proc/{os.getpid()}/task/{threading.get_native_id()}/comm", "w") as name:
+    name.write("cuda")
+kernel_is_open = os.access("/proc/sys/kernel/core_pattern", os.W_OK)
+result = [kernel_is_open, os.environ["PYTORCH_NVML_BASED_CUDA_CHECK"]]
+"""
+
+
+def test_cuda_can_name_its_threads_and_the_kernel_stays_closed(tenon):
+    with Workers(tenon, level="bubblewrap", gpu="true") as workers:
+        assert workers.result(NAME_A_THREAD) == [False, "1"]
+
+
+def test_under_landlock_cuda_can_name_its_threads_where_the_kernel_is_closed(tenon):
+    closed = ["--ro-bind", "/proc/sys", "/proc/sys", "--ro-bind-try", *["/proc/sysrq-trigger"] * 2]
+    tenon.under += closed
+    with Workers(tenon, level="landlock", gpu="true") as workers:
+        assert workers.result(NAME_A_THREAD) == [False, "1"]
+
+
+def test_each_library_is_also_tried_on_the_gpu(tenon):
+    done = tenon("diff", "mine", "--libs", "torch", "--json")
+    assert "torch stays on the CPU" in done.stderr
+    assert (list(done.json["libraries"]), done.json["missing"]) == (["torch"], {})

@@ -1,4 +1,5 @@
-/* `tenon diff mine|match|groups|fuzz|pair`. */
+/* `tenon diff mine|match|groups|fuzz|versions|pair`. */
+#include "base/path.h"
 #include "base/text.h"
 #include "cli/call.h"
 #include "cli/print.h"
@@ -184,6 +185,29 @@ static void show_fuzzed(const struct tn_cli *cli, const cJSON *result)
     TN_JSON_EACH (group, bad)
         tn_print("BAD %s seed=%" PRId64 " key=%s\n", tn_json_str(group, "state", ""),
                  tn_json_int(group, "seed", 0), tn_json_str(group, "key", ""));
+    show_findings(result);
+}
+
+static void show_versions(const struct tn_cli *cli, const cJSON *result)
+{
+    static const char *const lists[] = {"regressions", "lost", "changed", "mended"};
+    (void)cli;
+    print_libraries(result);
+    print_number("groups", result, "groups");
+    for (size_t i = 0; i < TN_COUNT(lists); i++) {
+        tn_print("%s: %d\n", lists[i], cJSON_GetArraySize(tn_json_get(result, lists[i])));
+        TN_JSON_EACH (row, tn_json_get(result, lists[i])) {
+            if (tn_json_get(row, "id"))
+                tn_print("  %s  %s(%.60s) in %s, %s: %s, not %s\n", tn_json_str(row, "id", ""),
+                         tn_json_str(row, "api", ""), tn_json_str(row, "input", ""),
+                         tn_json_str(row, "dtype", ""), tn_json_str(row, "mode", ""),
+                         tn_json_str(row, "got", ""), tn_json_str(row, "expected", "a result"));
+            else
+                tn_print("  %s: %s\n", tn_json_str(row, "api", ""), tn_json_str(row, "got", ""));
+        }
+    }
+    tn_print_status(
+        "`tenon diff show ID` explains one; `tenon diff list` also has what both get wrong");
 }
 
 /* The value at the element that differs, from an array as first_bad encodes it. */
@@ -216,6 +240,7 @@ static void show_paired(const struct tn_cli *cli, const cJSON *result)
                       output, element);
     TN_JSON_EACH (error, tn_json_get(bad, "errors"))
         tn_print("  %s\n", cJSON_IsString(error) ? error->valuestring : "");
+    show_findings(result);
 }
 
 static bool print_summary_line(struct tn_cli *cli, const cJSON *event, void *context)
@@ -239,7 +264,6 @@ static int call_fuzzer(struct tn_cli *cli, const char *command,
         tn_print_json(result);
     } else if (code == 0) {
         show(cli, result);
-        show_findings(result);
     }
     if (code == 0)
         code = (int)tn_json_int(result, "exit_code", 0);
@@ -252,6 +276,15 @@ static int run_fuzz(struct tn_cli *cli)
     if (is_watched(cli))
         return watch(cli, "diff.fuzz");
     return call_fuzzer(cli, "diff.fuzz", show_fuzzed);
+}
+
+static int run_versions(struct tn_cli *cli)
+{
+    char *python = tn_path_absolute(cli->operands.items[1]);
+    tn_json_set_str(cli->args, "library", cli->operands.items[0]);
+    tn_json_set_str(cli->args, "old_python", python);
+    free(python);
+    return call_fuzzer(cli, "diff.fuzz", show_versions);
 }
 
 static int run_pair(struct tn_cli *cli)
@@ -300,7 +333,9 @@ static const struct tn_option input_options[] = {
     {"seconds-per-group", TN_OPTION_NUMBER, "S", "the time for each group (default 2)"},
     {"cases-per-group", TN_OPTION_INT, "N", "a number of cases instead: with one seed, the same every time"},
     {"seed", TN_OPTION_INT, "N", "the seed of the inputs (default 20260520)"},
-    {"include-edge-values", TN_OPTION_FLAG, NULL, "also send signed zeros, subnormals, ties and empty arrays"},
+    {"include-edge-values", TN_OPTION_FLAG, NULL, "send signed zeros, subnormals, ties and empty arrays (the default)"},
+    {"no-edge-values", TN_OPTION_FLAG, NULL, "leave those out"},
+    {"no-compilers", TN_OPTION_FLAG, NULL, "leave out Inductor and the chains of operations, which take seconds each"},
     {"include-nonfinite", TN_OPTION_FLAG, NULL, "also send infinities and NaN"},
     {"stop-on-diff", TN_OPTION_FLAG, NULL, "end a group at its first difference"},
     {"compare-only", TN_OPTION_FLAG, NULL, "compare eager calls and leave the referee out: no findings"},
@@ -316,6 +351,12 @@ static const struct tn_option campaign_options[] = {
     {"shard-count", TN_OPTION_INT, "N", "the number of shards (default 1)"},
     {"summary-every", TN_OPTION_INT, "N", "print a progress line on stderr after every N groups"},
     {"on", TN_OPTION_CHOICE, "local|slurm", "where the groups are fuzzed (default local)"},
+    {"fresh", TN_OPTION_FLAG, NULL, "start again instead of continuing an interrupted run"},
+    {NULL},
+};
+
+static const struct tn_option versions_options[] = {
+    {"only", TN_OPTION_TEXT, "REGEX", "only the operations whose name, or one of whose APIs, matches"},
     {"fresh", TN_OPTION_FLAG, NULL, "start again instead of continuing an interrupted run"},
     {NULL},
 };
@@ -338,6 +379,10 @@ const struct tn_cli_command tn_diff_cli[] = {
     {"diff fuzz", .summary = "find wrong results by comparing libraries with each other and with exact arithmetic",
      .description = "It mines and matches first if need be, and leaves a script for each bug. After an interruption the same command continues. Findings leave the exit code 0 unless --baseline is given.",
      .options = {choice_options, strategy_options, input_options, campaign_options}, .run = run_fuzz},
+    {"diff versions", .operands = "LIBRARY OLD_PYTHON", .min_operands = 2, .max_operands = 2,
+     .summary = "list what a library's version broke and mended",
+     .description = "It fuzzes the library beside the copy that the interpreter OLD_PYTHON has. --lib-python chooses the new one.",
+     .options = {versions_options, input_options}, .run = run_versions},
     {"diff pair", .operands = "API_A API_B", .min_operands = 2, .max_operands = 2,
      .summary = "compare two callables, your own included",
      .description = "Each is a dotted path, such as mylib.softplus. LIBRARY:PATH says which library entry runs it, for two versions of one package.",

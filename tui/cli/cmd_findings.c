@@ -26,6 +26,7 @@ static void limit_kind(struct tn_cli *cli)
 {
     if (is_diff(cli))
         tn_json_set_str(cli->args, "kind", "differential");
+    tn_json_set_bool(cli->args, "within_kind", is_diff(cli));
 }
 
 static void take_folder(struct tn_cli *cli)
@@ -56,8 +57,10 @@ static void add_row(struct tn_columns *table, const cJSON *finding, bool differe
 {
     static const char *const own[] = {"id", "verdict", "severity", "api", "mode", "dtype", NULL};
     static const char *const shared[] = {"id", "verdict", "api", NULL};
+    char *api = tn_finding_row_api(finding);
     for (const char *const *key = differential ? own : shared; *key; key++)
-        tn_columns_add(table, "%s", tn_json_str(finding, *key, ""));
+        tn_columns_add(table, "%s", tn_equal(*key, "api") ? api : tn_json_str(finding, *key, ""));
+    free(api);
     if (!differential)
         tn_columns_add(table, "%s", tn_json_str(finding, "law", tn_json_str(finding, "kind", "")));
     add_cell(table, tn_json_str(finding, "input", ""));
@@ -82,6 +85,10 @@ static int list(struct tn_cli *cli)
     int64_t shown = 0;
     int64_t total = 0;
     int code = 0;
+    char *hidden = NULL;
+    tn_json_set_bool(cli->args, "folded",
+                     !cli->json && !tn_json_bool(cli->args, "all", false) &&
+                         !tn_json_bool(cli->args, "each", false));
     for (bool more = true; more;) {
         cJSON *result = NULL;
         tn_json_set_int(cli->args, "offset", shown);
@@ -92,6 +99,8 @@ static int list(struct tn_cli *cli)
             shown++;
         }
         total = tn_json_int(result, "total", 0);
+        free(hidden);
+        hidden = tn_findings_hidden(result);
         more = tn_json_first(tn_json_get(result, "findings")) && shown < total && shown != wanted;
         cJSON_Delete(result);
     }
@@ -105,6 +114,9 @@ static int list(struct tn_cli *cli)
     else if (!cli->json && code == 0)
         tn_print_status("%lld of %lld; `tenon %s show ID` explains one.", (long long)shown,
                         (long long)total, is_diff(cli) ? "diff" : "findings");
+    if (code == 0 && *hidden && !cli->json)
+        tn_print_status("Not shown: %s. --each unfolds the list, and --all adds the rest.", hidden);
+    free(hidden);
     tn_strvec_release(&table.cells);
     return code;
 }
@@ -273,7 +285,9 @@ static const struct tn_option SCOPE_OPTIONS[] = {
 };
 
 static const struct tn_option LIST_OPTIONS[] = {
-    {"all", TN_OPTION_FLAG, NULL, "every verdict, and dismissed findings too"},
+    {"each", TN_OPTION_FLAG, NULL,
+     "a row for each finding, as with --json: not for each root cause, and low severity too"},
+    {"all", TN_OPTION_FLAG, NULL, "as that, with every verdict, and dismissed findings too"},
     {"verdict", TN_OPTION_CHOICE,
      "defect|crash|question|changed|removed|convention|undefined|ill-conditioned|tolerance|"
      "undecided",

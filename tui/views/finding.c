@@ -204,7 +204,7 @@ static void put_differential(struct tn_styled *out, const cJSON *finding)
     put_label(out, "input");
     tn_styled_printf(out, TN_ROLE_STRONG, "%s", field(finding, "input"));
     tn_styled_printf(out, TN_ROLE_TEXT, "  %s, %s", field(finding, "dtype"),
-                     field(finding, "mode"));
+                     tn_json_str(finding, "form", field(finding, "mode")));
     if (*field(finding, "wrt"))
         tn_styled_printf(out, TN_ROLE_TEXT, " by %s", field(finding, "wrt"));
     put_label(out, "verdict");
@@ -287,4 +287,23 @@ void tn_show_replay(struct tn_screen *screen, const cJSON *outcome)
                             : "The script failed";
     tn_screen_show(screen, title, &text);
     tn_styled_release(&text);
+}
+
+char *tn_finding_row_api(const cJSON *row)
+{
+    long long others = tn_json_int(row, "alike", 1) - 1;
+    return others ? tn_format("%s +%lld", field(row, "api"), others) : tn_strdup(field(row, "api"));
+}
+
+char *tn_findings_hidden(const cJSON *list)
+{
+    static const char *const reasons[][2] = {
+        {"same_cause", "alike"}, {"minor", "minor"}, {"filtered", "filtered out"}};
+    struct tn_buf text = {0};
+    for (size_t i = 0; i < TN_COUNT(reasons); i++) {
+        long long count = tn_json_int(list, reasons[i][0], 0);
+        if (count > 0)
+            tn_buf_printf(&text, "%s%lld %s", text.len ? ", " : "", count, reasons[i][1]);
+    }
+    return tn_buf_detach(&text);
 }

@@ -16,6 +16,7 @@ struct browser {
     cJSON *query; /* the arguments of findings.list */
     struct tn_rows rows;
     int64_t total;
+    char *hidden; /* how many findings have no row, in words */
     bool partial; /* some rows have been left out for their number, so the text is the engine's */
     struct tn_table table;
     struct tn_pager detail, script;
@@ -82,7 +83,10 @@ static void cell(void *context, size_t row, size_t column, struct tn_styled *out
     const char *later = tn_json_str(finding, "mark", tn_json_str(finding, "replay", NULL));
     if (tn_equal(key, "verdict") && later && !tn_equal(later, "live"))
         text = later, role = TN_ROLE_ACCENT;
-    tn_styled_puts(out, tn_field_is(finding, "mark", "dismissed") ? TN_ROLE_DIM : role, text);
+    char *api = tn_equal(key, "api") ? tn_finding_row_api(finding) : NULL;
+    tn_styled_puts(out, tn_field_is(finding, "mark", "dismissed") ? TN_ROLE_DIM : role,
+                   api ? api : text);
+    free(api);
 }
 
 static bool sort_value(void *context, size_t row, size_t column, double *out)
@@ -146,7 +150,10 @@ static void on_list(void *context, struct tn_engine_reply *reply)
     struct browser *browser = context;
     char *id = tn_strdup(tn_json_str(selected(browser), "id", NULL));
     browser->total = tn_json_int(reply->result, "total", 0);
-    browser->partial |= browser->total > HELD_ROWS;
+    browser->partial |= browser->total > HELD_ROWS || tn_json_int(reply->result, "minor", 0) ||
+                        tn_json_int(reply->result, "same_cause", 0);
+    free(browser->hidden);
+    browser->hidden = tn_findings_hidden(reply->result);
     tn_rows_take(&browser->rows, reply->result, "findings");
     choose_columns(browser);
     tn_table_set_rows(&browser->table, browser->rows.at.len);
@@ -166,14 +173,15 @@ static void reload(void *self)
 
 static void *browser_open(struct tn_screen *screen, const cJSON *args)
 {
-    static const char *const filters[] = {"from",     "kind",   "library",  "verdict",
-                                          "severity", "strict", "matching", "key"};
+    static const char *const filters[] = {"from",   "kind",     "library", "verdict",    "severity",
+                                          "strict", "matching", "key",     "within_kind"};
     struct browser *browser = TN_NEW(struct browser);
     browser->screen = screen;
     browser->query = cJSON_CreateObject();
     for (size_t i = 0; i < TN_COUNT(filters); i++)
         tn_json_set_copy(browser->query, filters[i], tn_json_get(args, filters[i]));
     tn_json_set_bool(browser->query, "all", true);
+    tn_json_set_bool(browser->query, "folded", !tn_json_str(args, "key", NULL));
     tn_json_set_int(browser->query, "limit", HELD_ROWS);
     browser->table = (struct tn_table){DIFFERENTIAL_COLUMNS, browser, cell, sort_value};
     browser->detail.wrap = true;
@@ -193,6 +201,7 @@ static void browser_close(void *self)
     tn_pager_release(&browser->script);
     free(browser->wanted);
     free(browser->marked);
+    free(browser->hidden);
     free(browser);
 }
 
@@ -264,7 +273,11 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
                                  ? "Script"
                                  : tn_json_str(shown_finding(browser), "api", NULL));
     }
-    tn_screen_draw_table(browser->screen, &browser->table, top, "Findings");
+    char *title = tn_is_empty(browser->hidden)
+                      ? tn_strdup("Findings")
+                      : tn_format("Findings (not shown: %s)", browser->hidden);
+    tn_screen_draw_table(browser->screen, &browser->table, top, title);
+    free(title);
 }
 
 static void browser_title(void *self, struct tn_styled *left, struct tn_styled *right)
@@ -392,8 +405,9 @@ static bool change_filter(struct browser *browser, enum tn_action action)
         pick_filter(browser, "kind", "law,change,differential");
     } else if (action == TN_ACT_FINDINGS_SEVERITY) {
         pick_filter(browser, "severity", "high,medium,low");
-    } else if (action == TN_ACT_FINDINGS_STRICT) {
-        tn_json_set_bool(browser->query, "strict", !tn_json_bool(browser->query, "strict", false));
+    } else if (action == TN_ACT_FINDINGS_STRICT || action == TN_ACT_FINDINGS_FOLD) {
+        const char *key = action == TN_ACT_FINDINGS_FOLD ? "folded" : "strict";
+        tn_json_set_bool(browser->query, key, !tn_json_bool(browser->query, key, false));
         reload(browser);
     } else {
         return false;

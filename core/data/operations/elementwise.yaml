@@ -21,13 +21,15 @@ floor_divide:
   arguments: *divisor
   dtypes: *ordered
   smooth: false
+  exact: true
   aliases: [floordiv]
   formula: (x - x % y) // y if isinstance(x, int) else floor(x / y)
-remainder: {arguments: *divisor, dtypes: *ordered, smooth: false, aliases: [mod, floormod], formula: x % y}
+remainder: {arguments: *divisor, dtypes: *ordered, smooth: false, exact: true, aliases: [mod, floormod], formula: x % y}
 fmod:
   arguments: *divisor
   dtypes: *ordered
   smooth: false
+  exact: true
   aliases: [rem, truncatemod]
   formula: abs(x) % abs(y) * (-1 if x < 0 else 1)
 negative: {dtypes: [float, complex, signed], aliases: [neg], formula: -x}

@@ -189,6 +189,7 @@ threshold: {call: {any: "$(x, 0.5, 0.0)", paddle.nn.functional.thresholded_relu:
 layer_norm:
   aliases: [layer_normalization]
   arguments: {x: {shape: mN}, w: {shape: N}, b: {shape: N}}
+  formula: "[[v * scale + shift for v, scale, shift in zip(standardized(row, 1e-3), w, b)] for row in x]"
   call:
     keras.*: "$(x, w, b, epsilon=1e-3)"
     chainer.*: "$(x, w, b, 1e-3)"
@@ -197,6 +198,7 @@ layer_norm:
 rms_norm:
   aliases: [rms_normalization]
   arguments: {x: {shape: mN}, w: {shape: N}}
+  formula: "[[v * scale / sqrt(dot(row, row) / len(row) + 1e-3) for v, scale in zip(row, w)] for row in x]"
   call:
     keras.*: "$(x, w, epsilon=1e-3)"
     mindspore.*: "$(x, w, 1e-3)"
@@ -210,6 +212,7 @@ group_norm:
     any: "$(x, 2, w, b, 1e-3)"
 instance_norm:
   arguments: {x: {shape: mkN}, w: {shape: k}, b: {shape: k}}
+  formula: "[[[v * scale + shift for v in standardized(row, 1e-3)] for row, scale, shift in zip(rows, w, b)] for rows in x]"
   call: {mxnet.*: "$(x, w, b, 1e-3)", any: "$(x, weight=w, bias=b, eps=1e-3)"}
 batch_norm:
   aliases: [batch_normalization]
@@ -218,10 +221,16 @@ batch_norm:
     tensorflow.*: "$(x, mean, variance, b, w, 1e-3)"
     keras.*: "$(x, mean, variance, -1, b, w, 1e-3)"
     chainer.functions.fixed_batch_normalization: "$(x, w, b, mean, variance, 1e-3)"
-    chainer.*: {never: it uses the statistics of the batch}
     mxnet.*: "$(x, w, b, mean, variance, 1e-3, fix_gamma=False)"
     paddle.*: "$(x, mean, variance, w, b, epsilon=1e-3)"
+    torch.nn.functional.batch_norm: "$(x, mean, variance, w, b, eps=1e-3)"
     any: "$(x, mean, variance, w, b, eps=1e-3)"
+batch_norm_training:
+  arguments: {x: {shape: Nn}, w: {shape: n}, b: {shape: n}}
+  formula: "list(zip(*([v * scale + shift for v in standardized(column, 1e-3)] for column, scale, shift in zip(zip(*x), w, b))))"
+  call:
+    torch.nn.functional.batch_norm: "$(x, None, None, w, b, training=True, eps=1e-3)"
+    chainer.functions.batch_normalization: "$(x, w, b, eps=1e-3)"
 local_response_norm:
   aliases: [local_response_normalization, lrn]
   arguments: {x: {shape: 25mn}}

@@ -202,8 +202,8 @@ static void add_to(cJSON *object, const char *key, double amount)
     tn_json_set_double(object, key, tn_json_double(object, key, 0) + amount);
 }
 
-static const char *const summed[] = {"iterations", "values", "calls", "seconds",
-                                     "seconds_comparing"};
+static const char *const summed[] = {"iterations", "values",  "values_screened",
+                                     "calls",      "seconds", "seconds_comparing"};
 
 static void begin_summary(const struct tn_campaign *campaign, cJSON *summary)
 {

@@ -15,7 +15,9 @@ tn_rc tn_fuzz_options_read(struct tn_fuzz_options *options, const cJSON *args, s
         .seconds = tn_json_double(args, "seconds_per_group", DEFAULT_SECONDS),
         .cases = (size_t)TN_MAX(cases, 0),
         .seed = (uint64_t)tn_json_int(args, "seed", DEFAULT_SEED),
-        .edges = tn_json_bool(args, "include_edge_values", false),
+        .edges =
+            tn_json_bool(args, "include_edge_values", !tn_json_bool(args, "no_edge_values", false)),
+        .compilers = !tn_json_bool(args, "no_compilers", false),
         .nonfinite = tn_json_bool(args, "include_nonfinite", false),
         .stop_on_diff = tn_json_bool(args, "stop_on_diff", false),
         .compare_only = tn_json_bool(args, "compare_only", false),
@@ -39,6 +41,7 @@ cJSON *tn_fuzz_options_to_json(const struct tn_fuzz_options *options)
     tn_json_set_int(json, "seed", (int64_t)options->seed);
     tn_json_set_bool(json, "include_edge_values", options->edges);
     tn_json_set_bool(json, "include_nonfinite", options->nonfinite);
+    tn_json_set_bool(json, "no_compilers", !options->compilers);
     tn_json_set_bool(json, "stop_on_diff", options->stop_on_diff);
     tn_json_set_bool(json, "compare_only", options->compare_only);
     return json;
@@ -47,7 +50,8 @@ cJSON *tn_fuzz_options_to_json(const struct tn_fuzz_options *options)
 bool tn_group_can_be_fuzzed(const struct tn_group *group)
 {
     TN_EACH (const struct tn_member, member, &group->members)
-        if (member->died)
+        if (member->died || (member->ran && group->operation->argument_count > 0 &&
+                             tn_form_set_has_own(&member->adapter.library->forms)))
             return true;
     return tn_group_libraries_run(group) >= (tn_operation_has_referee(group->operation) ? 1 : 2);
 }
@@ -132,6 +136,9 @@ static tn_rc run_rounds(struct fuzzing *fuzzing, struct tn_err *err)
                            err);
         if (rc == TN_OK)
             tn_tally_round(&fuzzing->tally, &round, fuzzing->batches);
+        if (rc == TN_OK && fuzzing->tally.judge && !round.track->varies)
+            rc = tn_judge_screen(fuzzing->tally.judge, fuzzing->batches,
+                                 fuzzing->group->members.len, &fuzzing->tally.screened, err);
         bool anything_ran = false;
         for (size_t i = 0; i < fuzzing->group->members.len; i++)
             anything_ran |= review_batch(&fuzzing->standings[i], &fuzzing->batches[i], &round);
@@ -158,11 +165,38 @@ static unsigned begin_standings(struct fuzzing *fuzzing)
     return dtypes;
 }
 
+/* A compiled chain counts as a case, and one that became a finding as a DIFF. */
+static tn_rc fuzz_chains(struct tn_diff_context *diff, struct tn_judge *judge,
+                         const struct tn_group *group, uint64_t seed, cJSON **result,
+                         struct tn_err *err)
+{
+    double started = tn_host_now(diff->host);
+    cJSON *findings = cJSON_CreateArray();
+    size_t compared = 0;
+    tn_judge_begin(judge, group, seed);
+    tn_rc rc = tn_judge_conclude_chains(judge, &compared, findings, err);
+    if (rc != TN_OK) {
+        cJSON_Delete(findings);
+        return rc;
+    }
+    struct tn_tally tally = {group, .cases = compared, .calls = compared};
+    tally.counts[TN_GROUP_DIFF] = TN_MIN((size_t)cJSON_GetArraySize(findings), compared);
+    tally.counts[TN_GROUP_PASS] = compared - tally.counts[TN_GROUP_DIFF];
+    *result = tn_tally_finish(&tally);
+    tn_json_set_take(*result, "findings", findings);
+    tn_json_set_double(*result, "seconds",
+                       round(1000 * (tn_host_now(diff->host) - started)) / 1000);
+    tn_json_set_double(*result, "seconds_comparing", 0);
+    return TN_OK;
+}
+
 tn_rc tn_fuzz_group(struct tn_diff_context *diff, struct tn_judge *judge,
                     const struct tn_group *group, const struct tn_fuzz_options *options,
                     cJSON **result, struct tn_err *err)
 {
     uint64_t seed = tn_hash_mix(options->seed, tn_hash_text(group->key));
+    if (tn_group_is_of_chains(group))
+        return fuzz_chains(diff, judge, group, seed, result, err);
     double started = tn_host_now(diff->host),
            share = options->compare_only ? 0 : tn_judge_share(group);
     struct fuzzing fuzzing = {
@@ -184,7 +218,8 @@ tn_rc tn_fuzz_group(struct tn_diff_context *diff, struct tn_judge *judge,
     cJSON *line = tn_tally_finish(&fuzzing.tally), *findings = tn_json_set_array(line, "findings");
     double left = fmax(options->seconds - comparing, share * options->seconds / 2);
     if (rc == TN_OK && fuzzing.tally.judge)
-        rc = tn_judge_conclude(judge, options->cases ? 0 : fmax(left, 1e-3), findings, err);
+        rc = tn_judge_conclude(judge, options->cases ? 0 : fmax(left, 1e-3), options->compilers,
+                               findings, err);
     tn_json_set_double(line, "seconds", round(1000 * (tn_host_now(diff->host) - started)) / 1000);
     tn_json_set_double(line, "seconds_comparing", round(1000 * comparing) / 1000);
     free(fuzzing.standings);

@@ -11,6 +11,7 @@ struct tn_fuzz_options {
     uint64_t seed;
     bool edges;
     bool nonfinite;
+    bool compilers;    /* real ones, which take seconds a function */
     bool stop_on_diff; /* the group ends at its first DIFF */
     bool compare_only; /* there is no judge, and so there are no findings */
 };
@@ -20,7 +21,8 @@ tn_rc tn_fuzz_options_read(struct tn_fuzz_options *options, const cJSON *args, s
 /* The arguments that read back as these options. The caller frees. */
 cJSON *tn_fuzz_options_to_json(const struct tn_fuzz_options *options);
 
-/* Whether it has two libraries that ran, or one and the referee, or an API that crashed. */
+/* Whether it has two libraries that ran, or one and the referee or its own forms, or an API that
+ * crashed. */
 bool tn_group_can_be_fuzzed(const struct tn_group *group);
 
 /* Sets *result, only on TN_OK, to the group's line of --jsonl (docs/formats.md) with its whole

@@ -83,6 +83,8 @@ bool tn_schedule_next(struct tn_schedule *schedule, size_t limit, struct tn_roun
     enum tn_value_style styles[] = {TN_VALUES_ORDINARY, TN_VALUES_WIDE, TN_VALUES_LANDMARKS,
                                     TN_VALUES_WIDE, TN_VALUES_LANDMARKS};
     size_t style_count = TN_COUNT(styles);
+    if (schedule->operation->exact)
+        styles[2] = TN_VALUES_WHOLE;
     if (schedule->edges)
         styles[3] = TN_VALUES_EDGE;
     if (schedule->nonfinite)

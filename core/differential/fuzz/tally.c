@@ -247,6 +247,7 @@ cJSON *tn_tally_finish(struct tn_tally *tally)
     tn_json_set_take(result, "library_states",
                      tally->library_states ? tally->library_states : cJSON_CreateObject());
     tn_json_set_int(result, "values", (int64_t)tally->values);
+    tn_json_set_int(result, "values_screened", (int64_t)tally->screened);
     tn_json_set_int(result, "calls", (int64_t)tally->calls);
     tally->first_bad = NULL;
     return result;

@@ -12,6 +12,7 @@ struct tn_tally {
     uint64_t counts[TN_GROUP_STATUS_COUNT];
     uint64_t cases;
     uint64_t values;       /* elements that two libraries or more computed */
+    uint64_t screened;     /* elements that were held to a wider type */
     uint64_t calls;        /* that gave a value */
     cJSON *first_bad;      /* the first DIFF; until there is one, the first ERROR */
     cJSON *library_states; /* DIFF or ERROR, for each library that had a part in one; or NULL */

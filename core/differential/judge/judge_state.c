@@ -29,6 +29,12 @@ void tn_judge_state_close(struct tn_judge_state *judging)
         tn_array_release(&(*it)->value);
         free(*it);
     }
+    TN_EACH (struct tn_adapter *, it, &judging->adapters) {
+        tn_adapter_release(*it);
+        free(*it);
+    }
+    TN_VEC_RELEASE(&judging->adapters);
+    tn_strvec_release(&judging->texts);
     TN_VEC_RELEASE(&judging->members);
     TN_VEC_RELEASE(&judging->casualties);
     TN_VEC_RELEASE(&judging->fits);
@@ -36,7 +42,19 @@ void tn_judge_state_close(struct tn_judge_state *judging)
     tn_set_release(&judging->controls);
     cJSON_Delete(judging->findings);
     tn_referee_forget(judging->referee);
-    *judging = (struct tn_judge_state){judging->runner, judging->referee, judging->host};
+    *judging = (struct tn_judge_state){judging->runner, judging->referee, judging->host,
+                                       judging->used_forms};
+}
+
+struct tn_operation tn_operation_for_forms(const struct tn_operation *operation)
+{
+    struct tn_operation whole = *operation;
+    whole.normwise |= operation->form != TN_FORM_ELEMENTWISE;
+    whole.form = TN_FORM_WHOLE;
+    whole.formulas.len = 0;
+    whole.property = NULL;
+    whole.accumulates = whole.exact = false;
+    return whole;
 }
 
 bool tn_judge_state_late(const struct tn_judge_state *judging)
@@ -59,7 +77,8 @@ double tn_judge_state_allowance(const struct tn_judge_state *judging)
 static bool is_casualty(const struct tn_judge_state *judging, const struct tn_api_call *call)
 {
     TN_EACH (const struct tn_casualty, it, &judging->casualties) {
-        if (it->call.adapter == call->adapter && it->call.mode == call->mode)
+        if (it->call.adapter == call->adapter && it->call.mode == call->mode &&
+            it->call.form == call->form)
             return true;
     }
     return false;

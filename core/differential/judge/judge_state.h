@@ -23,6 +23,7 @@ struct tn_judge_state {
     struct tn_runner *runner;
     struct tn_referee *referee;
     struct tn_host *host;
+    struct tn_set used_forms; /* in any group; the judge releases it */
 
     const struct tn_group *group;
     const struct tn_operation *operation;
@@ -35,12 +36,18 @@ struct tn_judge_state {
     struct tn_set controls;                /* what standard.c has checked; `fits` runs beside it */
     TN_VEC(int) fits;
     TN_VEC(struct tn_exact *) references; /* answers that standard.c has lent out */
+    TN_VEC(struct tn_adapter *) adapters; /* made on the way, and kept for those casualties */
+    struct tn_strvec texts;               /* likewise */
     cJSON *findings;                      /* an object, by id */
 };
 
 void tn_judge_state_open(struct tn_judge_state *judging, const struct tn_group *group,
                          uint64_t seed);
 void tn_judge_state_close(struct tn_judge_state *judging);
+
+/* The operation as forms see it: on whole arrays, and with another call in place of a formula. It
+ * borrows all that `operation` has. */
+struct tn_operation tn_operation_for_forms(const struct tn_operation *operation);
 
 /* Past its time, the judge leaves out what is optional; when overdue, it begins nothing new. */
 bool tn_judge_state_late(const struct tn_judge_state *judging);

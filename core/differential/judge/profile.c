@@ -8,6 +8,31 @@ enum { STEPS = 24, BISECTIONS = 3, PARTS = 4, MAX_SAMPLES = STEPS + 1 + BISECTIO
 #define REFEREE_SECONDS 0.03
 #define LEAST_EXPONENT (-30.0) /* of the inputs that are tried near 0 */
 
+/* One API in two versions, or on two devices. */
+static bool are_twins(const struct tn_adapter *a, const struct tn_adapter *b)
+{
+    return a->library != b->library && tn_equal(a->api, b->api);
+}
+
+tn_rc tn_profile_add_survivors(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
+{
+    struct tn_judge_state *judging = witness->standard.judging;
+    TN_EACH (const struct tn_member *, member, &judging->members) {
+        struct tn_api_call call = witness->standard.call;
+        struct tn_answer answer;
+        if (!are_twins(&(*member)->adapter, call.adapter))
+            continue;
+        call.adapter = &(*member)->adapter;
+        TN_TRY(tn_runner_call(judging->runner, &call, witness->point, &answer, err));
+        struct tn_array result = tn_result_of(&answer, 0, 0);
+        tn_record_add_output(finding, &call, &result,
+                             answer.kind < TN_ANSWER_CRASH ? "right" : "differs");
+        tn_array_release(&result);
+        tn_answer_release(&answer);
+    }
+    return TN_OK;
+}
+
 tn_rc tn_profile_add_others(cJSON *finding, const struct tn_witness *witness, struct tn_err *err)
 {
     struct tn_judge_state *judging = witness->standard.judging;
@@ -20,8 +45,11 @@ tn_rc tn_profile_add_others(cJSON *finding, const struct tn_witness *witness, st
     TN_EACH (const struct tn_member *, member, &judging->members) {
         struct tn_api_call call = standard.call;
         call.adapter = &(*member)->adapter;
-        call.mode = call.mode == TN_MODE_COMPILED ? TN_MODE_EAGER : call.mode;
-        if (call.adapter != standard.call.adapter || call.mode != standard.call.mode)
+        bool twin = are_twins(call.adapter, standard.call.adapter);
+        if (call.mode == TN_MODE_COMPILED && !twin)
+            call.mode = TN_MODE_EAGER;
+        if (twin || (!call.form &&
+                     (call.adapter != standard.call.adapter || call.mode != standard.call.mode)))
             calls[count++] = call;
     }
     tn_rc rc = tn_judge_state_run(judging, calls, count, witness->point, 1, results, err);

@@ -88,10 +88,26 @@ static tn_rc find_fault(void *context, const struct tn_inputs *candidates, size_
     return rc;
 }
 
+/* A form is wrong only where what it must agree with is right, in the same dtype. */
+static tn_rc is_plain_call_unsure(struct tn_standard standard, const struct tn_inputs *point,
+                                  bool *unsure, struct tn_err *err)
+{
+    struct tn_array result = {0};
+    struct tn_ruling ruling = {.verdict = TN_VERDICT_UNDECIDED};
+    tn_rc rc = tn_judge_state_run(standard.judging, &standard.reference, 1, point, 1, &result, err);
+    if (rc == TN_OK)
+        rc = tn_standard_rule(&standard, point, &result, false, &ruling, err);
+    tn_array_release(&result);
+    *unsure = ruling.verdict != TN_VERDICT_TOLERANCE;
+    return rc;
+}
+
 /* Whether the function itself, or a lower derivative, is already wrong at the point. */
 static tn_rc is_inherited(const struct tn_standard *standard, const struct tn_inputs *point,
                           bool *inherited, struct tn_err *err)
 {
+    if (standard->call.form)
+        return is_plain_call_unsure(*standard, point, inherited, err);
     struct tn_api_call call = standard->call;
     *inherited = false;
     while (!*inherited && call.mode != TN_MODE_EAGER) {
@@ -140,6 +156,25 @@ static tn_rc reproduce(struct tn_witness *witness, struct tn_err *err)
     return rc;
 }
 
+/* A GPU may add in another order each time, and that is no defect. */
+static tn_rc excuse_if_unsteady(struct tn_witness *witness, struct tn_err *err)
+{
+    if (!witness->standard.call.adapter->library->gpu)
+        return TN_OK;
+    struct tn_array first;
+    tn_array_copy(&first, &witness->result);
+    tn_rc rc = reproduce(witness, err);
+    if (first.count != witness->result.count || first.dtype != witness->result.dtype ||
+        memcmp(first.data, witness->result.data, tn_array_bytes(&first)) != 0) {
+        witness->ruling.verdict = TN_VERDICT_CONVENTION;
+        witness->ruling.cause = "nondeterministic";
+        witness->ruling.reason = "The device gives another result each time, as it may.";
+        tn_record_file_take(witness->standard.judging, tn_record_new(witness));
+    }
+    tn_array_release(&first);
+    return rc;
+}
+
 /* Finds the plainest way to show the fault: the shortest array, contiguous if that will do. */
 static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs *point,
                      struct tn_witness *witness, struct tn_err *err)
@@ -157,8 +192,9 @@ static tn_rc confirm(const struct tn_standard *standard, const struct tn_inputs 
         for (size_t i = 0; i < (elementwise ? TN_COUNT(lengths) : 1); i++) {
             witness->length = elementwise ? lengths[i] : 0;
             TN_TRY(reproduce(witness, err));
-            if (witness->ruling.verdict == TN_VERDICT_DEFECT ||
-                tn_equal(witness->ruling.cause, "unknown"))
+            if (witness->ruling.verdict == TN_VERDICT_DEFECT)
+                return excuse_if_unsteady(witness, err);
+            if (tn_equal(witness->ruling.cause, "unknown"))
                 return TN_OK;
         }
     }
@@ -172,6 +208,11 @@ static tn_rc shrink_and_file(struct fault *fault, const struct tn_inputs *point,
     struct tn_shrinker shrinker = {judging->operation, find_fault, fault,
                                    tn_judge_state_late(judging) ? LATE_SHRINK_ROUNDS
                                                                 : SHRINK_ROUNDS};
+    const struct tn_call_form *form = fault->standard->call.form;
+    /* Each shape would be compiled anew; and zeros and ties are where derivatives have kinks. */
+    shrinker.keeps_sizes = form && form->compiles;
+    shrinker.ties_sizes = form != NULL;
+    shrinker.only_rounds = form && (form->order || form->compiles);
     struct tn_inputs small;
     struct tn_witness witness = {0};
     tn_inputs_copy(&small, point);
@@ -184,7 +225,7 @@ static tn_rc shrink_and_file(struct fault *fault, const struct tn_inputs *point,
     if (*filed) {
         cJSON *finding = tn_record_new(&witness);
         rc = tn_profile_add_others(finding, &witness, err);
-        if (rc == TN_OK)
+        if (rc == TN_OK && !form)
             rc = tn_profile_add_curve(finding, &witness, err);
         tn_record_file_take(judging, finding);
     }
@@ -220,6 +261,51 @@ tn_rc tn_pursue(struct tn_standard *standard, const struct tn_inputs *point,
         TN_TRY(shrink_and_file(&fault, point, &filed, err));
     *outcome = filed ? TN_PURSUIT_FILED : TN_PURSUIT_LOST;
     return TN_OK;
+}
+
+/* The elements of elementwise inputs from `start` on, `length` at most. The caller releases. */
+static struct tn_inputs window_of(const struct tn_operation *operation,
+                                  const struct tn_inputs *inputs, size_t start, size_t length)
+{
+    struct tn_inputs window = {0};
+    for (size_t a = 0; a < operation->argument_count; a++) {
+        const struct tn_array *from = &inputs->arrays[a];
+        size_t count = from->rank ? TN_MIN(length, from->count - start) : 1;
+        tn_array_init(&window.arrays[a], from->dtype, from->rank, &count);
+        for (size_t i = 0; i < count; i++)
+            tn_array_move(&window.arrays[a], i, from, from->rank ? start + i : 0);
+    }
+    return window;
+}
+
+tn_rc tn_pursue_among(struct tn_standard *standard, const struct tn_inputs *point,
+                      const struct tn_inputs *vectors, size_t element, enum tn_pursuit *outcome,
+                      struct tn_err *err)
+{
+    struct tn_judge_state *judging = standard->judging;
+    size_t whole = vectors->arrays[0].count;
+    tn_rc rc = TN_OK;
+    *outcome = TN_PURSUIT_LOST;
+    for (size_t length = 2; rc == TN_OK && *outcome == TN_PURSUIT_LOST && length / 2 < whole;
+         length *= 2) {
+        size_t start = element / length * length;
+        struct tn_inputs window = window_of(judging->operation, vectors, start, length);
+        struct tn_witness witness = {*standard, point, .place = element - start, .among = &window};
+        struct tn_answer answer = {0};
+        rc = tn_runner_call(judging->runner, &standard->call, &window, &answer, err);
+        witness.result = tn_result_of(&answer, TN_MIN(length, whole - start), witness.place);
+        if (rc == TN_OK)
+            rc = tn_standard_rule(standard, point, &witness.result, true, &witness.ruling, err);
+        if (rc == TN_OK && witness.ruling.verdict == TN_VERDICT_DEFECT &&
+            witness.ruling.element == 0) {
+            tn_record_file_take(judging, tn_record_new(&witness));
+            *outcome = TN_PURSUIT_FILED;
+        }
+        tn_array_release(&witness.result);
+        tn_answer_release(&answer);
+        tn_inputs_release(&window);
+    }
+    return rc;
 }
 
 struct relapse {
@@ -266,8 +352,11 @@ tn_rc tn_pursue_casualty(struct tn_judge_state *judging, const struct tn_casualt
         : index != 0 ? "The process was lost once, but not when the call was made again."
         : hang       ? "The call does not return."
                      : "The call ends the process, where it should return or raise."};
-    if (rc == TN_OK)
-        tn_record_file_take(judging, tn_record_new(&witness));
+    if (rc == TN_OK) {
+        cJSON *finding = tn_record_new(&witness);
+        rc = tn_profile_add_survivors(finding, &witness, err);
+        tn_record_file_take(judging, finding);
+    }
     tn_inputs_release(&inputs);
     return rc;
 }

@@ -1,6 +1,7 @@
 #include "differential/judge/record.h"
 
 #include "base/text.h"
+#include "differential/form_text.h"
 #include "findings/finding.h"
 
 #include <math.h>
@@ -20,6 +21,9 @@ static bool is_bug(const struct tn_witness *witness)
 /* Complex and integer inputs run other code than floats do. The caller frees. */
 static char *cause_of(const struct tn_witness *witness)
 {
+    const struct tn_call_form *form = witness->standard.call.form;
+    if (form && witness->ruling.verdict == TN_VERDICT_DEFECT)
+        return tn_strdup(form->cause);
     enum tn_dtype dtype = dtype_of(witness);
     const char *kind = tn_dtype_is_complex(dtype) ? "complex-"
                        : tn_dtype_is_exact(dtype) ? "integer-"
@@ -32,9 +36,9 @@ static char *id_of(const struct tn_witness *witness)
 {
     const struct tn_api_call *call = &witness->standard.call;
     char *cause = cause_of(witness);
-    char *id = tn_differential_id(call->adapter->library->name, call->adapter->api,
-                                  tn_mode_name(call->mode),
-                                  tn_verdict_name(witness->ruling.verdict), cause);
+    char *id =
+        tn_differential_id(call->adapter->library->name, call->adapter->api, tn_api_call_mode(call),
+                           tn_verdict_name(witness->ruling.verdict), cause);
     free(cause);
     return id;
 }
@@ -52,8 +56,11 @@ static int rank_of(const struct tn_witness *witness)
     bool ordinary = !narrow && tn_arguments_ordinary(witness->standard.judging->operation,
                                                      witness->point->arrays);
     int rank = 1000 * (TN_VERDICT_COUNT - (int)ruling->verdict) + modes[mode];
-    rank += 200 * ordinary + 100 * ruling->strict + 200 * (mode <= TN_MODE_COMPILED && !narrow);
-    rank += 200 * (ordinary && ruling->strict) + 20 * !tn_dtype_is_complex(dtype);
+    bool value = mode <= TN_MODE_COMPILED && !narrow;
+    bool lost = tn_equal(ruling->cause, "nan") || tn_equal(ruling->cause, "infinity");
+    rank += 200 * ordinary + 100 * ruling->strict + 200 * value;
+    rank +=
+        200 * (ordinary && (ruling->strict || (value && lost))) + 20 * !tn_dtype_is_complex(dtype);
     return rank + (int)fmax(0, fmin(9, 2 * log10(ruling->error.relative + 1e-9) + 7));
 }
 
@@ -83,6 +90,8 @@ static char *input_text(const struct tn_witness *witness)
     }
     if (witness->length > 1)
         tn_buf_printf(&text, " (%zu times)", witness->length);
+    if (witness->among)
+        tn_buf_printf(&text, " (among %zu)", witness->among->arrays[0].count);
     return tn_buf_detach(&text);
 }
 
@@ -144,7 +153,7 @@ static void describe_error(cJSON *finding, const struct tn_witness *witness)
     tn_json_set_str(finding, "reason", ruling->reason);
     if (standard->formula) {
         tn_json_set_str(finding, "formula", standard->formula->text);
-    } else if (standard->reference.adapter) {
+    } else if (standard->reference.adapter && !standard->call.form) {
         tn_json_set_str(finding, "reference", standard->reference.adapter->api);
     }
     if (!ruling->exact)
@@ -174,7 +183,11 @@ static void describe_call(cJSON *finding, const struct tn_witness *witness)
     const struct tn_operation *operation = witness->standard.judging->operation;
     const struct tn_api_call *call = &witness->standard.call;
     tn_json_set_str(finding, "call", call->adapter->expression);
-    if (call->mode == TN_MODE_GRAD || call->mode == TN_MODE_GRAD2)
+    if (call->form) {
+        char *about = tn_form_text(call, call->form->about);
+        tn_json_set_str(finding, "form", about);
+        free(about);
+    } else if (call->mode == TN_MODE_GRAD || call->mode == TN_MODE_GRAD2)
         tn_json_set_str(finding, "wrt", operation->arguments[call->wrt].name);
     tn_json_set_str(finding, "package", call->adapter->library->module);
     tn_json_set_str(finding, "like", call->adapter->library->like);
@@ -182,7 +195,8 @@ static void describe_call(cJSON *finding, const struct tn_witness *witness)
     tn_json_set_int(finding, "length", (int64_t)TN_MAX(witness->length, 1));
     cJSON *arguments = tn_json_set_array(finding, "arguments");
     for (size_t a = 0; a < operation->argument_count; a++) {
-        cJSON *argument = tn_array_to_json(&witness->point->arrays[a]);
+        cJSON *argument =
+            tn_array_to_json(&(witness->among ? witness->among : witness->point)->arrays[a]);
         tn_json_set_str(argument, "name", operation->arguments[a].name);
         cJSON_AddItemToArray(arguments, argument);
     }
@@ -206,7 +220,7 @@ cJSON *tn_record_new(const struct tn_witness *witness)
     tn_json_set_str(finding, "library", call->adapter->library->name);
     tn_json_set_str(finding, "version", call->adapter->library->version);
     tn_json_set_str(finding, "api", call->adapter->api);
-    tn_json_set_str(finding, "mode", tn_mode_name(call->mode));
+    tn_json_set_str(finding, "mode", tn_api_call_mode(call));
     tn_json_set_str(finding, "verdict", tn_verdict_name(witness->ruling.verdict));
     tn_json_set_str(finding, "cause", cause);
     tn_json_set_str(finding, "severity", severity_of(witness));
@@ -232,7 +246,7 @@ void tn_record_add_output(cJSON *finding, const struct tn_api_call *call,
     cJSON *output = tn_json_push_object(tn_json_get(finding, "outputs"));
     tn_json_set_str(output, "library", call->adapter->library->name);
     tn_json_set_str(output, "api", call->adapter->api);
-    tn_json_set_str(output, "mode", tn_mode_name(call->mode));
+    tn_json_set_str(output, "mode", tn_api_call_mode(call));
     tn_json_set_str(output, "ruling", verdict);
     set_element(output, "got", result, (size_t)tn_json_int(finding, "element", 0));
     set_array(output, "result", result);

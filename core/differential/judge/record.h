@@ -14,7 +14,8 @@ struct tn_witness {
     /* For an elementwise call: how often the arrays repeated the point, and whose result it is. */
     size_t length;
     size_t place;
-    const char *message; /* in place of a result */
+    const struct tn_inputs *among; /* or the other numbers that it needs around it; `length` is 0 */
+    const char *message;           /* in place of a result */
 };
 
 cJSON *tn_record_new(const struct tn_witness *witness); /* the caller frees */

@@ -68,8 +68,12 @@ struct tn_sample tn_sample_take(const struct tn_operation *operation,
     bool elementwise = operation->form == TN_FORM_ELEMENTWISE;
     struct tn_sample sample = {.calls = tn_alloc(count, sizeof(*sample.calls)),
                                .results = tn_alloc(count, sizeof(*sample.results))};
-    if (!elementwise)
-        tn_inputs_copy(&sample.point, inputs);
+    bool vectors = elementwise && inputs->arrays[0].rank == 1 && lead->count > 1;
+    for (size_t a = 0; a < operation->argument_count; a++)
+        vectors &= inputs->arrays[a].rank == 0 || tn_array_same_shape(&inputs->arrays[a], lead);
+    if (!elementwise || vectors)
+        tn_inputs_copy(vectors ? &sample.vectors : &sample.point, inputs);
+    sample.element = element;
     for (size_t a = 0; elementwise && a < operation->argument_count; a++) {
         const struct tn_array *from = &inputs->arrays[a];
         tn_array_init(&sample.point.arrays[a], from->dtype,
@@ -91,6 +95,7 @@ struct tn_sample tn_sample_take(const struct tn_operation *operation,
 void tn_sample_release(struct tn_sample *sample)
 {
     tn_inputs_release(&sample->point);
+    tn_inputs_release(&sample->vectors);
     tn_results_free(sample->results, sample->count);
     free(sample->calls);
 }
@@ -245,6 +250,10 @@ static tn_rc judge_result(struct tn_judge_state *judging, const struct tn_sample
     if (witness.ruling.verdict == TN_VERDICT_DEFECT) {
         enum tn_pursuit outcome;
         TN_TRY(tn_pursue(&witness.standard, point, &witness.result, &outcome, err));
+        if (outcome == TN_PURSUIT_LOST && sample->vectors.arrays[0].data &&
+            witness.standard.call.mode == TN_MODE_EAGER)
+            TN_TRY(tn_pursue_among(&witness.standard, point, &sample->vectors, sample->element,
+                                   &outcome, err));
         if (outcome != TN_PURSUIT_LOST)
             return TN_OK;
         witness.ruling.verdict = TN_VERDICT_UNDECIDED;

@@ -10,6 +10,9 @@ struct tn_sample {
     struct tn_api_call *calls;
     struct tn_array *results;
     size_t count;
+    /* If the point is one element of vectors: those, and its index. Otherwise {0}. */
+    struct tn_inputs vectors;
+    size_t element;
 };
 
 /* The arguments are those of tn_judge_offer. Samples with one likeness would probably get one

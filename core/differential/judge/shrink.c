@@ -55,6 +55,8 @@ static int axis_label(const struct tn_argument *argument, const struct tn_array 
     return argument->shape[axis] > '9' ? argument->shape[axis] : 0;
 }
 
+enum { ANY_LABEL = -1 };
+
 /* A copy without the indices from `low` up to `high` on the axes of that label and size. */
 static struct tn_inputs cut(const struct shrinking *state, int label, size_t size, size_t low,
                             size_t high)
@@ -64,8 +66,8 @@ static struct tn_inputs cut(const struct shrinking *state, int label, size_t siz
         const struct tn_array *from = &state->inputs->arrays[a];
         size_t shape[TN_MAX_RANK] = {0};
         for (int axis = 0; axis < from->rank; axis++) {
-            bool tied = from->shape[axis] == size &&
-                        axis_label(&state->operation->arguments[a], from, axis) == label;
+            int own = axis_label(&state->operation->arguments[a], from, axis);
+            bool tied = from->shape[axis] == size && (label == ANY_LABEL ? own != 0 : own == label);
             shape[axis] = from->shape[axis] - (tied ? high - low : 0);
         }
         tn_array_init(&smaller.arrays[a], from->dtype, from->rank, shape);
@@ -102,6 +104,8 @@ static tn_rc shrink_sizes(struct shrinking *state, struct tn_err *err)
             int label = axis_label(&state->operation->arguments[a], array, axis);
             for (bool adopted = label != 0; adopted;) {
                 propose_cuts(state, label, array->shape[axis]);
+                if (state->shrinker->ties_sizes)
+                    propose_cuts(state, ANY_LABEL, array->shape[axis]);
                 TN_TRY(try_proposals(state, &adopted, err));
             }
         }
@@ -245,9 +249,11 @@ static void propose_rounding(struct shrinking *state, int digits)
 static tn_rc shrink_numbers(struct shrinking *state, struct tn_err *err)
 {
     bool changed = false;
-    for (int digits = 1; digits <= 4; digits++)
+    for (int digits = 1 + state->shrinker->only_rounds; digits <= 4; digits++)
         propose_rounding(state, digits);
     TN_TRY(try_proposals(state, &changed, err));
+    if (state->shrinker->only_rounds)
+        return TN_OK;
     do {
         changed = false;
         for (size_t a = 0; a < state->operation->argument_count; a++) {
@@ -267,7 +273,7 @@ tn_rc tn_shrink(const struct tn_shrinker *shrinker, struct tn_inputs *inputs, st
 {
     struct shrinking state = {shrinker, shrinker->operation, inputs};
     state.valid = tn_arguments_valid(shrinker->operation, inputs->arrays);
-    tn_rc rc = shrink_sizes(&state, err);
+    tn_rc rc = shrinker->keeps_sizes ? TN_OK : shrink_sizes(&state, err);
     if (rc == TN_OK && !shrinker->sizes_only)
         rc = shrink_numbers(&state, err);
     TN_VEC_RELEASE(&state.candidates);

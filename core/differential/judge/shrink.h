@@ -13,6 +13,9 @@ struct tn_shrinker {
     void *context;
     size_t rounds; /* the most calls of find_fault */
     bool sizes_only;
+    bool keeps_sizes;
+    bool ties_sizes;  /* it also tries to cut all axes of one size together */
+    bool only_rounds; /* numbers lose digits, all at once, and are not otherwise changed */
 };
 
 /* `inputs` has the fault before, and afterwards is either unchanged or a candidate that find_fault

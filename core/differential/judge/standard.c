@@ -236,6 +236,15 @@ tn_rc tn_standard_by_formula(struct tn_judge_state *judging, const struct tn_api
     return TN_OK;
 }
 
+struct tn_standard tn_standard_of_form(struct tn_judge_state *judging,
+                                       const struct tn_api_call *call)
+{
+    struct tn_standard standard = {judging, *call, call->form->order ? "slope" : "plain call",
+                                   .reference = *call};
+    standard.reference.against = true;
+    return standard;
+}
+
 tn_rc tn_standard_rule(struct tn_standard *standard, const struct tn_inputs *point,
                        const struct tn_array *result, bool careful, struct tn_ruling *ruling,
                        struct tn_err *err)
@@ -246,7 +255,7 @@ tn_rc tn_standard_rule(struct tn_standard *standard, const struct tn_inputs *poi
         return TN_OK;
     if (standard->doubt) {
         ruling->verdict = TN_VERDICT_UNDECIDED;
-        ruling->cause = standard->formula ? "definition" : "unproven";
+        ruling->cause = standard->formula || standard->call.form ? "definition" : "unproven";
         ruling->reason = standard->doubt;
         return TN_OK;
     }

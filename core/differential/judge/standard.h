@@ -21,6 +21,10 @@ tn_rc tn_standard_by_formula(struct tn_judge_state *judging, const struct tn_api
                              const struct tn_inputs *point, struct tn_standard *standard,
                              struct tn_err *err);
 
+/* For a call in a form: what the form must agree with. */
+struct tn_standard tn_standard_of_form(struct tn_judge_state *judging,
+                                       const struct tn_api_call *call);
+
 /* Both borrow the standard. */
 struct tn_hearing tn_standard_hearing(struct tn_standard *standard, bool careful);
 struct tn_referee_question tn_standard_question(const struct tn_standard *standard);

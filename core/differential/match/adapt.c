@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "differential/names.h"
+#include "target/words.h"
 
 #define UNKNOWN_ROLES 0.5
 
@@ -106,7 +107,7 @@ static void add_way(const struct adapting *adapting, const char *template)
                                  tn_strdup(adapting->api->path), tn_strdup(adapting->api->module),
                                  tn_buf_detach(&text),           tn_strdup(adapting->canonical)};
         for (size_t i = 0; i < adapting->operation->option_count; i++)
-            if (!tn_expression_reads(way.expression, adapting->operation->options[i].name))
+            if (!tn_code_reads(way.expression, adapting->operation->options[i].name))
                 way.fixed_options |= 1u << i;
         TN_PUSH(&adapting->out->ways, way);
     }

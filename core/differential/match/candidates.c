@@ -122,7 +122,9 @@ bool tn_candidate_is_testable(const struct tn_candidate *candidate)
     if (operation && tn_operation_has_referee(operation))
         return true;
     TN_EACH (const struct tn_api *const, api, &candidate->apis)
-        if ((*api)->library != candidate->apis.items[0]->library)
+        /* Forms need no second library; but the methods of distributions have none. */
+        if ((*api)->library != candidate->apis.items[0]->library ||
+            (tn_form_set_has_own(&(*api)->library->forms) && !strchr((*api)->name, '.')))
             return true;
     return false;
 }

@@ -22,6 +22,7 @@ static tn_rc mine_namespace(struct tn_diff_context *diff, const struct tn_librar
     tn_json_set_str(request, "op", "differential.mining.namespace");
     tn_json_set_str(request, "path", space->path);
     tn_json_set_strings(request, "methods", &space->methods);
+    tn_json_set_strings(request, "classes", &space->classes);
     tn_rc rc = tn_runner_ask(diff->runner, library, request, &result, err);
     cJSON_Delete(request);
     if (rc == TN_EWORKER) {

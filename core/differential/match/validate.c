@@ -55,6 +55,15 @@ static void reading_release(struct reading *reading)
     reading->adaptations = NULL;
 }
 
+/* How many libraries must run or agree before nothing more is tried. */
+static size_t enough(const struct tn_candidate *candidate)
+{
+    TN_EACH (const struct tn_api *const, api, &candidate->apis)
+        if ((*api)->library != candidate->apis.items[0]->library)
+            return 2;
+    return 1;
+}
+
 static bool is_better(const struct tn_match_trial *trial, const struct tn_match_trial *than)
 {
     if (trial->support != than->support)
@@ -62,13 +71,15 @@ static bool is_better(const struct tn_match_trial *trial, const struct tn_match_
     return trial->libraries_run > than->libraries_run || than->attempts.len == 0;
 }
 
-/* Tries the operation's dtypes, the most widely supported first, until two libraries have run. */
+/* Tries the operation's dtypes, the most widely supported first, until enough libraries have run.
+ */
 static tn_rc run_reading(struct reading *reading, struct tn_diff_context *diff, struct tn_err *err)
 {
     static const enum tn_dtype order[] = {TN_FLOAT32, TN_INT32,     TN_FLOAT64, TN_INT64,
                                           TN_BOOL,    TN_COMPLEX64, TN_UINT8};
     tn_rc rc = TN_OK;
-    for (size_t i = 0; rc == TN_OK && i < TN_COUNT(order) && reading->trial.libraries_run < 2;
+    for (size_t i = 0; rc == TN_OK && i < TN_COUNT(order) &&
+                       reading->trial.libraries_run < enough(reading->candidate);
          i++) {
         if (!(reading->operation->dtypes & TN_DTYPE_BIT(order[i])))
             continue;
@@ -100,8 +111,9 @@ static tn_rc find_stand_in(struct reading *best, struct tn_diff_context *diff,
                            struct tn_err *err)
 {
     tn_rc rc = TN_OK;
-    for (size_t i = 0;
-         rc == TN_OK && i < tn_catalogue_count(diff->stand_ins) && best->trial.support < 2; i++) {
+    for (size_t i = 0; rc == TN_OK && i < tn_catalogue_count(diff->stand_ins) &&
+                       best->trial.support < enough(candidate);
+         i++) {
         struct reading reading;
         reading_init(&reading, diff, candidate, strategy, tn_catalogue_at(diff->stand_ins, i));
         rc = run_reading(&reading, diff, err);

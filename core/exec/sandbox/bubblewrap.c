@@ -1,9 +1,12 @@
 #include "exec/sandbox/bubblewrap.h"
 
+#include "base/fs.h"
 #include "base/path.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <signal.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 static void push_mount(const struct tn_view_rule *rule, struct tn_strvec *argv)
@@ -19,6 +22,24 @@ static void push_mount(const struct tn_view_rule *rule, struct tn_strvec *argv)
         tn_strvec_push_all(argv, "--tmpfs", rule->path, NULL);
     else
         tn_strvec_push_all(argv, "--dev-bind", "/dev/null", rule->path, NULL);
+}
+
+/* Leaves only the folders of the sandbox's own processes writable. */
+static tn_rc close_kernel_files(struct tn_strvec *argv, struct tn_err *err)
+{
+    struct tn_strvec names = {0};
+    tn_rc rc = tn_fs_list("/proc", &names, err);
+    TN_EACH (char *const, name, &names) {
+        char *path = tn_path_join("/proc", *name);
+        struct stat status;
+        if (!isdigit((unsigned char)**name) && lstat(path, &status) == 0 &&
+            !S_ISLNK(status.st_mode) &&
+            (S_ISDIR(status.st_mode) || (status.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH))))
+            tn_strvec_push_all(argv, "--ro-bind-try", path, path, NULL);
+        free(path);
+    }
+    tn_strvec_release(&names);
+    return rc;
 }
 
 tn_rc tn_bubblewrap_argv(const struct tn_fs_view *view, const char *private_tmp, const char *cwd,
@@ -51,8 +72,12 @@ tn_rc tn_bubblewrap_argv(const struct tn_fs_view *view, const char *private_tmp,
     TN_EACH (const struct tn_view_rule, rule, &view->rules)
         if (rule->access == TN_ACCESS_HIDE && rule->is_folder)
             tn_strvec_push_all(argv, "--remount-ro", rule->path, NULL);
-    tn_strvec_push_all(argv, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/",
-                       "--chdir", cwd, "--", NULL);
+    if (view->names_threads)
+        TN_TRY(close_kernel_files(argv, err));
+    else
+        tn_strvec_push_all(argv, "--remount-ro", "/proc", NULL);
+    tn_strvec_push_all(argv, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", cwd, "--",
+                       NULL);
     return TN_OK;
 }
 

@@ -107,6 +107,14 @@ static void allow_around_hidden(const struct builder *builder, const char *path,
     tn_strvec_release(&names);
 }
 
+/* A rule cannot name the folders of processes that do not exist yet, so it is all of /proc or none.
+ * Outside a container, root could reach the kernel's settings that way. */
+static bool can_change_kernel(void)
+{
+    return access("/proc/sys/kernel/core_pattern", W_OK) == 0 ||
+           access("/proc/sysrq-trigger", W_OK) == 0;
+}
+
 tn_rc tn_landlock_ruleset(const struct tn_fs_view *view, int *ruleset, struct tn_err *err)
 {
     static const char *const plain_devices[] = {"/dev/null", "/dev/zero", "/dev/full",
@@ -132,7 +140,9 @@ tn_rc tn_landlock_ruleset(const struct tn_fs_view *view, int *ruleset, struct tn
     for (size_t i = 0; i < TN_COUNT(plain_devices); i++)
         allow(&builder, plain_devices[i], rights_for[TN_ACCESS_DEVICE]);
     /* Other processes' memory and environment stay closed: Landlock forbids tracing them. */
-    allow(&builder, "/proc", READ_FILE | READ_DIR);
+    allow(&builder, "/proc",
+          READ_FILE | READ_DIR |
+              (view->names_threads && !can_change_kernel() ? WRITE_FILE | TRUNCATE : 0));
     *ruleset = fd;
     return TN_OK;
 }

@@ -81,6 +81,7 @@ tn_rc tn_fs_view_add_spec(struct tn_fs_view *view, const struct tn_sandbox_spec 
     struct tn_yaml *data;
     TN_TRY(tn_yaml_load_embedded("data/sandbox.yaml", &data, err));
     add_patterns(view, tn_yaml_get(data, "system"), TN_ACCESS_READ);
+    view->names_threads = spec->devices;
     if (spec->devices) {
         add_patterns(view, tn_yaml_get(data, "gpu_system"), TN_ACCESS_READ);
         add_patterns(view, tn_yaml_get(data, "gpu_devices"), TN_ACCESS_DEVICE);

@@ -30,6 +30,7 @@ struct tn_view_link {
 struct tn_fs_view {
     TN_VEC(struct tn_view_rule) rules;
     TN_VEC(struct tn_view_link) links;
+    bool names_threads; /* CUDA does not start unless it can write /proc/PID/task/TID/comm */
 };
 
 /* A path that does not exist is ignored. */

@@ -242,3 +242,8 @@ def hermitian(half: Vector) -> Vector:
 def both_axes(transform: Callable[[Vector], Vector], rows: Sequence[Vector]) -> Sequence[Vector]:
     columns = [transform(column) for column in zip(*map(transform, rows))]
     return [list(row) for row in zip(*columns)]
+
+
+def standardized(x: Vector, epsilon: Number) -> Vector:
+    centre, spread = mean(x), mp.sqrt(moment(x, 2) + epsilon)
+    return [(v - centre) / spread for v in x]

@@ -49,7 +49,7 @@ def _source_digest(package: str) -> str:
     return digest.hexdigest()
 
 
-@functools.lru_cache(maxsize=128)
+@functools.lru_cache(maxsize=512)
 def _load(program: str) -> dict[str, Any]:
     names: dict[str, Any] = {"__name__": "tenon_call"}
     exec(compile(program, "<call>", "exec"), names)

@@ -63,11 +63,11 @@ def _facts(path: str, module: str, function: Any) -> Message:
 
 
 def namespace(request: Message, emit: Emit) -> Message:
-    """Every public callable but classes; of an object that has any of `methods`, those instead."""
+    """The `classes`, or else every function; of an object that has any of `methods`, those."""
     space, module = _resolve(request["path"])
     found = {}  # keeps each callable alive, so that no two share an id
     for name, value in _public(space):
-        if inspect.isclass(value):
+        if name not in request["classes"] if request["classes"] else inspect.isclass(value):
             continue
         methods = {
             f"{name}.{m}": getattr(value, m) for m in request["methods"] if hasattr(value, m)
@@ -87,3 +87,11 @@ def one(request: Message, emit: Emit) -> Message:
     if not callable(function):
         raise TypeError(f"it is a {type(function).__name__}, which cannot be called")
     return _facts(request["path"], module, function)
+
+
+def class_named(request: Message, emit: Emit) -> Message:
+    """The class in the module `path` that is a function's namesake, as LogSoftmax is."""
+    space, _ = _resolve(request["path"])
+    wanted = request["name"].replace("_", "").lower()
+    names = (name for name, value in _public(space) if inspect.isclass(value))
+    return {"name": next((name for name in names if name.lower() == wanted), None)}
