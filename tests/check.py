@@ -18,7 +18,7 @@ from support import layers
 SOURCE = Path(__file__).resolve().parents[1]
 BUILD = SOURCE / "build"
 CORES = len(os.sched_getaffinity(0))
-ENVIRONMENTS = ("python", "torch", "jax", "docstrings")
+ENVIRONMENTS = ("python", "torch", "jax", "docstrings", "solver")
 PYTHONS = {"oldest": "3.9", "newest": "3.15"}
 FUZZ_RUNS = 5000
 LOG_TAIL = 20_000

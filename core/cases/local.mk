@@ -35,3 +35,6 @@ libcore_a_SOURCES += core/cases/shrink/steps.c \
 libcore_a_SOURCES += core/cases/model/oddity.c core/cases/model/oddity.h
 libcore_a_SOURCES += core/cases/generate/vet.c
 libcore_a_SOURCES += core/cases/run/avoid.c
+libcore_a_SOURCES += core/cases/explore/guards.c core/cases/explore/guards.h
+libcore_a_SOURCES += core/cases/explore/leaves.c core/cases/explore/leaves.h
+libcore_a_SOURCES += core/cases/explore/memory.c core/cases/explore/memory.h

@@ -23,6 +23,7 @@ struct tn_search_spec {
     const struct tn_target *target;
     struct tn_worker *worker; /* has imported the target; only its forks run cases */
     const struct tn_facts *facts;
+    const char *source;   /* the target's text */
     struct tn_host *host; /* gets `progress` events with the task "search" */
     uint64_t seed;
     bool no_private;
@@ -68,6 +69,7 @@ struct tn_search_round {
     double seconds;                    /* for everything but confirming the tests */
     int64_t max_calls; /* if not 0, replaces seconds: the same tests on any machine */
     int aim_line;      /* a line to reach before all else, or 0 */
+    double patience; /* it ends after this many seconds in which nothing was gained; 0 for never */
 };
 /* Ends early once nothing is left to cover, or nothing new has come for long. */
 tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *round,

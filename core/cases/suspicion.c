@@ -37,7 +37,7 @@ const char *tn_suspicion_cause(const char *law, const char *reason)
     if (tn_equal(law, "requirement") && strstr(reason, ": "))
         return strstr(reason, ": ") + 2;
     return tn_equal(law, "requirement") || tn_equal(law, "docstring-example") ||
-                   tn_equal(law, "no-internal-error")
+                   tn_equal(law, "no-internal-error") || tn_equal(law, "restored-object")
                ? reason
                : NULL;
 }

@@ -90,6 +90,7 @@ struct tn_checker {
     TN_VEC(struct tn_claim *) claims;
     TN_VEC(struct tn_fault *) faults;
     int64_t enough_tries; /* of one claim */
+    bool is_hurried;      /* a claim need not see every path */
 };
 
 /* Borrows all three for life. TN_EINPUT for a law of the project's that is not Python. Sets *out

@@ -38,7 +38,7 @@ static const struct tn_entry *untried_sample(const struct tn_checker *checker,
     return best == SIZE_MAX ? NULL : samples->all.items[best].entry;
 }
 
-/* However idle it is, a claim gets to see each path once. */
+/* However idle it is, a claim gets to see each path once, unless time is short. */
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
@@ -49,7 +49,8 @@ static bool wants_cases(const struct tn_checker *checker, const struct tn_claim 
         return !claim->tries;
     if (claim->law->on & TN_ON_ERROR)
         return claim->tried.len < samples->all.len;
-    if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len))
+    if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len) &&
+        (!checker->is_hurried || claim->tries < 2 * checker->enough_tries))
         return true;
     if (claim->law->id)
         return claim->tries < STATED_TRIES && claim->idle < MOST_IDLE * (claim->held ? 16 : 4);

@@ -11,6 +11,7 @@
 #define SHARE_WITH_STATED_LAWS 0.8
 enum {
     LEAST_CALLS = 150,
+    FIRST_TRIES_OF_A_CLAIM = 6, /* the others are for as long as the round has patience */
     TRIES_OF_A_CLAIM = 30,
     LEAST_HELD = 3,
     MOST_MODEL_EXAMPLES = 3,
@@ -168,6 +169,16 @@ static void see(void *self, struct tn_entry *entry)
     search->rng = others;
 }
 
+static tn_rc try_claims(struct tn_checker *checker, int tries, struct tn_budget budget,
+                        struct tn_err *err)
+{
+    checker->enough_tries = tries;
+    checker->is_hurried = tries == FIRST_TRIES_OF_A_CLAIM;
+    for (bool sated = false; !sated && !tn_budget_spent(checker->search, budget);)
+        TN_TRY(tn_checker_try(checker, budget, &sated, err));
+    return TN_OK;
+}
+
 static tn_rc add_tests(void *self, const struct tn_search_round *round, struct tn_err *err)
 {
     struct tn_law_tests *tests = self;
@@ -181,9 +192,12 @@ static tn_rc add_tests(void *self, const struct tn_search_round *round, struct t
     struct tn_budget budget = {tn_host_now(search->spec.host) + share * round->seconds,
                                round->max_calls ? calls + more : 0};
     search->rng = tests->rng;
-    tn_rc rc = TN_OK;
-    for (bool sated = false; rc == TN_OK && !sated && !tn_budget_spent(search, budget);)
-        rc = tn_checker_try(tests->checker, budget, &sated, err);
+    bool brief = search->timed && round->patience > 0 && share == SHARE_OF_A_ROUND;
+    tn_rc rc =
+        try_claims(tests->checker, brief ? FIRST_TRIES_OF_A_CLAIM : TRIES_OF_A_CLAIM, budget, err);
+    budget.deadline = TN_MIN(budget.deadline, tn_host_now(search->spec.host) + round->patience / 3);
+    if (rc == TN_OK && brief)
+        rc = try_claims(tests->checker, TRIES_OF_A_CLAIM, budget, err);
     rc = rc == TN_OK ? tn_checker_settle(tests->checker, true, err) : rc;
     tests->rng = search->rng;
     search->rng = others;
@@ -208,7 +222,6 @@ tn_rc tn_law_tests_new(struct tn_search *search, const struct tn_subject *subjec
         tn_law_tests_free(tests);
         return rc;
     }
-    tests->checker->enough_tries = TRIES_OF_A_CLAIM;
     search->observer = (struct tn_case_observer){tests, see, add_tests};
     *out = tests;
     return TN_OK;

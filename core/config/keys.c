@@ -28,6 +28,7 @@ const struct tn_key tn_keys[] = {
     {"run.mutation_seconds", TN_KEY_NUMBER, "8", "The budget for trying mutants, in seconds. 0 turns that off.", .max = 1e6},
     {"run.private", TN_KEY_BOOL, "false", "Whether tests may call a private name for what nothing public reaches. Where it is not set, they may if the target has no public name."},
     {"run.laws", TN_KEY_BOOL, "true", "Whether a run also tries the laws of `tenon check`, and writes tests of them."},
+    {"run.solver", TN_KEY_BOOL, "true", "Whether guards that the search does not pass go to Z3, in an environment that is made when it is first needed."},
     {"run.recipes", TN_KEY_LIST, NULL, "The project's own recipe files, relative to its root.", .form = TN_FORM_PATH},
     {"run.stops", TN_KEY_LIST, "requirements,plan,blocks,save", "The checkpoints at which a supervised run waits."},
     {"run.baseline", TN_KEY_PATH, NULL, "A file of accepted findings. A run exits with 1 on a defect or a crash that it lacks.", .guard = TN_KEY_CONFINED},

@@ -106,3 +106,9 @@ docstrings:
   tool: true
   serves: [docstring_parser]
   pip: [docstring-parser==0.18.*]
+
+solver:
+  about: Z3, for the guards that the search does not pass
+  tool: true
+  serves: [z3]
+  pip: [z3-solver==4.15.4.*]

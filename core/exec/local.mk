@@ -37,3 +37,4 @@ libcore_a_SOURCES += core/exec/sandbox/watchdog.c core/exec/sandbox/watchdog.h
 libcore_a_SOURCES += core/exec/slurm/slurm.c core/exec/slurm/slurm.h
 libcore_a_SOURCES += core/exec/slurm/slurm_folder.c core/exec/slurm/slurm_folder.h
 libcore_a_SOURCES += core/exec/slurm/slurm_queue.c core/exec/slurm/slurm_queue.h
+libcore_a_SOURCES += core/exec/python/tool.c core/exec/python/tool.h

@@ -67,3 +67,6 @@ libcore_a_SOURCES += core/flow/session/view_units.c
 libcore_a_SOURCES += core/flow/session/view_requirements.c
 libcore_a_SOURCES += core/flow/report/as_checkpoint.c
 libcore_a_SOURCES += core/flow/session/modules.c core/flow/session/modules.h
+libcore_a_SOURCES += core/flow/stages/settled.c
+libcore_a_SOURCES += core/flow/stages/scenarios.c core/flow/stages/scenarios.h
+libcore_a_SOURCES += core/flow/stages/integration.c

@@ -1,23 +1,17 @@
 #include "target/docstrings.h"
 
 #include "exec/python/environment.h"
-#include "exec/python/worker.h"
+#include "exec/python/tool.h"
 
 enum { PARSE_SECONDS = 60 };
 
 static tn_rc ask_parser(const cJSON *request, const struct tn_config *config, struct tn_host *host,
                         cJSON **reply, struct tn_err *err)
 {
-    char *python = NULL;
-    TN_TRY(tn_env_create(TN_TOOL_ENVIRONMENT, NULL, host, &python, err));
-    struct tn_sandbox_spec spec;
     struct tn_worker *worker = NULL;
-    tn_rc rc = tn_sandbox_spec_init(&spec, config, python, err);
-    rc = rc == TN_OK ? tn_worker_start(&spec, host, &worker, err) : rc;
-    rc = rc == TN_OK ? tn_worker_ask(worker, request, PARSE_SECONDS, reply, err) : rc;
+    TN_TRY(tn_tool_start(TN_TOOL_ENVIRONMENT, config, host, &worker, err));
+    tn_rc rc = tn_worker_ask(worker, request, PARSE_SECONDS, reply, err);
     tn_worker_free(worker);
-    tn_sandbox_spec_release(&spec);
-    free(python);
     return rc;
 }
 

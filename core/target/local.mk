@@ -13,3 +13,4 @@ libcore_a_SOURCES += core/target/words.c core/target/words.h
 libcore_a_SOURCES += core/target/git.c core/target/git.h
 libcore_a_SOURCES += core/target/placement.c core/target/placement.h
 libcore_a_SOURCES += core/target/style.c core/target/style.h
+libcore_a_SOURCES += core/target/cache.c core/target/cache.h

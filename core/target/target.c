@@ -229,7 +229,7 @@ static tn_rc choose_test_file(struct tn_target *target, const struct tn_target_o
     enum { MAX_ATTEMPTS = 1000 };
     const char *template =
         tn_is_empty(options->test_file_template) ? NULL : options->test_file_template;
-    char *whole = tn_identifier_from(target->module);
+    char *whole = tn_identifier_from(target->whole_package ? target->slug : target->module);
     tn_rc rc = TN_OK;
     for (int attempt = 0; rc == TN_OK && !target->test_file && attempt < MAX_ATTEMPTS; attempt++) {
         char *slug = attempt < 2 ? tn_strdup(attempt ? whole : target->slug)
@@ -291,6 +291,12 @@ tn_rc tn_target_resolve(const char *spec, const struct tn_target_options *option
         rc = tn_pytest_settings_load(&target->pytest, target->project_root, config, host, err);
     if (rc == TN_OK)
         rc = (names_a_path(place) ? resolve_path : resolve_name)(target, place, err);
+    target->whole_package = options->whole_package;
+    if (rc == TN_OK && target->whole_package) {
+        char *own = target->slug;
+        target->slug = tn_format("%s_integration", own);
+        free(own);
+    }
     if (rc == TN_OK)
         rc = place_tests(target, options, err);
     free(place);

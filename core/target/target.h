@@ -20,15 +20,17 @@ struct tn_target {
     char *test_file; /* absolute; where the suite is meant to go, even for `--out -` */
     char *moved_for; /* the early importer that test_file has been moved away from; or NULL */
     bool to_stdout;
-    bool may_move;    /* tenon chose test_file, and has delivered nothing there yet */
-    bool installed;   /* the interpreter finds this very file with no help from `paths` */
-    bool name_reused; /* its package binds the module's name to something else */
+    bool whole_package; /* its public modules are imported too, and the tests cross them */
+    bool may_move;      /* tenon chose test_file, and has delivered nothing there yet */
+    bool installed;     /* the interpreter finds this very file with no help from `paths` */
+    bool name_reused;   /* its package binds the module's name to something else */
     struct tn_pytest_settings pytest;
 };
 
 struct tn_target_options {
-    const char *project_root;       /* absolute */
-    const char *out;                /* --out: a path, "-", or NULL */
+    const char *project_root; /* absolute */
+    const char *out;          /* --out: a path, "-", or NULL */
+    bool whole_package;
     const char *test_file_template; /* project.test_file_template, or NULL */
     /* Absolute test files that other targets of a batch have. May be NULL. */
     const struct tn_strvec *taken;

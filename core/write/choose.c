@@ -203,17 +203,20 @@ static void make_trials(struct chooser *chooser, struct tn_trials *out)
             claim_goals(chooser, out->items[i], true);
     for (size_t i = first; i < out->len; i++)
         claim_goals(chooser, out->items[i], false);
+    const struct tn_facts *facts = chooser->search->facts;
+    size_t *passing = tn_alloc(facts->callables.len + facts->foreign.len, sizeof *passing);
+    for (size_t i = first; i < out->len; i++)
+        passing[out->items[i]->subject->index] += !out->items[i]->origin->error;
     for (size_t i = out->len; i-- > first;) {
         struct tn_trial *trial = out->items[i];
-        bool has_another = false;
-        for (size_t j = first; j < out->len; j++)
-            has_another |=
-                j != i && out->items[j]->subject == trial->subject && !out->items[j]->origin->error;
-        if (!trial->goals.len && has_another) {
+        size_t *count = &passing[trial->subject->index];
+        if (!trial->goals.len && *count > !trial->origin->error) {
+            *count -= !trial->origin->error;
             tn_trial_free(trial);
             TN_REMOVE(out, i);
         }
     }
+    free(passing);
 }
 
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out)

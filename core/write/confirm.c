@@ -35,7 +35,9 @@ static void ask_about(const struct tn_trial *trial, cJSON *request)
 
 static void add_first_run(struct tn_case_batch *batch, const struct tn_trial *trial, size_t tag)
 {
-    ask_about(trial, tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, tag)->request);
+    cJSON *request = tn_case_batch_add_take(batch, tn_case_copy(trial->test), true, tag)->request;
+    ask_about(trial, request);
+    tn_json_set_bool(request, "profiled", true);
 }
 
 /* Polishes the cases and runs them. Some objects cannot be given a known state, as a lazy module

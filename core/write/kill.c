@@ -1,6 +1,7 @@
 /* Looks for calls that tell a surviving mutant from the real code. */
 #include "write/trial.h"
 
+#include "base/hash.h"
 #include "base/sample.h"
 #include "cases/explore/corpus.h"
 #include "cases/model/oddity.h"
@@ -19,9 +20,19 @@ static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t
         parents[(*count)++] = entry;
 }
 
+static void add_unless_tried(struct tn_case_batch *batch, const struct tn_case *test, int line,
+                             struct tn_set *tried)
+{
+    struct tn_buf text = {0};
+    tn_case_put(&text, test, false);
+    if (tn_set_add(tried, tn_hash_mix(tn_hash_text(text.data), (uint64_t)line)))
+        tn_observe_later(batch, test, 0);
+    tn_buf_release(&text);
+}
+
 /* Cases that run the line, and changes of them; when those have failed, new calls too. A default's
  * mutant is on the line of its `def`. */
-static void add_candidates(struct tn_search *search, int line, bool again,
+static void add_candidates(struct tn_search *search, int line, bool again, struct tn_set *tried,
                            struct tn_case_batch *batch)
 {
     const struct tn_callable *callable = tn_facts_at_line(search->facts, line);
@@ -49,7 +60,7 @@ static void add_candidates(struct tn_search *search, int line, bool again,
             test = tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
         if (!tn_case_is_unfit_to_run(search, test)) {
             tn_case_polish(search, test);
-            tn_observe_later(batch, test, 0);
+            add_unless_tried(batch, test, line, tried);
         }
         tn_case_free(test);
     }
@@ -91,8 +102,8 @@ static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 {
     const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
     return subject && search->agenda->wanted[subject->index] && run->hits.len &&
-           !tn_case_oddities(run->test) && !tn_json_bool(run->record, "clock", false) &&
-           run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
+           !tn_case_oddities(run->test) && run->tier < TN_TIER_UNFIT &&
+           run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
            (run->tier < TN_TIER_PRIVATE || subject->is_private);
 }
 
@@ -132,19 +143,38 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
     return true;
 }
 
+/* A line that has no goal of its own is inside a statement, which any case may have run. */
+static bool runs_line(const struct tn_search *search, const struct tn_entry *run, int line)
+{
+    size_t goal = tn_goal_at(search->source, line, 0);
+    TN_EACH (const int, hit, &run->hits)
+        if (search->source->goals.items[*hit].line == line)
+            return true;
+    return goal == SIZE_MAX;
+}
+
+struct hunt {
+    struct tn_budget budget;
+    struct tn_set tried; /* hashes of a case, and of the line that it was for */
+    double last_kill;
+};
+
 /* For survivors that share a line. Those that it tells apart lose their request. */
 static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivors, size_t count,
-                          bool again, struct tn_trials *out, struct tn_err *err)
+                          bool again, struct hunt *hunt, struct tn_trials *out, struct tn_err *err)
 {
     struct tn_case_batch batch = {0};
     struct tn_case_batch mutated[MAX_MUTANTS_AT_ONCE] = {0};
     struct contest contest = {0};
-    add_candidates(search, survivors[0].line, again, &batch);
+    struct tn_set own = {0}; /* the line has further survivors, for which no case has been tried */
+    add_candidates(search, survivors[0].line, again,
+                   count < MAX_MUTANTS_AT_ONCE ? &hunt->tried : &own, &batch);
+    tn_set_release(&own);
     search->stats.calls += (int64_t)batch.jobs.len;
     tn_rc rc = tn_case_pool_run(&search->case_pool, &batch, err);
     for (size_t i = 0; rc == TN_OK && i < batch.jobs.len; i++) {
         struct tn_entry *run = tn_entry_new_weighed(search, &batch.jobs.items[i]);
-        if (is_fit(search, run))
+        if (is_fit(search, run) && runs_line(search, run, survivors[0].line))
             tn_entry_assign(&contest.real[contest.count++], run);
         tn_entry_assign(&run, NULL);
     }
@@ -157,8 +187,10 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
     if (rc == TN_OK)
         rc = tn_case_pool_run_each(&search->case_pool, mutated, count, false, err);
     for (size_t i = 0; i < count; i++) {
-        if (rc == TN_OK && settle(&contest, &mutated[i], out))
+        if (rc == TN_OK && settle(&contest, &mutated[i], out)) {
             survivors[i].request = NULL;
+            hunt->last_kill = tn_host_now(search->spec.host);
+        }
         tn_case_batch_release(&mutated[i]);
     }
     for (size_t i = 0; i < contest.count; i++)
@@ -167,9 +199,15 @@ static tn_rc hold_contest(struct tn_search *search, struct tn_survivor *survivor
     return rc;
 }
 
+static bool is_over(const struct tn_search *search, const struct hunt *hunt)
+{
+    double idle = tn_host_now(search->spec.host) - hunt->last_kill;
+    return tn_budget_spent(search, hunt->budget) ||
+           (hunt->budget.patience > 0 && idle > hunt->budget.patience / 2);
+}
+
 static tn_rc go_through(struct tn_search *search, struct tn_survivor *survivors, size_t count,
-                        bool again, struct tn_budget budget, struct tn_trials *out,
-                        struct tn_err *err)
+                        bool again, struct hunt *hunt, struct tn_trials *out, struct tn_err *err)
 {
     TN_VEC(size_t) starts = {0}; /* of the runs of survivors that share a line */
     TN_VEC(int) functions = {0};
@@ -184,11 +222,11 @@ static tn_rc go_through(struct tn_search *search, struct tn_survivor *survivors,
     TN_PUSH(&starts, count);
     size_t *order = tn_fair_order(functions.items, functions.len);
     tn_rc rc = TN_OK;
-    for (size_t i = 0; rc == TN_OK && i < functions.len && !tn_budget_spent(search, budget); i++) {
+    for (size_t i = 0; rc == TN_OK && i < functions.len && !is_over(search, hunt); i++) {
         size_t start = starts.items[order[i]], end = starts.items[order[i] + 1];
         tn_host_progress(search->spec.host, "search", (double)i, (double)functions.len,
                          "surviving mutants");
-        rc = hold_contest(search, survivors + start, end - start, again, out, err);
+        rc = hold_contest(search, survivors + start, end - start, again, hunt, out, err);
     }
     free(order);
     TN_VEC_RELEASE(&functions);
@@ -203,16 +241,18 @@ tn_rc tn_kill(struct tn_search *search, const struct tn_survivor *survivors, siz
     TN_VEC(struct tn_survivor) left = {0};
     for (size_t i = 0; i < count; i++)
         TN_PUSH(&left, survivors[i]);
+    struct hunt hunt = {budget, .last_kill = tn_host_now(search->spec.host)};
     tn_rc rc = TN_OK;
     for (int pass = 0, idle = 0; rc == TN_OK && pass < PASSES && idle < 2; pass++) {
         size_t before = left.len;
-        rc = go_through(search, left.items, left.len, pass > 0, budget, out, err);
+        rc = go_through(search, left.items, left.len, pass > 0, &hunt, out, err);
         for (size_t i = left.len; i-- > 0;)
             if (!left.items[i].request)
                 TN_REMOVE(&left, i);
         idle = left.len == before ? idle + 1 : 0;
     }
     *killed = count - left.len;
+    tn_set_release(&hunt.tried);
     TN_VEC_RELEASE(&left);
     return rc;
 }

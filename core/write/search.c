@@ -1,6 +1,7 @@
 #include "write/trial.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/explore/memory.h"
 #include "cases/generate/domains.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
@@ -69,8 +70,9 @@ void tn_search_free(struct tn_search *search)
         return;
     tn_case_pool_release(&search->case_pool);
     tn_writer_free(search->writer);
-    tn_worker_free(search->base);
+    tn_memory_keep(search);
     tn_corpus_free(search->corpus, search->facts);
+    tn_worker_free(search->base);
     tn_stock_free(search->stock, search->facts);
     tn_scope_free(search->scope, search->facts);
     tn_runs_free(search->runs, search->facts);
@@ -104,7 +106,8 @@ struct tn_budget tn_round_start(struct tn_search *search, const struct tn_search
                               search->timed
                                   ? 0
                                   : search->stats.calls +
-                                        TN_MAX(1, (int64_t)(share * (double)round->max_calls))};
+                                        TN_MAX(1, (int64_t)(share * (double)round->max_calls)),
+                              search->timed ? round->patience : 0};
 }
 
 static tn_rc confirm_and_write(struct tn_search *search, struct tn_trials *trials, size_t *dropped,

@@ -10,6 +10,7 @@ tn_rc tn_search_start(const struct tn_subject *subject, const struct tn_facts *f
     struct tn_search_spec spec = {.target = tn_subject_target(subject),
                                   .worker = tn_subject_worker(subject),
                                   .facts = facts,
+                                  .source = tn_subject_source(subject),
                                   .host = tn_subject_host(subject),
                                   .config = tn_subject_config(subject),
                                   .seed = seed,

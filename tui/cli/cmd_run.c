@@ -42,6 +42,7 @@ static const struct tn_option OUTPUT_OPTIONS[] = {
 
 static const struct tn_option START_OPTIONS[] = {
     {"func", TN_OPTION_TEXT, "TARGET", "another way to give the target", .letter = 'f'},
+    {"integration", TN_OPTION_FLAG, NULL, "TARGET is a package: write scenarios that cross its modules"},
     {"resume", TN_OPTION_FLAG, NULL, "continue this target's latest run, or start one"},
     {"replay", TN_OPTION_TEXT, "ID", "answer from that session's model exchanges, with no network"},
     {NULL},
@@ -165,6 +166,7 @@ static char *describe(const cJSON *result)
     tn_buf_printf(&out, ", in %.1f s\n", tn_json_double(result, "seconds", 0));
     put_ratio(&out, result, "lines", "");
     put_ratio(&out, result, "branches", "");
+    put_ratio(&out, result, "calls", " between modules");
     put_ratio(&out, result, "mutants", " killed");
     if (tn_json_int(result, "tokens", 0))
         tn_buf_printf(&out, "tokens    %lld\n", (long long)tn_json_int(result, "tokens", 0));

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "cases/explore/corpus.h"
+#include "cases/explore/guards.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
@@ -15,6 +16,7 @@ struct tn_corpus *tn_corpus_new(const struct tn_facts *facts)
 {
     struct tn_corpus *corpus = TN_NEW(struct tn_corpus);
     corpus->progress = tn_alloc(facts->source->goals.len, sizeof *corpus->progress);
+    corpus->solver = tn_solver_new();
     corpus->effort = tn_alloc(facts->callables.len, sizeof *corpus->effort);
     TN_EACH (struct tn_goal, goal, &facts->source->goals)
         if (goal->before >= 0 && tn_goal_is_counted(goal))
@@ -30,7 +32,7 @@ static void forget(struct tn_progress *progress)
     tn_entry_assign(&progress->recent, NULL);
     tn_entry_assign(&progress->nearest, NULL);
     tn_entry_assign(&progress->best, NULL);
-    *progress = (struct tn_progress){.leads_on = progress->leads_on};
+    *progress = (struct tn_progress){.leads_on = progress->leads_on, .is_dead = progress->is_dead};
 }
 
 void tn_corpus_free(struct tn_corpus *corpus, const struct tn_facts *facts)
@@ -42,6 +44,8 @@ void tn_corpus_free(struct tn_corpus *corpus, const struct tn_facts *facts)
     tn_set_release(&corpus->tried);
     tn_set_release(&corpus->bulky);
     tn_constraints_release(&corpus->learned);
+    tn_solver_free(corpus->solver);
+    cJSON_Delete(corpus->remembered);
     free(corpus->progress);
     free(corpus->effort);
     free(corpus);
@@ -204,6 +208,19 @@ static void note_subject(struct tn_search *search, struct tn_entry *entry,
     }
 }
 
+static void announce(const struct tn_search *search, const struct tn_entry *entry,
+                     const struct tn_callable *subject)
+{
+    struct tn_buf text = {0};
+    cJSON *event = cJSON_CreateObject();
+    tn_case_put(&text, entry->test, false);
+    tn_json_set_str(event, "callable", subject->name);
+    tn_json_set_str(event, "text", tn_buf_str(&text));
+    tn_json_set_bool(event, "raises", entry->tier == TN_TIER_RAISES);
+    tn_host_emit_take(search->spec.host, "case_found", event);
+    tn_buf_release(&text);
+}
+
 void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
 {
     struct tn_entry *entry = tn_entry_new_weighed(search, job);
@@ -223,6 +240,8 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
     const struct tn_callable *subject = tn_case_subject(test);
     if (subject)
         note_subject(search, entry, subject);
+    if (gained && subject && entry->tier <= TN_TIER_RAISES && !tn_json_get(entry->record, "strays"))
+        announce(search, entry, subject);
     if (search->observer.see)
         search->observer.see(search->observer.self, entry);
     if (!tn_json_get(entry->record, "strays") &&

@@ -10,7 +10,9 @@ struct tn_progress {
     struct tn_entry *nearest; /* of a comparison */
     double distance;
     double effort;
-    bool tested;   /* some test of the suite gets there */
+    bool tested;  /* some test of the suite gets there */
+    bool is_dead; /* it is proved that no valid call gets there */
+    int solver_turns;
     bool leads_on; /* another goal follows it */
 };
 
@@ -23,6 +25,8 @@ struct tn_corpus {
     struct tn_set bulky;           /* 1 + the index of each class that was slow with large sizes */
     struct tn_constraints learned; /* from error messages */
     int64_t last_gain;             /* the count of calls at that time */
+    struct tn_solver *solver;      /* guards.h */
+    cJSON *remembered;             /* memory.h; NULL until it is read */
     bool handles_paths;            /* the target imports what works on files */
 };
 
@@ -38,6 +42,8 @@ void tn_corpus_restart(struct tn_search *search);
 /* explore.c */
 tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line,
                  struct tn_err *err);
+/* A case that gets as far as the goal's condition, or to the goal itself but fails later. */
+const struct tn_entry *tn_corpus_parent_for(struct tn_search *search, size_t index);
 /* Too large, or it names a path outside its folder. */
 bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test);
 

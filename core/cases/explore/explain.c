@@ -127,6 +127,12 @@ char *tn_search_explain(const struct tn_search *search, int from, int to)
     if (search->agenda->skipped[callable->index] || !callable->in_scope)
         return tn_strdup(search->agenda->skipped[callable->index] ? "skipped by a requirement"
                                                                   : "outside the target");
+    for (int at = (int)index; at >= 0; at = search->source->goals.items[at].before)
+        if (search->corpus->progress[at].is_dead)
+            return tn_format("no valid input reaches it: it is proved that `%s` is never %s there",
+                             search->source->goals.items[at].text,
+                             search->source->goals.items[at].kind == TN_GOAL_TRUE ? "true"
+                                                                                  : "false");
     if (search->corpus->progress[index].best)
         return explain_reached(search, search->corpus->progress[index].best);
     const struct tn_goal *goal = first_missed(search, index);

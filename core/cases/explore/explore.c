@@ -3,6 +3,8 @@
 
 #include "base/hash.h"
 #include "cases/explore/corpus.h"
+#include "cases/explore/guards.h"
+#include "cases/explore/memory.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
@@ -11,10 +13,12 @@ enum {
     STEADY_BATCH = 32, /* when the clock may play no part */
     MAX_BATCH = 256,
     MAX_REMEMBERED = 1 << 21,
+    CALLS_BEFORE_SOLVING = 500,
     CALLS_A_FORK = 40000, /* libraries' caches grow without end */
 };
 #define BATCH_SECONDS 0.06
 #define ORDINARY_CALL_SECONDS 0.002
+#define PATIENCE_GROWTH 0.5
 #define PATIENCE 16.0 /* the effort that halves an aim's share */
 
 /* An aim is a goal, or with an index past the goals, a new call of a callable. */
@@ -31,6 +35,10 @@ struct explorer {
     double seconds_a_call;
     size_t open;
     int aim_line;
+    double started;
+    double last_gain; /* by the clock; only a line or a branch that a test can have counts */
+    size_t least_open;
+    int64_t last_solved; /* the count of calls at the solver's last turn, or at such a gain */
 };
 
 static double goal_weight(const struct explorer *explorer, size_t index)
@@ -38,7 +46,7 @@ static double goal_weight(const struct explorer *explorer, size_t index)
     const struct tn_search *search = explorer->search;
     const struct tn_goal *goal = &search->source->goals.items[index];
     enum tn_tier tier = tn_corpus_tier(search, index);
-    if (!tn_goal_wanted(search, index))
+    if (!tn_goal_wanted(search, index) || search->corpus->progress[index].is_dead)
         return 0;
     if (tier <= TN_TIER_RAISES)
         return tn_json_get(search->corpus->progress[index].best->record, "strays") ? 0.05 : 0;
@@ -78,7 +86,7 @@ static void list_aims(struct explorer *explorer)
             aimed && goal->callable == aimed && goal->line <= explorer->aim_line ? 50 : 1;
         add_aim(explorer, i, boost * goal_weight(explorer, i), search->corpus->progress[i].effort);
         if (tn_goal_wanted(search, i) && tn_goal_is_counted(goal) &&
-            tn_corpus_tier(search, i) > TN_TIER_RAISES) {
+            !search->corpus->progress[i].is_dead && tn_corpus_tier(search, i) > TN_TIER_RAISES) {
             open[goal->callable->index]++;
             explorer->open++;
         }
@@ -94,6 +102,11 @@ static void list_aims(struct explorer *explorer)
                     search->corpus->effort[(*each)->index]);
     }
     free(open);
+    if (explorer->open < explorer->least_open) {
+        explorer->least_open = explorer->open;
+        explorer->last_gain = tn_host_now(search->spec.host);
+        explorer->last_solved = search->stats.calls;
+    }
 }
 
 static size_t choose_aim(struct explorer *explorer)
@@ -111,8 +124,7 @@ static size_t choose_aim(struct explorer *explorer)
     return explorer->aims.items[low].index;
 }
 
-/* A case that gets as far as the goal's condition, or to the goal itself but fails later. */
-static const struct tn_entry *choose_parent(struct tn_search *search, size_t index)
+const struct tn_entry *tn_corpus_parent_for(struct tn_search *search, size_t index)
 {
     const struct tn_goal *goals = search->source->goals.items;
     size_t from = index;
@@ -145,7 +157,7 @@ static struct tn_case *next_case(struct explorer *explorer, size_t *aim)
     }
     search->corpus->progress[*aim].effort++;
     const struct tn_goal *goal = &search->source->goals.items[*aim];
-    return tn_mutate(search, choose_parent(search, *aim), goal);
+    return tn_mutate(search, tn_corpus_parent_for(search, *aim), goal);
 }
 
 bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test)
@@ -219,12 +231,29 @@ static void absorb_batch(struct explorer *explorer, struct tn_case_batch *batch)
     tn_case_batch_release(batch);
 }
 
-static bool is_exhausted(const struct explorer *explorer)
+/* The longer gains have kept coming, the longer the next may take. */
+static bool is_flat(const struct explorer *explorer, struct tn_budget budget)
+{
+    double idle = tn_host_now(explorer->search->spec.host) - explorer->last_gain;
+    double gaining = explorer->last_gain - explorer->started;
+    double patience =
+        explorer->open ? budget.patience + gaining * PATIENCE_GROWTH : budget.patience / 4;
+    return budget.patience > 0 && idle > patience && explorer->search->stats.calls > 0;
+}
+
+static bool is_solver_due(const struct explorer *explorer)
+{
+    const struct tn_search *search = explorer->search;
+    return search->stats.calls - explorer->last_solved > CALLS_BEFORE_SOLVING &&
+           tn_guards_are_waiting(search);
+}
+
+static bool is_exhausted(const struct explorer *explorer, struct tn_budget budget)
 {
     const struct tn_search *search = explorer->search;
     int64_t stale = search->stats.calls - search->corpus->last_gain;
     int64_t enough = explorer->open ? 4000 + 2500 * (int64_t)TN_MIN(explorer->open, 60) : 600;
-    return !search->corpus->queue.len && stale > enough;
+    return !search->corpus->queue.len && (stale > enough || is_flat(explorer, budget));
 }
 
 static void queue_examples(struct tn_search *search)
@@ -257,7 +286,7 @@ static tn_rc keep_forks_busy(struct explorer *explorer, struct tn_budget budget,
     for (size_t fork = 0; fork < search->case_pool.count; fork++) {
         struct tn_case_batch *batch = &explorer->batches[fork];
         if (search->case_pool.running[fork] || tn_budget_spent(search, budget) ||
-            is_exhausted(explorer))
+            is_exhausted(explorer, budget) || is_solver_due(explorer))
             continue;
         if (explorer->calls_of_fork[fork] > CALLS_A_FORK) {
             tn_worker_drop(search->case_pool.workers[fork]);
@@ -289,13 +318,28 @@ static size_t fork_to_wait_for(const struct tn_search *search, size_t last)
     return SIZE_MAX;
 }
 
+static tn_rc solve_guards(struct explorer *explorer, struct tn_budget budget, struct tn_err *err)
+{
+    struct tn_search *search = explorer->search;
+    double began = tn_host_now(search->spec.host);
+    tn_rc rc = tn_guards_solve(search, budget, err);
+    explorer->last_gain += tn_host_now(search->spec.host) - began;
+    explorer->last_solved = search->stats.calls;
+    list_aims(explorer);
+    return rc;
+}
+
 tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line,
                  struct tn_err *err)
 {
-    struct explorer explorer = {search, .seconds_a_call = 0.004, .aim_line = aim_line};
+    struct explorer explorer = {search, .seconds_a_call = 0.004, .aim_line = aim_line,
+                                .least_open = SIZE_MAX};
+    explorer.started = explorer.last_gain = tn_host_now(search->spec.host);
+    explorer.last_solved = search->stats.calls;
     size_t fork = search->case_pool.count - 1;
     tn_rc rc = TN_OK;
     search->corpus->last_gain = search->stats.calls;
+    tn_memory_recall(search);
     queue_examples(search);
     while (rc == TN_OK && fork != SIZE_MAX) {
         rc = keep_forks_busy(&explorer, budget, err);
@@ -305,6 +349,11 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
             rc = tn_case_pool_wait(&search->case_pool, &fork, search->timed ? left : -1, err);
         if (rc == TN_OK && fork != SIZE_MAX)
             absorb_batch(&explorer, &explorer.batches[fork]);
+        if (rc == TN_OK && fork == SIZE_MAX && !tn_budget_spent(search, budget) &&
+            is_solver_due(&explorer)) {
+            rc = solve_guards(&explorer, budget, err);
+            fork = search->case_pool.count - 1;
+        }
         report_progress(&explorer);
     }
     search->stats.exhausted = !tn_budget_spent(search, budget) || !explorer.open;

@@ -93,23 +93,6 @@ bool tn_solve_condition(struct tn_builder *builder, const char *condition)
     return named != NULL;
 }
 
-static void resize(struct tn_node *node, size_t length)
-{
-    if (node->kind == TN_NODE_STRING) {
-        struct tn_buf text = {0};
-        tn_buf_repeat(&text, isdigit((unsigned char)node->text[0]) ? "1" : "a", length);
-        tn_set_string(&node->text, tn_buf_str(&text));
-        tn_buf_release(&text);
-        return;
-    }
-    while (node->children.len > length)
-        tn_node_remove(node, node->children.len - 1);
-    while (node->children.len < length)
-        tn_node_add_take(node, node->children.len
-                                   ? tn_node_copy(node->children.items[node->children.len / 2])
-                                   : tn_node_int(1));
-}
-
 /* How many ways a node has of being the number `seen`; with `way` > 0, makes that one `wanted`. */
 static size_t renumber(struct tn_builder *builder, struct tn_node *node, double seen, double wanted,
                        size_t way)
@@ -131,7 +114,7 @@ static size_t renumber(struct tn_builder *builder, struct tn_node *node, double 
     } else if (small && (tn_node_is_sequence(node) || node->kind == TN_NODE_STRING)) {
         size_t length = node->kind == TN_NODE_STRING ? strlen(node->text) : node->children.len;
         if ((double)length == seen && ++ways == way)
-            resize(node, (size_t)wanted);
+            tn_node_resize(node, (size_t)wanted);
     }
     return ways;
 }

@@ -3,6 +3,7 @@
 #include "base/quote.h"
 #include "base/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 static const char *const kind_names[] = {"code", "int",  "float", "bool",   "none",
@@ -197,4 +198,21 @@ void tn_node_rename(struct tn_node *node, const char *from, const char *to)
     }
     TN_EACH (struct tn_node *, child, &node->children)
         tn_node_rename(*child, from, to);
+}
+
+void tn_node_resize(struct tn_node *node, size_t length)
+{
+    if (node->kind == TN_NODE_STRING) {
+        struct tn_buf text = {0};
+        tn_buf_repeat(&text, isdigit((unsigned char)node->text[0]) ? "1" : "a", length);
+        tn_set_string(&node->text, tn_buf_str(&text));
+        tn_buf_release(&text);
+        return;
+    }
+    while (node->children.len > length)
+        tn_node_remove(node, node->children.len - 1);
+    while (node->children.len < length)
+        tn_node_add_take(node, node->children.len
+                                   ? tn_node_copy(node->children.items[node->children.len / 2])
+                                   : tn_node_int(1));
 }

@@ -57,6 +57,8 @@ void tn_node_free(struct tn_node *node);
 struct tn_node *tn_node_add_take(struct tn_node *parent, struct tn_node *child); /* gives parent */
 void tn_node_insert_take(struct tn_node *parent, size_t index, struct tn_node *child);
 void tn_node_remove(struct tn_node *parent, size_t index);
+/* Gives a string or a sequence that length, with more of what it has. */
+void tn_node_resize(struct tn_node *node, size_t length);
 /* The node becomes `other`, and keeps its keyword and its slot. */
 void tn_node_become_take(struct tn_node *node, struct tn_node *other);
 /* The node becomes a form whose first child is what it was. */

@@ -45,6 +45,7 @@ struct tn_search {
 struct tn_budget {
     double deadline;   /* by tn_host_now; ignored when there is a limit on calls */
     int64_t last_call; /* or 0 */
+    double patience;   /* as a round has it */
 };
 
 static inline bool tn_budget_spent(const struct tn_search *search, struct tn_budget budget)

@@ -73,7 +73,8 @@ static void pass_on(const struct crew *crew, const struct slot *slot, const char
                     const cJSON *event)
 {
     static const char *const of_a_session[] = {"session",     "decision", "tests_started",
-                                               "test_result", "output",   "model_text"};
+                                               "test_result", "output",   "model_text",
+                                               "case_found"};
     struct tn_host *host = crew->job->request->host;
     if (tn_equal(type, "notice") && tn_equal(tn_json_str(event, "level", NULL), "warning"))
         tn_host_warn(host, "%s%s%s", slot->target ? slot->target : "", slot->target ? ": " : "",

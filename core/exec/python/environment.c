@@ -172,8 +172,7 @@ static void push_own(const struct tn_strvec *names, struct tn_strvec *pythons)
     tn_strvec_push(&order, TN_PLAIN_ENVIRONMENT);
     tn_env_names(&order);
     for (size_t i = 0; i < order.len; i++) {
-        char *python =
-            tn_equal(order.items[i], TN_TOOL_ENVIRONMENT) ? NULL : tn_env_python(order.items[i]);
+        char *python = tn_recipe_is_tool(order.items[i]) ? NULL : tn_env_python(order.items[i]);
         if (python)
             tn_strvec_push_unique(pythons, python);
         free(python);

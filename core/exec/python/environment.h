@@ -8,7 +8,7 @@
 #include "base/host.h"
 #include "config/config.h"
 
-/* The one that serves tenon itself, and runs no target. */
+/* Of those that serve tenon itself and run no target, the one that every run needs. */
 #define TN_TOOL_ENVIRONMENT "docstrings"
 
 /* The interpreter for a run: the `python` setting; else the active environment; else the

@@ -38,3 +38,11 @@ bool tn_recipe_is_large(const char *library)
     free(name);
     return is_large;
 }
+
+bool tn_recipe_is_tool(const char *name)
+{
+    struct tn_yaml *recipes = tn_recipes_load();
+    bool is_tool = tn_yaml_get(tn_yaml_get(recipes, name), "tool") != NULL;
+    tn_yaml_free(recipes);
+    return is_tool;
+}

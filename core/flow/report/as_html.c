@@ -65,9 +65,11 @@ static void put_cards(struct tn_buf *out, const cJSON *data)
         number(data, "passed"), number(data, "failed") + number(data, "errors"),
         number(data, "skipped"), number(data, "suspected_bugs"),
         tn_plural((size_t)number(data, "suspected_bugs")));
-    for (size_t i = 0; i < TN_COUNT(measures); i++) {
-        const cJSON *ratio = tn_json_get(data, measures[i]);
-        tn_buf_printf(out, "<div class=\"card\">%s<b>", titles[i]);
+    const cJSON *calls = tn_json_get(data, "calls");
+    for (size_t i = 0; i < (calls ? 1 : TN_COUNT(measures)); i++) {
+        const cJSON *ratio = calls ? calls : tn_json_get(data, measures[i]);
+        tn_buf_printf(out, "<div class=\"card\">%s<b>",
+                      calls ? "Calls between modules" : titles[i]);
         if (number(ratio, "total"))
             tn_buf_printf(out, "%.0f%%</b>", tn_percent_shown(tn_ratio_percent(ratio)));
         else

@@ -86,12 +86,17 @@ static void put_summary(struct tn_buf *out, const cJSON *data)
     tn_buf_printf(out, "\n- Tests: %d passed, %d failed, %d errors, %d skipped, %d suspected bugs",
                   number(data, "passed"), number(data, "failed"), number(data, "errors"),
                   number(data, "skipped"), number(data, "suspected_bugs"));
-    tn_buf_puts(out, "\n- Lines covered: ");
-    tn_report_put_ratio(out, tn_json_get(data, "lines"));
-    tn_buf_puts(out, "\n- Branches covered: ");
-    tn_report_put_ratio(out, tn_json_get(data, "branches"));
-    tn_buf_puts(out, "\n- Mutants killed: ");
-    tn_report_put_ratio(out, tn_json_get(data, "mutants"));
+    if (tn_json_get(data, "calls")) {
+        tn_buf_puts(out, "\n- Calls between modules covered: ");
+        tn_report_put_ratio(out, tn_json_get(data, "calls"));
+    } else {
+        tn_buf_puts(out, "\n- Lines covered: ");
+        tn_report_put_ratio(out, tn_json_get(data, "lines"));
+        tn_buf_puts(out, "\n- Branches covered: ");
+        tn_report_put_ratio(out, tn_json_get(data, "branches"));
+        tn_buf_puts(out, "\n- Mutants killed: ");
+        tn_report_put_ratio(out, tn_json_get(data, "mutants"));
+    }
     tn_buf_puts(out, "\n- Source: ");
     tn_markdown_code(out, tn_path_relative(tn_json_str(data, "source_file", ""), root));
     if (file) {
@@ -120,6 +125,28 @@ static void put_tables(struct tn_buf *out, const cJSON *data)
         tn_buf_puts(out, "| ");
         tn_markdown_code(out, tn_json_str(function, "name", ""));
         put_ratios(out, function);
+    }
+}
+
+static void put_module_calls(struct tn_buf *out, const cJSON *pairs)
+{
+    static const char *const cells[] = {"from", "to", "covered", "missed"};
+    if (tn_json_first(pairs))
+        tn_buf_puts(
+            out,
+            "\n## Calls between modules\n\n| From | To | Covered | Missed |\n|---|---|---|---|\n");
+    TN_JSON_EACH (pair, pairs) {
+        for (size_t i = 0; i < TN_COUNT(cells); i++) {
+            const cJSON *cell = tn_json_get(pair, cells[i]);
+            tn_buf_puts(out, i ? " | " : "| ");
+            if (cJSON_IsString(cell))
+                tn_markdown_code(out, cell->valuestring);
+            TN_JSON_EACH (name, cell) {
+                tn_markdown_code(out, cJSON_IsString(name) ? name->valuestring : "");
+                tn_buf_puts(out, name->next ? ", " : "");
+            }
+        }
+        tn_buf_puts(out, " |\n");
     }
 }
 
@@ -235,7 +262,9 @@ void tn_report_put_markdown(struct tn_buf *out, const cJSON *data)
     put_lines(out, "Tests that you rejected", tn_json_get(data, "rejected"));
     put_outcomes(out, "Failures that were repaired", tn_json_get(data, "repaired"));
     put_outcomes(out, "Refused", tn_json_get(data, "refused"));
-    put_tables(out, data);
+    if (!tn_json_get(data, "calls"))
+        put_tables(out, data);
+    put_module_calls(out, tn_json_get(data, "module_calls"));
     tn_markdown_gaps(out, tn_json_get(data, "uncovered"));
     put_survivors(out, tn_json_get(data, "survivors"));
     put_requirements(out, "Requirements that no test checks", tn_json_get(data, "requirements"),

@@ -238,6 +238,8 @@ static void add_overview(const struct sources *from, cJSON *data)
     copy_list(data, "trend", tn_json_get(from->state, "trend"));
     copy_list(data, "learned", tn_json_get(from->state, "learned"));
     copy_list(data, "abandoned", tn_json_get(from->state, "abandoned"));
+    if (tn_json_get(from->results, "module_calls"))
+        copy_list(data, "module_calls", tn_json_get(from->results, "module_calls"));
     copy_list(data, "uncovered", tn_json_get(from->results, "uncovered"));
 }
 

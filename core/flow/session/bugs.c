@@ -20,6 +20,7 @@ static const struct reason {
     const char *promised_by;
 } REASONS[] = {
     {BY_MODEL, "requirement", "defect"},
+    {TN_BROKEN_SCENARIO, "restored-object", "defect"},
     {"requirement ", "requirement", "defect"},
     {"the docstring shows ", "docstring-example", "defect"},
     {"the example raises ", "docstring-example", "defect"},

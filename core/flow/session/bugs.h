@@ -8,6 +8,8 @@
 #include "flow/session/session.h"
 #include "target/target.h"
 
+#define TN_BROKEN_SCENARIO "this does not hold: " /* how the reason of its xfail starts */
+
 /* Stores them, and pushes their ids. With `fresh`, the tests have just run, and what the session
  * knows of a bug replaces what is stored. The target need not be loaded. */
 tn_rc tn_session_store_bugs(struct tn_session *session, const struct tn_target *target, bool fresh,

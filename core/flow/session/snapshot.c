@@ -48,7 +48,7 @@ double tn_ratio_percent(const cJSON *ratio)
 
 double tn_figures_percent(const cJSON *figures)
 {
-    const cJSON *lines = tn_json_get(figures, "lines");
+    const cJSON *lines = tn_json_get(figures, tn_json_get(figures, "calls") ? "calls" : "lines");
     const cJSON *branches = tn_json_get(figures, "branches");
     double total = tn_json_double(lines, "total", 0) + tn_json_double(branches, "total", 0);
     double covered = tn_json_double(lines, "covered", 0) + tn_json_double(branches, "covered", 0);
@@ -94,6 +94,8 @@ void tn_session_summary(const struct tn_session *session, cJSON *out)
     tn_json_set_double(out, "seconds", tenths(tn_session_seconds(session)));
     copy_ratio(out, figures, "lines", "covered");
     copy_ratio(out, figures, "branches", "covered");
+    if (tn_json_get(figures, "calls"))
+        copy_ratio(out, figures, "calls", "covered");
     copy_ratio(out, figures, "mutants", "killed");
     copy_left_out(tn_json_get(out, "mutants"), tn_json_get(figures, "mutants"));
     tn_json_set_int(out, "tokens", tn_json_int(session->options, "tokens", 0));

@@ -27,6 +27,7 @@ enum tn_checkpoint {
 
 #define TN_ARTIFACT_DOC "function_doc.md"
 #define TN_ARTIFACT_REQUIREMENTS "requirements.md"
+#define TN_ARTIFACT_SCENARIOS "scenarios.json"
 #define TN_ARTIFACT_PLAN "test_plan.json"
 #define TN_ARTIFACT_PLAN_DIGEST "test_plan.md"
 #define TN_ARTIFACT_SUITE "suite.py"

@@ -108,7 +108,8 @@ static tn_rc renew(struct tn_flow *flow, struct tn_draft *draft, struct outdated
         tn_json_str(tn_draft_known(draft, test->id, test->name), "specified_by", "");
     test->rest = tn_pieces_text(tn_draft_body(draft, test->id), test->name);
     test->raised = strstr(test->rest, "pytest.raises(");
-    test->is_derived = tn_equal(source, "docstring") || tn_equal(source, "oracle");
+    test->is_derived =
+        tn_equal(source, "docstring") || tn_equal(source, "oracle") || tn_flow_integrates(flow);
     TN_JSON_EACH (each, list)
         test->some_row_is_kept |= is_of(each, test->name) && tn_regression_is_kept(each);
     TN_JSON_EACH (each, list)

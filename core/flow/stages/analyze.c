@@ -295,8 +295,10 @@ static void store(struct analysis *analysis)
     size_t missed = 0;
     TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered"))
         missed += tn_json_get(gap, "to") != NULL;
-    tn_change_explain(&flow->step, "%zu failure%s, %zu branch%s missed", bad, tn_plural(bad),
-                      missed, missed == 1 ? "" : "es");
+    tn_change_explain(&flow->step, "%zu failure%s", bad, tn_plural(bad));
+    if (!tn_flow_integrates(flow))
+        tn_change_explain(&flow->step, "%s, %zu branch%s missed", flow->step.reason, missed,
+                          missed == 1 ? "" : "es");
 }
 
 tn_rc tn_flow_analyze(struct tn_flow *flow, struct tn_err *err)

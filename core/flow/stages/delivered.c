@@ -271,6 +271,7 @@ static tn_rc save(struct tn_flow *flow, const struct tn_delivery *file, struct t
         tn_change_explain(&flow->step,
                           tn_equal(text, file->existing) ? "left %s as it is" : "saved %s",
                           shown_path(flow, file));
+        rc = tn_flow_remember_run(flow, err);
     }
     free(text);
     tn_draft_release(&draft);

@@ -196,7 +196,10 @@ static tn_rc fill_plan(struct tn_flow *flow, cJSON *plan, struct tn_err *err)
         TN_EACH (const struct tn_block, block, &draft.blocks)
             if (is_delivered(&draft, block->id))
                 first = TN_MAX(first, tn_block_case_number(block->id) + 1);
-        add_cases(flow, plan, first, &requirements);
+        if (tn_flow_integrates(flow))
+            rc = tn_flow_plan_scenarios(flow, plan, first, &requirements, err);
+        else
+            add_cases(flow, plan, first, &requirements);
         keep_protected_blocks(plan, &draft);
     }
     tn_draft_release(&draft);
@@ -210,7 +213,7 @@ static tn_rc make_plan(struct tn_flow *flow, cJSON **plan, struct tn_err *err)
     *plan = tn_plan_new(target->module, tn_path_relative(target->test_file, target->project_root),
                         tn_config_int(flow->config, "run.block_limit"));
     TN_TRY(fill_plan(flow, *plan, err));
-    return tn_flow_describe_cases(flow, *plan, err);
+    return tn_flow_integrates(flow) ? TN_OK : tn_flow_describe_cases(flow, *plan, err);
 }
 
 tn_rc tn_flow_extend_plan(struct tn_flow *flow, struct tn_err *err)

@@ -1,4 +1,5 @@
 /* Stage 5: runs the suite, tries mutants, and records results.json. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "base/utf8.h"
 #include "flow/session/regressions.h"
@@ -62,7 +63,10 @@ static void revive_mutants(struct tn_mutants *mutants, const struct tn_results *
 
 tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err)
 {
-    tn_rc rc = flow->mutants.len ? TN_OK : tn_mutants_list(flow->subject, &flow->mutants, err);
+    if (flow->mutants.len)
+        return TN_OK;
+    tn_rc rc = tn_mutants_list(flow->subject, &flow->mutants, err);
+    tn_flow_recall_killers(flow);
     return tn_flow_tolerate(flow, "listing mutants", rc, err);
 }
 
@@ -79,10 +83,12 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
 {
     double seconds = share * tn_config_double(flow->config, "run.mutation_seconds");
     revive_mutants(&flow->mutants, results);
-    if (seconds <= 0 || !results->passed ||
+    if (seconds <= 0 || !results->passed || tn_flow_integrates(flow) ||
         tn_regressions_of_tenons(tn_flow_state(flow, "changes")))
         return TN_OK;
     TN_TRY(tn_flow_list_mutants(flow, err));
+    revive_mutants(&flow->mutants, results);
+    TN_TRY(tn_subject_prepare_cold(flow->subject, err));
     flow->mutants_tried = true;
     struct tn_mutation_options options = mutation_budget(flow, seconds);
     tn_rc rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
@@ -186,9 +192,11 @@ tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *resu
     add_mutants(json, &flow->mutants);
     if (rc == TN_OK)
         rc = tn_flow_list_gaps(flow, &coverage, tn_json_get(earlier, "uncovered"), json, err);
+    cJSON *figures = figures_of(flow, results, &coverage);
+    if (rc == TN_OK && tn_flow_integrates(flow))
+        rc = tn_flow_measure_calls(flow, json, figures, err);
     tn_change_put(&flow->step, TN_ARTIFACT_PROPOSAL, NULL);
     tn_change_put_json(&flow->step, TN_ARTIFACT_RESULTS, json);
-    cJSON *figures = figures_of(flow, results, &coverage);
     extend_trend(flow, figures);
     rc = rc == TN_OK ? count_kinds(flow, results, figures, err) : rc;
     tn_json_set_take(tn_change_state(&flow->step), "figures", figures);
@@ -233,13 +241,17 @@ tn_rc tn_flow_measure_proposal(struct tn_flow *flow, const struct tn_draft *draf
     return rc;
 }
 
-/* While earlier tests fail nothing is added, and one that hangs would cost its time limit again. */
+/* A suite that has just run is not run again where nobody watches, nor while earlier tests fail:
+ * one that hangs would cost its time limit again. */
 static tn_rc run_unless_rechecked(struct tn_flow *flow, const char *text, struct tn_results *out,
                                   struct tn_err *err)
 {
     cJSON *stored = NULL;
-    if (tn_regressions_kept(tn_flow_state(flow, "changes")) &&
-        tn_flow_number(flow, "rechecked") == tn_fingerprint_of_code(text))
+    bool unchanged = flow->last_run == tn_hash_text(text) &&
+                     !tn_session_stops_at(flow->session, TN_CHECKPOINT_CHANGES);
+    flow->last_run = tn_hash_text(text);
+    if (unchanged || (tn_regressions_kept(tn_flow_state(flow, "changes")) &&
+                      tn_flow_number(flow, "rechecked") == tn_fingerprint_of_code(text)))
         TN_TRY(tn_flow_json(flow, TN_ARTIFACT_RESULTS, &stored, err));
     tn_json_set_str(tn_change_state(&flow->step), "rechecked", NULL);
     if (stored) {

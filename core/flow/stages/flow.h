@@ -42,6 +42,8 @@ struct tn_flow {
     struct tn_strvec found;           /* the names, in the suite, of the tests that it has given */
     struct tn_mutants mutants;
     bool mutants_tried;
+    uint64_t
+        last_run; /* a hash of the suite that the stored results are of, while they are fresh */
     struct tn_baseline baseline;
 
     char *model_off; /* why the model is no longer asked; or NULL */
@@ -111,6 +113,13 @@ tn_rc tn_flow_model_begin(struct tn_flow *flow, const struct tn_draft *draft,
 /* Takes the call's outcome. A spent budget, or a failed service where the search can finish the
  * run, turns the model off and is TN_OK. */
 tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err);
+
+/* settled.c */
+
+/* An object with a key for each settled callable. The caller frees. */
+cJSON *tn_flow_settled(const struct tn_flow *flow);
+void tn_flow_recall_killers(struct tn_flow *flow); /* for mutants that were just listed */
+tn_rc tn_flow_remember_run(struct tn_flow *flow, struct tn_err *err); /* once it is delivered */
 
 /* bind.c */
 
@@ -206,6 +215,19 @@ struct tn_search_round tn_flow_request_round(const struct tn_flow *flow); /* for
 /* `earlier` tests do not count for a callable that the developer has given a clause. */
 void tn_flow_tell_covered(const struct tn_flow *flow, struct tn_search *search,
                           const cJSON *coverage, bool earlier);
+
+/* integration.c: with --integration, these take the place of a stage, or of a part of one. */
+
+bool tn_flow_integrates(const struct tn_flow *flow);
+tn_rc tn_flow_understand_package(struct tn_flow *flow, struct tn_err *err);
+tn_rc tn_flow_require_scenarios(struct tn_flow *flow, struct tn_err *err);
+/* Gives an empty plan its cases, numbered from `first`. */
+tn_rc tn_flow_plan_scenarios(struct tn_flow *flow, cJSON *plan, int first,
+                             const struct tn_requirement_list *requirements, struct tn_err *err);
+tn_rc tn_flow_write_scenarios(struct tn_flow *flow, struct tn_writing *writing, struct tn_err *err);
+/* Runs the step's suite, and puts the calls between modules in the place of lines and branches. */
+tn_rc tn_flow_measure_calls(struct tn_flow *flow, cJSON *results, cJSON *figures,
+                            struct tn_err *err);
 
 /* suspect.c */
 

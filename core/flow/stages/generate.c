@@ -143,7 +143,8 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
     if (tn_flow_adds_tests(flow))
         tn_json_set_bool(tn_change_state(&flow->step), "completed", true);
     if (rc == TN_OK && tn_flow_searches(flow) && tn_flow_adds_tests(flow))
-        rc = tn_flow_write_by_search(flow, &writing, err);
+        rc = tn_flow_integrates(flow) ? tn_flow_write_scenarios(flow, &writing, err)
+                                      : tn_flow_write_by_search(flow, &writing, err);
     if (rc == TN_OK && tn_flow_has_model(flow))
         rc = tn_flow_write_by_model(flow, &writing, err);
     if (rc == TN_OK)

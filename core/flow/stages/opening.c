@@ -27,6 +27,8 @@ static tn_rc resolve(struct tn_flow *flow, const char *spec, const char *out, st
     struct tn_target_options options = {
         .project_root = tn_config_project_root(flow->config),
         .out = out,
+        .whole_package = flow->session ? tn_json_bool(flow->session->options, "integration", false)
+                                       : flow->options->integration,
         .test_file_template = tn_config_str(flow->config, "project.test_file_template")};
     tn_target_free(flow->target);
     flow->target = NULL;
@@ -36,6 +38,9 @@ static tn_rc resolve(struct tn_flow *flow, const char *spec, const char *out, st
 
 static char *key_of(const struct tn_target *target)
 {
+    if (target->whole_package)
+        return tn_format("%s --integration",
+                         target->source_file ? target->source_file : target->module);
     if (target->source_file)
         return tn_format("%s:%s", target->source_file, target->focus ? target->focus : "");
     return tn_format("%s%s%s", target->module, target->focus ? "." : "",
@@ -52,6 +57,13 @@ static tn_rc choose_generator(const struct tn_flow *flow, cJSON *options, struct
 {
     const char *generator = tn_config_str(flow->config, "run.generator");
     bool has_model = tn_json_str(options, "replay", NULL) || tn_agent_configured(flow->config);
+    if (flow->target && flow->target->whole_package) {
+        if (!tn_equal(generator, "auto") && !tn_equal(generator, "search"))
+            return tn_fail(err, TN_EINPUT,
+                           "--integration works with no model, so it has no generator '%s'",
+                           generator);
+        generator = "search";
+    }
     if (tn_equal(generator, "auto"))
         generator = tn_json_str(options, "generator", has_model ? "hybrid" : "search");
     bool needs_model = !tn_equal(generator, "search");
@@ -190,6 +202,11 @@ static tn_rc begin(struct tn_flow *flow, struct tn_db *db, const char *key, stru
         rc = choose_generator(flow, options, err);
     if (rc == TN_OK)
         rc = tn_flow_load_subject(flow, err);
+    if (rc == TN_OK && given->integration &&
+        (flow->target->focus || !tn_ends_with(flow->target->source_file, "/__init__.py"))) {
+        tn_fail(err, TN_EINPUT, "--integration needs a package, and %s is none", given->target);
+        rc = tn_err_hint(err, "name a folder that has an __init__.py, or its dotted name");
+    }
     if (rc == TN_OK)
         rc = tn_session_create(db, given->target, key, &flow->session, err);
     if (rc != TN_OK) {
@@ -201,6 +218,8 @@ static tn_rc begin(struct tn_flow *flow, struct tn_db *db, const char *key, stru
     tn_json_set_str(options, "spec", spec);
     free(spec);
     tn_json_set_bool(options, "extend", given->extend);
+    if (given->integration)
+        tn_json_set_bool(options, "integration", true);
     tn_json_set_double(options, "seconds", tn_now() - began);
     describe_subject(flow, options);
     cJSON_Delete(flow->session->options);

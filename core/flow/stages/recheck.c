@@ -1,4 +1,5 @@
 /* Runs the tests that were written for earlier code, and lists those that now fail. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "flow/session/regressions.h"
 #include "flow/stages/flow.h"
@@ -250,6 +251,8 @@ static tn_rc recheck(struct tn_flow *flow, struct tn_draft *draft, struct tn_res
     if (rc == TN_OK && !tn_flow_flag(flow, "up_to_date"))
         rc = retry_crashes(flow, draft, text, results, err);
     tn_json_set_int(flow->step.state, "rechecked", tn_fingerprint_of_code(text));
+    bool stands = tn_results_green(results) && !tn_json_first(tn_flow_state(flow, "changes"));
+    flow->last_run = text && stands ? tn_hash_text(text) : 0;
     free(text);
     TN_TRY(rc);
     const cJSON *missing = tn_json_first(tn_flow_state(flow, "missing_names"));

@@ -102,6 +102,8 @@ static tn_rc add_models(struct tn_flow *flow, struct tn_buf *out, size_t count, 
 
 tn_rc tn_flow_require(struct tn_flow *flow, struct tn_err *err)
 {
+    if (tn_flow_integrates(flow))
+        return tn_flow_require_scenarios(flow, err);
     struct tn_constraints constraints = {0};
     struct tn_buf out = {0};
     mine(flow, &constraints);

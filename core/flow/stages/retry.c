@@ -197,7 +197,8 @@ tn_rc tn_flow_retry(struct tn_flow *flow, struct tn_err *err)
         tn_draft_settle(&work.draft);
     if (rc == TN_OK && (rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &work.plan, err)) == TN_OK)
         rc = tn_units_results(flow->session, &work.results, err);
-    if (rc == TN_OK && work.plan && (work.callable || tn_json_get(request, "line")))
+    if (rc == TN_OK && work.plan && !tn_flow_integrates(flow) &&
+        (work.callable || tn_json_get(request, "line")))
         rc = search_again(&work, err);
     if (rc == TN_OK)
         tell_answer(&work);

@@ -22,6 +22,7 @@ void tn_flow_options_read(struct tn_flow_options *options, const cJSON *args)
     options->session = tn_json_str(args, "session", NULL);
     options->resume = tn_json_bool(args, "resume", false);
     options->extend = tn_json_bool(args, "extend", false);
+    options->integration = tn_json_bool(args, "integration", false);
     options->more = tn_json_bool(args, "more", false);
     options->accept_changes = tn_json_bool(args, "accept_changes", false);
     options->out = tn_json_str(args, "out", NULL);

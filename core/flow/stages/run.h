@@ -16,6 +16,7 @@ struct tn_flow_options {
     bool resume;         /* with a target: continue its latest run, if it has one */
     bool interactive;    /* wait at checkpoints */
     bool extend;         /* add only what the project's own tests miss */
+    bool integration;    /* scenarios across the modules of a package */
     bool more;           /* search even if the delivered suite is for this very code */
     bool accept_changes; /* record again each test of tenon's that now fails */
     const char *out;     /* the test file; NULL for the default; "-" to only return the text */

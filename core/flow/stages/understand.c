@@ -129,6 +129,8 @@ static tn_rc add_semantics(struct tn_flow *flow, struct tn_buf *doc, struct tn_e
 
 tn_rc tn_flow_understand(struct tn_flow *flow, struct tn_err *err)
 {
+    if (tn_flow_integrates(flow))
+        return tn_flow_understand_package(flow, err);
     struct tn_buf doc = {0};
     size_t callables = 0, examples = 0;
     put_identity(&doc, flow);

@@ -9,6 +9,7 @@ static const double SMOKE_SHARE = 0.2;
 static const double EXPLORE_SHARE = 0.85;
 static const double MUTANT_SHARE = 0.25;
 static const double REQUEST_SHARE = 0.25; /* a line, a case or a model's seeds, later on */
+static const double PATIENCE_SHARE = 0.04;
 static const double LEAST_SHARE = 0.05;
 
 static double share_left(const struct tn_flow *flow)
@@ -27,6 +28,7 @@ static struct tn_search_round round_of(const struct tn_flow *flow, double share)
     share = TN_MAX(share, LEAST_SHARE);
     return (struct tn_search_round){
         .seconds = share * tn_config_double(flow->config, "run.seconds"),
+        .patience = PATIENCE_SHARE * tn_config_double(flow->config, "run.seconds"),
         .max_calls = calls ? TN_MAX((int64_t)(share * (double)calls), 1) : 0};
 }
 
@@ -125,17 +127,33 @@ static bool open_callables(struct tn_flow *flow, const struct tn_writing *writin
     return any_due;
 }
 
+static void add_unsettled(const struct tn_flow *flow, const struct tn_strvec *names,
+                          struct tn_strvec *out)
+{
+    cJSON *settled = tn_flow_settled(flow);
+    TN_EACH (char *const, name, names)
+        if (!tn_json_get(settled, *name) ||
+            is_required_anew(flow, tn_facts_find(flow->facts, *name)->line))
+            tn_strvec_push(out, *name);
+    cJSON_Delete(settled);
+}
+
 static tn_rc explore(struct tn_flow *flow, const struct tn_writing *writing,
                      const struct tn_strvec *names, double share, int line, struct tn_err *err)
 {
     TN_TRY(prepare(flow, writing, err));
     struct tn_search_round round = round_of(flow, share);
     struct tn_search_stats before = tn_search_stats(flow->search);
-    round.callables = names;
+    struct tn_strvec unsettled = {0};
+    add_unsettled(flow, names, &unsettled);
+    round.callables = line ? names : &unsettled;
     round.aim_line = line;
-    TN_TRY(tn_flow_tolerate(flow, "the search", tn_search_explore(flow->search, &round, err), err));
+    round.patience *= line ? 0 : share == SMOKE_SHARE ? 0.25 : 1;
+    tn_rc rc =
+        tn_flow_tolerate(flow, "the search", tn_search_explore(flow->search, &round, err), err);
     charge(flow, before, share);
-    return TN_OK;
+    tn_strvec_release(&unsettled);
+    return rc;
 }
 
 static tn_rc follow_seeds(struct tn_flow *flow, const struct tn_writing *writing,
@@ -169,12 +187,14 @@ static tn_rc aim_at_survivors(struct tn_flow *flow, const struct tn_writing *wri
 {
     TN_TRY(tn_flow_list_mutants(flow, err));
     TN_VEC(struct tn_survivor) survivors = {0};
-    cJSON *requests = cJSON_CreateArray();
+    cJSON *requests = cJSON_CreateArray(), *settled = tn_flow_settled(flow);
     TN_JSON_EACH (mutant, tn_json_get(writing->results, "mutants")) {
         if (!tn_equal(tn_json_str(mutant, "state", NULL), "survived"))
             continue;
         size_t id = (size_t)tn_json_int(mutant, "id", 0);
-        if (id >= flow->mutants.len)
+        const struct tn_callable *callable =
+            tn_facts_at_line(flow->facts, (int)tn_json_int(mutant, "line", 0));
+        if (id >= flow->mutants.len || (callable && tn_json_get(settled, callable->name)))
             continue;
         cJSON *request = tn_mutant_request(&flow->mutants.items[id]);
         cJSON_AddItemToArray(requests, request);
@@ -194,6 +214,7 @@ static tn_rc aim_at_survivors(struct tn_flow *flow, const struct tn_writing *wri
     tn_json_set_str(tn_change_state(&flow->step), "survivors_due", NULL);
     tn_json_set_bool(tn_change_state(&flow->step), "survivors_tried", true);
     cJSON_Delete(requests);
+    cJSON_Delete(settled);
     TN_VEC_RELEASE(&survivors);
     return rc;
 }

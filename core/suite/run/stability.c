@@ -126,12 +126,13 @@ static tn_rc run_command(struct tn_subject *subject, const char *text,
 }
 
 /* A test that pins the order of a set of two passes under every second seed, so where there are
- * sets, more seeds are tried: as many as the cost of a new interpreter allows. */
+ * sets, more seeds are tried beside that of the last run: as many as the cost of a new interpreter
+ * allows. */
 static uint32_t count_hash_seeds(const struct tn_subject *subject)
 {
-    if (!tn_subject_uses_hashes(subject))
-        return 1;
-    return tn_subject_is_heavy(subject) ? 2 : 5;
+    if (tn_subject_is_heavy(subject))
+        return tn_subject_uses_hashes(subject) ? 1 : 0;
+    return tn_subject_uses_hashes(subject) ? 5 : 1;
 }
 
 static const char *describe_trial(uint32_t trial, struct tn_run_options *options)
@@ -169,7 +170,7 @@ tn_rc tn_stability_check(struct tn_subject *subject, const char *text,
     struct tn_run_options last = *base;
     last.only = NULL;
     last.cold = !by_command;
-    last.hash_seed = 1;
+    last.hash_seed = TN_COLD_HASH_SEED;
     TN_TRY(tn_suite_run(subject, text, &last, &out->cold, err));
     note_flaky(out, &out->cold, by_command ? "when run again" : "in a new interpreter");
     tn_host_progress(tn_subject_host(subject), "stability", count + 1, count + 1, NULL);

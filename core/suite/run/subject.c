@@ -6,6 +6,7 @@
 #include "exec/python/environment.h"
 #include "exec/python/lend.h"
 #include "exec/python/recipe.h"
+#include "exec/resources.h"
 #include "exec/sandbox/mask.h"
 #include "target/layout.h"
 
@@ -19,6 +20,7 @@ struct tn_subject {
     struct tn_worker_pool *pool;
     struct tn_sandbox_spec spec;
     struct tn_worker *worker;
+    struct tn_worker *cold; /* importing ahead of its use; or NULL */
     bool located;
     bool imports_in_scratch; /* importing it writes to the working folder */
     char *source;
@@ -101,6 +103,7 @@ void tn_subject_free(struct tn_subject *subject)
 {
     if (!subject)
         return;
+    tn_worker_free(subject->cold);
     tn_worker_free(subject->worker);
     tn_sandbox_spec_release(&subject->spec);
     free(subject->source);
@@ -193,12 +196,55 @@ static bool starts_cold_from_pool(const struct tn_subject *subject)
     return subject->pool && tn_subject_is_heavy(subject);
 }
 
-tn_rc tn_subject_start_cold(const struct tn_subject *subject, uint32_t hash_seed,
-                            struct tn_worker **out, struct tn_err *err)
+static void copy_cold_spec(const struct tn_subject *subject, uint32_t hash_seed,
+                           struct tn_sandbox_spec *spec)
 {
+    tn_sandbox_spec_copy(spec, &subject->spec);
+    tn_strvec_pushf(&spec->env, "PYTHONHASHSEED=%u", hash_seed);
+}
+
+tn_rc tn_subject_prepare_cold(struct tn_subject *subject, struct tn_err *err)
+{
+    if (subject->cold || subject->pool || !tn_subject_is_heavy(subject) ||
+        tn_resources()->cores < 2)
+        return TN_OK;
     struct tn_sandbox_spec spec;
-    tn_sandbox_spec_copy(&spec, &subject->spec);
-    tn_strvec_pushf(&spec.env, "PYTHONHASHSEED=%u", hash_seed);
+    copy_cold_spec(subject, TN_COLD_HASH_SEED, &spec);
+    tn_rc rc = tn_worker_start(&spec, subject->host, &subject->cold, err);
+    tn_sandbox_spec_release(&spec);
+    TN_TRY(rc);
+    cJSON *request = cJSON_CreateObject(), *modules = tn_json_set_array(request, "modules");
+    tn_json_set_str(request, "op", "forks.warm");
+    TN_EACH (char *const, name, &subject->target->imports)
+        if (tn_recipe_is_large(*name) && tn_env_has_module(subject->spec.python, *name))
+            tn_json_push_str(modules, *name);
+    tn_json_push_str(modules, "pytest");
+    rc = tn_worker_send(subject->cold, &(struct tn_call){request, LIBRARY_IMPORT_SECONDS}, err);
+    cJSON_Delete(request);
+    return rc;
+}
+
+static tn_rc take_prepared_cold(struct tn_subject *subject, struct tn_worker **out,
+                                struct tn_err *err)
+{
+    struct tn_outcome outcome = {0};
+    size_t index;
+    tn_rc rc = tn_worker_wait(&subject->cold, 1, -1, &index, &outcome, err);
+    tn_outcome_release(&outcome);
+    if (rc == TN_OK) {
+        *out = subject->cold;
+        subject->cold = NULL;
+    }
+    return rc;
+}
+
+tn_rc tn_subject_start_cold(struct tn_subject *subject, uint32_t hash_seed, struct tn_worker **out,
+                            struct tn_err *err)
+{
+    if (subject->cold && hash_seed == TN_COLD_HASH_SEED)
+        return take_prepared_cold(subject, out, err);
+    struct tn_sandbox_spec spec;
+    copy_cold_spec(subject, hash_seed, &spec);
     tn_rc rc = starts_cold_from_pool(subject) ? start_with_libraries(subject, &spec, out, err)
                                               : tn_worker_start(&spec, subject->host, out, err);
     tn_sandbox_spec_release(&spec);
@@ -207,7 +253,7 @@ tn_rc tn_subject_start_cold(const struct tn_subject *subject, uint32_t hash_seed
 
 bool tn_subject_cold_sees_import(const struct tn_subject *subject)
 {
-    return !starts_cold_from_pool(subject) || subject->target->paths.len > 0;
+    return !(starts_cold_from_pool(subject) || subject->cold) || subject->target->paths.len > 0;
 }
 
 static tn_rc explain_worker_failure(const struct tn_subject *subject,
@@ -330,7 +376,7 @@ static tn_rc explain_exception(const struct tn_subject *subject, const cJSON *fa
             file ? tn_path_relative(file, target->project_root) : target->module,
             (int)tn_json_int(failure, "line", 0), what, type, tn_json_str(failure, "message", ""));
     char *name = missing ? tn_recipe_name_for(missing) : NULL;
-    if (name && !tn_equal(name, TN_TOOL_ENVIRONMENT) && tn_recipe_exists(name)) {
+    if (name && !tn_recipe_is_tool(name) && tn_recipe_exists(name)) {
         tn_err_offer_environment(err, name);
         tn_err_hint(err, "install %s in %s, or run `tenon env create %s` and pass --python %s",
                     missing, subject->spec.python, name, name);
@@ -434,6 +480,7 @@ static tn_rc try_load(struct tn_subject *subject, struct tn_err *err)
     tn_json_set_str(request, "focus", target->focus);
     tn_json_set_strings(request, "paths", &target->paths);
     tn_json_set_bool(request, "by_path", target->by_path);
+    tn_json_set_bool(request, "whole_package", target->whole_package);
     tn_json_set_str(request, "cwd", subject->imports_in_scratch ? NULL : target->project_root);
     tn_json_set_bool(request, "measure", true);
 

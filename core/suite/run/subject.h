@@ -49,10 +49,13 @@ bool tn_subject_is_heavy(const struct tn_subject *subject);
 bool tn_subject_uses_hashes(const struct tn_subject *subject); /* it makes sets, or calls hash() */
 
 /* A worker in which nothing has run. With a pool, a heavy subject's has imported the libraries. */
-tn_rc tn_subject_start_cold(const struct tn_subject *subject, uint32_t hash_seed,
-                            struct tn_worker **out, struct tn_err *err);
+tn_rc tn_subject_start_cold(struct tn_subject *subject, uint32_t hash_seed, struct tn_worker **out,
+                            struct tn_err *err);
 /* Whether the target is sure not to have been imported there yet. */
 bool tn_subject_cold_sees_import(const struct tn_subject *subject);
+/* With a core to spare, the cold process of that seed imports the large libraries meanwhile. */
+enum { TN_COLD_HASH_SEED = 1 };
+tn_rc tn_subject_prepare_cold(struct tn_subject *subject, struct tn_err *err);
 
 /* A request for `op` with the fields that say which file is meant and how pytest is to be run in
  * its project. The caller frees. */

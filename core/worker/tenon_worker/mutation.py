@@ -7,7 +7,8 @@ import mmap
 import os
 import signal
 import time
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from typing import Any, BinaryIO, NoReturn
 
 from _pytest.runner import runtestprotocol
 
@@ -31,6 +32,11 @@ def _no_report(*_: object, **__: object) -> str:
     return ""
 
 
+def _has_threads() -> bool:
+    """A fork would lose those of a library."""
+    return len(os.listdir("/proc/self/task")) > 1
+
+
 class Trials:
     def __init__(self, request: Message, emit: Emit) -> None:
         self._request = request
@@ -39,6 +45,9 @@ class Trials:
         self._items: dict[int, Any] = {}
         self._passes_alone: dict[int, bool] = {}
         self._in_hand = memoryview(mmap.mmap(-1, 8)).cast("q")  # shared with each fork
+
+    def _seconds(self, test: int) -> float:
+        return float(self._request["tests"][test]["seconds"])
 
     def _passes(self, test: int, seconds: float) -> bool:
         try:
@@ -57,13 +66,13 @@ class Trials:
         with contextlib.nullcontext() if mutant is None else mutants.applied(mutant):
             for test in tests:
                 self._in_hand[0] = test
-                if not self._passes(test, self._request["tests"][test]["seconds"]):
+                if not self._passes(test, self._seconds(test)):
                     return False
         return True
 
     def _first_to_fail(self, mutant: int | None, tests: list[int]) -> int | None:
         self._in_hand[0] = -1
-        if len(os.listdir("/proc/self/task")) > 1:  # a fork would lose a library's threads
+        if _has_threads():
             passed = self._all_pass(mutant, tests)
         elif child := os.fork():
             passed = os.waitpid(child, 0)[1] == 0
@@ -78,15 +87,69 @@ class Trials:
                 os._exit(1)
         return None if passed or self._in_hand[0] < 0 else self._in_hand[0]
 
+    def _usable(self, tests: list[int]) -> list[int]:
+        return [t for t in tests if t in self._items and self._passes_alone.get(t, True)]
+
+    def _is_sound(self, test: int) -> bool:
+        if test not in self._passes_alone:
+            self._passes_alone[test] = self._first_to_fail(None, [test]) is None
+        return self._passes_alone[test]
+
     def _killer(self, mutant: int, tests: list[int]) -> int | None:
         """A failure counts only if the same test passes without the mutant."""
-        while tests := [t for t in tests if t in self._items and self._passes_alone.get(t, True)]:
+        while tests := self._usable(tests):
             test = self._first_to_fail(mutant, tests)
-            if test is not None and test not in self._passes_alone:
-                self._passes_alone[test] = self._first_to_fail(None, [test]) is None
-            if test is None or self._passes_alone[test]:
+            if test is None or self._is_sound(test):
                 return test
         return None
+
+    def _try_in_turn(self, trials: list[Message], told: BinaryIO) -> NoReturn:
+        """In a fork, which ends at the first trial that it cannot vouch for."""
+        try:
+            for number in _TIMER_SIGNALS:
+                signal.signal(number, signal.SIG_DFL)
+            for trial in trials:
+                self._in_hand[0] = -1
+                survived = self._all_pass(trial["id"], self._usable(trial["tests"]))
+                killer, self._in_hand[0] = -1 if survived else self._in_hand[0], -1
+                if not survived and (killer < 0 or not self._passes(killer, self._seconds(killer))):
+                    break
+                told.write(b"%d\n" % killer)
+        finally:
+            os._exit(0)
+
+    def _killers(self, trials: list[Message]) -> Iterator[int | None]:
+        """Of the first trials, one at least. A fork costs more than most, so they share one."""
+        if _has_threads():
+            yield self._killer(trials[0]["id"], trials[0]["tests"])
+            return
+        reading, writing = os.pipe()
+        if not (child := os.fork()):
+            self._try_in_turn(trials, open(writing, "wb", buffering=0))  # noqa: SIM115
+        os.close(writing)
+        done = 0
+        try:
+            with open(reading, "rb") as told:
+                for done, line in enumerate(told, 1):  # noqa: B007
+                    yield int(line) if int(line) >= 0 else None
+        finally:
+            os.kill(child, signal.SIGKILL)
+            os.waitpid(child, 0)
+        if done < len(trials):
+            fatal = self._in_hand[0]
+            proven = fatal >= 0 and self._is_sound(fatal)
+            yield fatal if proven else self._killer(trials[done]["id"], trials[done]["tests"])
+
+    def _try_all(self, trials: list[Message], deadline: float) -> None:
+        at = 0
+        self._emit({"start": trials[0]["id"]})
+        while True:
+            for killer in self._killers(trials[at:]):
+                self._emit({"id": trials[at]["id"], "killer": killer})
+                at += 1
+                if at == len(trials) or time.monotonic() > deadline:
+                    return
+                self._emit({"start": trials[at]["id"]})
 
     def pytest_runtestloop(self, session: Any) -> bool:
         request = self._request
@@ -103,11 +166,8 @@ class Trials:
         for index in self._items if request["warm_up"] else ():
             self._emit({"warming": index})
             self._passes(index, 0)
-        for trial in request["trials"] if self._items else ():
-            if time.monotonic() > deadline:
-                break
-            self._emit({"start": trial["id"]})
-            self._emit({"id": trial["id"], "killer": self._killer(trial["id"], trial["tests"])})
+        if self._items and request["trials"] and time.monotonic() < deadline:
+            self._try_all(request["trials"], deadline)
         return True
 
 

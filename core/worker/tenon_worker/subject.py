@@ -217,6 +217,8 @@ def load(request: Message, emit: Emit) -> Message:
             module = execute(name, path, keep=True)
         else:
             module = importlib.import_module(name)
+        if request.get("whole_package"):
+            importlib.import_module(f"{__package__}.flows.package").import_modules(module)
     except BaseException as error:
         return {"failure": _describe_failure(error, request)}
     finally:

@@ -22,7 +22,8 @@ struct blocks {
     char *requirements;
     struct tn_table table;
     struct tn_pager code, why;
-    bool layout_switched; /* from what suits the width */
+    struct tn_pager found; /* the calls of a search that is going on */
+    bool layout_switched;  /* from what suits the width */
     size_t shown_row;
     bool seeks_change; /* the code that is laid out next opens there */
     int shown_width;   /* that the code was laid out for; -1 when it must be again */
@@ -166,6 +167,7 @@ static void blocks_init(void *page)
     blocks->table = (struct tn_table){columns, blocks, block_cell};
     blocks->code = (struct tn_pager){.wrap = true, .code = true};
     blocks->why.wrap = true;
+    blocks->found = (struct tn_pager){.follow = true, .live = true};
 }
 
 static void blocks_release(void *page)
@@ -175,6 +177,7 @@ static void blocks_release(void *page)
     tn_table_release(&blocks->table);
     tn_pager_release(&blocks->code);
     tn_pager_release(&blocks->why);
+    tn_pager_release(&blocks->found);
     free(blocks->requirements);
 }
 
@@ -238,6 +241,20 @@ static void blocks_load(void *page)
     tn_view_send_take(blocks->page.view, "session.blocks", NULL, on_blocks, blocks);
 }
 
+static void blocks_event(void *page, const char *type, const cJSON *event)
+{
+    struct blocks *blocks = page;
+    if (tn_equal(type, "decision") || tn_equal(type, "idle"))
+        tn_pager_set_take(&blocks->found, &(struct tn_styled){0});
+    if (!tn_equal(type, "case_found"))
+        return;
+    char *heading = tn_format("# %s%s\n", tn_json_str(event, "callable", ""),
+                              tn_json_bool(event, "raises", false) ? " raises" : "");
+    tn_pager_append(&blocks->found, TN_ROLE_DIM, heading);
+    tn_pager_append(&blocks->found, TN_ROLE_TEXT, tn_json_str(event, "text", ""));
+    free(heading);
+}
+
 static size_t blocks_panes(void *page, struct tn_pane *panes)
 {
     struct blocks *blocks = page;
@@ -281,8 +298,11 @@ static void blocks_draw(void *page, struct tn_canvas *canvas, struct tn_rect are
 {
     struct blocks *blocks = page;
     struct tn_screen *screen = blocks->page.screen;
-    (void)canvas;
     blocks->table.empty = tn_page_excuse(page, TN_PAGE_BLOCKS);
+    if (tn_pager_count(&blocks->found) > 0)
+        tn_pager_draw(&blocks->found, canvas,
+                      tn_cut_bottom(&area, blocks->rows.at.len ? area.height / 2 : area.height - 3),
+                      "Calls found so far, to become tests", false);
     if (blocks->rows.at.len == 0) {
         tn_screen_draw_table(screen, &blocks->table, area, "Blocks");
         return;
@@ -374,5 +394,6 @@ const struct tn_page_ops tn_blocks_page = {
     .sync = blocks_sync,
     .act = blocks_act,
     .why_not = blocks_why_not,
+    .event = blocks_event,
     .can_edit = true,
 };

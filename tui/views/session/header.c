@@ -258,14 +258,16 @@ void tn_view_draw_gauges(const struct tn_session_view *view, struct tn_canvas *c
     tn_styled_clear(&text);
     const cJSON *mutants = tn_json_get(view->snapshot, "mutants");
     long long untried = tn_json_int(mutants, "untried", 0);
-    int count = tn_ratio_total(mutants) > 0 || untried ? 3 : 2;
+    static const char *const calls[] = {"calls"}; /* between modules, in a run with --integration */
+    const char *const *shown = tn_json_get(view->snapshot, calls[0]) ? calls : measures;
+    int count = shown == calls ? 1 : tn_ratio_total(mutants) > 0 || untried ? 3 : 2;
     int remark = untried ? snprintf(NULL, 0, " %lld untried", untried) : 0;
     int room = row.width - remark;
     for (int i = 0; i < count; i++)
-        room -= (int)strlen(measures[i]) + 3;
+        room -= (int)strlen(shown[i]) + 3;
     for (int i = 0; i < count; i++) {
-        tn_styled_printf(&text, TN_ROLE_DIM, "%s%s ", i ? "  " : "", measures[i]);
-        tn_put_ratio_bar(&text, tn_json_get(view->snapshot, measures[i]),
+        tn_styled_printf(&text, TN_ROLE_DIM, "%s%s ", i ? "  " : "", shown[i]);
+        tn_put_ratio_bar(&text, tn_json_get(view->snapshot, shown[i]),
                          TN_MIN(room / count, MOST_BAR_WIDTH) + (i == 2 ? remark : 0));
     }
     tn_draw_styled(canvas, row, &text);

@@ -34,9 +34,11 @@ def numbers_in(value: Any) -> list[Any]:
     if isinstance(value, numbers.Number) and not isinstance(value, bool):
         return [value]
     value = value if hasattr(value, "tolist") else value.numpy()
-    if math.prod(value.shape) > MAX_NUMBERS:
+    if len(value.shape) > 1 or math.prod(value.shape) > MAX_NUMBERS:
         value = value.reshape(-1)[:MAX_NUMBERS]
-    return numbers_in(value.tolist())
+    items = value.tolist()
+    alike = type(items) is list and set(map(type, items)) <= {int, float}
+    return items if alike else numbers_in(items)
 
 
 def dtype_of(value: Any) -> str:

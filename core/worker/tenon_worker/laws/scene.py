@@ -157,10 +157,7 @@ class Scene:
 
     @staticmethod
     def seed(number: int) -> None:
-        seeding = scope.settings["setup"].replace("seed(0)", f"seed({number})")
-        # The same for the CPU, without the stack trace that it keeps for each other device.
-        seeding = seeding.replace("torch.manual_seed", "torch.default_generator.manual_seed")
-        exec(compiled(seeding, "exec"), scope.values)
+        scope.seed(scope.settings["setup"].replace("seed(0)", f"seed({number})"))
 
     @staticmethod
     def run(source: str, names: dict[str, Any], mode: str = "exec") -> Any:

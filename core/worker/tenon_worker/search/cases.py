@@ -22,6 +22,8 @@ from .. import Emit, Message, effects, mutants, sources, subject, variation
 from ..compare.behaviour import Behaviour
 from ..domains import grade
 from ..laws import trial
+from ..solver import path
+from ..solver import trace as tracing
 from . import probes, redirects, scope
 from .watcher import Watcher
 
@@ -152,16 +154,21 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     output = _Output()
     watching = Behaviour if "compare" in case else Watcher if case.get("careful") else None
     watcher = watching(case, names, output.text) if watching else None
-    probes.switch(on="compare" not in case)
+    if "traced" in case:
+        tracing.begin()
+    else:
+        probes.switch(on="compare" not in case)
     code = scope.compiled(_reseeded(case["text"], case), filename=CASE)
     sources.register(CASE, case["text"])
     names.update(scope.values, _tenon_in=grade.check, _tenon_before=watcher and watcher.snapshot)
+    if "traced" in case:  # its values are not of the plain types
+        names["_tenon_in"] = lambda key, call, count, value: value
     grade.begin(case)
     streams, raised = (sys.stdout, sys.stderr), None
     sys.stdout, sys.stderr = output, _Output()
     try:
         if watcher:
-            exec(scope.compiled(_reseeded(scope.settings["setup"], case)), scope.values)
+            scope.seed(_reseeded(scope.settings["setup"], case))
             warnings.simplefilter("always")
             warnings.showwarning = watcher.warn  # type: ignore[assignment]
             watcher.start()
@@ -190,6 +197,9 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
             record["error"]["line"] -= 1
     finally:
         sys.stdout, sys.stderr = streams
+    if "traced" in case:
+        record["path"] = path.report()
+        return
     record.update(grade.report())
     record["types"] = {name: _type_of(names[name]) for name in case["binds"] if name in names}
     if "members" in case and "error" not in record:
@@ -240,7 +250,8 @@ def _restore(folder: str, record: Message) -> None:
             record["spoiled"] |= get() != original
         except Exception:
             record["spoiled"] = True
-    os.makedirs(folder, exist_ok=True)  # a case may remove its home, which this is
+    if not os.path.isdir(folder):  # a case may remove its home, which this is
+        os.makedirs(folder)
     os.chdir(folder)
     for entry in os.scandir(folder):
         record["files"] = True
@@ -281,7 +292,7 @@ def run(request: Message, emit: Emit) -> Message:
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value
             redirects.enter(folder)
-            own = tempfile.mkdtemp(dir=temporary) if case.get("careful") else None
+            own = tempfile.mkdtemp(dir=temporary) if case.get("careful") and not mutant else None
             tempfile.tempdir = own or temporary
             known, started = len(sys.modules), time.process_time()
             try:

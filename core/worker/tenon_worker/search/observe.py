@@ -46,6 +46,8 @@ def literal(value: Any, depth: int = 0) -> str:
         if kind is tuple:
             return "(" + ", ".join(items) + ("," if len(items) == 1 else "") + ")"
         return "{" + ", ".join(sorted(items)) + "}" if items else "set()"
+    if isinstance(value, tuple) and any(getattr(item, "ndim", 0) for item in value):
+        raise NotLiteral  # and printing its arrays would take long
     text = f"{kind.__name__}.{value.name}" if isinstance(value, enum.Enum) else ""
     with contextlib.suppress(Exception):
         text = value.__name__ if isinstance(value, type) else text or repr(value)

@@ -182,18 +182,18 @@ def instrument(source: str) -> tuple[ast.Module, list[list[Any]]]:
     return ast.fix_missing_locations(tree), prober.goals
 
 
-def _codes(code: types.CodeType) -> Iterator[types.CodeType]:
+def codes_in(code: types.CodeType) -> Iterator[types.CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield constant
-            yield from _codes(constant)
+            yield from codes_in(constant)
 
 
 def install(module: types.ModuleType, source: str) -> str:
     """Returns the file name that the module's frames bear."""
     filename = str(module.__file__)
     compiled = compile(instrument(source)[0], filename, "exec", dont_inherit=True)
-    probed = {(c.co_firstlineno, c.co_name, c.co_freevars): c for c in _codes(compiled)}
+    probed = {(c.co_firstlineno, c.co_name, c.co_freevars): c for c in codes_in(compiled)}
     vars(builtins).update(
         _tenon_hit=hits.add, _tenon_test=_test, _tenon_left=_left, _tenon_right=_right
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import os
 import types
 from typing import Any
 
@@ -50,11 +52,24 @@ def _define_all(code: types.CodeType) -> None:
 _started: set[str] = set()
 
 
-def compiled(source: str, mode: str = "exec", filename: str = "<recipe>") -> types.CodeType:
+@functools.lru_cache(maxsize=2048)
+def _compile(source: str, mode: str, filename: str) -> types.CodeType:
     code: types.CodeType = compile(source, filename, mode, dont_inherit=True)
+    return code
+
+
+def compiled(source: str, mode: str = "exec", filename: str = "<recipe>") -> types.CodeType:
+    code = _compile(source, mode, filename)
     if not source.startswith(("import ", "from ")):
         _define_all(code)
     return code
+
+
+def seed(statements: str) -> None:
+    """Runs the recipes' seeding, without the stack trace that torch keeps for each other device."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+        statements = statements.replace("torch.manual_seed", "torch.default_generator.manual_seed")
+    exec(compiled(statements), values)
 
 
 def evaluate(source: str, names: dict[str, Any] | None = None) -> Any:

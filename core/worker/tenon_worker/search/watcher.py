@@ -59,7 +59,8 @@ class Watcher:
     def start(self) -> None:
         _hook()
         _watching[:] = [self]
-        sys.setprofile(self.profile)
+        if self.case.get("profiled"):  # it makes a library's own Python several times as slow
+            sys.setprofile(self.profile)
 
     def snapshot(self) -> None:
         """Called in front of the last statement."""

@@ -1,0 +1,1 @@
+"""Finds and tries scenarios that cross the modules of a package (docs/integration.md)."""

@@ -1,0 +1,80 @@
+"""Guards that only the solver passes, and what a workspace remembers of a search."""
+
+FLAGS = ("--seed", 1, "--set", "run.mutation_seconds=0", "--set", "run.laws=false", "--json")
+
+GUARDS = """
+    import re
+
+    import numpy as np
+
+    PATTERN = re.compile(r"^(AB|CD)[0-9]{3}-[0-9]+$")
+
+    def related(a: int, b: int, c: int) -> str:
+        if a > 10 and 3 * a + 7 * b == 1234 and c == a * 5 - b:
+            return "related"
+        return "no"
+
+    def checked(number: str) -> str:
+        if len(number) != 11 or not number.isdigit():
+            return "format"
+        total = sum(int(digit) * (place + 1) for place, digit in enumerate(number))
+        return "no" if total % 97 != 42 or not number.startswith("79") else accept()
+
+    def code(text: str) -> str:
+        text = "".join(each for each in text if each != " ")
+        if len(text) == 9 and PATTERN.match(text) and int(text[2:5]) == 3 * int(text[6:]) + 7:
+            return "coded"
+        return "no"
+
+    def accept():
+        return "valid"
+
+    class Grid:
+        def __init__(self, heads: int, width: int):
+            self.heads, self.width = heads, width
+
+        def split(self, x: np.ndarray) -> str:
+            if x.ndim == 3 and self.heads > 4 and x.shape[2] == self.heads * 3 + 1:
+                if x.shape[0] == self.width - 11:
+                    return "fits"
+            return "no"
+
+    def dead(n: int) -> int:
+        if n > 10:
+            if n < 5:
+                return -1
+        return 0
+
+    def alive(n):
+        if n > 10:
+            if n < 5:  # an object can compare as it likes
+                return -1
+        return 0
+"""
+
+
+def test_related_integers_shapes_and_checksums_are_solved(tenon, write, project, plain_pytest):
+    write("guards.py", GUARDS)
+    summary = tenon("run", "guards.py", "--max-calls", 6000, *FLAGS).json
+    suite = (project / "tests/test_guards.py").read_text()
+    for outcome in ("related", "fits", "coded"):
+        assert f'"{outcome}"' in suite
+    assert '"79' in suite
+    assert plain_pytest().returncode == 0
+    proved = [
+        line for line in (project / summary["report"]).read_text().splitlines() if "proved" in line
+    ]
+    assert proved
+    assert all("alive" not in line for line in proved)
+
+
+def test_a_later_command_starts_from_the_remembered_cases(tenon, write, project):
+    write("guards.py", GUARDS)
+    alone = ("run", "guards.py:related", "--seconds", 3, "--out", "-", *FLAGS)
+    assert '"related"' not in tenon(*alone, "--set", "run.solver=false").json["suite"]
+    assert '"related"' in tenon(*alone, "--seconds", 30).json["suite"]
+    assert '"related"' in tenon(*alone, "--set", "run.solver=false").json["suite"]
+
+    for kept in (project / ".tenon/cache").rglob("*.json"):
+        kept.write_text('{"related": [{"statements": [{"value": {"kind": -7}}]}, 3], "gone": [')
+    assert tenon(*alone, "--set", "run.solver=false").json["status"] == "passed"
