@@ -5,6 +5,7 @@
 #include "target/clause.h"
 #include "target/docstrings.h"
 #include "target/target.h"
+#include "target/words.h"
 
 enum { GATHER_SECONDS = 180 };
 
@@ -236,9 +237,17 @@ const char *tn_callable_leaf(const struct tn_callable *callable)
     return dot ? dot + 1 : callable->name;
 }
 
+bool tn_is_hook_of_pickle(const char *name)
+{
+    return tn_has_any_word(name, "__getstate__ __setstate__ __getnewargs__ __getnewargs_ex__ "
+                                 "__reduce__ __reduce_ex__");
+}
+
 static bool has_private_name(const struct tn_callable *callable)
 {
     const char *leaf = tn_callable_leaf(callable);
+    if (tn_is_hook_of_pickle(leaf))
+        return true;
     return leaf[0] == '_' && !(tn_starts_with(leaf, "__") && tn_ends_with(leaf, "__"));
 }
 

@@ -125,6 +125,8 @@ void tn_facts_free(struct tn_facts *facts);
 
 const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char *name);
 bool tn_callable_is_lazy(const struct tn_callable *callable); /* false for NULL */
+/* Such a method deals in private state, so it counts as private. The law `pickle` tests it. */
+bool tn_is_hook_of_pickle(const char *name);
 /* The last part of its name; borrowed. */
 const char *tn_callable_leaf(const struct tn_callable *callable);
 const struct tn_parameter *tn_callable_parameter(const struct tn_callable *callable,

@@ -130,7 +130,7 @@ static bool has_test(const struct chooser *chooser, const struct tn_callable *ca
             return true;
         examples += written->rows.len;
     }
-    return examples >= ENOUGH_EXAMPLES;
+    return examples >= (callable->parameters.len ? ENOUGH_EXAMPLES : 1);
 }
 
 /* A public function that others' tests run through still gets a test of its own. */

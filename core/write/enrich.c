@@ -4,6 +4,7 @@
 #include "cases/generate/stock.h"
 #include "cases/model/oddity.h"
 
+#define FILLING_WORDS "__setitem__ add append insert push put set extend update register feed"
 #define SHAPE_WORDS "shape size sizes dims axes axis dim stride padding dilation indices"
 
 static bool is_digits(const struct tn_node *node)
@@ -167,6 +168,13 @@ static void add_history(struct tn_search *search, struct tn_case *test)
 {
     const struct tn_statement *object = receiver_of(test);
     const struct tn_callable *method = TN_PICK(search, &object->type->methods);
+    TN_EACH (const struct tn_callable *const, each, &object->type->methods) {
+        const char *leaf = tn_callable_leaf(*each);
+        char *verb = tn_strndup(leaf, *leaf == '_' ? strlen(leaf) : strcspn(leaf, "_"));
+        if (tn_find_word(FILLING_WORDS, verb) && TN_CHANCE(search, 0.6))
+            method = *each;
+        free(verb);
+    }
     for (size_t i = 0; i + 1 < test->statements.len; i++) {
         const struct tn_node *done = test->statements.items[i].value;
         if (done->kind == TN_NODE_METHOD && done->callee && TN_CHANCE(search, 0.7))

@@ -14,9 +14,15 @@ void tn_put_words(struct tn_buf *out, const char *text)
     bool gap = true;
     for (size_t i = 0; text[i]; i++) {
         unsigned char c = (unsigned char)text[i];
+        bool is_plural = text[i + 1] == 's' && !islower((unsigned char)text[i + 2]); /* URLs */
+        if (c == '\'' && is_plural && !gap) {
+            i++;
+            continue;
+        }
         bool hump = i > 0 && isupper(c) &&
                     (islower((unsigned char)text[i - 1]) ||
-                     (isupper((unsigned char)text[i - 1]) && islower((unsigned char)text[i + 1])));
+                     (isupper((unsigned char)text[i - 1]) && !is_plural &&
+                      islower((unsigned char)text[i + 1])));
         if (c >= 0x80 || !isalnum(c)) {
             gap = true;
             continue;

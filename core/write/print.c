@@ -92,6 +92,27 @@ static char *inlined(const struct tn_trial *trial, const struct tn_statement *la
     return fits ? check.left : NULL;
 }
 
+/* `assert a not in b` for `assert (a in b) is False`, and so on. False if it is no such check. */
+static bool put_as_relation(struct tn_buf *out, const struct tn_check *check)
+{
+    static const char *const opposites[][2] = {{"in", "not in"}, {"==", "!="}};
+    size_t len = strlen(check->left);
+    if (check->form || !tn_equal(check->relation, "is") || *check->left != '(' ||
+        check->left[len - 1] != ')' ||
+        !(tn_equal(check->right, "True") || tn_equal(check->right, "False")))
+        return false;
+    struct tn_strvec parts = {0};
+    char *inner = tn_strndup(check->left + 1, len - 2);
+    tn_split_code(inner, ' ', &parts);
+    for (size_t i = 0; parts.len == 3 && i < TN_COUNT(opposites); i++)
+        if (tn_equal(parts.items[1], opposites[i][0]))
+            tn_buf_printf(out, "assert %s %s %s", parts.items[0],
+                          opposites[i][tn_equal(check->right, "False")], parts.items[2]);
+    free(inner);
+    tn_strvec_release(&parts);
+    return out->len > 0;
+}
+
 static void put_checks(struct tn_buf *out, const struct tn_trial *trial,
                        const struct columns *columns, const char *only_left, size_t depth)
 {
@@ -108,7 +129,8 @@ static void put_checks(struct tn_buf *out, const struct tn_trial *trial,
         check.left = tn_replace(only_left ? only_left : check.left, TN_PRINTED,
                                 readings > 1 ? "printed" : TN_PRINTED);
         tn_buf_clear(&line);
-        tn_check_put(&line, &check, column);
+        if (column || !only_left || !put_as_relation(&line, &check))
+            tn_check_put(&line, &check, column);
         if (check.form && !column && 4 * depth + line.len > TN_LINE_WIDTH) {
             const char *name = columns->expected[0] ? "values" : "expected";
             char *binding = tn_format("%s = %s", name, check.right);

@@ -24,7 +24,7 @@ static bool is_hollow(const struct tn_trial *trial)
     return hollow;
 }
 
-/* A test that checks next to nothing stays only for what no better one runs. */
+/* A test that checks next to nothing stays only for a line or a branch that no other runs. */
 static void drop_hollow(const struct tn_search *search, struct tn_trials *trials)
 {
     struct tn_set reached = {0};
@@ -34,21 +34,34 @@ static void drop_hollow(const struct tn_search *search, struct tn_trials *trials
              i++)
             tn_set_add(&reached, (uint64_t)(*trial)->hits.items[i] + 1);
     TN_EACH (struct tn_trial *, trial, trials) {
-        bool needless = (*trial)->origin && is_hollow(*trial);
+        if ((*trial)->dropped || !(*trial)->origin || !is_hollow(*trial))
+            continue;
+        bool needless = true;
         TN_EACH (const int, hit, &(*trial)->hits)
-            needless &= search->source->goals.items[*hit].kind == TN_GOAL_COMPARE ||
-                        search->agenda->covered[*hit] || tn_set_has(&reached, (uint64_t)*hit + 1);
+            needless &= !tn_goal_is_counted(&search->source->goals.items[*hit]) ||
+                        search->agenda->covered[*hit] || !tn_set_add(&reached, (uint64_t)*hit + 1);
         if (needless)
             tn_trial_drop(*trial);
     }
     tn_set_release(&reached);
 }
 
+/* The call went to an override, or to the stub that stands for an abstract method. */
+static bool misses_its_subject(const struct tn_search *search, const struct tn_trial *trial)
+{
+    bool misses = trial->origin && trial->subject->owner && !trial->goals.len &&
+                  !trial->kills.len && !trial->specified_by && !trial->suspicion;
+    TN_EACH (const int, hit, &trial->hits)
+        misses &= search->source->goals.items[*hit].callable != trial->subject;
+    return misses;
+}
+
 void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials)
 {
     TN_EACH (struct tn_trial *, each, trials) {
         struct tn_trial *trial = *each;
-        if (!trial->checks.len && !trial->raises && !trial->warns && !trial->crashes)
+        if ((!trial->checks.len && !trial->raises && !trial->warns && !trial->crashes) ||
+            misses_its_subject(search, trial))
             tn_trial_drop(trial);
         /* An example that shows nothing that can be checked is only a starting point. */
         trial->dropped |= trial->is_example && !trial->specified_by;

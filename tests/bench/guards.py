@@ -21,10 +21,11 @@ from contained import run_contained
 from program import BINARY, Tenon
 
 PACKAGES = {"python-stdnum==2.1", "crosshair-tool==0.0.112"}
+CROSSHAIR_SECONDS = 15  # of CPU; more than a whole run of tenon takes on one guard
 REPLAY = """
 import importlib, sys
 module = importlib.import_module(sys.argv[1])
-for call in sys.stdin.read().splitlines() or open("calls.txt").read().splitlines():
+for call in open("calls.txt").read().splitlines():
     try:
         eval(call, vars(module))
     except Exception:
@@ -72,10 +73,13 @@ def tenon_passes(options, python, project, path, *flags):
 def crosshair_passes(options, python, project, path):
     module = ".".join(path.relative_to(project).with_suffix("").parts)
     where = {"python": python, "cwd": project, "memory": 3 << 30}
-    limits = [f"--per_condition_timeout={options.seconds}", "--max_uninteresting_iterations=10000"]
+    limits = [
+        f"--per_condition_timeout={CROSSHAIR_SECONDS}",
+        "--max_uninteresting_iterations=10000",
+    ]
     argv = [python, "-m", "crosshair", "cover", *limits, f"{module}.validate"]
     with contextlib.suppress(subprocess.TimeoutExpired):
-        calls = run_contained(argv, timeout=3 * options.seconds + 10, **where).stdout
+        calls = run_contained(argv, timeout=20 * CROSSHAIR_SECONDS, **where).stdout
         (project / "calls.txt").write_text(calls)
         return run_contained([python, "-c", REPLAY, module], **where).returncode == 0
     return False

@@ -44,7 +44,8 @@ def has_dead_statement(test):
 def is_loose(test):
     words = (n for n in ast.walk(test) if isinstance(n, ast.keyword) and n.arg in LOOSEST)
     narrow = re.search(r"float16|half\(|float32", ast.unparse(test))
-    return not narrow and any(ast.literal_eval(w.value) > LOOSEST[w.arg] for w in words)
+    given = ((getattr(word.value, "value", None), LOOSEST[word.arg]) for word in words)
+    return not narrow and any(isinstance(value, float) and value > most for value, most in given)
 
 
 def is_private(name):

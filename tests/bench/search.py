@@ -28,6 +28,7 @@ warnings.simplefilter("ignore")
 prepared, texts = json.load(open(sys.argv[1]))
 module = importlib.import_module(sys.argv[2])
 names = {**vars(module), prepared["alias"]: module, "_tenon_limit": lambda test, value: value}
+names["_tenon_in"] = lambda *arguments: arguments[-1]
 cases = [compile(text, "case", "exec") for text in texts]
 for statement in [*prepared["symbols"].values(), prepared["setup"]]:
     with contextlib.suppress(Exception):

@@ -96,6 +96,7 @@ def test_flows_come_from_documents_types_and_calls(tenon, write, project, plain_
     assert "assert gross(cart, 0.5) ==" in suite
     assert "assert dearest(cart, 2) == [5.0, 7.0]" in suite
     assert "restored = load_cart(path)" in suite
+    assert "def test_count_of_cart():\n" in suite  # documented, so not marked as recorded
     assert "unrelated" not in suite
     assert "shop-was-here" not in suite
     assert summary["calls"] == {"covered": 3, "total": 4}

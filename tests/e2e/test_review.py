@@ -268,3 +268,37 @@ def test_a_module_gets_known_weights_if_it_has_any_yet(tenon, write):
     ).read_text()
     assert "with_fixed_weights(nn.Linear(" in text and "approx(" in text, text
     assert ".width_after(" in text, text
+
+
+def test_no_test_pins_what_pickle_is_told_or_tests_a_stub(tenon, write, project):
+    source = '''
+        import abc
+
+        class Sized(abc.ABC):
+            @abc.abstractmethod
+            def size(self) -> int:
+                """How large it is."""
+
+        class Bag:
+            def __init__(self, names: list[str]):
+                self._names = list(names)
+
+            def __getstate__(self):
+                return {"_names": self._names}
+
+            def __contains__(self, name: str) -> bool:
+                return name in self._names
+
+            def links(self) -> int:
+                """Count the bag's URLs."""
+                return len(self._names)
+    '''
+    write("bags.py", source)
+    tenon("run", "bags.py", "--max-calls", 400, *FLAGS)
+    suite = (project / "tests/test_bags.py").read_text()
+    assert "__getstate__" not in suite
+    assert "pickle.loads(" in suite
+    assert "OutsideGuard" not in suite
+    assert ".size()" not in suite
+    assert not re.search(r"\) is (True|False)", suite)
+    assert "def test_bag_links_counts_bag_urls(" in suite

@@ -1,5 +1,7 @@
 """Guards that only the solver passes, and what a workspace remembers of a search."""
 
+import json
+
 FLAGS = ("--seed", 1, "--set", "run.mutation_seconds=0", "--set", "run.laws=false", "--json")
 
 GUARDS = """
@@ -78,3 +80,42 @@ def test_a_later_command_starts_from_the_remembered_cases(tenon, write, project)
     for kept in (project / ".tenon/cache").rglob("*.json"):
         kept.write_text('{"related": [{"statements": [{"value": {"kind": -7}}]}, 3], "gone": [')
     assert tenon(*alone, "--set", "run.solver=false").json["status"] == "passed"
+
+
+def test_no_case_is_remembered_that_could_hold_a_passed_variable(tenon, write, project):
+    source = """
+        import os
+
+        def opens(word: str) -> int:
+            return 1 if word == os.environ["WORD"] else 0
+
+        def twice(n: int) -> int:
+            return 2 * n
+    """
+    write("door.py", source)
+    passed = ("--set", "sandbox.env=WORD", "--seconds", 2)
+    tenon("run", "door.py", *passed, *FLAGS, env={"WORD": "sesame-4471"})
+    assert not list(project.glob(".tenon/cache/cases/*"))
+
+
+def test_after_an_edit_only_what_it_touches_is_searched(tenon, write, project):
+    source = """
+        def kept(n: int) -> int:
+            return n + 1 if n > 3 else 0
+
+        def edited(n: int) -> int:
+            return 2 * n
+    """
+    write("pair.py", source)
+    tenon("run", "pair.py", *FLAGS)
+    write(
+        "pair.py",
+        source.replace("return 2 * n", "if n == 777: return -5\n            return 2 * n"),
+    )
+    tenon("run", "pair.py", *FLAGS, env={"TENON_TRACE": project / "trace"})
+    assert "777" in (project / "tests/test_pair.py").read_text()
+    requests = [
+        json.loads(line)["request"] for line in (project / "trace").read_text().splitlines()
+    ]
+    texts = [case["text"] for request in requests for case in request.get("cases", ())]
+    assert sum("kept(" in text for text in texts) < 10 < sum("edited(" in text for text in texts)

@@ -7,6 +7,7 @@
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
+#include "config/config.h"
 
 #include <ctype.h>
 
@@ -208,9 +209,21 @@ static void note_subject(struct tn_search *search, struct tn_entry *entry,
     }
 }
 
+bool tn_cases_may_hold_secrets(const struct tn_search *search)
+{
+    struct tn_strvec passed = {0};
+    if (search->spec.config)
+        tn_config_list(search->spec.config, "sandbox.env", &passed);
+    bool any = passed.len > 0;
+    tn_strvec_release(&passed);
+    return any;
+}
+
 static void announce(const struct tn_search *search, const struct tn_entry *entry,
                      const struct tn_callable *subject)
 {
+    if (tn_cases_may_hold_secrets(search))
+        return;
     struct tn_buf text = {0};
     cJSON *event = cJSON_CreateObject();
     tn_case_put(&text, entry->test, false);

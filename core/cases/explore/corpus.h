@@ -33,6 +33,8 @@ struct tn_corpus {
 struct tn_corpus *tn_corpus_new(const struct tn_facts *facts);
 void tn_corpus_free(struct tn_corpus *corpus, const struct tn_facts *facts);
 
+/* A comparison can hand a case the value of a variable that the sandbox was given. */
+bool tn_cases_may_hold_secrets(const struct tn_search *search);
 /* Learns from a job, and keeps its case if that is the best for some goal. */
 void tn_corpus_absorb(struct tn_search *search, struct tn_job *job);
 enum tn_tier tn_corpus_tier(const struct tn_search *search, size_t goal);

@@ -14,6 +14,8 @@ enum {
     MAX_BATCH = 256,
     MAX_REMEMBERED = 1 << 21,
     CALLS_BEFORE_SOLVING = 500,
+    CALLS_AN_OPEN_GOAL = 150, /* without a gain, before the curve counts as flat */
+    MOST_OPEN_GOALS = 20,
     CALLS_A_FORK = 40000, /* libraries' caches grow without end */
 };
 #define BATCH_SECONDS 0.06
@@ -37,6 +39,7 @@ struct explorer {
     int aim_line;
     double started;
     double last_gain; /* by the clock; only a line or a branch that a test can have counts */
+    int64_t calls_at_gain;
     size_t least_open;
     int64_t last_solved; /* the count of calls at the solver's last turn, or at such a gain */
 };
@@ -105,7 +108,7 @@ static void list_aims(struct explorer *explorer)
     if (explorer->open < explorer->least_open) {
         explorer->least_open = explorer->open;
         explorer->last_gain = tn_host_now(search->spec.host);
-        explorer->last_solved = search->stats.calls;
+        explorer->last_solved = explorer->calls_at_gain = search->stats.calls;
     }
 }
 
@@ -232,13 +235,18 @@ static void absorb_batch(struct explorer *explorer, struct tn_case_batch *batch)
 }
 
 /* The longer gains have kept coming, the longer the next may take. */
+/* Where calls are slow, or the machine is busy, the same seconds say less. */
 static bool is_flat(const struct explorer *explorer, struct tn_budget budget)
 {
-    double idle = tn_host_now(explorer->search->spec.host) - explorer->last_gain;
+    const struct tn_search *search = explorer->search;
+    double idle = tn_host_now(search->spec.host) - explorer->last_gain;
     double gaining = explorer->last_gain - explorer->started;
     double patience =
         explorer->open ? budget.patience + gaining * PATIENCE_GROWTH : budget.patience / 4;
-    return budget.patience > 0 && idle > patience && explorer->search->stats.calls > 0;
+    bool has_tried = search->stats.calls - explorer->calls_at_gain >
+                     CALLS_AN_OPEN_GOAL * (int64_t)TN_MIN(explorer->open, MOST_OPEN_GOALS);
+    return budget.patience > 0 && search->stats.calls > 0 &&
+           idle > patience + (has_tried ? 0 : 2 * budget.patience);
 }
 
 static bool is_solver_due(const struct explorer *explorer)

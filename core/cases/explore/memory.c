@@ -143,7 +143,7 @@ void tn_memory_recall(struct tn_search *search)
 void tn_memory_keep(const struct tn_search *search)
 {
     const struct tn_corpus *corpus = search->corpus;
-    if (!corpus->remembered)
+    if (!corpus->remembered || tn_cases_may_hold_secrets(search))
         return;
     cJSON *kept = cJSON_CreateObject();
     struct tn_set seen = {0};

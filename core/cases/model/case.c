@@ -302,7 +302,7 @@ static bool names_private(const struct tn_node *node)
     if (node->kind == TN_NODE_NAME || node->kind == TN_NODE_METHOD)
         for (const char *at = node->text; at; at = strchr(at + 1, '.')) {
             const char *part = at + (*at == '.');
-            if (part[0] == '_' && !tn_ends_with(part, "__"))
+            if (part[0] == '_' && (!tn_ends_with(part, "__") || tn_is_hook_of_pickle(part)))
                 return true;
             if (!*at)
                 break;

@@ -16,8 +16,12 @@ static uint32_t fingerprint_of(const char *text)
 
 static uint32_t inputs_fingerprint(const struct tn_flow *flow)
 {
-    return tn_inputs_fingerprint(tn_subject_source(flow->subject), flow->config,
-                                 flow->target->project_root);
+    char *modules = tn_flow_integrates(flow) ? tn_json_text(flow->loaded) : NULL;
+    uint32_t fingerprint =
+        tn_inputs_fingerprint(modules ? modules : tn_subject_source(flow->subject), flow->config,
+                              flow->target->project_root);
+    free(modules);
+    return fingerprint;
 }
 
 static void set_hash(cJSON *object, const char *key, const char *text)

@@ -1,4 +1,5 @@
 /* Stage 7: cuts the new tests down to those that pass reliably, and reports. */
+#include "base/hash.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "flow/report/report.h"
@@ -141,12 +142,41 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     return rc;
 }
 
+/* A file that was found reliable, and is to stay as it is, is shuffled only where an edit reaches.
+ */
+static tn_rc check_touched_tests(struct finishing *finishing, bool *settled, struct tn_err *err)
+{
+    struct tn_flow *flow = finishing->flow;
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    struct tn_strvec touched = {0};
+    struct tn_results results = {0};
+    tn_rc rc = TN_OK;
+    *settled = tn_flow_file_holds(&finishing->file, &finishing->draft) &&
+               flow->last_run == tn_hash_text(finishing->text) &&
+               tn_is_empty(tn_config_str(flow->config, "commands.run_test")) &&
+               tn_flow_list_touched_tests(flow, &finishing->draft, &finishing->results, &touched);
+    if (*settled && touched.len) {
+        options.only = &touched;
+        options.unmeasured = true;
+        options.shuffle = 1;
+        options.cold = !tn_subject_is_heavy(flow->subject);
+        options.hash_seed = TN_COLD_HASH_SEED;
+        rc = tn_suite_run(flow->subject, finishing->text, &options, &results, err);
+        *settled = tn_results_green(&results);
+    }
+    tn_results_release(&results);
+    tn_strvec_release(&touched);
+    return rc;
+}
+
 static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 {
     TN_TRY(prune_failures(finishing, err));
     /* A file that fails and is not to be written needs no further check. */
     bool settled =
         count_kept_failures(finishing) && tn_flow_file_holds(&finishing->file, &finishing->draft);
+    if (!settled && !finishing->obstacle)
+        TN_TRY(check_touched_tests(finishing, &settled, err));
     for (int check = 0; !settled && !finishing->obstacle; check++) {
         if (!tn_draft_count_tests(&finishing->draft))
             return run_warm(finishing, err);

@@ -44,6 +44,7 @@ struct tn_flow {
     bool mutants_tried;
     uint64_t
         last_run; /* a hash of the suite that the stored results are of, while they are fresh */
+    uint64_t harmless_suite; /* likewise, of one that was found to reach nothing outside */
     struct tn_baseline baseline;
 
     char *model_off; /* why the model is no longer asked; or NULL */
@@ -118,6 +119,9 @@ tn_rc tn_flow_model_end(struct tn_flow *flow, tn_rc outcome, struct tn_err *err)
 
 /* An object with a key for each settled callable. The caller frees. */
 cJSON *tn_flow_settled(const struct tn_flow *flow);
+/* Pushes the tests that are new, or that run a callable which is not settled. False if none is. */
+bool tn_flow_list_touched_tests(const struct tn_flow *flow, const struct tn_draft *draft,
+                                const struct tn_results *results, struct tn_strvec *out);
 void tn_flow_recall_killers(struct tn_flow *flow); /* for mutants that were just listed */
 tn_rc tn_flow_remember_run(struct tn_flow *flow, struct tn_err *err); /* once it is delivered */
 

@@ -9,7 +9,11 @@ bool tn_flow_case_due(const struct tn_flow *flow, const cJSON *plan, const cJSON
     enum tn_case_set set = tn_plan_set_of(plan, id);
     if (set == TN_SET_DROPPED || tn_names_have(tn_flow_state(flow, "done"), id))
         return false;
-    return set == TN_SET_SMOKE || tn_flow_flag(flow, "promoted") || tn_flow_last_epoch(flow);
+    /* The smoke set is for an early look, and costs a pass through the stages. */
+    bool unwatched = !tn_session_stops_at(flow->session, TN_CHECKPOINT_CHANGES) &&
+                     !tn_config_int(flow->config, "run.max_calls") && !tn_case_is_models(plan_case);
+    return set == TN_SET_SMOKE || unwatched || tn_flow_flag(flow, "promoted") ||
+           tn_flow_last_epoch(flow);
 }
 
 static tn_rc repair_block(struct tn_flow *flow, struct tn_writing *writing, const char *id,

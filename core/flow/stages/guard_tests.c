@@ -1,4 +1,5 @@
 /* Holds every test, whoever wrote it, to one rule: it is harmless on any machine. */
+#include "base/hash.h"
 #include "base/text.h"
 #include "flow/stages/flow.h"
 #include "suite/text/outside_guard.h"
@@ -23,9 +24,15 @@ tn_rc tn_flow_guard_tests(struct tn_flow *flow, struct tn_draft *draft, struct t
         return TN_OK;
     cJSON *found = NULL;
     char *text = tn_blocks_text(&draft->blocks);
-    tn_rc rc = tn_reach_of_tests(flow->target, tn_subject_worker(flow->subject), text, &found, err);
+    uint64_t hash = tn_hash_text(text);
+    tn_rc rc =
+        hash == flow->harmless_suite
+            ? TN_OK
+            : tn_reach_of_tests(flow->target, tn_subject_worker(flow->subject), text, &found, err);
     free(text);
     TN_TRY(rc);
+    if (!tn_json_first(tn_json_get(found, "problems")) && !tn_json_str(found, "reason", NULL))
+        flow->harmless_suite = hash;
 
     struct tn_blocks judged = {0};
     tn_blocks_copy(&judged, &draft->blocks);

@@ -58,7 +58,8 @@ static char *describe_package(const struct tn_flow *flow, const cJSON *survey)
 
 static tn_rc find(struct tn_flow *flow, cJSON **survey, struct tn_err *err)
 {
-    bool follow = !tn_flow_flag(flow, "up_to_date") || tn_flow_flag(flow, "more_wanted");
+    bool follow = !tn_flow_flag(flow, "up_to_date") || tn_flow_flag(flow, "more_wanted") ||
+                  tn_json_first(tn_flow_state(flow, "changes"));
     TN_TRY(tn_scenarios_find(flow->subject, follow, survey, err));
     tn_change_put_json(&flow->step, TN_ARTIFACT_SCENARIOS, *survey);
     tn_json_set_copy(tn_change_state(&flow->step), "scenarios_of", flow->loaded);

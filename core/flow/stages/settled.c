@@ -1,6 +1,7 @@
 /* A callable is *settled* when an earlier run searched it as it is now, and the suite that that run
  * delivered is still there. It is not searched again, and its mutants keep their killers. */
 #include "base/hash.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "flow/session/modules.h"
 #include "flow/session/plan.h"
@@ -35,7 +36,11 @@ static uint64_t *fingerprint_parts(const struct tn_flow *flow)
     uint64_t *parts = tn_alloc(count + 1, sizeof *parts);
     for (size_t i = 0; i < count; i++)
         parts[i] = tn_hash_text(tn_buf_str(&texts[i]));
-    char *imports = tn_json_text(tn_json_get(flow->loaded, "import_hashes"));
+    cJSON *others = cJSON_Duplicate(tn_json_get(flow->loaded, "import_hashes"), true);
+    cJSON_DeleteItemFromObjectCaseSensitive(
+        others, tn_path_relative(flow->target->source_file, flow->target->project_root));
+    char *imports = tn_json_text(others);
+    cJSON_Delete(others);
     char *rest = tn_format(
         "%s %s %d %d %g %" PRIu32, imports, tn_subject_spec(flow->subject)->python,
         tn_flow_calls_private(flow), tn_config_bool(flow->config, "run.laws"),
@@ -108,6 +113,28 @@ cJSON *tn_flow_settled(const struct tn_flow *flow)
     cJSON_Delete(keys);
     cJSON_Delete(earlier);
     return settled;
+}
+
+bool tn_flow_list_touched_tests(const struct tn_flow *flow, const struct tn_draft *draft,
+                                const struct tn_results *results, struct tn_strvec *out)
+{
+    const struct tn_codemap *map = tn_subject_map(flow->subject);
+    cJSON *settled = tn_flow_settled(flow);
+    bool any = settled->child != NULL;
+    TN_EACH (const struct tn_test_record, record, &results->records) {
+        bool touched = !tn_flow_is_kept(draft, record->name);
+        for (size_t i = 0; any && !touched && i < map->lines.len; i++) {
+            const struct tn_callable *callable =
+                tn_coverage_has_line(&record->coverage, i)
+                    ? tn_facts_at_line(flow->facts, map->lines.items[i])
+                    : NULL;
+            touched = callable && !tn_json_get(settled, callable->name);
+        }
+        if (any && touched)
+            tn_strvec_push(out, record->name);
+    }
+    cJSON_Delete(settled);
+    return any;
 }
 
 static const char *owner_of(const struct tn_flow *flow, const struct tn_mutant *mutant)

@@ -124,7 +124,7 @@ void tn_flow_unload_subject(struct tn_flow *flow)
     tn_subject_free(flow->subject);
     cJSON_Delete(flow->loaded);
     flow->mutants_tried = false;
-    flow->last_run = 0;
+    flow->last_run = flow->harmless_suite = 0;
     flow->agent = NULL;
     flow->facts = NULL;
     flow->subject = NULL;

@@ -57,8 +57,10 @@ def public() -> dict[str, tuple[str, Any]]:
         if any(map(NOT_LIBRARY.match, module.__name__[len(name()) :].split(".")[1:])):
             continue
         offered = getattr(module, "__all__", vars(module))
+        gathers = hasattr(module, "__all__") or hasattr(module, "__path__")
         for key, thing in list(vars(module).items()):
-            is_own = callable(thing) and is_below(getattr(thing, "__module__", None), name())
+            home = getattr(thing, "__module__", None) if callable(thing) else None
+            is_own = is_below(home, name() if gathers else module.__name__)
             if is_own and key in offered and not key.startswith("_"):
                 found.setdefault(key, (module.__name__, thing))
     return found

@@ -62,7 +62,9 @@ class Follower:
 
     def bind(self, name: str, statement: str) -> None:
         exec(statement, self.space)
-        self.known[name] = statement
+        home, thing = package.public().get(name, ("", self))
+        is_public = self.space.get(name) is thing  # one suite imports each name in one way
+        self.known[name] = f"from {home} import {name}" if is_public else statement
 
     def take_import(self, statement: ast.Import | ast.ImportFrom) -> None:
         home = getattr(statement, "module", None)

@@ -161,11 +161,42 @@ def _replaces_what_the_guard_needs(statement: ast.stmt) -> bool:
     )
 
 
+def _without_round_trips(text: str) -> str:
+    """Loading what a function has just pickled runs only code that is judged where it stands."""
+
+    def is_call(node: ast.AST, name: str) -> bool:
+        return isinstance(node, ast.Call) and ast.unparse(node.func) == name
+
+    lines = [line.encode() for line in re.split(r"\r\n?|\n", text)]
+    for function in ast.parse(text).body if "pickle.loads" in text else ():
+        nodes = list(ast.walk(function))
+        stored = [
+            n.id
+            for n in nodes
+            if isinstance(getattr(n, "ctx", None), ast.Store) and isinstance(n, ast.Name)
+        ]
+        pickled = {
+            ast.unparse(node.targets[0])
+            for node in nodes
+            if isinstance(node, ast.Assign) and is_call(node.value, "pickle.dumps")
+        }
+        for node in nodes:
+            if isinstance(node, ast.Call) and is_call(node, "pickle.loads") and len(node.args) == 1:
+                name = ast.unparse(node.args[0])
+                if is_call(node.args[0], "pickle.dumps") or (
+                    name in pickled and stored.count(name) == 1
+                ):
+                    line, at = lines[node.lineno - 1], node.col_offset
+                    lines[node.lineno - 1] = line[:at] + line[at:].replace(b"loads", b"dumps", 1)
+    return b"\n".join(lines).decode()
+
+
 def tests(request: Message, emit: Emit) -> Message:
     """Each of `problems` is a place in the file that no guard would cover."""
     graph = Graph(Rules(request["rules"]))
     try:
-        file = File("<tests>", request["test_file"], request["text"].lstrip("\ufeff"), {})
+        text = _without_round_trips(request["text"].lstrip("\ufeff"))
+        file = File("<tests>", request["test_file"], text, {})
     except (SyntaxError, ValueError):
         return {}
     header_end = re.search(r"(?im)^.*BLOCK: *HEADER +END", request["text"])

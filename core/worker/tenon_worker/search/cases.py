@@ -261,6 +261,21 @@ def _restore(folder: str, record: Message) -> None:
             os.unlink(entry.path)
 
 
+_last_folder = ""
+
+
+def _empty_folder(parent: str) -> str:
+    """The last one, if it is still empty: thousands of folders take seconds to remove."""
+    global _last_folder
+    if (
+        not _last_folder.startswith(parent)
+        or not os.path.isdir(_last_folder)
+        or os.listdir(_last_folder)
+    ):
+        _last_folder = tempfile.mkdtemp(dir=parent)
+    return _last_folder
+
+
 def _blame_imports(known: int, record: Message) -> None:
     """What a late import did or cost may be none of the case's doing: it gets a second try."""
     imported = [name for name in list(sys.modules)[known:] if isinstance(name, str)]
@@ -292,7 +307,7 @@ def run(request: Message, emit: Emit) -> Message:
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value
             redirects.enter(folder)
-            own = tempfile.mkdtemp(dir=temporary) if case.get("careful") and not mutant else None
+            own = _empty_folder(temporary) if case.get("careful") and not mutant else None
             tempfile.tempdir = own or temporary
             known, started = len(sys.modules), time.process_time()
             try:
