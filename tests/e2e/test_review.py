@@ -299,6 +299,7 @@ def test_no_test_pins_what_pickle_is_told_or_tests_a_stub(tenon, write, project)
     assert "__getstate__" not in suite
     assert "pickle.loads(" in suite
     assert "OutsideGuard" not in suite
+    assert "assert_same" not in suite
     assert ".size()" not in suite
     assert not re.search(r"\) is (True|False)", suite)
     assert "def test_bag_links_counts_bag_urls(" in suite

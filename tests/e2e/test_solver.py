@@ -2,6 +2,8 @@
 
 import json
 
+from terminal import Terminal
+
 FLAGS = ("--seed", 1, "--set", "run.mutation_seconds=0", "--set", "run.laws=false", "--json")
 
 GUARDS = """
@@ -119,3 +121,15 @@ def test_after_an_edit_only_what_it_touches_is_searched(tenon, write, project):
     ]
     texts = [case["text"] for request in requests for case in request.get("cases", ())]
     assert sum("kept(" in text for text in texts) < 10 < sum("edited(" in text for text in texts)
+
+
+def test_calls_are_shown_while_the_search_goes_on(tenon, write):
+    write(
+        "slow.py",
+        "def sign(n: int) -> int:\n    if hash(str(n)) == 7:\n        return 0\n    return 1\n",
+    )
+    with Terminal(
+        tenon, "run", "slow.py", "--mode", "full-auto", "--seconds", 200, wait=None
+    ) as screen:
+        screen.wait_for("Calls found so far")
+        assert "│ sign(" in screen.text

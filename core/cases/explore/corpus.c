@@ -226,7 +226,10 @@ static void announce(const struct tn_search *search, const struct tn_entry *entr
         return;
     struct tn_buf text = {0};
     cJSON *event = cJSON_CreateObject();
-    tn_case_put(&text, entry->test, false);
+    TN_EACH (const struct tn_statement, statement, &entry->test->statements) {
+        tn_statement_put(&text, statement, statement != tn_case_last(entry->test), false);
+        tn_buf_putc(&text, '\n');
+    }
     tn_json_set_str(event, "callable", subject->name);
     tn_json_set_str(event, "text", tn_buf_str(&text));
     tn_json_set_bool(event, "raises", entry->tier == TN_TIER_RAISES);

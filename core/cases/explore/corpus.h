@@ -13,7 +13,8 @@ struct tn_progress {
     bool tested;  /* some test of the suite gets there */
     bool is_dead; /* it is proved that no valid call gets there */
     int solver_turns;
-    bool leads_on; /* another goal follows it */
+    size_t solved_from; /* the goal whose case the first of those turns traced */
+    bool leads_on;      /* another goal follows it */
 };
 
 struct tn_corpus {

@@ -38,13 +38,32 @@ void tn_solver_free(struct tn_solver *solver)
     free(solver);
 }
 
+/* The last operand of the goal's condition that some case has got past; else its statement. */
+static size_t furthest_before(const struct tn_search *search, size_t index)
+{
+    const struct tn_goal *goals = search->source->goals.items;
+    size_t furthest = (size_t)goals[index].before;
+    for (size_t i = furthest + 1;
+         i < search->source->goals.len && goals[i].before == goals[index].before; i++)
+        if (goals[i].kind == TN_GOAL_HOLDS && search->corpus->progress[i].best)
+            furthest = i;
+    return furthest;
+}
+
+/* They count anew once the search has got further. */
+static int turns_of(const struct tn_search *search, size_t index)
+{
+    const struct tn_progress *progress = &search->corpus->progress[index];
+    return progress->solved_from == furthest_before(search, index) ? progress->solver_turns : 0;
+}
+
 static bool is_waiting(const struct tn_search *search, size_t index)
 {
     const struct tn_goal *goal = &search->source->goals.items[index];
     const struct tn_progress *progress = search->corpus->progress;
     if (goal->before < 0 || goal->kind == TN_GOAL_COMPARE || goal->kind == TN_GOAL_EXCEPT ||
-        !tn_goal_wanted(search, index) || progress[index].is_dead ||
-        progress[index].solver_turns >= MAX_TURNS || !progress[goal->before].best)
+        !tn_goal_wanted(search, index) || progress[index].is_dead || !progress[goal->before].best ||
+        turns_of(search, index) >= MAX_TURNS)
         return false;
     /* A statement is missed when the one in front of it raises; after an `if`, a branch is. */
     if (goal->kind <= TN_GOAL_RAISE)
@@ -229,11 +248,12 @@ static void choose_goals(struct turn *turn)
     for (int had = 0; had < MAX_TURNS && !turn->traced.jobs.len; had++) {
         for (size_t i = 0; i < search->source->goals.len && turn->traced.jobs.len < GOALS_AT_ONCE;
              i++) {
-            if (progress[i].solver_turns != had || !is_waiting(search, i))
+            if (!is_waiting(search, i) || turns_of(search, i) != had)
                 continue;
-            const struct tn_entry *best = progress[search->source->goals.items[i].before].best;
+            progress[i].solved_from = furthest_before(search, i);
+            progress[i].solver_turns = had + 1;
+            const struct tn_entry *best = progress[progress[i].solved_from].best;
             add_traced(turn, (had ? tn_corpus_parent_for(search, i) : best)->test, i);
-            progress[i].solver_turns++;
         }
     }
 }

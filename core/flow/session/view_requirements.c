@@ -50,6 +50,8 @@ static char *why_untested(const struct tn_requirement_entry *entry, const cJSON 
     const char *ignored = tn_json_str(tn_json_get(state, "ignored"), entry->id, NULL);
     const char *verdict = tn_json_str(tn_json_get(state, "verdicts"), entry->id, NULL);
     bool written = tn_state_stage(state) > TN_STAGE_GENERATE || tn_state_epoch(state) > 1;
+    if (tn_json_get(state, "scenarios_of"))
+        return written ? tn_strdup("no scenario was written for it") : NULL;
     if (ignored)
         return tn_format("it is ignored: %s", ignored);
     if (verdict && written)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
+import inspect
 import math
 import re
 import sys
@@ -43,13 +45,20 @@ def _is_exact_data(value: Any) -> bool:
     )
 
 
-def _stated_assertion(got: Any, expected: Any, tolerance: float) -> str | None:
+def _is_equal_object(got: Any, expected: Any) -> bool:
+    """Of a class that is written in Python, and says itself what is equal."""
+    with contextlib.suppress(Exception):
+        return inspect.isfunction(type(got).__eq__) and (got == expected) is True
+    return False
+
+
+def _loose_assertion(got: Any, expected: Any, tolerance: float, held: bool) -> str | None:
     """The author of a requirement need not know whether a result is a tuple, or an int."""
     if _equals_would_do(got, expected):
         return "assert got == expected"
     flat = all(type(side) in (list, tuple) and _is_flat(side) for side in (got, expected))
     if (flat or _is_flat([got, expected])) and values.is_finite(expected):
-        room = _room(got, expected, tolerance, False)
+        room = _room(got, expected, tolerance, held)
         return f"assert got == pytest.approx(expected, abs={room})"
     return None
 
@@ -91,7 +100,9 @@ def reworded(code: str, names: dict[str, Any], held: bool, stated: bool) -> str:
         tolerance = math.prod(float(factor) for factor in (same[1] or "0").split("*"))
         got = names.get("got", names["expected"])
         plain = _assertion(got, names["expected"], tolerance, held)
-        if stated and not plain:
-            plain = _stated_assertion(got, names["expected"], tolerance)
+        if held and not plain and _is_equal_object(got, names["expected"]):
+            plain = "assert got == expected"
+        if (stated or held) and not plain:
+            plain = _loose_assertion(got, names["expected"], tolerance, held and not stated)
         code = code.replace(same[0], plain or same[0])
     return re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)
