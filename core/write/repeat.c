@@ -1,6 +1,5 @@
 #include "write/repeat.h"
 
-#include "config/config.h"
 #include "target/target.h"
 
 /* The order of a set of two is the same under every second seed, so a few are needed. */
@@ -22,10 +21,7 @@ struct tn_repeater *tn_repeater_new(struct tn_worker *base, const struct tn_sear
         repeater->interpreters[i] = tn_worker_fork_varied(base, i + 1);
     repeater->is_heavy = spec->is_heavy;
     repeater->uses_hashes = spec->uses_hashes;
-    struct tn_strvec passed = {0};
-    tn_config_list(spec->config, "sandbox.env", &passed);
-    repeater->passes_variables = passed.len > 0;
-    tn_strvec_release(&passed);
+    repeater->passes_variables = tn_sandbox_passes_variables(spec->config);
     repeater->is_users = spec->target->paths.len > 0;
     return repeater;
 }

@@ -7,7 +7,6 @@
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
 #include "cases/run/agenda.h"
-#include "config/config.h"
 
 #include <ctype.h>
 
@@ -211,12 +210,7 @@ static void note_subject(struct tn_search *search, struct tn_entry *entry,
 
 bool tn_cases_may_hold_secrets(const struct tn_search *search)
 {
-    struct tn_strvec passed = {0};
-    if (search->spec.config)
-        tn_config_list(search->spec.config, "sandbox.env", &passed);
-    bool any = passed.len > 0;
-    tn_strvec_release(&passed);
-    return any;
+    return search->spec.config && tn_sandbox_passes_variables(search->spec.config);
 }
 
 static void announce(const struct tn_search *search, const struct tn_entry *entry,

@@ -70,4 +70,7 @@ void tn_sandbox_spec_release(struct tn_sandbox_spec *spec);
 tn_rc tn_sandbox_run(const struct tn_sandbox_spec *spec, const struct tn_program *program,
                      struct tn_host *host, struct tn_exit_status *status, struct tn_err *err);
 
+/* Whether `sandbox.env` hands any variable to the code under test. */
+bool tn_sandbox_passes_variables(const struct tn_config *config);
+
 #endif

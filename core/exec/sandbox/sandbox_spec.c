@@ -208,3 +208,12 @@ void tn_sandbox_spec_release(struct tn_sandbox_spec *spec)
     tn_strvec_release(&spec->masked);
     *spec = (struct tn_sandbox_spec){0};
 }
+
+bool tn_sandbox_passes_variables(const struct tn_config *config)
+{
+    struct tn_strvec passed = {0};
+    tn_config_list(config, "sandbox.env", &passed);
+    bool any = passed.len > 0;
+    tn_strvec_release(&passed);
+    return any;
+}

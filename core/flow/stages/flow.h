@@ -145,6 +145,7 @@ void tn_flow_forget_search(struct tn_flow *flow);
 void tn_flow_search_anew(struct tn_flow *flow);
 /* Proposes the tests that the search has written since the last time. May add cases to the plan. */
 void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan);
+bool tn_flow_was_refused(const struct tn_flow *flow, uint32_t fingerprint); /* or deleted */
 /* Its two halves, for one test. The second does nothing if its block is rejected or dropped. */
 bool tn_flow_wants_test(const struct tn_flow *flow, const struct tn_draft *draft,
                         const struct tn_found_test *found);

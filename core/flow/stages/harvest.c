@@ -147,15 +147,19 @@ char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const 
     return text;
 }
 
+bool tn_flow_was_refused(const struct tn_flow *flow, uint32_t fingerprint)
+{
+    TN_JSON_EACH (each, tn_flow_state(flow, "withdrawn"))
+        if (each->valuedouble == fingerprint)
+            return true;
+    return tn_rejections_have(tn_flow_state(flow, TN_STATE_REJECTED), fingerprint);
+}
+
 bool tn_flow_wants_test(const struct tn_flow *flow, const struct tn_draft *draft,
                         const struct tn_found_test *found)
 {
     const struct tn_test *test = found->about;
-    uint32_t fingerprint = tn_test_fingerprint(found->text, test->name);
-    TN_JSON_EACH (each, tn_flow_state(flow, "withdrawn"))
-        if (each->valuedouble == fingerprint)
-            return false;
-    if (tn_rejections_have(tn_flow_state(flow, TN_STATE_REJECTED), fingerprint))
+    if (tn_flow_was_refused(flow, tn_test_fingerprint(found->text, test->name)))
         return false;
     /* A bug that the search happens upon again, by another input, has its test already. */
     if (test->suspicion && !tn_equal(test->specified_by, "docstring") && !test->requirements.len &&

@@ -196,14 +196,6 @@ static char *with_suspicion(const struct tn_flow *flow, cJSON *known, const cJSO
     return text;
 }
 
-static bool was_refused(const struct tn_flow *flow, uint32_t fingerprint)
-{
-    TN_JSON_EACH (each, tn_flow_state(flow, "withdrawn"))
-        if (each->valuedouble == fingerprint)
-            return true;
-    return tn_rejections_have(tn_flow_state(flow, TN_STATE_REJECTED), fingerprint);
-}
-
 static void write_test(struct tn_flow *flow, struct tn_draft *draft, const cJSON *plan_case,
                        const cJSON *scenario, cJSON *needs)
 {
@@ -213,7 +205,7 @@ static void write_test(struct tn_flow *flow, struct tn_draft *draft, const cJSON
     char *text = is_broken ? with_suspicion(flow, known, scenario)
                            : tn_strdup(tn_json_str(scenario, "text", ""));
     uint32_t fingerprint = text ? tn_test_fingerprint(text, name) : 0;
-    if (fingerprint && !was_refused(flow, fingerprint)) {
+    if (fingerprint && !tn_flow_was_refused(flow, fingerprint)) {
         tn_json_set_str(known, "specified_by", tn_json_str(scenario, "specified_by", NULL));
         tn_json_push_str(tn_json_set_array(known, "requirements"),
                          tn_json_str(tn_json_get(plan_case, "scenarios"), name, ""));

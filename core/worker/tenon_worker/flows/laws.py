@@ -69,8 +69,7 @@ def _renamed(expression: str, old: str, new: str) -> str:
 
 def scenarios(flow: Flow, patterns: list[list[str]]) -> Iterator[Message]:
     maker, user = flow.maker.name, flow.user.name
-    public = {name: f"from {home} import {name}" for name, (home, _) in package.public().items()}
-    known = {**public, **flow.known}
+    known = {**package.imports(), **flow.known}
     about = {
         "flow": f"{user} of {maker}",
         "origin": flow.origin,

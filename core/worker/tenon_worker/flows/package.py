@@ -66,6 +66,12 @@ def public() -> dict[str, tuple[str, Any]]:
     return found
 
 
+@functools.cache
+def imports() -> dict[str, str]:
+    """The statement that imports each public name."""
+    return {key: f"from {home} import {key}" for key, (home, _) in public().items()}
+
+
 def parameters(thing: Any) -> list[inspect.Parameter]:
     """Raises ValueError or TypeError if it has no signature."""
     variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)

@@ -55,8 +55,7 @@ def scenarios(
     usual: dict[str, str],
 ) -> Iterator[Message]:
     """Those of the first way to call it with which any law holds."""
-    public = {key: f"from {home} import {key}" for key, (home, _) in package.public().items()}
-    known = {**public, **usual}
+    known = {**package.imports(), **usual}
     thing = package.public()[name][1]
     given = {**role.get("options", {}), **dict([option] if option else [])}
     if "given" in role:

@@ -62,9 +62,9 @@ class Follower:
 
     def bind(self, name: str, statement: str) -> None:
         exec(statement, self.space)
-        home, thing = package.public().get(name, ("", self))
+        _, thing = package.public().get(name, ("", self))
         is_public = self.space.get(name) is thing  # one suite imports each name in one way
-        self.known[name] = f"from {home} import {name}" if is_public else statement
+        self.known[name] = package.imports()[name] if is_public else statement
 
     def take_import(self, statement: ast.Import | ast.ImportFrom) -> None:
         home = getattr(statement, "module", None)
@@ -79,7 +79,7 @@ class Follower:
     def import_of(self, name: str, statement: ast.stmt) -> str | None:
         """For a name that the snippet takes for granted."""
         if name in package.public():
-            return f"from {package.public()[name][0]} import {name}"
+            return package.imports()[name]
         for home in (*self.starred, package.name(), package.top()):
             if name in vars(sys.modules[home]) and package.module_of(
                 getattr(sys.modules[home], name)
