@@ -106,6 +106,7 @@ numpy:
         return $api($arguments, out=$x)
     reversed:
       cause: layout
+      mode: layout
       each: array
       about: with negative strides in $x
       run: |
@@ -113,6 +114,7 @@ numpy:
         return $plain
     byte-swapped:
       cause: layout
+      mode: layout
       each: array
       about: with $x in the other byte order
       run: |
@@ -121,6 +123,7 @@ numpy:
         return [t.astype(t.dtype.newbyteorder("=")) for t in map(np.asarray, outputs(result))]
     expanded:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with $x broadcast from its first row
@@ -233,6 +236,7 @@ torch:
         return $plain
     transposed:
       cause: layout
+      mode: layout
       each: array
       about: with $x a transposed view
       run: |
@@ -240,6 +244,7 @@ torch:
         return $plain
     channels-last:
       cause: layout
+      mode: layout
       each: array
       about: with $x channels-last
       run: |
@@ -247,6 +252,7 @@ torch:
         return $plain
     offset:
       cause: layout
+      mode: layout
       each: array
       about: with $x at an offset in its storage
       run: |
@@ -254,6 +260,7 @@ torch:
         return $plain
     negated-view:
       cause: layout
+      mode: layout
       each: continuous
       about: with $x a lazily negated view
       run: |
@@ -261,6 +268,7 @@ torch:
         return $plain
     expanded:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with $x expanded from its first row
@@ -272,6 +280,7 @@ torch:
         return $plain
     overlapping:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with the rows of $x overlapping
@@ -429,6 +438,7 @@ paddle:
       {mode: module, in: [paddle.nn.functional], classes: paddle.nn, namesake: true, about: as a layer, run: return $spelled($others)($arrays)}
     transposed:
       cause: layout
+      mode: layout
       each: array
       about: with $x a transposed view
       run: |

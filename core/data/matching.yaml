@@ -56,4 +56,5 @@ never: ["*_", "set_*", "get_*", "is_*", "*seed*", "*rand*", "*_rng*", "enable_*"
         "scan", "map", "vmap", "vectorize*", "apply_*", "while_loop", "fori_loop", "switch", "jvp", "vjp",
         "associative_scan", "iterable", "assign", "typename", "einsum_path", "copyto", "genfromtxt", "*_lowrank",
         "all_*", "broadcast", "reduce", "pmean", "precision", "standard_*", "*share*_memory", "range", "view",
-        "crop", "fill", "scale", "lstm", "convolution", "conv_transpose", "affine_transform", "hinge"]
+        "crop", "fill", "scale", "lstm", "convolution", "conv_transpose", "affine_transform", "hinge",
+        "slice_inverse"]

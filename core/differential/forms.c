@@ -1,6 +1,8 @@
 #include "differential/forms.h"
 
 #include "base/text.h"
+#include "differential/names.h"
+#include "target/words.h"
 
 enum { MAX_ORDER = 3 };
 
@@ -33,9 +35,30 @@ static tn_rc read_order(struct tn_call_form *form, const struct tn_yaml *node, s
     return TN_OK;
 }
 
+/* A misspelt one would only make the form fit no call, and so pass for agreement. */
+static tn_rc check_placeholders(const struct tn_yaml *node, struct tn_err *err)
+{
+    static const char known[] =
+        "plain api name x waves spelled order parameters moved arguments first rest arrays others";
+    tn_rc rc = TN_OK;
+    for (const char *at = node && node->text ? strchr(node->text, '$') : NULL; at && rc == TN_OK;
+         at = strchr(at, '$')) {
+        at += 1 + (at[1] == '{');
+        char *word = tn_strndup(at, strspn(at, TN_NAME_CHARACTERS));
+        if (!*word || !tn_has_any_word(word, known)) {
+            tn_yaml_fail(node, err, "$%s is no placeholder", word);
+            rc = tn_err_hint(err, "those of a form are: %s", known);
+        }
+        free(word);
+    }
+    return rc;
+}
+
 static tn_rc read_form(struct tn_call_form *form, const struct tn_yaml *entry, struct tn_err *err)
 {
     TN_TRY(tn_yaml_check_keys(entry, form_keys, err));
+    TN_YAML_EACH (value, entry)
+        TN_TRY(check_placeholders(value, err));
     if (tn_yaml_get(entry, "like"))
         TN_TRY(read_form(form, tn_yaml_get(entry, "like"), err));
     TN_TRY(read_order(form, tn_yaml_get(entry, "order"), err));
@@ -101,7 +124,7 @@ tn_rc tn_form_set_read(struct tn_form_set *set, const struct tn_yaml *map, bool 
                                       .against = "return $plain"};
     TN_YAML_EACH (entry, forms) {
         struct tn_call_form form = {
-            entry->key,      entry->key, "eager", entry->key, .against = "return $plain",
+            entry->key,      entry->key, "form", entry->key, .against = "return $plain",
             .common = common};
         TN_TRY(read_form(&form, entry, err));
         if (!form.run)

@@ -115,6 +115,10 @@ def measure_campaign(tenon, options):
     print("distinct defects (library, API, mode):", distinct(defects, "library", "api", "mode"))
     print("of them strict:", distinct(strict, "library", "api", "mode"))
     print("root causes (operation, mode, cause):", distinct(defects, "operation", "mode", "cause"))
+    high = [defect for defect in defects if defect["severity"] == "high"]
+    aliased = [defect for defect in high if defect["cause"] == "aliased"]
+    print("of high severity:", distinct(high, "operation", "mode", "cause"), end="; ")
+    print("of those, aliased arguments:", distinct(aliased, "operation", "mode", "cause"))
 
 
 def main():

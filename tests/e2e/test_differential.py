@@ -222,7 +222,7 @@ def test_real_libraries_agree_in_every_family(tenon):
     names = "erf|sum|concatenate|less|solve|eigh|rfft|hann|softmax|map_coordinates|norm.cdf"
     choice = ("--libs", "numpy,scipy,torch,jax", "--only", f"^({names})$")
     summary = tenon("diff", "match", *choice, "--json").json
-    assert summary["status"] == {"PASS": 11, "DIFF": 0, "ERROR": 0, "SKIP": 0}
+    assert summary["status"] == {"PASS": 11, "DIFF": 0, "ERROR": 0, "SKIP": 1}  # ndimage's sum
     assert summary["groups"] == 11
     groups = groups_of(tenon)
     ran = {api["api"] for group in groups.values() for api in group["apis"] if api["ran"]}

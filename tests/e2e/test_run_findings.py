@@ -164,7 +164,9 @@ def test_one_browser_shows_every_kind(tenon, project):
     shutil.copytree(FIXTURES / "workspaces/2/project", project, dirs_exist_ok=True)
     shutil.copytree(FIXTURES / "workspaces/2/workspace", project / ".tenon")
     with Terminal(tenon, "findings", "browse") as terminal:
-        assert "promised by mathematics" in terminal.text and "3" in terminal.lines[0]
+        assert "promised by mathematics" in terminal.text and "2 minor" in terminal.text
+        terminal.press("a")
+        assert "3" in terminal.lines[0]
         terminal.press("r")
         terminal.wait_for("The bug is live")
         terminal.press("Esc", "K", "differential", "Enter")

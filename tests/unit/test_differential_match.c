@@ -173,9 +173,9 @@ static void names_meet_and_false_friends_do_not(void **state)
     add_api(known, "paddle", "odd_thing", "x");
     add_api(known, "torch", "manual_seed", "x");
     add_api(known, "scipy.stats", "rice.pdf", "x");
-    assert_text_take(gathered(known, false), "asin:2 square:1 square:1? odd_thing:2 rice.pdf:1? ");
+    assert_text_take(gathered(known, false), "asin:2 square:1 square:1 odd_thing:2 rice.pdf:1? ");
     assert_text_take(gathered(known, true),
-                     "asin:1 asin:1 square:1 square:1? odd_thing:2 rice.pdf:1? ");
+                     "asin:1 asin:1 square:1 square:1 odd_thing:2 rice.pdf:1? ");
 }
 
 static void a_library_can_be_added_twice(void **state)

@@ -6,6 +6,7 @@
 #include "views/facts.h"
 #include "widgets/chart.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -24,7 +25,9 @@ static void put_label(struct tn_styled *out, const char *label)
 
 static double number_in(const cJSON *text)
 {
-    return cJSON_IsString(text) ? strtod(text->valuestring, NULL) : NAN;
+    if (!cJSON_IsString(text))
+        return NAN;
+    return tn_equal(text->valuestring, "True") ? 1 : strtod(text->valuestring, NULL);
 }
 
 /* An element of a stored array is a string, or a pair of them. */
@@ -39,21 +42,24 @@ static void put_element(struct tn_styled *out, tn_style style, const cJSON *elem
 {
     if (cJSON_IsArray(element))
         tn_styled_printf(out, style, "%.7g%+.7gj", part_of(element, 0), part_of(element, 1));
-    else if (cJSON_IsString(element) && strpbrk(element->valuestring, ".e"))
+    else if (cJSON_IsString(element) && strpbrk(element->valuestring, ".e") &&
+             !isalpha((unsigned char)*element->valuestring))
         tn_styled_printf(out, style, "%.7g", number_in(element));
     else
         tn_styled_puts(out, style, cJSON_GetStringValue(element));
 }
 
-/* Every element of a result, with a mark after those that are far from the right ones. */
+/* The elements around the blamed one, with a mark after those that are far from the right ones. */
 static void put_elements(struct tn_styled *out, const cJSON *array, const cJSON *finding)
 {
-    const cJSON *right = tn_json_first(tn_json_get(tn_json_get(finding, "exact"), "value"));
-    const cJSON *element = tn_json_first(tn_json_get(array, "value"));
+    int blamed = (int)tn_json_int(finding, "element", 0);
+    int first = blamed < MAX_ELEMENTS ? 0 : blamed - MAX_ELEMENTS / 2;
+    const cJSON *right =
+        cJSON_GetArrayItem(tn_json_get(tn_json_get(finding, "exact"), "value"), first);
+    const cJSON *element = cJSON_GetArrayItem(tn_json_get(array, "value"), first);
     double allowed = tn_json_double(finding, "allowed", 0);
-    int64_t blamed = tn_json_int(finding, "element", 0);
-    tn_styled_puts(out, TN_ROLE_TEXT, "[");
-    for (int i = 0; element && right && i < MAX_ELEMENTS; i++) {
+    tn_styled_puts(out, TN_ROLE_TEXT, first ? "[…" : "[");
+    for (int i = first; element && right && i < first + MAX_ELEMENTS; i++) {
         double gap =
             hypot(part_of(element, 0) - part_of(right, 0), part_of(element, 1) - part_of(right, 1));
         double room = i == blamed ? 0 : 0.02 * hypot(part_of(right, 0), part_of(right, 1));

@@ -268,10 +268,11 @@ static void browser_draw(void *self, struct tn_canvas *canvas, struct tn_rect ar
     } else if (browser->rows.at.len) {
         if (area.width >= TN_WIDE_COLUMNS && tn_json_get(shown_finding(browser), "curve"))
             draw_plot(browser, canvas, tn_cut_right(&area, TN_MIN(PLOT_COLUMNS, area.width / 3)));
+        /* A narrow table cuts the count off its row. */
+        char *api = tn_finding_row_api(selected(browser));
         tn_screen_draw_pager(browser->screen, lower_pager(browser), area,
-                             browser->view == VIEW_SCRIPT
-                                 ? "Script"
-                                 : tn_json_str(shown_finding(browser), "api", NULL));
+                             browser->view == VIEW_SCRIPT ? "Script" : api);
+        free(api);
     }
     char *title = tn_is_empty(browser->hidden)
                       ? tn_strdup("Findings")

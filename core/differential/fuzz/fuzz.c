@@ -71,6 +71,7 @@ struct fuzzing {
     struct standing *standings;
     struct tn_batch *batches;
     double deadline;
+    double latest; /* to which first calls may move the deadline */
 };
 
 static void prepare_batches(struct fuzzing *fuzzing, const struct tn_round *round)
@@ -142,8 +143,10 @@ static tn_rc run_rounds(struct fuzzing *fuzzing, struct tn_err *err)
         bool anything_ran = false;
         for (size_t i = 0; i < fuzzing->group->members.len; i++)
             anything_ran |= review_batch(&fuzzing->standings[i], &fuzzing->batches[i], &round);
-        tn_schedule_done(&fuzzing->schedule, &round, tn_host_now(fuzzing->diff->host) - started,
-                         anything_ran);
+        double seconds = tn_host_now(fuzzing->diff->host) - started;
+        if (round.track->rounds == 0)
+            fuzzing->deadline = fmin(fuzzing->deadline + seconds, fuzzing->latest);
+        tn_schedule_done(&fuzzing->schedule, &round, seconds, anything_ran);
     }
     return rc;
 }
@@ -210,6 +213,10 @@ tn_rc tn_fuzz_group(struct tn_diff_context *diff, struct tn_judge *judge,
         .batches = tn_alloc(group->members.len, sizeof *fuzzing.batches),
         .deadline = started + (1 - share) * options->seconds,
     };
+    /* A library that compiles each dtype would leave no time for the long vectors, which only the
+     * screen can judge. */
+    bool screened = group->operation->form == TN_FORM_ELEMENTWISE && group->operation->formulas.len;
+    fuzzing.latest = fuzzing.deadline + (screened ? share * options->seconds / 2 : 0);
     tn_schedule_begin(&fuzzing.schedule, begin_standings(&fuzzing));
     if (fuzzing.tally.judge)
         tn_judge_begin(judge, group, seed);
