@@ -80,21 +80,20 @@ numpy:
         bitwise_and: x & y
         bitwise_or: x | y
         bitwise_xor: x ^ y
+    # What it returns, and not `out`: some functions take any keyword, and have no such one.
     out:
       mode: out
       about: with out=
       run: |
         out = np.ones_like($plain)
-        $api($arguments, out=out)
-        return out
+        return $api($arguments, out=out)
     out-strided:
       cause: out
       mode: out
       about: with a strided out=
       run: |
         out = np.stack([np.ones_like($plain)] * 2, -1)[..., 0]
-        $api($arguments, out=out)
-        return out
+        return $api($arguments, out=out)
     out-aliased:
       cause: aliased
       mode: out

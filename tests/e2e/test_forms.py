@@ -30,6 +30,11 @@ def isinf(x, out=None):
     if out is None or out.flags.c_contiguous:
         return np.isinf(x, out=out)
     out.flat[:20] = np.isinf(x).flat[:20]
+    return out
+
+def exp(x, **options):
+    """It has no `out`, and takes any keyword."""
+    return np.exp(x)
 
 def tanh(x, out=None):
     """To refuse is not to be wrong."""
@@ -306,6 +311,7 @@ def test_versions_lists_what_broke_and_what_was_mended(tenon):
     }
     shared = {bug["library"] for bug in summary["bugs"] if bug["api"] == "ageing.hypot"}
     assert shared == {"ageing", "ageing-old"}
+    assert " ageing-old:ageing.log1p " in tenon("diff", "list", "--each").stdout
 
     text = tenon(*versions, "--only", "^expm1$").stdout
     assert "ageing=2.0 ageing-old=1.0" in text

@@ -115,7 +115,10 @@ static int list(struct tn_cli *cli)
         tn_print_status("%lld of %lld; `tenon %s show ID` explains one.", (long long)shown,
                         (long long)total, is_diff(cli) ? "diff" : "findings");
     if (code == 0 && *hidden && !cli->json)
-        tn_print_status("Not shown: %s. --each unfolds the list, and --all adds the rest.", hidden);
+        tn_print_status("Not shown: %s.%s", hidden,
+                        tn_json_bool(cli->args, "folded", false)
+                            ? " --each unfolds the list, and --all adds the rest."
+                            : "");
     free(hidden);
     tn_strvec_release(&table.cells);
     return code;

@@ -297,8 +297,13 @@ void tn_show_replay(struct tn_screen *screen, const cJSON *outcome)
 
 char *tn_finding_row_api(const cJSON *row)
 {
-    long long others = tn_json_int(row, "alike", 1) - 1;
-    return others ? tn_format("%s +%lld", field(row, "api"), others) : tn_strdup(field(row, "api"));
+    struct tn_buf text = {0};
+    if (!strstr(field(row, "api"), field(row, "library")))
+        tn_buf_printf(&text, "%s:", field(row, "library"));
+    tn_buf_puts(&text, field(row, "api"));
+    if (tn_json_int(row, "alike", 1) > 1)
+        tn_buf_printf(&text, " +%lld", (long long)tn_json_int(row, "alike", 1) - 1);
+    return tn_buf_detach(&text);
 }
 
 char *tn_findings_hidden(const cJSON *list)

@@ -15,8 +15,9 @@ struct tn_screen;
 /* Tells how one of the `replays` of findings.replay went. */
 void tn_show_replay(struct tn_screen *screen, const cJSON *outcome);
 
-/* The caller frees both. "torch.mm +2" for a row of three findings; "4 alike, 9 minor", or "", for
- * what a result of findings.list leaves out. */
+/* The caller frees both. "torch.mm +2" for a row of three findings, and "torch-old:torch.mm" where
+ * the API does not tell its library; "4 alike, 9 minor", or "", for what a result of findings.list
+ * leaves out. */
 char *tn_finding_row_api(const cJSON *row);
 char *tn_findings_hidden(const cJSON *list);
 
