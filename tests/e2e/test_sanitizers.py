@@ -102,6 +102,7 @@ def use_libraries(tenon):
         "diff", "pair", "mine.length", "numpy.hypot", *python, "--cases-per-group", 60, expect=None
     )
     use_findings(tenon, "diff")
+    tenon("diff", "versions", "numpy", python[1], "--only", "^negative$", "--cases-per-group", 2)
 
 
 def use_the_rest(tenon):
