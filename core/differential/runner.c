@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "differential/library_worker.h"
 
+#include <malloc.h>
 #include <signal.h>
 
 enum {
@@ -42,9 +43,19 @@ void tn_answer_release(struct tn_answer *answer)
     *answer = (struct tn_answer){0};
 }
 
+/* Each batch frees megabytes that the next one needs, and glibc would fault them in anew. */
+static void keep_freed_memory(void)
+{
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 struct tn_runner *tn_runner_new(const struct tn_config *config, struct tn_host *host)
 {
     struct tn_runner *runner = TN_NEW(struct tn_runner);
+    keep_freed_memory();
     runner->config = config;
     runner->host = host;
     return runner;

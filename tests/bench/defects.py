@@ -86,7 +86,8 @@ def measure_recall(tenon, options):
     only = "|".join(sorted({f"^{re.escape(row['name'])}$" for row in rows}))
     scope = ("--libs", options.libs, "--only", only)
     if not options.score:
-        fuzz(tenon, *scope, "--seconds-per-group", options.seconds, "--seed", options.seed)
+        flags = ("--seconds-per-group", options.seconds, "--seed", options.seed)
+        fuzz(tenon, *scope, *flags, "--no-compilers")  # no row is of a chain
     names = names_of_callables(tenon, *scope)
     defects = tenon("diff", "list", "--json", "--verdict", "defect").jsonl
     found = 0

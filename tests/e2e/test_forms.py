@@ -261,6 +261,10 @@ def arctan(x):
     """One huge element sends the whole array down a path that is wrong for the others."""
     huge = np.abs(x) > 1e20
     return np.where(huge, np.arctan(x), x) if huge.any() else np.arctan(x)
+
+def cbrt(x):
+    """Its vector loop is wrong everywhere."""
+    return np.cbrt(x) + (x.size >= 32)
 '''
 
 
@@ -272,6 +276,14 @@ def test_a_value_that_is_wrong_only_among_others_keeps_its_array(tenon, write):
     assert bug["input"].endswith(f"(among {len(values)})")
     assert max(map(abs, values)) > 1e20 >= abs(values[bug["index"]])
     assert tenon("diff", "replay", bug["id"], "--json", expect=1).json["live"] == 1
+
+
+def test_a_function_that_is_right_only_in_short_arrays_is_no_namesake(tenon, write):
+    write("neighbourly.py", NEIGHBOURLY)
+    tenon("diff", "pair", "neighbourly.cbrt", "numpy.cbrt", "--like", "numpy", *FIXED)
+    (bug,) = tenon("diff", "list", "--json", "--severity", "high").jsonl
+    assert (bug["api"], bug["verdict"]) == ("neighbourly.cbrt", "defect")
+    assert bug["input"].endswith("(64 times)")
 
 
 # It tells its version from the interpreter that imports it.

@@ -163,9 +163,24 @@ static bool is_fit(const struct tn_standard *standard, struct score score)
     return score.right > 0 && score.wrong * (named_by_user ? 1 : 11) <= score.right;
 }
 
+/* As tn_judge_state_run, but each elementwise point is an array of its own. */
+static tn_rc run_alone(const struct tn_standard *standard, const struct tn_inputs *points,
+                       size_t count, struct tn_array *results, struct tn_err *err)
+{
+    struct tn_answer answers[CONTROL_POINTS] = {0};
+    struct tn_batch batch = {standard->call, points, count, answers,
+                             .patience = tn_judge_state_allowance(standard->judging)};
+    tn_rc rc = tn_runner_run(standard->judging->runner, &batch, 1, err);
+    for (size_t i = 0; i < count; i++) {
+        results[i] = tn_result_of(&answers[i], 1, 0);
+        tn_answer_release(&answers[i]);
+    }
+    return rc;
+}
+
 /* Sets *fit to the index of the best formula, NO_FIT or NO_ANSWER. */
 static tn_rc run_control(struct tn_standard standard, const struct tn_inputs *like,
-                         enum tn_dtype dtype, int *fit, struct tn_err *err)
+                         enum tn_dtype dtype, bool alone, int *fit, struct tn_err *err)
 {
     const struct tn_operation *operation = standard.judging->operation;
     size_t count = operation->form == TN_FORM_ELEMENTWISE ? CONTROL_POINTS : CONTROL_ARRAYS;
@@ -174,7 +189,9 @@ static tn_rc run_control(struct tn_standard standard, const struct tn_inputs *li
     draw_control(operation, like, dtype, points, count);
     standard.call.mode = TN_MODE_EAGER;
     standard.call.layout = TN_LAYOUT_CONTIGUOUS;
-    tn_rc rc = tn_judge_state_run(standard.judging, &standard.call, 1, points, count, results, err);
+    tn_rc rc = alone ? run_alone(&standard, points, count, results, err)
+                     : tn_judge_state_run(standard.judging, &standard.call, 1, points, count,
+                                          results, err);
     double least = INFINITY;
     *fit = NO_ANSWER;
     for (size_t f = 0; rc == TN_OK && f < operation->formulas.len; f++) {
@@ -208,7 +225,10 @@ static tn_rc control(const struct tn_standard *standard, const struct tn_inputs 
          array < like->arrays + judging->operation->argument_count; array++)
         key = tn_hash_mix(key, tn_hash_bytes(array->shape, (size_t)array->rank * sizeof(size_t)));
     if (!tn_set_has(&judging->controls, key)) {
-        TN_TRY(run_control(*standard, like, dtype, fit, err));
+        TN_TRY(run_control(*standard, like, dtype, false, fit, err));
+        /* What follows the formula one number at a time has a wrong loop, not another meaning. */
+        if (*fit == NO_FIT && judging->operation->form == TN_FORM_ELEMENTWISE)
+            TN_TRY(run_control(*standard, like, dtype, true, fit, err));
         tn_set_add(&judging->controls, key);
         TN_PUSH(&judging->fits, *fit);
     }
