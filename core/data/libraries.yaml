@@ -185,9 +185,9 @@ mxnet:
   gradient: |
     if x.grad is None:
         x.attach_grad()
-    with mxnet.autograd.record():
+    with mxnet.autograd.record(train_mode=False):  # or BatchNorm would be another function
         y = f(x).as_nd_ndarray()
-        return mxnet.autograd.grad(y, [x], create_graph=True, retain_graph=True)[0]
+        return mxnet.autograd.grad(y, [x], create_graph=True, train_mode=False)[0]
   first: t.reshape(-1)[0]
   namespaces:
     mxnet.ndarray:

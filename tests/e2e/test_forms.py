@@ -286,6 +286,14 @@ def test_a_function_that_is_right_only_in_short_arrays_is_no_namesake(tenon, wri
     assert bug["input"].endswith("(64 times)")
 
 
+def test_slowness_far_out_in_a_guessed_domain_is_no_hang(tenon):
+    counting = "def count_to(x):\n    while x.size < 64 and x.max() > 1e9: pass\n    return x"
+    add_library(tenon, "counting", counting)
+    tenon("diff", "fuzz", "--libs", "counting", *FIXED, "--set", "diff.timeout=0.5")
+    listed = tenon("diff", "list", "--all", "--json").jsonl
+    assert [(one["verdict"], one["cause"]) for one in listed] == [("undecided", "hang")]
+
+
 # It tells its version from the interpreter that imports it.
 AGEING = """
 import sys

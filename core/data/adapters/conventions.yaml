@@ -13,6 +13,7 @@ solve_triangular:
 std: {paddle.std: "$(x, axis, unbiased=bool(ddof))"}
 hardsigmoid:
   mxnet.*: "$(x, alpha=1 / 6)"
+  paddle.*: "$(x, slope=1 / 6)" # its own is documented as 0.1666667
   chainer.*: {never: its slope is 1/5 where the others have 1/6}
 l2_normalize:
   tensorflow.linalg.normalize: "$(x, axis=axis)[0]"

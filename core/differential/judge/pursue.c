@@ -338,8 +338,11 @@ tn_rc tn_pursue_casualty(struct tn_judge_state *judging, const struct tn_casualt
     bool hang = casualty->kind == TN_ANSWER_HANG;
     struct tn_inputs inputs;
     tn_inputs_copy(&inputs, &casualty->inputs);
-    /* Each try of a hang costs the whole timeout, and a large input may only be slow. */
-    bool large = hang && inputs.arrays[0].count > SMALL_HANG;
+    /* Each try of a hang costs the whole timeout, and a large input may only be slow. So may a
+     * large number where the domain is a guess: it may be a degree or a count. */
+    bool large = hang && (inputs.arrays[0].count > SMALL_HANG ||
+                          (tn_equal(judging->operation->family, "generic") &&
+                           !tn_arguments_ordinary(judging->operation, inputs.arrays)));
     size_t index = 1;
     tn_rc rc = large ? TN_OK : find_crash(&relapse, &inputs, 1, &index, err);
     if (rc == TN_OK && index == 0 && !hang)
