@@ -80,21 +80,20 @@ numpy:
         bitwise_and: x & y
         bitwise_or: x | y
         bitwise_xor: x ^ y
+    # What it returns, and not `out`: some functions take any keyword, and have no such one.
     out:
       mode: out
       about: with out=
       run: |
         out = np.ones_like($plain)
-        $api($arguments, out=out)
-        return out
+        return $api($arguments, out=out)
     out-strided:
       cause: out
       mode: out
       about: with a strided out=
       run: |
         out = np.stack([np.ones_like($plain)] * 2, -1)[..., 0]
-        $api($arguments, out=out)
-        return out
+        return $api($arguments, out=out)
     out-aliased:
       cause: aliased
       mode: out
@@ -106,6 +105,7 @@ numpy:
         return $api($arguments, out=$x)
     reversed:
       cause: layout
+      mode: layout
       each: array
       about: with negative strides in $x
       run: |
@@ -113,6 +113,7 @@ numpy:
         return $plain
     byte-swapped:
       cause: layout
+      mode: layout
       each: array
       about: with $x in the other byte order
       run: |
@@ -121,6 +122,7 @@ numpy:
         return [t.astype(t.dtype.newbyteorder("=")) for t in map(np.asarray, outputs(result))]
     expanded:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with $x broadcast from its first row
@@ -233,6 +235,7 @@ torch:
         return $plain
     transposed:
       cause: layout
+      mode: layout
       each: array
       about: with $x a transposed view
       run: |
@@ -240,6 +243,7 @@ torch:
         return $plain
     channels-last:
       cause: layout
+      mode: layout
       each: array
       about: with $x channels-last
       run: |
@@ -247,6 +251,7 @@ torch:
         return $plain
     offset:
       cause: layout
+      mode: layout
       each: array
       about: with $x at an offset in its storage
       run: |
@@ -254,6 +259,7 @@ torch:
         return $plain
     negated-view:
       cause: layout
+      mode: layout
       each: continuous
       about: with $x a lazily negated view
       run: |
@@ -261,6 +267,7 @@ torch:
         return $plain
     expanded:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with $x expanded from its first row
@@ -272,6 +279,7 @@ torch:
         return $plain
     overlapping:
       cause: layout
+      mode: layout
       each: free
       repeats: true
       about: with the rows of $x overlapping
@@ -429,6 +437,7 @@ paddle:
       {mode: module, in: [paddle.nn.functional], classes: paddle.nn, namesake: true, about: as a layer, run: return $spelled($others)($arrays)}
     transposed:
       cause: layout
+      mode: layout
       each: array
       about: with $x a transposed view
       run: |

@@ -86,7 +86,8 @@ def measure_recall(tenon, options):
     only = "|".join(sorted({f"^{re.escape(row['name'])}$" for row in rows}))
     scope = ("--libs", options.libs, "--only", only)
     if not options.score:
-        fuzz(tenon, *scope, "--seconds-per-group", options.seconds, "--seed", options.seed)
+        flags = ("--seconds-per-group", options.seconds, "--seed", options.seed)
+        fuzz(tenon, *scope, *flags, "--no-compilers")  # no row is of a chain
     names = names_of_callables(tenon, *scope)
     defects = tenon("diff", "list", "--json", "--verdict", "defect").jsonl
     found = 0
@@ -115,6 +116,10 @@ def measure_campaign(tenon, options):
     print("distinct defects (library, API, mode):", distinct(defects, "library", "api", "mode"))
     print("of them strict:", distinct(strict, "library", "api", "mode"))
     print("root causes (operation, mode, cause):", distinct(defects, "operation", "mode", "cause"))
+    high = [defect for defect in defects if defect["severity"] == "high"]
+    aliased = [defect for defect in high if defect["cause"] == "aliased"]
+    print("of high severity:", distinct(high, "operation", "mode", "cause"), end="; ")
+    print("of those, aliased arguments:", distinct(aliased, "operation", "mode", "cause"))
 
 
 def main():

@@ -24,7 +24,7 @@ enum {
 };
 
 /* One form of one API, for one argument. */
-struct trial {
+struct form_trial {
     struct tn_api_call call;
     size_t refusals;
     size_t pursuits;
@@ -45,7 +45,7 @@ struct share {
 struct surveying {
     struct tn_judge_state *judging;
     const struct tn_operation *operation; /* the group's own; the judge's is that for forms */
-    TN_VEC(struct trial) trials;
+    TN_VEC(struct form_trial) trials;
     struct tn_map shares; /* struct share, by library */
     double allowance;     /* for each of them; 0 without a clock */
 };
@@ -89,7 +89,7 @@ static tn_rc enlist(struct surveying *surveying, const struct tn_adapter *adapte
         if ((form->compiles && !compile) || (form->common && by_formula) || (form->order && steps))
             continue;
         for (size_t argument = 0; argument < operation->argument_count; argument++) {
-            struct trial trial = {tn_api_call_in_form(adapter, form, argument)};
+            struct form_trial trial = {tn_api_call_in_form(adapter, form, argument)};
             trial.call.class_path = form->classes;
             if (form->classes && tn_api_call_possible(&trial.call))
                 TN_TRY(find_class(surveying->judging, &trial.call, err));
@@ -108,8 +108,8 @@ static int level_of(const struct tn_call_form *form)
 
 static int by_level(const void *a, const void *b)
 {
-    return level_of(((const struct trial *)a)->call.form) -
-           level_of(((const struct trial *)b)->call.form);
+    return level_of(((const struct form_trial *)a)->call.form) -
+           level_of(((const struct form_trial *)b)->call.form);
 }
 
 static bool is_reverse(const struct tn_call_form *form)
@@ -119,7 +119,7 @@ static bool is_reverse(const struct tn_call_form *form)
 
 static bool builds_on_a_fault(const struct surveying *surveying, const struct tn_api_call *call)
 {
-    TN_EACH (const struct trial, lower, &surveying->trials) {
+    TN_EACH (const struct form_trial, lower, &surveying->trials) {
         const struct tn_call_form *base = lower->call.form;
         if (!lower->wrong || !base->order || base->composed ||
             lower->call.adapter != call->adapter || lower->call.wrt != call->wrt ||
@@ -218,7 +218,7 @@ bool tn_form_departs(const struct tn_operation *operation, const struct tn_input
 }
 
 /* Among equal elements, any may be the one whose index is given. */
-static bool may_break_ties(const struct surveying *surveying, const struct trial *trial,
+static bool may_break_ties(const struct surveying *surveying, const struct form_trial *trial,
                            const struct round *round, const struct tn_answer *wanted)
 {
     bool indices = false;
@@ -242,8 +242,9 @@ static tn_rc file_namesake(struct tn_standard standard, const struct tn_inputs *
     return TN_OK;
 }
 
-static tn_rc pursue(struct surveying *surveying, struct trial *trial, const struct tn_batch *batch,
-                    size_t index, const struct tn_answer *wanted, struct tn_err *err)
+static tn_rc pursue(struct surveying *surveying, struct form_trial *trial,
+                    const struct tn_batch *batch, size_t index, const struct tn_answer *wanted,
+                    struct tn_err *err)
 {
     struct tn_standard standard = tn_standard_of_form(surveying->judging, &batch->call);
     struct tn_array result = tn_result_of(&batch->answers[index], 0, 0);
@@ -264,7 +265,7 @@ static tn_rc pursue(struct surveying *surveying, struct trial *trial, const stru
     return rc;
 }
 
-static tn_rc try_form(struct surveying *surveying, struct trial *trial, struct round *round,
+static tn_rc try_form(struct surveying *surveying, struct form_trial *trial, struct round *round,
                       struct tn_err *err)
 {
     struct tn_judge_state *judging = surveying->judging;
@@ -298,7 +299,7 @@ static tn_rc try_form(struct surveying *surveying, struct trial *trial, struct r
     return rc;
 }
 
-static struct share *share_of(struct surveying *surveying, const struct trial *trial)
+static struct share *share_of(struct surveying *surveying, const struct form_trial *trial)
 {
     const char *library = trial->call.adapter->library->name;
     if (!tn_map_has(&surveying->shares, library))
@@ -306,7 +307,7 @@ static struct share *share_of(struct surveying *surveying, const struct trial *t
     return tn_map_get(&surveying->shares, library);
 }
 
-static bool is_due(struct surveying *surveying, const struct trial *trial, size_t round)
+static bool is_due(struct surveying *surveying, const struct form_trial *trial, size_t round)
 {
     const struct tn_call_form *form = trial->call.form;
     TN_EACH (const struct tn_casualty, casualty, &surveying->judging->casualties)
@@ -330,7 +331,7 @@ static tn_rc run_round(struct surveying *surveying, size_t number, struct tn_err
     struct round round;
     open_round(&round, surveying, number);
     tn_rc rc = TN_OK;
-    TN_EACH (struct trial, trial, &surveying->trials) {
+    TN_EACH (struct form_trial, trial, &surveying->trials) {
         if (rc != TN_OK || !is_due(surveying, trial, number))
             continue;
         double started = tn_host_now(host);
@@ -353,9 +354,9 @@ tn_rc tn_survey_forms(struct tn_judge_state *judging, double seconds, bool compi
     for (size_t i = 0; rc == TN_OK && i < judging->members.len; i++)
         rc = enlist(&surveying, &judging->members.items[i]->adapter, compile, err);
     tn_rng_shuffle(&(struct tn_rng){judging->seed}, surveying.trials.items, surveying.trials.len,
-                   sizeof(struct trial));
+                   sizeof(struct form_trial));
     TN_SORT(&surveying.trials, by_level);
-    TN_EACH (const struct trial, trial, &surveying.trials)
+    TN_EACH (const struct form_trial, trial, &surveying.trials)
         share_of(&surveying, trial)->least += LEAST_SECONDS_A_TRIAL;
     surveying.allowance =
         seconds / (double)TN_MIN(TN_MAX(surveying.shares.len, 1), SHARING_LIBRARIES);
