@@ -92,7 +92,8 @@ static void the_test_file_never_clashes(void **state)
     for (int i = 0; i < 3; i++) {
         struct tn_target *target = NULL;
         struct tn_err err;
-        struct tn_target_options options = {*state, NULL, "t/{target_slug}.py", &taken};
+        struct tn_target_options options = {
+            .project_root = *state, .test_file_template = "t/{target_slug}.py", .taken = &taken};
         assert_ok(tn_target_resolve("pkg/util.py", &options, NULL, NULL, &target, &err), &err);
         assert_true(tn_strvec_push_unique(&taken, target->test_file));
         tn_target_free(target);

@@ -267,6 +267,9 @@ static void attend(struct tn_worker *worker, const struct pollfd fds[2])
         read_channel(worker);
     else if (fds[1].revents)
         read_output(worker);
+    /* A fast writer gets far ahead of the records that renew its limit. */
+    if (tn_worker_is_waiting(worker) && output_passed_limit(worker))
+        read_channel(worker);
     if (tn_worker_is_waiting(worker) && output_passed_limit(worker))
         tn_worker_end_by_limit(worker, TN_END_OUTPUT, false);
     if (tn_worker_is_waiting(worker) && now > pending->deadline)
