@@ -17,6 +17,7 @@
 
 struct tn_config;
 struct tn_search;
+struct tn_trial;
 
 /* Pointers are borrowed, and must outlive the search. */
 struct tn_search_spec {
@@ -101,6 +102,7 @@ struct tn_test {
     char *name;
     char *text; /* decorators and all; ends with a newline; NULL once it is handed over */
     const struct tn_callable *callable;
+    uint32_t fingerprint;          /* of that text */
     struct tn_strvec requirements; /* ids */
     int cases;                     /* rows of parameters, or 1 */
     int lines_added;               /* over the tests that were chosen before it */
@@ -120,6 +122,30 @@ struct tn_found_test {
 /* Hands over the next test that has been written; false if there is none. */
 bool tn_search_take_test(struct tn_search *search, struct tn_found_test *out);
 void tn_found_test_release(struct tn_found_test *found);
+
+/* What pytest runs as one test, of those that have been handed over. */
+struct tn_test_row {
+    const struct tn_test *test;
+    struct tn_trial *trial;
+    char *name;        /* "test_f", or "test_f[empty]" */
+    bool is_optional;  /* no law, requirement or callable rests on it; only coverage or a mutant */
+    int weight;        /* how much there is to read */
+    TN_VEC(int) lines; /* that it was made for */
+    bool may_change;   /* set by the caller, alike for all rows of a test */
+    bool is_needless;  /* likewise, for an optional one that may change */
+    char *new_name;    /* after tn_search_rewrite; NULL if it has gone or was left alone */
+};
+struct tn_test_rows {
+    struct tn_test_row *items;
+    size_t len;
+    size_t cap;
+};
+void tn_search_list_rows(const struct tn_search *search, struct tn_test_rows *out);
+/* Of the rows that may change, drops the needless ones, and orders, joins and names the others as
+ * if they had been found at once. tn_search_take_test hands them over again. Each row's `test` and
+ * `trial` are invalid afterwards. */
+void tn_search_rewrite(struct tn_search *search, struct tn_test_rows *rows);
+void tn_test_rows_release(struct tn_test_rows *rows);
 
 /* Writes a test of what each source does today, with its arguments as they are. A source is as for
  * tn_search_seed; one that does not parse, or of which no test can be made, is passed over. */

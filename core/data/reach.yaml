@@ -76,9 +76,13 @@ pure:
   - os.{environ*,getenv,fspath,fsencode,fsdecode,PathLike,urandom,getpid,cpu_count,strerror,fork}
   - "{os,shutil}.get_terminal_size"
   - namedtuple_*
+  - tensorflow.python.util.tf_export{,.*}
   - thread.{lock,RLock,_local,allocate_lock,get_ident}
   - torch.{nn.,autograd._,utils.checkpoint,distributed.{is_,get_,group,ReduceOp,ProcessGroup}}*
   - "{typing_extensions,pytest,_pytest,attr,attrs,pydantic,regex,six,packaging,dateutil,pytz}{,.*}"
+  - "{sortedcontainers,more_itertools,toolz,cytoolz,cachetools,frozendict,bidict,idna,wcwidth}{,.*}"
+  # What code that also runs on Python 2 falls back on.
+  - "{urllib.{quote,unquote,quote_plus,unquote_plus,urlencode},urlparse,StringIO,cStringIO}{,.*}"
 
 # These libraries compute. Their names are pure, but for those with one of the `file_words`.
 computing: [numpy, scipy, torch, jax, jaxlib, tensorflow, keras, sympy, mpmath, sklearn, pandas, einops]

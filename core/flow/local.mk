@@ -42,6 +42,7 @@ libcore_a_SOURCES += core/flow/stages/flow.h
 libcore_a_SOURCES += core/flow/stages/generate.c
 libcore_a_SOURCES += core/flow/stages/guard_tests.c
 libcore_a_SOURCES += core/flow/stages/harvest.c
+libcore_a_SOURCES += core/flow/stages/last_pass.c
 libcore_a_SOURCES += core/flow/stages/model.c
 libcore_a_SOURCES += core/flow/stages/opening.c core/flow/stages/opening.h
 libcore_a_SOURCES += core/flow/stages/recheck.c

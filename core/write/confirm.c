@@ -118,7 +118,8 @@ static bool ends_the_same(struct tn_trial *trial, const cJSON *record)
     return tn_equal(tn_json_str(error, "type", NULL), trial->error);
 }
 
-static void read_repetition(struct tn_trial *trial, const struct tn_repetition *repetition)
+static void read_repetition(const struct tn_source *source, struct tn_trial *trial,
+                            const struct tn_repetition *repetition)
 {
     struct tn_records runs = {0};
     bool same = ends_the_same(trial, repetition->first);
@@ -131,7 +132,9 @@ static void read_repetition(struct tn_trial *trial, const struct tn_repetition *
     if (same) {
         tn_trial_settle_checks(trial, &runs);
         if (!trial->suspicion && !trial->error && !(trial->docstring && trial->checks.len))
-            tn_trial_record(trial, &runs);
+            tn_trial_record(
+                trial, !trial->kills.len && (!trial->origin || tn_trial_is_typical(source, trial)),
+                &runs);
     } else {
         tn_trial_drop(trial);
     }
@@ -155,7 +158,7 @@ static tn_rc repeat(struct tn_search *search, struct tn_trials *trials, struct t
         tn_repeat(search->writer->repeater, &search->case_pool, repetitions, trials->len, err);
     for (size_t i = 0; i < trials->len; i++) {
         if (rc == TN_OK && repetitions[i].test)
-            read_repetition(trials->items[i], &repetitions[i]);
+            read_repetition(search->source, trials->items[i], &repetitions[i]);
         tn_repetition_release(&repetitions[i]);
     }
     cJSON_Delete(requests);
@@ -172,6 +175,7 @@ static tn_rc run_as_written(struct tn_search *search, struct tn_trials *trials, 
         if (trial->dropped || trial->crashes)
             continue;
         tn_trial_tidy(trial);
+        tn_trial_spare_print(trial);
         if (!trial->suspicion && trial->checks.len)
             tn_ask_for_outcomes(
                 tn_case_batch_add_take(&batch, tn_case_copy(trial->test), true, i)->request,

@@ -31,13 +31,21 @@ static bool is_data(const struct tn_node *node)
            is_digits(node) || (node->kind == TN_NODE_STRING && tn_slot_is_for_numbers(slot));
 }
 
+/* The last statement, or the one that makes what that only consumes. */
+static size_t last_call(const struct tn_case *test)
+{
+    size_t last = test->statements.len - 1;
+    return last - (last && !test->statements.items[last].value->callee &&
+                   tn_callable_is_lazy(test->statements.items[last - 1].value->callee));
+}
+
 /* The object that the last call is made on, or NULL. */
 static const struct tn_statement *receiver_of(const struct tn_case *test)
 {
-    const struct tn_node *call = tn_case_last(test)->value;
+    const struct tn_node *call = test->statements.items[last_call(test)].value;
     const struct tn_statement *object =
         call->kind == TN_NODE_METHOD && call->children.items[0]->kind == TN_NODE_NAME
-            ? tn_case_binding(test, test->statements.len - 1, call->children.items[0]->text)
+            ? tn_case_binding(test, last_call(test), call->children.items[0]->text)
             : NULL;
     return object && object->type && object->type->methods.len > 1 ? object : NULL;
 }
@@ -175,13 +183,13 @@ static void add_history(struct tn_search *search, struct tn_case *test)
             method = *each;
         free(verb);
     }
-    for (size_t i = 0; i + 1 < test->statements.len; i++) {
+    for (size_t i = 0; i < last_call(test); i++) {
         const struct tn_node *done = test->statements.items[i].value;
         if (done->kind == TN_NODE_METHOD && done->callee && TN_CHANCE(search, 0.7))
             method = done->callee;
     }
     char *self = tn_strdup(object->binds.items[0]);
-    struct tn_builder builder = {search, test, test->statements.len - 1, method};
+    struct tn_builder builder = {search, test, last_call(test), method};
     bool changes =
         !method->is_private && tn_is_result_of_a_change(search->stock->returns[method->index]);
     struct tn_node *call = !changes ? NULL : tn_build_call(&builder, method, self);

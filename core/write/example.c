@@ -3,6 +3,7 @@
 
 #include "cases/generate/scope.h"
 #include "target/target.h"
+#include "write/print.h"
 
 enum { MAX_QUOTED = 60 };
 
@@ -113,6 +114,28 @@ bool tn_read_docstring_example(struct tn_search *search, struct tn_trial *trial,
     }
     suspect(search, trial, judged);
     return true;
+}
+
+void tn_trial_spare_print(struct tn_trial *trial)
+{
+    struct tn_statement *last = tn_case_last(trial->test);
+    struct tn_node *call = last->value;
+    struct tn_check *check = trial->checks.items;
+    if (trial->suspicion || trial->checks.len != 1 || last->kind != TN_STATEMENT_ASSIGN ||
+        call->kind != TN_NODE_CALL || call->children.len != 2 ||
+        !tn_equal(call->children.items[0]->text, "print") || call->children.items[1]->keyword ||
+        !tn_starts_with(check->left, TN_PRINTED) || !tn_equal(check->relation, "==") ||
+        !(tn_ends_with(check->right, "\\n'") || tn_ends_with(check->right, "\\n\"")) ||
+        (!trial->docstring && trial->test->statements.len > 1))
+        return;
+    size_t len = strlen(check->right);
+    memmove(check->right + len - 3, check->right + len - 1, 2);
+    tn_set_string(&check->left, last->binds.items[0]);
+    tn_set_string(&call->children.items[0]->text, "str");
+    char *shown = tn_node_text(call->children.items[1]);
+    if (*shown == '"' && strstr(shown, "\" % "))
+        tn_node_become_take(call, tn_node_copy(call->children.items[1]));
+    free(shown);
 }
 
 void tn_suspect_required_example(struct tn_trial *trial, const struct tn_entry *run)

@@ -26,11 +26,13 @@ libcore_a_SOURCES += \
 	core/write/repeat.c \
 	core/write/repeat.h \
 	core/write/require.c \
+	core/write/rewrite.c \
 	core/write/richness.c \
 	core/write/round.h \
 	core/write/search.c \
 	core/write/start.c \
 	core/write/steady.c \
+	core/write/subject.c \
 	core/write/topic.c \
 	core/write/trial.c \
 	core/write/trial.h \

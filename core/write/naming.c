@@ -1,9 +1,11 @@
 #include "write/naming.h"
 
+#include "write/print.h"
+
 #include <ctype.h>
 #include <math.h>
 
-enum { MAX_NAME = 60, MAX_ID = 32, LEAST_SUMMARY = 2 };
+enum { MAX_NAME = 60, MAX_NAME_WITH_ROWS = 48, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
 #define JOINTS                                                                                  \
     "is not and or in of to the a an be when with for from by as that which into on at if its " \
@@ -14,6 +16,12 @@ void tn_put_words(struct tn_buf *out, const char *text)
     bool gap = true;
     for (size_t i = 0; text[i]; i++) {
         unsigned char c = (unsigned char)text[i];
+        if (tn_starts_with(text + i, "NaN")) {
+            tn_put_words(out, "nan");
+            i += 2;
+            gap = true;
+            continue;
+        }
         bool is_plural = text[i + 1] == 's' && !islower((unsigned char)text[i + 2]); /* URLs */
         if (c == '\'' && is_plural && !gap) {
             i++;
@@ -164,7 +172,9 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
             count++;
         }
     }
-    char *purpose = whole ? tn_strndup(name.data, whole) : NULL;
+    char *opening = tn_format("test_%s_", is_verb ? verb : base); /* "parse_x_parses_x" */
+    char *purpose = whole && !tn_starts_with(stem, opening) ? tn_strndup(name.data, whole) : NULL;
+    free(opening);
     tn_buf_release(&name);
     tn_strvec_release(&words);
     free(base);
@@ -173,20 +183,58 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
     return purpose;
 }
 
-static char *stem_of(const struct tn_trial *trial)
+/* `x in box` beside `box.contains(x)`. */
+static bool has_namesake(const struct tn_source *source, const struct tn_callable *subject)
 {
-    return joined(tn_case_is_private(trial->test) ? "test private" : "test", trial->subject->name,
-                  trial->subject->kind == TN_CALLABLE_SETTER ? "setter" : "");
+    const char *leaf = tn_callable_leaf(subject);
+    if (!tn_starts_with(leaf, "__") || strlen(leaf) < 5)
+        return false;
+    char *bare = tn_strndup(leaf + 2, strlen(leaf) - 4);
+    bool found = false;
+    TN_EACH (const struct tn_goal, goal, &source->goals)
+        found |= goal->callable && goal->callable->owner == subject->owner &&
+                 tn_equal(tn_callable_leaf(goal->callable), bare);
+    free(bare);
+    return found;
+}
+
+/* An example in the docstring of a private method shows what is made of that method: the attribute
+ * that it reads or the function that it calls. NULL if there is none. */
+static const char *shown_by(const struct tn_trial *trial)
+{
+    const struct tn_node *value = tn_case_last(trial->test)->value;
+    if (!trial->docstring || trial->docstring == &trial->subject->examples)
+        return NULL;
+    if (value->kind == TN_NODE_FORM && tn_starts_with(value->text, TN_MARK "."))
+        return tn_is_identifier(value->text + 2) ? value->text + 2 : NULL;
+    const char *dot = value->kind == TN_NODE_NAME ? strrchr(value->text, '.') : NULL;
+    return dot ? dot + 1 : NULL;
+}
+
+static char *stem_of(const struct tn_source *source, const struct tn_trial *trial)
+{
+    const struct tn_callable *subject = trial->subject;
+    const char *leaf = tn_callable_leaf(subject);
+    bool is_private = tn_case_is_private(trial->test);
+    /* A public call that has a private subject goes by another name: `mean` for `_calc_mean`. */
+    bool is_hidden = !is_private && subject->is_private && trial->docstring && *leaf == '_' &&
+                     strchr(leaf + 1, '_') && !tn_ends_with(leaf, "__");
+    const char *more = subject->kind == TN_CALLABLE_SETTER                     ? "setter"
+                       : has_namesake(source, subject)                         ? "operator"
+                       : subject->kind == TN_CALLABLE_CLASS && shown_by(trial) ? shown_by(trial)
+                                                                               : "";
+    return joined(is_private ? "test private" : "test",
+                  is_hidden ? strchr(leaf + 1, '_') : subject->name, more);
 }
 
 /* Keeps the topics that every row has, or with `index`, those that it alone has. */
 static void list_topics(const struct tn_source *source, const struct tn_trials *rows, size_t index,
-                        struct tn_strvec *topics)
+                        bool plainly, struct tn_strvec *topics)
 {
-    tn_trial_topics(source, rows->items[index == SIZE_MAX ? 0 : index], topics);
+    tn_trial_topics(source, rows->items[index == SIZE_MAX ? 0 : index], plainly, topics);
     for (size_t i = 0; i < rows->len; i++) {
         struct tn_strvec others = {0};
-        tn_trial_topics(source, rows->items[i], &others);
+        tn_trial_topics(source, rows->items[i], plainly, &others);
         for (size_t j = topics->len; i != index && j-- > 0;)
             if (tn_strvec_has(&others, topics->items[j]) != (index == SIZE_MAX)) {
                 free(topics->items[j]);
@@ -196,6 +244,20 @@ static void list_topics(const struct tn_source *source, const struct tn_trials *
     }
 }
 
+/* A long class's name leaves no room for a topic, so the method's alone has to do. */
+static char *name_briefly(const struct tn_source *source, const struct tn_trials *rows, size_t room,
+                          const struct tn_strvec *taken)
+{
+    const struct tn_trial *trial = rows->items[0];
+    struct tn_strvec topics = {0};
+    list_topics(source, rows, SIZE_MAX, true, &topics);
+    char *brief = joined("test", tn_callable_leaf(trial->subject), trial->raises ? "raises" : "");
+    char *name = trial->subject->owner ? first_free(brief, &topics, room, taken) : NULL;
+    free(brief);
+    tn_strvec_release(&topics);
+    return name;
+}
+
 char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
                    const struct tn_strvec *taken)
 {
@@ -203,28 +265,34 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     const char *topic = trial->topic ? trial->topic : trial->raises ? "raises" : "";
     bool plural = rows->len > 1 && tn_ends_with(topic, "example");
     bool exact = rows->len > 1 && tn_equal(trial->specified_by, "oracle");
-    char *plain = stem_of(trial);
+    char *plain = stem_of(source, trial);
     char *stem = tn_format("%s%s%s%s", plain, *topic ? "_" : "",
                            exact ? "gives_exact_values" : topic, plural ? "s" : "");
     size_t room = TN_MAX(MAX_NAME, strlen(stem) + 8);
-    bool typical = tn_trial_is_typical(source, trial);
+    struct tn_strvec topics = {0};
+    if (!trial->docstring)
+        list_topics(source, rows, SIZE_MAX, false, &topics);
+    /* A call with nothing special about it may stand for the typical one. */
+    bool typical = tn_trial_is_typical(source, trial) || (!*topic && !topics.len);
     char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS &&
                          trial->subject->kind != TN_CALLABLE_PROPERTY &&
                          !tn_ends_with(trial->subject->name, "__")
                      ? purpose_of(trial->subject, stem)
                      : NULL;
-    struct tn_strvec topics = {0};
-    name = name ? offer_take(name, room, taken) : NULL;
+    name = name ? offer_take(name, rows->len > 1 ? MAX_NAME_WITH_ROWS : room, taken) : NULL;
     if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
+    tn_strvec_release(&topics);
     if (!trial->docstring)
-        list_topics(source, rows, SIZE_MAX, &topics);
+        list_topics(source, rows, SIZE_MAX, true, &topics);
     if (trial->raises && trial->error)
         tn_strvec_push(&topics, trial->error);
     name = name ? name : first_free(stem, &topics, room, taken);
     name = name ? name
                 : offer_take(joined(stem, rows->len > 1 && !*topic ? "special_cases" : "", ""),
                              room, taken);
+    if (!name && !trial->is_example)
+        name = name_briefly(source, rows, room, taken);
     if (!name)
         name = trial->is_example ? numbered(plain, stem + strlen(plain), 1, taken)
                                  : numbered(stem, "case", 1, taken);
@@ -234,23 +302,50 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     return name;
 }
 
+/* A short text that is mostly signs has them named. */
+static void put_value(struct tn_buf *out, const struct tn_node *value, const char *text)
+{
+    static const char signs[] = "/.,:;-+*%@#=?!&|<>()[]{}_ \n\t'\"\\~^$";
+    static const char *const names[] = {
+        "slash",   "dot",     "comma",     "colon",      "semicolon", "dash",     "plus",
+        "star",    "percent", "at",        "hash",       "equals",    "question", "bang",
+        "and",     "bar",     "less",      "greater",    "paren",     "paren",    "bracket",
+        "bracket", "brace",   "brace",     "underscore", "space",     "newline",  "tab",
+        "quote",   "quote",   "backslash", "tilde",      "caret",     "dollar"};
+    if (value->kind != TN_NODE_STRING || strlen(value->text) > 4) {
+        tn_put_words(out, text);
+        return;
+    }
+    tn_put_words(out, *value->text ? "" : "empty");
+    for (const char *at = value->text; *at;) {
+        size_t len = strcspn(at, signs);
+        char *word = tn_strndup(at, len);
+        tn_put_words(out, len ? word : names[strchr(signs, *at) - signs]);
+        at += len ? len : 1;
+        free(word);
+    }
+}
+
 /* The arguments in which the rows differ, as they are written. */
 static char *id_of_values(const struct tn_trials *rows, size_t index, const struct tn_strvec *taken)
 {
-    const struct tn_node *call = tn_case_last(rows->items[index]->test)->value;
-    const struct tn_node *other = tn_case_last(rows->items[index ? 0 : 1]->test)->value;
+    struct tn_cells own = {0}, others = {0};
     struct tn_buf id = {0};
-    for (size_t i = 1; i < TN_MIN(call->children.len, other->children.len); i++) {
-        char *text = tn_node_text(call->children.items[i]);
-        char *compared = tn_node_text(other->children.items[i]);
+    tn_case_list_cells(rows->items[index]->test, &own);
+    tn_case_list_cells(rows->items[index ? 0 : 1]->test, &others);
+    for (size_t i = 0; i < TN_MIN(own.len, others.len); i++) {
+        char *text = tn_node_text(own.items[i].node);
+        char *compared = tn_node_text(others.items[i].node);
         if (!tn_equal(text, compared)) {
             tn_put_words(&id, *text == '-' ? "minus" : "");
-            tn_put_words(&id, text);
+            put_value(&id, own.items[i].node, text);
         }
         free(compared);
         free(text);
     }
-    if (id.len && id.len <= MAX_ID / 2 && !tn_strvec_has(taken, id.data))
+    TN_VEC_RELEASE(&own);
+    TN_VEC_RELEASE(&others);
+    if (id.len && id.len <= MAX_ID && !tn_strvec_has(taken, id.data))
         return tn_buf_detach(&id);
     tn_buf_release(&id);
     return NULL;
@@ -266,12 +361,17 @@ char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, si
     else if (tn_trial_is_typical(source, trial))
         tn_strvec_push(&topics, "typical");
     else if (!trial->is_example)
-        list_topics(source, rows, index, &topics);
+        list_topics(source, rows, index, false, &topics);
     TN_EACH (char *, topic, &topics)
         if (tn_starts_with(*topic, "with_") || tn_starts_with(*topic, "when_"))
             memmove(*topic, *topic + 5, strlen(*topic + 5) + 1);
     char *id = first_free("", &topics, MAX_ID, taken);
     tn_strvec_release(&topics);
     id = id ? id : id_of_values(rows, index, taken);
+    if (!id && !trial->is_example) {
+        list_topics(source, rows, index, true, &topics);
+        id = first_free("", &topics, MAX_ID, taken);
+        tn_strvec_release(&topics);
+    }
     return id ? id : numbered("", "", index, taken);
 }

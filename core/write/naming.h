@@ -15,8 +15,9 @@ void tn_put_words(struct tn_buf *out, const char *text);
 /* As a word, since a digit at the end of a name reads as a counter. False if it has none. */
 bool tn_put_number(struct tn_buf *out, double number);
 
-/* topic.c: pushes phrases such as "with_empty_values", the most telling first. */
-void tn_trial_topics(const struct tn_source *source, const struct tn_trial *trial,
+/* topic.c: pushes phrases such as "with_empty_values", the most telling first; with `plainly`,
+ * also those that only say what an argument or the result is. */
+void tn_trial_topics(const struct tn_source *source, const struct tn_trial *trial, bool plainly,
                      struct tn_strvec *topics);
 
 #endif

@@ -2,13 +2,15 @@
  * its crash. */
 #include "write/trial.h"
 
+#include "cases/run/agenda.h"
 #include "cases/shrink/shrink.h"
 #include "write/enrich.h"
 #include "write/writer.h"
 
 enum { CALLS_A_FAULT = 120 };
 
-static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
+static bool serves(const struct tn_search *search, const struct tn_trial *trial,
+                   const struct tn_entry *run)
 {
     if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error ||
         (run->bulky && !trial->origin->bulky))
@@ -17,8 +19,11 @@ static bool serves(const struct tn_trial *trial, const struct tn_entry *run)
         if (!tn_entry_reaches(run, *goal))
             return false;
     const struct tn_callable *subject = tn_case_subject(run->test);
+    /* Where another call reaches its goals, the test becomes one of that call. */
+    bool is_detour = !trial->richness && tn_case_detours(trial->test) && subject &&
+                     search->agenda->wanted[subject->index];
     return subject == trial->subject ||
-           (trial->goals.len && subject && subject == tn_case_subject(trial->test));
+           (trial->goals.len && subject && (is_detour || subject == tn_case_subject(trial->test)));
 }
 
 /* A statement that makes no difference may go, whatever it seemed to add. */
@@ -33,7 +38,7 @@ static bool stays_rich(const struct tn_source *source, struct tn_trial *trial,
 }
 
 struct trial_goals {
-    const struct tn_source *source;
+    const struct tn_search *search;
     const struct tn_trials *trials;
 };
 
@@ -44,8 +49,9 @@ static tn_rc same_goals(void *context, struct tn_shrink_attempt *attempts, size_
     (void)err;
     for (size_t i = 0; i < count; i++) {
         struct tn_trial *trial = shrinking->trials->items[attempts[i].index];
-        attempts[i].holds = attempts[i].holds && serves(trial, attempts[i].run) &&
-                            stays_rich(shrinking->source, trial, attempts[i].run);
+        attempts[i].holds = attempts[i].holds &&
+                            serves(shrinking->search, trial, attempts[i].run) &&
+                            stays_rich(shrinking->search->source, trial, attempts[i].run);
     }
     return TN_OK;
 }
@@ -81,11 +87,14 @@ tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struc
     struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
     for (size_t i = 0; i < trials->len; i++)
         cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
-    struct trial_goals shrinking = {search->source, trials};
+    struct trial_goals shrinking = {search, trials};
     struct tn_shrink_predicate predicate = {&shrinking, TN_SHRINK_TIDY, add_as_needed, same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
-    for (size_t i = 0; i < trials->len; i++)
+    for (size_t i = 0; i < trials->len; i++) {
+        if (cases[i] && tn_case_subject(cases[i]))
+            trials->items[i]->subject = tn_case_subject(cases[i]);
         cases[i] = cases[i] && !trials->items[i]->origin->error ? cases[i] : NULL;
+    }
     predicate = (struct tn_shrink_predicate){&shrinking, TN_SHRINK_TELLING, add_observed,
                                              same_goals_plainly};
     rc = rc == TN_OK ? tn_shrink_cases(search, cases, trials->len, &predicate, budget, err) : rc;

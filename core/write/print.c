@@ -2,6 +2,8 @@
 
 #include "base/quote.h"
 #include "cases/generate/scope.h"
+#include "cases/model/grade.h"
+#include "suite/text/pieces.h"
 
 static bool is_checked(const struct tn_trial *trial, const char *name)
 {
@@ -81,7 +83,7 @@ static char *inlined(const struct tn_trial *trial, const struct tn_statement *la
     check.left = tn_format(infix && !bare ? "%.*s(%s)%s" : "%.*s%s%s", (int)(use - check.left),
                            check.left, call, use + strlen(name));
     tn_check_put(&line, &check, expected);
-    bool fits = 4 + line.len <= TN_LINE_WIDTH &&
+    bool fits = (4 + line.len <= TN_LINE_WIDTH || last->value->kind == TN_NODE_NAME) &&
                 (tn_equal(trial->checks.items[0].left, name) || infix || !has_operator(call));
     TN_EACH (struct tn_statement, statement, &trial->test->statements)
         fits = fits && statement->kind != TN_STATEMENT_ENTER;
@@ -189,6 +191,45 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
     tn_buf_release(&line);
 }
 
+static bool is_literal(const struct tn_node *node)
+{
+    TN_EACH (struct tn_node *, child, &node->children)
+        if (!is_literal(*child))
+            return false;
+    return (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING) ||
+           (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
+}
+
+void tn_case_list_cells(const struct tn_case *test, struct tn_cells *out)
+{
+    struct tn_nodes nodes = {0};
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, call, &nodes)
+        for (size_t i = 1; (*call)->callee && i < (*call)->children.len; i++) {
+            const struct tn_parameter *parameter = tn_call_parameter(*call, i);
+            if (parameter && is_literal((*call)->children.items[i]))
+                TN_PUSH(out, (struct tn_cell){(*call)->children.items[i], parameter->name});
+        }
+    TN_VEC_RELEASE(&nodes);
+}
+
+/* The caller frees. */
+static char *column_name(const struct tn_search *search, const struct tn_case *test,
+                         const struct columns *columns, const char *parameter)
+{
+    static const char *const forms[] = {"", "given_", "other_", "third_"};
+    for (size_t i = tn_has_any_word(parameter, "request message expected");; i++) {
+        char *wanted = i < TN_COUNT(forms) ? tn_format("%s%s", forms[i], parameter)
+                                           : tn_format("%s_%zu", parameter, i);
+        char *name = tn_case_fresh_name(test, wanted, &search->scope->symbols);
+        bool is_free = tn_equal(name, wanted) && !tn_strvec_has(&columns->names, name);
+        free(wanted);
+        if (is_free)
+            return name;
+        free(name);
+    }
+}
+
 /* Adds a column unless all its cells are the same. */
 static bool add_column(struct columns *columns, struct tn_buf *rows, struct tn_strvec *cells,
                        const char *name)
@@ -207,26 +248,21 @@ static bool add_column(struct columns *columns, struct tn_buf *rows, struct tn_s
 static void fill_columns(const struct tn_search *search, const struct tn_trials *trials,
                          struct tn_case *general, struct columns *columns, struct tn_buf *rows)
 {
-    struct tn_node *call = tn_case_last(general)->value;
     struct tn_strvec cells = {0};
-    for (size_t i = 1; i < call->children.len; i++) {
-        const struct tn_slot *slot = call->children.items[i]->slot;
-        char *wanted = tn_format(
-            "%s%s", slot ? slot->name : "value",
-            slot && tn_has_any_word(slot->name, "request message expected") ? "_given" : "");
-        char *name = tn_case_fresh_name(general, wanted, &search->scope->symbols);
-        if (tn_strvec_has(&columns->names, name)) {
-            free(name);
-            name = tn_format("%s_%zu", wanted, i);
-        }
-        TN_EACH (struct tn_trial *, trial, trials)
-            tn_strvec_push_take(
-                &cells, tn_node_text(tn_case_last((*trial)->test)->value->children.items[i]));
+    struct tn_cells places = {0}, all = {0}; /* the latter row by row */
+    tn_case_list_cells(general, &places);
+    TN_EACH (struct tn_trial *, trial, trials)
+        tn_case_list_cells((*trial)->test, &all);
+    for (size_t i = 0; i < places.len; i++) {
+        char *name = column_name(search, general, columns, places.items[i].parameter);
+        for (size_t row = 0; row < trials->len; row++)
+            tn_strvec_push_take(&cells, tn_node_text(all.items[row * places.len + i].node));
         if (add_column(columns, rows, &cells, name))
-            tn_node_become_take(call->children.items[i], tn_node_new(TN_NODE_NAME, name));
+            tn_node_become_take(places.items[i].node, tn_node_new(TN_NODE_NAME, name));
         free(name);
-        free(wanted);
     }
+    TN_VEC_RELEASE(&places);
+    TN_VEC_RELEASE(&all);
     for (size_t i = 0; i < trials->items[0]->checks.len; i++) {
         TN_EACH (struct tn_trial *, trial, trials)
             tn_strvec_push(&cells, (*trial)->checks.items[i].right);
@@ -314,6 +350,52 @@ void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial
     trial->suspicion->imports = tn_buf_detach(&text);
 }
 
+static bool is_same_statement(const struct tn_statement *a, const struct tn_statement *b)
+{
+    char *one = tn_node_text(a->value), *other = tn_node_text(b->value);
+    bool same = a->kind == b->kind && a->kind != TN_STATEMENT_ENTER && tn_equal(one, other);
+    free(one);
+    free(other);
+    return same;
+}
+
+/* How many of an example's first statements the one before it has run: none, unless that did
+ * nothing else. */
+static size_t count_done(const struct tn_trial *before, const struct tn_trial *next)
+{
+    const struct tn_case *test = next->test;
+    const struct tn_statement *last = tn_case_last(before->test);
+    size_t count = before->test->statements.len - 1;
+    for (size_t i = 0; i < count; i++)
+        if (i + 1 >= test->statements.len ||
+            !is_same_statement(&before->test->statements.items[i], &test->statements.items[i]))
+            return 0;
+    for (size_t i = 0; i < count; i++) /* each name must have been printed, and be unchanged */
+        TN_EACH (char *const, name, &test->statements.items[i].binds)
+            if ((tn_case_used_after(test, i, *name) || is_checked(next, *name)) &&
+                (!tn_strvec_has(&before->test->statements.items[i].binds, *name) ||
+                 !tn_case_used_after(before->test, i, *name) || tn_strvec_has(&last->binds, *name)))
+                return 0;
+    const struct tn_statement *following = &test->statements.items[count];
+    return count + (count + 1 < test->statements.len && is_same_statement(last, following) &&
+                    following->binds.len == 1 &&
+                    !tn_case_used_after(test, count, following->binds.items[0]));
+}
+
+static void put_later_examples(struct tn_buf *out, const struct tn_trials *rows)
+{
+    for (size_t i = 1; i < rows->len; i++) {
+        const struct tn_trial *next = rows->items[i];
+        struct tn_case *rest = tn_case_copy(next->test);
+        size_t done = rows->items[i - 1]->raises ? 0 : count_done(rows->items[i - 1], next);
+        for (size_t j = 0; j < done; j++)
+            tn_case_remove(rest, 0);
+        tn_buf_puts(out, rest->statements.len > 1 ? "\n" : "");
+        put_body(out, next, &(struct columns){.test = rest}, 1);
+        tn_case_free(rest);
+    }
+}
+
 void tn_written_render(const struct tn_search *search, struct tn_written *written)
 {
     const struct tn_trial *first = written->rows.items[0];
@@ -325,11 +407,8 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     if (written->rows.len > 1 && !written->in_turn)
         fill_columns(search, &written->rows, general, &columns, rows);
     put_body(&body, first, &columns, 1);
-    for (size_t i = 1; written->in_turn && i < written->rows.len; i++) {
-        const struct tn_trial *next = written->rows.items[i];
-        tn_buf_puts(&body, next->test->statements.len > 1 ? "\n" : "");
-        put_body(&body, next, &(struct columns){0}, 1);
-    }
+    if (written->in_turn)
+        put_later_examples(&body, &written->rows);
     put_marks(&text, search, first, body.data);
     if (columns.names.len)
         put_parameters(&text, written, &columns, rows);
@@ -346,6 +425,7 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     tn_put_with_unused_unnamed(&text, body.data);
     free(written->test.text);
     written->test.text = tn_buf_detach(&text);
+    written->test.fingerprint = tn_test_fingerprint(written->test.text, written->test.name);
     written->test.cases = written->in_turn ? 1 : (int)written->rows.len;
     for (size_t i = 0; i < written->rows.len; i++)
         tn_buf_release(&rows[i]);

@@ -15,4 +15,17 @@ void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial
 /* Replaces the test's text. */
 void tn_written_render(const struct tn_search *search, struct tn_written *written);
 
+/* An argument that may differ between the rows of a test. Both are borrowed. */
+struct tn_cell {
+    struct tn_node *node;
+    const char *parameter;
+};
+struct tn_cells {
+    struct tn_cell *items;
+    size_t len;
+    size_t cap;
+};
+/* Pushes the literals that the case passes to the target. */
+void tn_case_list_cells(const struct tn_case *test, struct tn_cells *out);
+
 #endif

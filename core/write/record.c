@@ -3,7 +3,7 @@
 
 #include "base/quote.h"
 
-enum { MAX_CHECKS = 8, LEVELS = 6 };
+enum { MAX_CHECKS = 8, LEVELS = 7 };
 
 /* A recorded value says nothing more once a specified check says the same. */
 static bool is_specified(const struct tn_trial *trial, const struct tn_check *check)
@@ -18,47 +18,59 @@ static bool is_specified(const struct tn_trial *trial, const struct tn_check *ch
     return found;
 }
 
-/* How much a check tells; 0 for one that a test should not state. `text` is the case's. */
+static bool has_check_below(const struct tn_checks *checks, const char *name)
+{
+    TN_EACH (const struct tn_check, check, checks)
+        if (!tn_check_is_about_type(check) && tn_find_word(check->left, name))
+            return true;
+    return false;
+}
+
+/* How much one of `all` tells; 0 for one that a test should not state. `text` is the case's. */
 static int worth(const struct tn_trial *trial, const struct tn_check *check, const char *text,
-                 bool has_parts)
+                 const struct tn_checks *all, bool is_typical)
 {
     const struct tn_statement *last = tn_case_last(trial->test);
     const char *result = last->binds.len ? last->binds.items[0] : "";
     const char *dot = strrchr(check->left, '.');
     bool by_definition = last->value->kind == TN_NODE_NAME && tn_equal(check->relation, "is") &&
                          tn_equal(check->right, last->value->text);
+    bool is_type_of_result = tn_equal(check->left, result) && tn_check_is_about_type(check);
     by_definition |= last->value->callee && last->value->callee->kind == TN_CALLABLE_CLASS &&
-                     tn_equal(check->left, result) && tn_check_is_about_type(check) && has_parts;
+                     is_type_of_result && all->len > 1;
     if (by_definition || is_specified(trial, check))
         return 0;
     if (tn_strvec_has(&trial->vital, check->left))
-        return 5;
+        return 6;
+    if (is_type_of_result && has_check_below(all, result))
+        return 0;
     if (tn_equal(check->left, result))
-        return tn_equal(check->right, "None") ? 1 : 4;
+        return tn_equal(check->right, "None") ? 1 : 5;
     if (tn_check_is_about_type(check))
         return 1;
-    return dot && tn_is_identifier(dot + 1) && !tn_find_word(text, dot + 1) &&
-                   !tn_callable_parameter(trial->subject, dot + 1) &&
-                   !tn_has_any_word(dot, "dtype shape")
-               ? 2
-               : 3;
+    if (!dot || !tn_is_identifier(dot + 1) || tn_find_word(text, dot + 1) ||
+        tn_callable_parameter(trial->subject, dot + 1) || tn_has_any_word(dot, "dtype shape"))
+        return 4;
+    /* What is left unset is for the typical test to say. */
+    bool is_unset = tn_equal(check->right, "None") || tn_equal(check->right, "False");
+    return !is_unset ? 3 : is_typical ? 2 : 1;
 }
 
-static void pick(const struct tn_trial *trial, const struct tn_checks *from, size_t most,
-                 struct tn_checks *out)
+static void pick(const struct tn_trial *trial, bool is_typical, const struct tn_checks *from,
+                 size_t most, struct tn_checks *out)
 {
     struct tn_buf text = {0};
     size_t counts[LEVELS] = {0};
     tn_case_put(&text, trial->test, false);
     TN_EACH (const struct tn_check, check, from)
-        counts[worth(trial, check, text.data, from->len > 1)]++;
+        counts[worth(trial, check, text.data, from, is_typical)]++;
     size_t room = most;
     for (int level = LEVELS - 1; level > 0; level--) {
         counts[level] = level == 1 && room < most ? 0 : TN_MIN(counts[level], room);
         room -= counts[level];
     }
     TN_EACH (const struct tn_check, check, from) {
-        int level = worth(trial, check, text.data, from->len > 1);
+        int level = worth(trial, check, text.data, from, is_typical);
         if (level && counts[level]) {
             counts[level]--;
             tn_checks_add_copy(out, check);
@@ -162,7 +174,7 @@ static void drop_bound(struct tn_node *value, const cJSON *run)
         tn_node_become_take(inner, tn_node_copy(inner->children.items[0]));
 }
 
-void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
+void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_records *runs)
 {
     struct tn_checks before = {0};
     struct tn_checks changed = {0};
@@ -174,10 +186,10 @@ void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs)
             tn_checks_remove(&changed, i);
     pick_earlier_results(trial->test, &before, &chosen);
     size_t earlier = chosen.len;
-    pick(trial, &changed, MAX_CHECKS, &chosen);
+    pick(trial, is_typical, &changed, MAX_CHECKS, &chosen);
     /* It returned nothing and changed nothing: then that is what there is to say. */
     if (chosen.len == earlier && !trial->checks.len)
-        pick(trial, &before, 3, &chosen);
+        pick(trial, is_typical, &before, 3, &chosen);
     if (tn_case_last(trial->test)->binds.len && is_repr(tn_case_last(trial->test)->value))
         loosen_repr(trial->test, &chosen);
     if (tn_ends_with(trial->subject->name, ".__hash__"))

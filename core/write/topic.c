@@ -296,26 +296,28 @@ static void add_value(struct tn_strvec *topics, const struct tn_trial *trial)
     }
 }
 
-void tn_trial_topics(const struct tn_source *source, const struct tn_trial *trial,
+void tn_trial_topics(const struct tn_source *source, const struct tn_trial *trial, bool plainly,
                      struct tn_strvec *topics)
 {
     if (trial->raises)
         add_guard(topics, source, trial);
     else
         add_goals(topics, source, trial, true);
-    add_arguments(topics, trial, false);
-    if (!trial->raises)
-        add_goals(topics, source, trial, false);
     if (trial->match) {
         struct tn_buf words = {0};
         tn_put_words(&words, trial->match);
         tn_strvec_push_unique(topics, tn_buf_str(&words));
         tn_buf_release(&words);
     }
+    add_arguments(topics, trial, false);
+    if (!trial->raises)
+        add_goals(topics, source, trial, false);
     add_steps(topics, trial);
     if (trial->is_example)
         return;
     add_result(topics, trial);
-    add_arguments(topics, trial, true);
-    add_value(topics, trial);
+    if (plainly) {
+        add_arguments(topics, trial, true);
+        add_value(topics, trial);
+    }
 }

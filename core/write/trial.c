@@ -148,6 +148,24 @@ static char *word_for(struct tn_search *search, const struct tn_case *test,
     return word;
 }
 
+/* `header` for what `parse_header` gives, if it is free; else NULL. The caller frees. */
+static char *noun_for(struct tn_search *search, const struct tn_case *test,
+                      const struct tn_callable *callee)
+{
+    const char *leaf = callee ? tn_callable_leaf(callee) : "";
+    const char *noun = strchr(leaf, '_');
+    char *verb = tn_strndup(leaf, strcspn(leaf, "_"));
+    bool fits =
+        noun && tn_has_any_word(verb, "get parse make create build read compute find to as");
+    char *fresh = fits && isalpha((unsigned char)noun[1])
+                      ? tn_case_fresh_name(test, noun + 1, &search->scope->symbols)
+                      : NULL;
+    if (fresh && (!tn_equal(fresh, noun + 1) || tn_is_builtin(fresh)))
+        tn_set_string(&fresh, NULL);
+    free(verb);
+    return fresh;
+}
+
 static void name_variables(struct tn_search *search, struct tn_case *test)
 {
     static const char *const ordinals[] = {"first", "second", "third", "fourth", "fifth"};
@@ -159,13 +177,16 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
         size_t len = strlen(name);
         if (len > 2 && name[len - 2] == '_' && isdigit((unsigned char)name[len - 1]))
             name[len - 2] = '\0';
-        bool interim = tn_equal(name, "result") && statement != tn_case_last(test);
+        bool interim = (tn_equal(name, "result") || tn_equal(name, "other_result")) &&
+                       statement != tn_case_last(test);
         char *word = interim ? word_for(search, test, statement->type) : NULL;
+        word = interim && !word ? noun_for(search, test, statement->value->callee) : word;
         if (interim && statement->kind == TN_STATEMENT_ENTER)
             tn_set_string(&name, "entered");
         else if (word)
             tn_set_string(&name, word);
-        else if (interim && results < TN_COUNT(ordinals))
+        else if (interim && results < TN_COUNT(ordinals) &&
+                 !tn_type_is(statement->type, "NoneType"))
             tn_set_string(&name, ordinals[results++]);
         const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
         if (namesake && strlen(name) < len && !tn_equal(name, "result")) {
@@ -319,5 +340,7 @@ void tn_ask_for_values(cJSON *request, const struct tn_case *test)
 
 void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag)
 {
-    tn_ask_for_values(tn_case_batch_add_take(batch, tn_case_copy(test), true, tag)->request, test);
+    cJSON *request = tn_case_batch_add_take(batch, tn_case_copy(test), true, tag)->request;
+    tn_ask_for_values(request, test);
+    tn_json_set_bool(request, "drained", true);
 }

@@ -34,6 +34,8 @@ struct tn_trial {
     const struct tn_callable *withheld_for; /* whose suspected bug keeps its values unrecorded */
     uint64_t changes_state;                 /* a bit for each row of the search's shared state */
     int richness;                           /* that it must keep (write/enrich.h), or 0 */
+    int lines_added;                        /* over the trials that were written before it */
+    int branches_added;
     bool is_example;
     bool is_property;     /* it checks one law, and records nothing */
     bool doubts_its_path; /* even as a question, it puts results that come its way in doubt */
@@ -78,7 +80,7 @@ void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 void tn_trial_tidy(struct tn_trial *trial);
 /* Has a job's record tell the values of the case's last variables. */
 void tn_ask_for_values(cJSON *request, const struct tn_case *test);
-/* Adds a job that is asked so. */
+/* Adds a job that is asked so, and tells of an iterator what it yields. */
 void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag);
 
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
@@ -109,13 +111,17 @@ bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
 void tn_ask_about_example(cJSON *request, const struct tn_trial *trial);
 bool tn_read_docstring_example(struct tn_search *search, struct tn_trial *trial,
                                const struct tn_entry *run);
+void tn_trial_spare_print(struct tn_trial *trial); /* checks `str(x)` in place of `print(x)` */
 bool tn_example_ends_alike(const cJSON *first, const cJSON *other); /* records of two runs */
 void tn_suspect_required_example(struct tn_trial *trial, const struct tn_entry *run);
 /* outcome.c: keeps the specified checks that held. A broken one makes the trial a suspected bug. */
 void tn_trial_settle_checks(struct tn_trial *trial, const struct tn_records *runs);
 /* record.c: adds the most telling checks of what is steady in the runs. */
-void tn_trial_record(struct tn_trial *trial, const struct tn_records *runs);
+void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_records *runs);
 void tn_trial_check_type_alone(struct tn_trial *trial);
+/* subject.c: where an operator or an unknown receiver hides the method that is called last, makes
+ * that the subject. */
+void tn_trial_find_subject(const struct tn_search *search, struct tn_trial *trial);
 /* prune.c */
 void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials);
 /* contradiction.c */
@@ -132,6 +138,8 @@ tn_rc tn_shrink_killers(struct tn_search *search, const struct tn_trials *trials
 
 /* write.c: takes the trials that were not dropped, and leaves the list empty. */
 void tn_write_tests(struct tn_search *search, struct tn_trials *trials);
+/* Its second half, for trials that have been through it before. */
+void tn_join_trials(struct tn_search *search, struct tn_trials *trials);
 void tn_written_free(struct tn_written *written);
 /* header.c: appends the imports and helpers that some code needs. */
 void tn_put_preamble(struct tn_buf *out, const struct tn_search *search, const char *code);

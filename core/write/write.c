@@ -8,15 +8,6 @@
 
 enum { LEAST_ROWS = 2 };
 
-static bool is_literal(const struct tn_node *node)
-{
-    TN_EACH (struct tn_node *, child, &node->children)
-        if (!is_literal(*child))
-            return false;
-    return (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING) ||
-           (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
-}
-
 /* The examples of one docstring share a test, but for those that others could disturb. */
 static bool takes_turns(const struct tn_source *source, const struct tn_trial *trial)
 {
@@ -33,18 +24,20 @@ static char *shape_of(const struct tn_source *source, const struct tn_trial *tri
 {
     if (trial->stated_by) /* its name says what it alone shows */
         return NULL;
-    const struct tn_node *call = tn_case_last(trial->test)->value;
     if (takes_turns(source, trial))
         return tn_format("%p %p", (const void *)trial->docstring, (const void *)trial->subject);
     if (trial->suspicion || trial->warns || trial->withheld_for ||
-        trial->checks.len > TN_MAX_ROW_CHECKS || !call->callee)
+        trial->checks.len > TN_MAX_ROW_CHECKS || trial->is_property ||
+        (trial->docstring && !trial->raises))
         return NULL;
     struct tn_case *blank = tn_case_copy(trial->test);
     struct tn_buf shape = {0};
-    for (size_t i = 1; i < call->children.len; i++)
-        if (is_literal(call->children.items[i]) && call->children.items[i]->slot &&
-            call->children.items[i]->slot->parameter)
-            tn_node_become_take(tn_case_last(blank)->value->children.items[i], tn_node_int(0));
+    struct tn_cells cells = {0};
+    tn_case_list_cells(blank, &cells);
+    TN_EACH (struct tn_cell, cell, &cells)
+        tn_node_become_take(cell->node, tn_node_int(0));
+    tn_buf_printf(&shape, "%zu ", cells.len);
+    TN_VEC_RELEASE(&cells);
     tn_case_put(&shape, blank, false);
     tn_buf_printf(&shape, "%s %s %d %s", trial->subject->name, trial->raises ? trial->raises : "",
                   trial->match != NULL, trial->specified_by ? trial->specified_by : "");
@@ -70,16 +63,22 @@ static void name_test(struct tn_search *search, struct tn_written *written)
                             tn_row_id(search->source, &written->rows, i, &written->ids));
 }
 
-static void add_row(struct tn_search *search, struct tn_written *written, struct tn_trial *trial)
+static void add_row(struct tn_written *written, struct tn_trial *trial)
 {
     TN_PUSH(&written->rows, trial);
     TN_EACH (char *, requirement, &trial->requirements)
         tn_strvec_push_unique(&written->test.requirements, *requirement);
+    written->test.branches_added += trial->branches_added;
+    written->test.lines_added += trial->lines_added;
+}
+
+static void note_covered(struct tn_search *search, struct tn_trial *trial)
+{
     for (size_t i = 0; !trial->suspicion && i < trial->hits.len; i++) {
         const struct tn_goal *goal = &search->source->goals.items[trial->hits.items[i]];
         bool *covered = &search->agenda->covered[trial->hits.items[i]];
-        written->test.branches_added += !*covered && tn_goal_is_branch(goal);
-        written->test.lines_added += !*covered && goal->kind <= TN_GOAL_EXCEPT;
+        trial->branches_added += !*covered && tn_goal_is_branch(goal);
+        trial->lines_added += !*covered && goal->kind <= TN_GOAL_EXCEPT;
         *covered = true;
     }
 }
@@ -123,15 +122,32 @@ static void put_in_order(const struct tn_source *source, struct tn_trials *trial
 
 void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
 {
+    struct tn_trials kept = {0};
+    TN_EACH (struct tn_trial *, trial, trials)
+        tn_trial_find_subject(search, *trial);
+    put_in_order(search->source, trials);
+    TN_EACH (struct tn_trial *, each, trials) {
+        struct tn_trial *trial = *each;
+        if (trial->dropped || is_duplicate(search, trial)) {
+            tn_trial_free(trial);
+            continue;
+        }
+        if (!trial->suspicion)
+            tn_case_annotate(search, trial->test);
+        tn_name_both_sides(search, trial->test);
+        note_covered(search, trial);
+        TN_PUSH(&kept, trial);
+    }
+    TN_VEC_RELEASE(trials);
+    tn_join_trials(search, &kept);
+}
+
+void tn_join_trials(struct tn_search *search, struct tn_trials *trials)
+{
     put_in_order(search->source, trials);
     char **shapes = tn_alloc(trials->len, sizeof *shapes);
-    for (size_t i = 0; i < trials->len; i++) {
-        if (trials->items[i]->dropped || is_duplicate(search, trials->items[i])) {
-            tn_trial_free(trials->items[i]);
-            trials->items[i] = NULL;
-        }
-        shapes[i] = trials->items[i] ? shape_of(search->source, trials->items[i]) : NULL;
-    }
+    for (size_t i = 0; i < trials->len; i++)
+        shapes[i] = shape_of(search->source, trials->items[i]);
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];
         size_t alike = 0;
@@ -141,10 +157,7 @@ void tn_write_tests(struct tn_search *search, struct tn_trials *trials)
         for (size_t j = i; trial && j < trials->len; j++)
             if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
                            tn_equal(shapes[i], shapes[j]))) {
-                if (!trials->items[j]->suspicion)
-                    tn_case_annotate(search, trials->items[j]->test);
-                tn_name_both_sides(search, trials->items[j]->test);
-                add_row(search, written, trials->items[j]);
+                add_row(written, trials->items[j]);
                 trials->items[j] = NULL;
             }
         free(shapes[i]);

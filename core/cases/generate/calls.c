@@ -99,7 +99,10 @@ char *tn_variable_for(const char *class_name)
     while (isalpha((unsigned char)start[len]) && (len < 2 || !isupper((unsigned char)start[len]) ||
                                                   isupper((unsigned char)start[len - 1])))
         len++;
-    return len ? tn_lower(tn_strndup(start, len)) : tn_strdup("instance");
+    char *word = tn_lower(tn_strndup(start, len));
+    if (!len || tn_is_builtin(word) || tn_has_any_word(word, "property class"))
+        tn_set_string(&word, "instance");
+    return word;
 }
 
 static const struct tn_callable *choose_class(struct tn_search *search, const char *type)

@@ -60,10 +60,44 @@ static bool is_for_several_arrays(const struct tn_slot *slot)
     return items && tn_has_any_word(items, "Tensor ndarray Array");
 }
 
+bool tn_is_bool_for_number(const struct tn_node *list, const struct tn_node *item)
+{
+    const struct tn_slot *slot = list->slot;
+    return item->kind == TN_NODE_BOOL && tn_node_is_sequence(list) && slot && slot->parameter &&
+           !strstr(slot->parameter->annotation, "bool") &&
+           !(slot->parameter->doc && tn_has_any_word(slot->parameter->doc, "bool boolean True")) &&
+           !is_named(list, "mask masks flags bits selectors conditions");
+}
+
+bool tn_is_needlessly_exotic(const struct tn_node *node)
+{
+    const struct tn_parameter *parameter = node->slot ? node->slot->parameter : NULL;
+    if (!parameter || parameter->fallback || parameter->usage.types.len ||
+        parameter->usage.attributes.len || parameter->usage.arity >= 0 || node->callee ||
+        (parameter->usage.flags & TN_USE_CALLED) ||
+        !tn_has_any_word(parameter->name, "key value item element obj default") ||
+        (*parameter->annotation && !tn_has_any_word(parameter->annotation, "Any object Hashable")))
+        return false;
+    char *text = tn_node_text(node);
+    bool exotic = tn_has_any_word(text, "lambda slice SimpleNamespace defaultdict object Pair "
+                                        "Colour for iter KeyError ValueError");
+    free(text);
+    return exotic && node->kind != TN_NODE_STRING;
+}
+
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)
 {
     const struct tn_node *node = call->children.items[index];
     const struct tn_node *previous = call->children.items[index - 1];
+    TN_EACH (struct tn_node *const, item, &node->children)
+        if (tn_is_bool_for_number(node, *item))
+            return true;
+    if (tn_is_needlessly_exotic(node))
+        return true;
+    if (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING && node->kind != TN_NODE_NONE &&
+        is_named(node, "func fn function callback predicate") && node->slot->parameter &&
+        !*node->slot->parameter->annotation)
+        return true;
     if (node->kind == TN_NODE_STRING || node->kind == TN_NODE_BOOL)
         return tn_slot_is_for_numbers(node->slot);
     if (node->kind == TN_NODE_ARRAY && is_for_several_arrays(node->slot))

@@ -2,6 +2,8 @@
  * sizes, arrays, strings and numbers. */
 #include "cases/shrink/shrink.h"
 
+#include "cases/model/oddity.h"
+#include "cases/model/slots.h"
 #include "cases/shrink/steps.h"
 
 #include <limits.h>
@@ -186,10 +188,30 @@ static bool unwrap(const struct tn_step *step)
     return true;
 }
 
+static bool make_ordinary(const struct tn_step *step)
+{
+    static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
+    struct tn_node *node = step->site.node;
+    bool changed = tn_is_needlessly_exotic(node);
+    if (changed)
+        tn_node_become_take(
+            node, tn_equal(node->slot->name, "key")
+                      ? tn_node_new(TN_NODE_STRING, words[step->site.statement % TN_COUNT(words)])
+                      : tn_node_int(2 + (int64_t)step->site.statement));
+    TN_EACH (struct tn_node *, item, &node->children)
+        if (tn_is_bool_for_number(node, *item)) {
+            tn_node_become_take(*item, tn_node_int(tn_equal((*item)->text, "True")));
+            changed = true;
+        }
+    return changed;
+}
+
 static bool simplify(const struct tn_step *step)
 {
     if (step->way == 0)
         return step->site.parent && remove_child(step);
+    if (step->way == 1 && !step->minimal && make_ordinary(step))
+        return true;
     switch (step->site.node->kind) {
     case TN_NODE_ARRAY:
         return simplify_array(step);

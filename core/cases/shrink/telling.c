@@ -8,11 +8,13 @@
 #include "cases/model/slots.h"
 #include "target/words.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum { TELLING_NUMBERS = 5, TELLING_ITEMS = 3, TELLING_TEXT = 3 };
 
 #define READABLE "example"
+#define SIGN_WORDS "sep separator delimiter char fill prefix suffix pad token quote op operator"
 
 static const double integers[] = {4, 2, 7, 3, 9, 5, 8, 6, 11};
 static const double floats[] = {2.5, 0.75, 4.0, 1.5, 3.25, 0.4, 6.5, 1.2, 5.0};
@@ -103,7 +105,7 @@ static bool is_free_text(const struct tn_site *site)
 {
     const struct tn_parameter *parameter = parameter_of(site);
     return parameter && !parameter->fallback && !parameter->usage.constants.len &&
-           !is_named(site, "sep separator delimiter char fill prefix suffix pad token quote");
+           !is_named(site, SIGN_WORDS);
 }
 
 bool tn_step_make_readable(const struct tn_step *step)
@@ -134,6 +136,23 @@ static bool text_to_numbers(struct tn_node *node)
     return true;
 }
 
+/* A sign or two from the code's own literals get words around them: "@" becomes "Pear@fig". */
+static bool add_words(const struct tn_step *step)
+{
+    static const char *const sides[][2] = {{"Pear", "fig"}, {"Pear", ""}, {"", "Fig"}};
+    const struct tn_parameter *parameter = parameter_of(&step->site);
+    char *text = step->site.node->text;
+    bool signs = *text && strlen(text) <= TELLING_TEXT;
+    for (const char *at = text; *at; at++)
+        signs &= ispunct((unsigned char)*at) != 0;
+    if (!signs || step->way >= TN_COUNT(sides) || !parameter || parameter->fallback ||
+        is_named(&step->site, SIGN_WORDS))
+        return false;
+    step->site.node->text = tn_format("%s%s%s", sides[step->way][0], text, sides[step->way][1]);
+    free(text);
+    return true;
+}
+
 /* Of a function's first argument, which is mostly what it works on. */
 static bool vary_text(const struct tn_step *step)
 {
@@ -141,6 +160,8 @@ static bool vary_text(const struct tn_step *step)
     const char *text = step->site.node->text;
     if (tn_slot_is_for_numbers(step->site.node->slot))
         return step->way == 0 && text_to_numbers(step->site.node);
+    if (add_words(step))
+        return true;
     if (!is_free_text(&step->site) || step->way >= TN_COUNT(texts) ||
         step->site.parent->callee->kind == TN_CALLABLE_CLASS ||
         step->site.parent->children.items[1] != step->site.node ||

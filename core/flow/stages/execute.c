@@ -91,7 +91,11 @@ tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_res
     TN_TRY(tn_subject_prepare_cold(flow->subject, err));
     flow->mutants_tried = true;
     struct tn_mutation_options options = mutation_budget(flow, seconds);
+    struct tn_map spare = {0};
+    tn_flow_list_spare_tests(flow, results, &spare);
+    options.spare = &spare;
     tn_rc rc = tn_mutants_test(flow->subject, text, results, &options, &flow->mutants, err);
+    tn_map_release(&spare, NULL);
     /* Only a reviewer asks what a test alone is good for. */
     if (rc == TN_OK && tn_session_stops_at(flow->session, TN_CHECKPOINT_CHANGES)) {
         options = mutation_budget(flow, seconds / 2);
@@ -219,25 +223,42 @@ static tn_rc mutate_if_due(struct tn_flow *flow, const char *text, const struct 
     return tn_flow_mutate(flow, text, results, complete && changed ? share : 0, err);
 }
 
-tn_rc tn_flow_measure_proposal(struct tn_flow *flow, const struct tn_draft *draft,
+static tn_rc measure(struct tn_flow *flow, struct tn_draft *draft, bool with_last_pass,
+                     struct tn_results *results, struct tn_err *err)
+{
+    struct tn_run_options options = tn_flow_run_options(flow, false);
+    char *text = tn_flow_loadable_text(flow, &draft->blocks);
+    flow->is_reviewed = true;
+    tn_rc rc = tn_suite_run(flow->subject, text, &options, results, err);
+    rc = rc == TN_OK ? mutate_if_due(flow, text, results, err) : rc;
+    rc = rc == TN_OK && with_last_pass ? tn_flow_last_pass(flow, draft, results, err) : rc;
+    char *trimmed = tn_flow_loadable_text(flow, &draft->blocks);
+    if (rc == TN_OK && !tn_equal(text, trimmed)) {
+        tn_results_release(results);
+        *results = (struct tn_results){0};
+        rc = tn_suite_run(flow->subject, trimmed, &options, results, err);
+    }
+    free(trimmed);
+    free(text);
+    return rc;
+}
+
+tn_rc tn_flow_measure_proposal(struct tn_flow *flow, struct tn_draft *draft, bool with_last_pass,
                                struct tn_err *err)
 {
     tn_change_put(&flow->step, TN_ARTIFACT_PROPOSAL, NULL);
     if (!tn_session_stops_at(flow->session, TN_CHECKPOINT_BLOCKS) ||
         !tn_draft_count_proposed(draft))
         return TN_OK;
-    struct tn_run_options options = tn_flow_run_options(flow, false);
     struct tn_results results = {0};
-    char *text = tn_flow_loadable_text(flow, &draft->blocks);
-    tn_rc rc = tn_suite_run(flow->subject, text, &options, &results, err);
-    if (rc == TN_OK && (rc = mutate_if_due(flow, text, &results, err)) == TN_OK) {
+    tn_rc rc = measure(flow, draft, with_last_pass, &results, err);
+    if (rc == TN_OK) {
         cJSON *json = tn_results_json(&results, tn_subject_map(flow->subject));
         add_mutants(json, &flow->mutants);
         tn_change_put_take(&flow->step, TN_ARTIFACT_PROPOSAL, tn_json_text(json));
         cJSON_Delete(json);
     }
     tn_results_release(&results);
-    free(text);
     return rc;
 }
 

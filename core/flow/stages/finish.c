@@ -172,6 +172,10 @@ static tn_rc check_touched_tests(struct finishing *finishing, bool *settled, str
 static tn_rc make_reliable(struct finishing *finishing, struct tn_err *err)
 {
     TN_TRY(prune_failures(finishing, err));
+    if (!finishing->obstacle && !finishing->flow->is_reviewed) {
+        TN_TRY(tn_flow_last_pass(finishing->flow, &finishing->draft, &finishing->results, err));
+        tn_draft_settle(&finishing->draft); /* every mutant has kept its killer */
+    }
     /* A file that fails and is not to be written needs no further check. */
     bool settled =
         count_kept_failures(finishing) && tn_flow_file_holds(&finishing->file, &finishing->draft);

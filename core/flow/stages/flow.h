@@ -42,6 +42,7 @@ struct tn_flow {
     struct tn_strvec found;           /* the names, in the suite, of the tests that it has given */
     struct tn_mutants mutants;
     bool mutants_tried;
+    bool is_reviewed; /* the developer has been shown blocks to approve */
     uint64_t
         last_run; /* a hash of the suite that the stored results are of, while they are fresh */
     uint64_t harmless_suite; /* likewise, of one that was found to reach nothing outside */
@@ -136,6 +137,14 @@ void tn_flow_tell_rejections(const struct tn_flow *flow, struct tn_search *searc
 tn_rc tn_flow_vet_requirements(struct tn_flow *flow, const char *text,
                                const struct tn_requirement_list *edited, int *line,
                                struct tn_err *err);
+
+/* last_pass.c. `results` are of the draft as it is, and outdated if its text changes. */
+
+tn_rc tn_flow_last_pass(struct tn_flow *flow, struct tn_draft *draft,
+                        const struct tn_results *results, struct tn_err *err);
+/* Puts the names of the tests that it will drop unless they kill a mutant that no other does. */
+void tn_flow_list_spare_tests(const struct tn_flow *flow, const struct tn_results *results,
+                              struct tn_map *out);
 
 /* harvest.c: the search, and how its tests enter the suite. */
 
@@ -290,7 +299,7 @@ tn_rc tn_flow_list_mutants(struct tn_flow *flow, struct tn_err *err);
 tn_rc tn_flow_mutate(struct tn_flow *flow, const char *text, const struct tn_results *results,
                      double share, struct tn_err *err);
 /* Runs a draft that is about to be reviewed, so that each test can say what it is good for. */
-tn_rc tn_flow_measure_proposal(struct tn_flow *flow, const struct tn_draft *draft,
+tn_rc tn_flow_measure_proposal(struct tn_flow *flow, struct tn_draft *draft, bool with_last_pass,
                                struct tn_err *err);
 /* Puts results.json, the figures and this epoch's point of the trend in the step. */
 tn_rc tn_flow_record_results(struct tn_flow *flow, const struct tn_results *results,

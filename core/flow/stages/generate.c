@@ -157,10 +157,11 @@ tn_rc tn_flow_generate(struct tn_flow *flow, struct tn_err *err)
         rc = tn_flow_guard_tests(flow, &writing.draft, err);
     if (rc == TN_OK) {
         tn_json_set_str(tn_change_state(&flow->step), "repairs_due", NULL);
-        tn_draft_store(&writing.draft, &flow->step);
         tn_plan_store(writing.plan, &flow->step);
+        summarize(flow, &writing.draft); /* which says whether mutants are due */
+        rc = tn_flow_measure_proposal(flow, &writing.draft, true, err);
+        tn_draft_store(&writing.draft, &flow->step);
         summarize(flow, &writing.draft);
-        rc = tn_flow_measure_proposal(flow, &writing.draft, err);
     }
     tn_draft_release(&writing.draft);
     cJSON_Delete(writing.plan);

@@ -171,7 +171,7 @@ static tn_rc propose(struct retry_work *work, struct tn_err *err)
         tn_change_go(&flow->step, TN_STAGE_EXECUTE, TN_CHECKPOINT_BLOCKS);
         tn_json_set_str(flow->step.state, "prompt", flow->step.reason);
     }
-    return tn_flow_measure_proposal(flow, &work->draft, err);
+    return tn_flow_measure_proposal(flow, &work->draft, false, err);
 }
 
 static const struct tn_callable *callable_of(const struct tn_flow *flow, const cJSON *request)

@@ -100,6 +100,20 @@ static int compare_tests(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+static void add_tests(struct trials *trials, const struct tn_results *results,
+                      const struct tn_map *spare, bool are_spare)
+{
+    TN_VEC(const struct tn_test_record *) tests = {0};
+    TN_EACH (const struct tn_test_record, record, &results->records)
+        if (record->outcome == TN_TEST_PASSED &&
+            (spare && tn_map_has(spare, record->name)) == are_spare)
+            TN_PUSH(&tests, record);
+    TN_SORT(&tests, compare_tests);
+    TN_EACH (const struct tn_test_record *, test, &tests)
+        TN_PUSH(&trials->tests, *test);
+    TN_VEC_RELEASE(&tests);
+}
+
 /* Fills `reaching` with the tests that run a mutant's line, and gives their number. */
 static int find_reaching(const struct trials *trials, const struct tn_codemap *map,
                          const struct tn_mutant *mutant, int reaching[MAX_TESTS_PER_MUTANT])
@@ -239,10 +253,8 @@ tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
     struct trials trials = {.host = tn_subject_host(subject),
                             .mutants = mutants,
                             .sole_killers = options->sole_killers};
-    TN_EACH (const struct tn_test_record, record, &results->records)
-        if (record->outcome == TN_TEST_PASSED)
-            TN_PUSH(&trials.tests, record);
-    TN_SORT(&trials.tests, compare_tests);
+    add_tests(&trials, results, options->spare, false);
+    add_tests(&trials, results, options->spare, true);
 
     cJSON *request = tn_subject_request(subject, "mutation.run");
     tn_json_set_str(request, "text", text);

@@ -4,6 +4,7 @@
 #ifndef TN_SUITE_RUN_MUTATION_H
 #define TN_SUITE_RUN_MUTATION_H
 
+#include "base/map.h"
 #include "suite/run/runner.h"
 
 enum tn_mutant_state {
@@ -39,9 +40,10 @@ void tn_mutants_release(struct tn_mutants *mutants);
 cJSON *tn_mutant_request(const struct tn_mutant *mutant);
 
 struct tn_mutation_options {
-    double seconds;     /* the budget; 0 for none */
-    size_t max_mutants; /* a budget that does not depend on the clock; 0 for none */
-    bool sole_killers;  /* instead, tries each killed one against all but its killer */
+    double seconds;             /* the budget; 0 for none */
+    size_t max_mutants;         /* a budget that does not depend on the clock; 0 for none */
+    bool sole_killers;          /* instead, tries each killed one against all but its killer */
+    const struct tn_map *spare; /* the names of tests to try only after all others; or NULL */
 };
 
 /* Tries the mutants that are not yet killed, in an order that samples every function, each

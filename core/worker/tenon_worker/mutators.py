@@ -33,6 +33,12 @@ _SWAPS: dict[type, type] = {
     ast.And: ast.Or,
     ast.Or: ast.And,
 }
+_PAIRS = (("min", "max"), ("any", "all"), ("floor", "ceil"), ("argmin", "argmax"))
+_OPPOSITES = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
+_STEPS = {
+    "abs", "sorted", "reversed", "round", "sqrt", "copy", "deepcopy", "clone", "conj", "t",
+    "lower", "upper", "strip", "lstrip", "rstrip",
+}  # fmt: skip
 _LEFT_ALONE = {"annotation", "returns", "decorator_list", "pattern", "format_spec", "type_params"}
 _LOGGERS = {"log", "logger", "logging", "_log", "_logger", "LOG", "LOGGER"}
 
@@ -47,6 +53,19 @@ def _with(node: ast.AST, **fields: Any) -> ast.AST:
 
 def _is_none(node: ast.AST | None) -> bool:
     return node is None or (isinstance(node, ast.Constant) and node.value is None)
+
+
+def _call_changes(call: ast.Call) -> Iterator[Change]:
+    """Its opposite in its place, or a step forgotten that leaves the value's kind as it is."""
+    function = call.func
+    name = getattr(function, "id", getattr(function, "attr", ""))
+    if name in _OPPOSITES:
+        field = "id" if isinstance(function, ast.Name) else "attr"
+        yield "call", _with(call, func=_with(function, **{field: _OPPOSITES[name]}))
+    elif name in _STEPS and isinstance(function, ast.Attribute) and not call.args:
+        yield "call", function.value
+    elif name in _STEPS and call.args and not isinstance(call.args[0], ast.Starred):
+        yield "call", call.args[0]
 
 
 def _expression_changes(node: ast.AST, parent: ast.AST) -> Iterator[Change]:
@@ -71,6 +90,7 @@ def _expression_changes(node: ast.AST, parent: ast.AST) -> Iterator[Change]:
             if keyword.arg:
                 others = [other for other in node.keywords if other is not keyword]
                 yield "argument", _with(node, keywords=others)
+        yield from _call_changes(node)
     decides = isinstance(parent, (ast.If, ast.IfExp)) and node is parent.test
     if decides and isinstance(node, (ast.Name, ast.Attribute, ast.Call, ast.Subscript)):
         yield "condition", ast.UnaryOp(ast.Not(), node)

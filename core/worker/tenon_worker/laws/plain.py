@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import inspect
 import math
@@ -12,6 +13,11 @@ from typing import Any
 from . import values
 
 SAME = re.compile(r"^assert_same\(got, expected(?:, ([-\de.* ]+))?\)$", re.MULTILINE)
+THREE_LINES = re.compile(
+    r"^expected = (?P<expected>.+)\ngot = (?P<got>.+)\n(?P<check>\S*assert.*\bgot\b.*)$",
+    re.MULTILINE,
+)
+LINE_ROOM = 84
 ROUNDING = {"float32": 1e-5, "float64": 1e-12}
 
 
@@ -46,9 +52,11 @@ def _is_exact_data(value: Any) -> bool:
 
 
 def _is_equal_object(got: Any, expected: Any) -> bool:
-    """Of a class that is written in Python, and says itself what is equal."""
+    """A container without floats, or of a Python class that says itself what is equal."""
     with contextlib.suppress(Exception):
-        return inspect.isfunction(type(got).__eq__) and (got == expected) is True
+        floats = any(isinstance(number, float) for number in values.numbers_in(got))
+        holds = type(got) in (list, tuple, dict, set) and not floats
+        return (holds or inspect.isfunction(type(got).__eq__)) and (got == expected) is True
     return False
 
 
@@ -93,6 +101,26 @@ def _assertion(got: Any, expected: Any, tolerance: float, held: bool) -> str | N
     return None
 
 
+def _inlined(code: str) -> str:
+    """One line for `expected = …`, `got = …` and the assertion, where they fit into one."""
+    code = re.sub(
+        r"(?m)^assert (\w+) != (\w+) or got == expected$",
+        lambda match: f"assert got == expected\nassert {match[1]} == {match[2]}",
+        code,
+    )
+    match = THREE_LINES.search(code)
+    if not match or re.search(r"\b(got|expected)\b", code[match.end() :] + match["got"]):
+        return code
+    sides = {name: match[name] for name in ("got", "expected")}
+    operands = (ast.Call, ast.Attribute, ast.Name, ast.Subscript, ast.Constant, ast.List)
+    if "copy" in sides["expected"] or not all(
+        isinstance(ast.parse(side, mode="eval").body, operands) for side in sides.values()
+    ):
+        return code
+    line = re.sub(r"\b(got|expected)\b", lambda name: sides[name[1]], match["check"])
+    return code.replace(match[0], line) if len(line) <= LINE_ROOM else code
+
+
 def reworded(code: str, names: dict[str, Any], held: bool, stated: bool) -> str:
     """`names` has what running it left. Where the call raised, `got` is not among them."""
     same = SAME.search(code)
@@ -105,4 +133,5 @@ def reworded(code: str, names: dict[str, Any], held: bool, stated: bool) -> str:
         if (stated or held) and not plain:
             plain = _loose_assertion(got, names["expected"], tolerance, held and not stated)
         code = code.replace(same[0], plain or same[0])
-    return re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)
+    code = re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)
+    return _inlined(code) if held else code

@@ -185,12 +185,24 @@ def holds_when(scene: Scene, how: str) -> bool:
     return changed and not _breaks_again(scene, _run(scene), change=change)
 
 
+def _is_about_nothing(scene: Scene, shown: Any) -> bool:
+    """An empty value, or an object that could hold something and has been given nothing."""
+    maker = scene.maker
+    is_bare = maker and maker.facts["parameters"] and not maker.arguments and not scene.history
+    is_empty = type(shown) in (list, tuple, dict, set, str) and not shown
+    return is_empty or bool(is_bare and not scene.call.arguments)
+
+
 def _is_telling(scene: Scene, run: Run) -> bool:
     """A law that holds of zeros, or of one number, says little."""
     shown = run.names.get("expected", run.names.get("got"))
     numbers = values.numbers_in(shown)
     given = [values.numbers_in(scene.names[name]) for name in scene.hoisted]
     if not run.error and any(len(each) > 1 and len(set(each)) == 1 for each in given):
+        return False
+    if not run.error and "place" not in scene.law and _is_about_nothing(scene, shown):
+        return False
+    if not run.error and "place" not in scene.law and run.names.get("expected", 0) is None:
         return False
     return (not numbers or any(n not in (0, 1) for n in numbers)) and not calls.loose(scene)
 

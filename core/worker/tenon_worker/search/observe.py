@@ -9,7 +9,7 @@ import math
 import re
 import struct
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 from .. import Message
@@ -17,6 +17,7 @@ from . import scope
 
 MAX_NUMBERS = 64  # that are given one by one; more are summarised
 MAX_TEXT = 700
+MAX_CONTENTS = 160
 MAX_SUMMARISED = 1_000_000
 MAX_READ = 2000  # elements of an array
 SAMPLE = 8
@@ -172,10 +173,13 @@ class Observer:
             text = ""
         if kind in (*SEQUENCES, dict, set, frozenset, str, bytes, int) and len(text) > MAX_TEXT:
             return {**found, "parts": self.summary(value, depth, dtype), "viewed": True}
+        if isinstance(value, dict) and not text and (contents := self.contents(value, depth)):
+            return {**found, "parts": contents, "viewed": True}
         if isinstance(value, (*SEQUENCES, dict)) and not hasattr(value, "_fields"):
             return {**found, **self.container(value, depth + (not text), dtype)}
         if not text or "nan" in text and kind in (set, frozenset):
-            return {**found, "parts": self.attributes(value, depth) or self.shown(value, depth)}
+            parts = {**self.contents(value, depth), **self.attributes(value, depth)}
+            return {**found, "parts": parts or self.shown(value, depth)}
         if self.disk.decides(value, text):
             return found
         found["text"] = text
@@ -299,6 +303,23 @@ class Observer:
         elif not _has_set(value) and not self.disk.decides(value, repr(value)):
             parts.update(self.parts(["checksum_of($self)"], value, depth, dtype))
         return parts
+
+    def contents(self, value: Any, depth: int) -> Message:
+        """What an instance of one of the target's classes holds, by the protocols that it has."""
+        if depth or callable(value) or isinstance(value, BaseException):
+            return {}
+        own = {n for base in type(value).__mro__ if _is_targets(base) for n in vars(base)}
+        views = []
+        if isinstance(value, Mapping) and own:
+            views = ["dict($self.items())"]
+        elif {"__iter__", "__len__"} <= own and "__next__" not in own:
+            views = ["set($self)" if isinstance(value, Set) else "list($self)"]
+        views += ["str($self)"] * ("__str__" in own and type(value).__str__ != type(value).__repr__)
+        for view, part in self.parts(views, value, 1, "").items():
+            with contextlib.suppress(Exception):
+                if len(literal(scope.view(view, value))) < MAX_CONTENTS:
+                    return {view: part}
+        return {}
 
     def shown(self, value: Any, depth: int) -> Message:
         """An object without public parts may still have a text for its users."""

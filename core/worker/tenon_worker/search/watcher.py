@@ -6,6 +6,7 @@ import contextlib
 import dis
 import functools
 import inspect
+import itertools
 import os
 import sys
 import types
@@ -22,6 +23,7 @@ CLOCKS = {
 }  # fmt: skip
 CHANCE = {"urandom", "getrandom", "random", "getrandbits"}
 READS = {"open", "os.listdir", "os.scandir"}
+ITEMS_TAKEN = 8
 
 _watching: list[Watcher] = []
 
@@ -44,6 +46,10 @@ def _makes_sets(code: types.CodeType) -> bool:
         and following.opname != "CONTAINS_OP"
         for step, following in zip(steps, steps[1:])
     )
+
+
+def _is_plain_iterator(value: Any) -> bool:
+    return hasattr(type(value), "__next__") and type(value).__module__ in ("builtins", "itertools")
 
 
 class Watcher:
@@ -104,6 +110,10 @@ class Watcher:
             self.warned = {"category": category.__name__, "message": str(message)[:200]}
 
     def after(self, printed: str) -> Message:
+        last = next(iter(self.case.get("observe", ())), "")
+        if self.case.get("drained") and _is_plain_iterator(self.names.get(last)):
+            with contextlib.suppress(Exception):
+                self.names[last] = list(itertools.islice(self.names[last], ITEMS_TAKEN))
         values = self.describe()
         for name in list(values)[1:]:
             result = next(iter(values))
