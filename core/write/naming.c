@@ -276,7 +276,8 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     bool typical = tn_trial_is_typical(source, trial) || (!*topic && !topics.len);
     char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS &&
                          trial->subject->kind != TN_CALLABLE_PROPERTY &&
-                         !tn_ends_with(trial->subject->name, "__")
+                         !tn_ends_with(trial->subject->name, "__") &&
+                         !tn_ends_with(trial->subject->name, ".forward")
                      ? purpose_of(trial->subject, stem)
                      : NULL;
     name = name ? offer_take(name, rows->len > 1 ? MAX_NAME_WITH_ROWS : room, taken) : NULL;

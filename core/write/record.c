@@ -46,7 +46,10 @@ static int worth(const struct tn_trial *trial, const struct tn_check *check, con
         return 0;
     if (tn_equal(check->left, result))
         return tn_equal(check->right, "None") ? 1 : 5;
-    if (tn_check_is_about_type(check))
+    bool is_inherited =
+        tn_ends_with(check->left, ".training") && !strstr(text, "eval(") && !strstr(text, "train(");
+    if (tn_check_is_about_type(check) || is_inherited ||
+        (tn_ends_with(check->left, ".state_dict())") && tn_equal(check->right, "[]")))
         return 1;
     if (!dot || !tn_is_identifier(dot + 1) || tn_find_word(text, dot + 1) ||
         tn_callable_parameter(trial->subject, dot + 1) || tn_has_any_word(dot, "dtype shape"))
@@ -174,6 +177,22 @@ static void drop_bound(struct tn_node *value, const cJSON *run)
         tn_node_become_take(inner, tn_node_copy(inner->children.items[0]));
 }
 
+/* Where the call gives back its argument, a plain attribute that it had already is no result. */
+static bool was_there_before(const struct tn_checks *before, const struct tn_checks *after,
+                             const struct tn_check *check)
+{
+    const struct tn_check *alias = after->items;
+    const char *attribute = tn_after_prefix(check->left, alias->left);
+    if (!tn_equal(alias->relation, "is") || !attribute || *attribute != '.' ||
+        !tn_is_identifier(attribute + 1) || check->form)
+        return false;
+    struct tn_check earlier = *check;
+    earlier.left = tn_format("%s%s", alias->right, attribute);
+    bool found = tn_checks_have(before, &earlier);
+    free(earlier.left);
+    return found;
+}
+
 void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_records *runs)
 {
     struct tn_checks before = {0};
@@ -182,7 +201,9 @@ void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_re
     tn_checks_add_steady(&before, runs->items, runs->len, "before");
     tn_checks_add_steady(&changed, runs->items, runs->len, "after");
     for (size_t i = changed.len; i-- > 0;)
-        if (tn_checks_have(&before, &changed.items[i]))
+        if (tn_checks_have(&before, &changed.items[i]) ||
+            (was_there_before(&before, &changed, &changed.items[i]) &&
+             !tn_strvec_has(&trial->vital, changed.items[i].left)))
             tn_checks_remove(&changed, i);
     pick_earlier_results(trial->test, &before, &chosen);
     size_t earlier = chosen.len;

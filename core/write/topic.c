@@ -310,6 +310,9 @@ void tn_trial_topics(const struct tn_source *source, const struct tn_trial *tria
         tn_buf_release(&words);
     }
     add_arguments(topics, trial, false);
+    const struct tn_node *call = tn_case_last(trial->test)->value;
+    if (plainly && call->callee && call->callee->parameters.len && call->children.len == 1)
+        tn_strvec_push_unique(topics, "with_defaults");
     if (!trial->raises)
         add_goals(topics, source, trial, false);
     add_steps(topics, trial);

@@ -137,7 +137,9 @@ static char *word_for(struct tn_search *search, const struct tn_case *test,
 {
     if (!type || !type->names.len || !(type->methods.len || tn_type_is(type, "+callable")))
         return NULL;
-    char *word = type->methods.len ? tn_variable_for(type->names.items[0]) : tn_strdup("function");
+    char *word = type->methods.len            ? tn_variable_for(type->names.items[0])
+                 : tn_type_is(type, "Module") ? tn_strdup("layer")
+                                              : tn_strdup("function");
     char *fresh = tn_case_fresh_name(test, word, &search->scope->symbols);
     if (!tn_equal(fresh, word) || tn_is_builtin(word))
         tn_set_string(&word, tn_case_binding(test, test->statements.len, word) &&
@@ -208,21 +210,26 @@ static const char *fixer_of(const struct tn_type *type)
                : NULL;
 }
 
-/* An argument has no type of its own, but a recipe that makes the same call has. */
+/* A value that has not run has no type of its own, but a recipe that makes the same call has. */
+static const char *fixer_by_recipe(const struct tn_search *search, const struct tn_node *value)
+{
+    TN_EACH (struct tn_producer *const, recipe, &search->recipes.all) {
+        const struct tn_node *made = fixer_of((*recipe)->type) && (*recipe)->snippet
+                                         ? tn_case_last((*recipe)->snippet)->value
+                                         : NULL;
+        if (made && made->kind == TN_NODE_CALL && value->kind == TN_NODE_CALL &&
+            tn_equal(made->children.items[0]->text, value->children.items[0]->text))
+            return fixer_of((*recipe)->type);
+    }
+    return NULL;
+}
+
 static void fix_random_arguments(const struct tn_search *search, struct tn_node *call)
 {
     for (size_t i = 1; call->callee && i < call->children.len; i++) {
         struct tn_node *argument = call->children.items[i];
-        const char *helper = NULL;
         fix_random_arguments(search, argument);
-        TN_EACH (struct tn_producer *const, recipe, &search->recipes.all) {
-            const struct tn_node *made = fixer_of((*recipe)->type) && (*recipe)->snippet
-                                             ? tn_case_last((*recipe)->snippet)->value
-                                             : NULL;
-            if (made && made->kind == TN_NODE_CALL && argument->kind == TN_NODE_CALL &&
-                tn_equal(made->children.items[0]->text, argument->children.items[0]->text))
-                helper = fixer_of((*recipe)->type);
-        }
+        const char *helper = fixer_by_recipe(search, argument);
         if (!helper)
             continue;
         struct tn_node *inner = tn_node_copy(argument);
@@ -240,7 +247,8 @@ static void fix_random_state(const struct tn_search *search, struct tn_case *tes
     for (size_t i = 0; i + 1 < test->statements.len; i++) {
         struct tn_statement *statement = &test->statements.items[i];
         const struct tn_node *value = statement->value;
-        const char *helper = fixer_of(statement->type);
+        const char *helper =
+            statement->type ? fixer_of(statement->type) : fixer_by_recipe(search, value);
         bool is_new =
             value->callee ? value->callee->kind == TN_CALLABLE_CLASS : value->kind == TN_NODE_CALL;
         for (size_t j = 0; is_new && j < i; j++) /* it may wrap one that has a history */

@@ -101,6 +101,22 @@ def test_a_container_is_checked_by_what_it_holds(tenon, write, project):
     assert re.search(r"list\(shelf.doubled\(\)\) == \[-?\d", suite)
 
 
+def test_a_guard_for_eval_mode_is_passed_with_known_weights(tenon, write, project):
+    source = """
+        from torch import nn
+
+        def gain(first: nn.Linear, second: nn.Linear):
+            if first.training or second.training:
+                raise ValueError("only for eval")
+            return first.weight.sum() - second.bias.sum()
+    """
+    summary, suite = written(
+        tenon, write, project, source, "--python", "torch", "--set", "run.mutation_seconds=0"
+    )
+    assert summary["branches"]["covered"] == summary["branches"]["total"]
+    assert "assert_close(" in suite
+
+
 def test_a_forgotten_step_is_noticed(tenon, write, project):
     source = """
         def gap(a: int, b: int) -> int:

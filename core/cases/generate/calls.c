@@ -193,6 +193,8 @@ static struct tn_node *make_receiver(struct tn_builder *builder, const struct tn
         free(name);
         name = tn_variable_for(tn_callable_leaf(owner));
     }
+    if (tn_map_has(&builder->search->scope->symbols, name))
+        tn_set_string(&name, "instance");
     struct tn_node *receiver = tn_build_variable_take(builder, name, instance, NULL);
     free(name);
     return receiver;
@@ -279,6 +281,8 @@ void tn_build_statement_take(struct tn_builder *builder, struct tn_node *value)
     }
     bool makes = value->callee && value->callee->kind == TN_CALLABLE_CLASS;
     char *wanted = makes ? tn_variable_for(tn_callable_leaf(value->callee)) : tn_strdup("result");
+    if (makes && tn_map_has(&builder->search->scope->symbols, wanted))
+        tn_set_string(&wanted, "instance");
     char *name = tn_case_fresh_name(builder->test, wanted, &builder->search->scope->symbols);
     tn_case_insert_take(builder->test, builder->at++, kind,
                         kind == TN_STATEMENT_PLAIN ? NULL : name, value);

@@ -349,9 +349,42 @@ static bool follow_type_name(struct tn_builder *builder, const char *message)
     return seen > 0;
 }
 
+/* "Only for eval!": an action of that name is done to each object that the last call is given. */
+static bool follow_action(struct tn_builder *builder, const char *message)
+{
+    const char *method = NULL;
+    TN_EACH (struct tn_producer *const, action, &builder->search->recipes.actions) {
+        const struct tn_case *snippet = (*action)->snippet;
+        const struct tn_node *call = snippet ? tn_case_last(snippet)->value : NULL;
+        if (call && call->kind == TN_NODE_METHOD && call->children.len == 1 &&
+            tn_find_word(message, call->text))
+            method = call->text;
+    }
+    struct tn_node *call = tn_case_last(builder->test)->value;
+    bool any = false;
+    for (size_t i = 1; method && call->callee && i < call->children.len; i++) {
+        struct tn_node *argument = call->children.items[i];
+        if (!argument->slot || !tn_is_identifier(argument->slot->name) ||
+            (argument->kind != TN_NODE_NAME && argument->kind != TN_NODE_CALL))
+            continue;
+        struct tn_builder at = {builder->search, builder->test, builder->test->statements.len - 1};
+        struct tn_node *value = tn_node_copy(argument);
+        value->slot = NULL;
+        tn_set_string(&value->keyword, NULL);
+        struct tn_node *variable = tn_build_variable_take(&at, argument->slot->name, value, NULL);
+        tn_build_statement_take(
+            &at, tn_node_add_take(tn_node_new(TN_NODE_METHOD, method), tn_node_copy(variable)));
+        tn_node_become_take(argument, variable);
+        any = true;
+    }
+    return any;
+}
+
 bool tn_solve_error(struct tn_builder *builder, const cJSON *error)
 {
     const char *message = tn_json_str(error, "message", "");
+    if (TN_CHANCE(builder->search, 0.3) && follow_action(builder, message))
+        return true;
     for (int attempt = 0; attempt < 6; attempt++) {
         size_t way = TN_BELOW(builder->search, 7);
         if (way == 0   ? tn_solve_condition(builder, message)

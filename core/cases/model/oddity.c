@@ -128,6 +128,13 @@ int tn_case_oddities(const struct tn_case *test)
         const struct tn_node *node = *each;
         for (size_t i = 1; node->callee && i < node->children.len; i++)
             count += is_odd_argument(test, node, i);
+        bool is_layer = node->kind == TN_NODE_CALL && !node->callee &&
+                        node->children.items[0]->text &&
+                        tn_starts_with(node->children.items[0]->text, "nn.");
+        for (size_t i = 1; is_layer && i < node->children.len; i++)
+            count += node->children.items[i]->kind == TN_NODE_INT &&
+                     !node->children.items[i]->keyword &&
+                     strtod(node->children.items[i]->text, NULL) <= 0;
         if (node->kind != TN_NODE_LIST || !is_named(node, "spans intervals ranges segments bounds"))
             continue;
         TN_EACH (struct tn_node *const, item, &node->children)

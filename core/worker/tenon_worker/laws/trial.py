@@ -190,6 +190,9 @@ def _is_about_nothing(scene: Scene, shown: Any) -> bool:
     maker = scene.maker
     is_bare = maker and maker.facts["parameters"] and not maker.arguments and not scene.history
     is_empty = type(shown) in (list, tuple, dict, set, str) and not shown
+    if "state_dict" in scene.wording and scene.receiver:
+        with contextlib.suppress(Exception):
+            is_empty |= not scene.value(f"{scene.receiver}.state_dict()")
     return is_empty or bool(is_bare and not scene.call.arguments)
 
 

@@ -116,10 +116,11 @@ class Watcher:
                 self.names[last] = list(itertools.islice(self.names[last], ITEMS_TAKEN))
         values = self.describe()
         for name in list(values)[1:]:
-            result = next(iter(values))
             value = self.names[name]
-            if value is self.names[result] and not isinstance(value, (int, float, str, type(None))):
-                values[result]["same_as"] = name
+            first = next(other for other in values if self.names[other] is value)
+            if first != name and not isinstance(value, (int, float, str, type(None))):
+                if first == next(iter(values)):
+                    values[first]["same_as"] = name
                 del values[name]
         if printed:
             values[examples.PRINTED] = self.observer().describe(printed)
