@@ -332,8 +332,8 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
 {
     struct tn_cells own = {0}, others = {0};
     struct tn_buf id = {0};
-    tn_case_list_cells(rows->items[index]->test, &own);
-    tn_case_list_cells(rows->items[index ? 0 : 1]->test, &others);
+    tn_case_list_cells(rows->items[index]->test, rows->items[0]->raises, &own);
+    tn_case_list_cells(rows->items[index ? 0 : 1]->test, rows->items[0]->raises, &others);
     for (size_t i = 0; i < TN_MIN(own.len, others.len); i++) {
         char *text = tn_node_text(own.items[i].node);
         char *compared = tn_node_text(others.items[i].node);

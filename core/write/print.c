@@ -200,15 +200,16 @@ static bool is_literal(const struct tn_node *node)
            (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
 }
 
-void tn_case_list_cells(const struct tn_case *test, struct tn_cells *out)
+void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_cells *out)
 {
     struct tn_nodes nodes = {0};
     tn_case_collect(test, &nodes);
     TN_EACH (struct tn_node *, call, &nodes)
         for (size_t i = 1; (*call)->callee && i < (*call)->children.len; i++) {
             const struct tn_parameter *parameter = tn_call_parameter(*call, i);
-            if (parameter && is_literal((*call)->children.items[i]))
-                TN_PUSH(out, (struct tn_cell){(*call)->children.items[i], parameter->name});
+            struct tn_node *argument = (*call)->children.items[i];
+            if (parameter && (is_literal(argument) || (raises && argument->kind == TN_NODE_ARRAY)))
+                TN_PUSH(out, (struct tn_cell){argument, parameter->name});
         }
     TN_VEC_RELEASE(&nodes);
 }
@@ -250,9 +251,9 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
 {
     struct tn_strvec cells = {0};
     struct tn_cells places = {0}, all = {0}; /* the latter row by row */
-    tn_case_list_cells(general, &places);
+    tn_case_list_cells(general, trials->items[0]->raises, &places);
     TN_EACH (struct tn_trial *, trial, trials)
-        tn_case_list_cells((*trial)->test, &all);
+        tn_case_list_cells((*trial)->test, (*trial)->raises, &all);
     for (size_t i = 0; i < places.len; i++) {
         char *name = column_name(search, general, columns, places.items[i].parameter);
         for (size_t row = 0; row < trials->len; row++)
@@ -310,8 +311,13 @@ static void put_marks(struct tn_buf *out, const struct tn_search *search,
         tn_buf_printf(out, "# %s: %s breaks the law %s\n", trial->suspicion->verdict,
                       trial->suspicion->subject ? trial->suspicion->subject : trial->subject->name,
                       trial->suspicion->law);
-        tn_buf_printf(
-            &line, "@pytest.mark.xfail(%s, reason=", trial->crashes ? "run=False" : "strict=True");
+        /* Two calls that differ for no known cause may also agree. */
+        bool by_chance = tn_equal(trial->suspicion->law, "repeatable") &&
+                         tn_equal(trial->suspicion->verdict, "question");
+        tn_buf_printf(&line, "@pytest.mark.xfail(%s, reason=",
+                      trial->crashes ? "run=False"
+                      : by_chance    ? "strict=False"
+                                     : "strict=True");
         tn_quote_python(&line, trial->suspicion->reason);
         tn_buf_putc(&line, ')');
         tn_put_wrapped(out, line.data, 0);

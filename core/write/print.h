@@ -25,7 +25,7 @@ struct tn_cells {
     size_t len;
     size_t cap;
 };
-/* Pushes the literals that the case passes to the target. */
-void tn_case_list_cells(const struct tn_case *test, struct tn_cells *out);
+/* Pushes the literals that the case passes to the target; if it `raises`, the arrays too. */
+void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_cells *out);
 
 #endif

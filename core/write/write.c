@@ -33,7 +33,7 @@ static char *shape_of(const struct tn_source *source, const struct tn_trial *tri
     struct tn_case *blank = tn_case_copy(trial->test);
     struct tn_buf shape = {0};
     struct tn_cells cells = {0};
-    tn_case_list_cells(blank, &cells);
+    tn_case_list_cells(blank, trial->raises, &cells);
     TN_EACH (struct tn_cell, cell, &cells)
         tn_node_become_take(cell->node, tn_node_int(0));
     tn_buf_printf(&shape, "%zu ", cells.len);
@@ -150,9 +150,12 @@ void tn_join_trials(struct tn_search *search, struct tn_trials *trials)
         shapes[i] = shape_of(search->source, trials->items[i]);
     for (size_t i = 0; i < trials->len; i++) {
         struct tn_trial *trial = trials->items[i];
-        size_t alike = 0;
+        size_t alike = 0; /* two errors read better apart, unless one guard raises both */
         for (size_t j = i; trial && shapes[i] && j < trials->len; j++)
-            alike += tn_equal(shapes[i], shapes[j]);
+            alike += trials->items[j] && tn_equal(shapes[i], shapes[j])
+                         ? 1 + (j > i && trial->raises &&
+                                trials->items[j]->raised_at == trial->raised_at)
+                         : 0;
         struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
         for (size_t j = i; trial && j < trials->len; j++)
             if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
