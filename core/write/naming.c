@@ -132,6 +132,8 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
         "read reduce register remove render replace reset resolve return reverse rotate round run "
         "save scale select set shift smooth solve sort split store strip subtract sum swap take "
         "tell test transform translate trim turn update validate verify wrap write yield";
+    if (!strchr(stem, '_')) /* its name has no ASCII letter */
+        return NULL;
     const char *doc = tn_skip_space(callable->doc ? callable->doc : "");
     char *summary = tn_strndup(doc, strcspn(doc, ".,;:(\n"));
     char *plain = joined(summary, "", "");

@@ -105,8 +105,11 @@ static bool put_as_relation(struct tn_buf *out, const struct tn_check *check)
         return false;
     struct tn_strvec parts = {0};
     char *inner = tn_strndup(check->left + 1, len - 2);
+    bool is_enclosed = true; /* unlike `(a == b).all()` */
+    for (int open = 0, i = 0; inner[i]; i++)
+        is_enclosed &= (open += (inner[i] == '(') - (inner[i] == ')')) >= 0;
     tn_split_code(inner, ' ', &parts);
-    for (size_t i = 0; parts.len == 3 && i < TN_COUNT(opposites); i++)
+    for (size_t i = 0; is_enclosed && parts.len == 3 && i < TN_COUNT(opposites); i++)
         if (tn_equal(parts.items[1], opposites[i][0]))
             tn_buf_printf(out, "assert %s %s %s", parts.items[0],
                           opposites[i][tn_equal(check->right, "False")], parts.items[2]);
@@ -365,6 +368,19 @@ static bool is_same_statement(const struct tn_statement *a, const struct tn_stat
     return same;
 }
 
+static bool only_looks(const struct tn_node *value)
+{
+    bool looks =
+        value->kind != TN_NODE_METHOD && value->kind != TN_NODE_CODE &&
+        (value->kind != TN_NODE_FORM || !strpbrk(value->text, "([")) &&
+        (value->kind != TN_NODE_CALL ||
+         (value->children.items[0]->kind == TN_NODE_NAME &&
+          tn_has_any_word(value->children.items[0]->text, "len repr str allclose isclose")));
+    TN_EACH (struct tn_node *const, child, &value->children)
+        looks = looks && only_looks(*child);
+    return looks;
+}
+
 /* How many of an example's first statements the one before it has run: none, unless that did
  * nothing else. */
 static size_t count_done(const struct tn_trial *before, const struct tn_trial *next)
@@ -383,9 +399,10 @@ static size_t count_done(const struct tn_trial *before, const struct tn_trial *n
                  !tn_case_used_after(before->test, i, *name) || tn_strvec_has(&last->binds, *name)))
                 return 0;
     const struct tn_statement *following = &test->statements.items[count];
-    return count + (count + 1 < test->statements.len && is_same_statement(last, following) &&
-                    following->binds.len == 1 &&
-                    !tn_case_used_after(test, count, following->binds.items[0]));
+    if (count + 1 < test->statements.len && is_same_statement(last, following) &&
+        following->binds.len == 1 && !tn_case_used_after(test, count, following->binds.items[0]))
+        return count + 1;
+    return only_looks(last->value) ? count : 0;
 }
 
 static void put_later_examples(struct tn_buf *out, const struct tn_trials *rows)

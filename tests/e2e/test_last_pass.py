@@ -129,3 +129,67 @@ def test_a_forgotten_step_is_noticed(tenon, write, project):
     for old, new in (("abs(", "("), ("min(", "max("), (".lower()", "")):
         write("shop.py", source.replace(old, new))
         assert tenon("run", "shop.py", *FLAGS, expect=1).json["failed"] > 0
+
+
+def test_awkward_objects_and_names_keep_their_tests(tenon, write, project):
+    source = '''
+        import itertools
+        import numpy as np
+
+        def σ(x: float) -> float:
+            """Compute the deviation."""
+            return x / 2
+
+        class Stack:
+            """
+            >>> stack = Stack([1, 2])
+            >>> stack.pop()
+            2
+            >>> stack = Stack([1, 2])
+            >>> len(stack)
+            2
+            """
+
+            def __init__(self, items: list[int]):
+                self._items = list(items)
+
+            def pop(self):
+                return self._items.pop() if self._items else None
+
+            def __len__(self):
+                return len(self._items)
+
+            def __iter__(self):
+                while self._items:
+                    yield self._items.pop()
+
+            def __eq__(self, other):
+                return np.all(np.array(self._items) == np.array(getattr(other, "_items", 0)))
+
+        class Rota:
+            def __init__(self, names: list[str]):
+                self._names = names or ["nobody"]
+
+            def __len__(self):
+                return len(self._names)
+
+            def __iter__(self):
+                return itertools.cycle(self._names)
+    '''
+    _, suite = written(tenon, write, project, source, "--python", "python")
+    for part in ("σ(", "assert stack.pop() == 2", "assert len(stack) == 2", "len(rota)"):
+        assert part in suite
+
+
+def test_a_joined_test_that_is_deleted_stays_deleted(tenon, write, project):
+    source = """
+        def postage(total: int) -> int:
+            return 5 if total < 20 else 3 if total < 50 else 0
+
+        def double(n: int) -> int:
+            return 2 * n
+    """
+    _, suite = written(tenon, write, project, source)
+    joined = re.search(r"(?s)@pytest.mark.parametrize.*?def test_postage.*?\n\n\n", suite)[0]
+    (project / "tests/test_shop.py").write_text(suite.replace(joined, ""))
+    assert joined not in written(tenon, write, project, source, "--more")[1]

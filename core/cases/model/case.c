@@ -147,7 +147,9 @@ char *tn_case_fresh_name(const struct tn_case *test, const char *wanted, const s
 {
     static const char reserved[] =
         "and as class def del from global import in is lambda not or pass try with self cls id "
-        "abs all any bool bytes callable dict dir float getattr hash int isinstance iter len list "
+        "assert async await break continue elif else except finally for if nonlocal raise return "
+        "while yield abs all any bool bytes callable dict dir float getattr hash int isinstance "
+        "iter len list "
         "filter format input map property sorted zip "
         "max min next object print range repr set slice str sum tuple type capsys pytest";
     size_t len = strlen(wanted);

@@ -150,17 +150,6 @@ static cJSON *add_models_case(struct analysis *analysis, const char *callable, c
                        callable ? callable : "module", callable, goal, "model");
 }
 
-static bool is_dropped(const struct analysis *analysis, const char *callable)
-{
-    TN_JSON_EACH (each, tn_plan_cases(analysis->plan))
-        if (tn_equal(tn_json_str(each, "callable", NULL), callable) &&
-            (tn_plan_set_of(analysis->plan, tn_case_id(each)) == TN_SET_DROPPED ||
-             tn_json_bool(tn_json_get(analysis->draft.entries, tn_case_id(each)), "rejected",
-                          false)))
-            return true;
-    return false;
-}
-
 static void adopt_requirements(const cJSON *plan, const char *callable, cJSON *ids)
 {
     TN_JSON_EACH (each, tn_plan_cases(plan))
@@ -179,7 +168,7 @@ static void plan_for_the_rest(struct analysis *analysis)
             return;
     TN_JSON_EACH (gap, tn_json_get(analysis->stored, "uncovered")) {
         const char *callable = tn_json_str(gap, "callable", NULL);
-        if (!callable || is_dropped(analysis, callable) ||
+        if (!callable || tn_flow_is_declined(&analysis->draft, analysis->plan, callable) ||
             tn_starts_with(tn_json_str(gap, "reason", ""), "you rejected"))
             continue;
         if (!missed) {

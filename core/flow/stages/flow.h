@@ -154,6 +154,8 @@ void tn_flow_forget_search(struct tn_flow *flow);
 void tn_flow_search_anew(struct tn_flow *flow);
 /* Proposes the tests that the search has written since the last time. May add cases to the plan. */
 void tn_flow_harvest(struct tn_flow *flow, struct tn_draft *draft, cJSON *plan);
+/* Whether the developer has dropped a case of the callable, or rejected a block of it. */
+bool tn_flow_is_declined(const struct tn_draft *draft, const cJSON *plan, const char *callable);
 bool tn_flow_was_refused(const struct tn_flow *flow, uint32_t fingerprint); /* or deleted */
 /* Its two halves, for one test. The second does nothing if its block is rejected or dropped. */
 bool tn_flow_wants_test(const struct tn_flow *flow, const struct tn_draft *draft,

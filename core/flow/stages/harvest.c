@@ -54,6 +54,16 @@ static bool is_closed(const struct tn_draft *draft, const char *id)
     return tn_json_bool(tn_json_get(draft->entries, id), "rejected", false);
 }
 
+bool tn_flow_is_declined(const struct tn_draft *draft, const cJSON *plan, const char *callable)
+{
+    TN_JSON_EACH (each, tn_plan_cases(plan))
+        if (tn_equal(tn_json_str(each, "callable", NULL), callable) &&
+            (tn_plan_set_of(plan, tn_case_id(each)) == TN_SET_DROPPED ||
+             is_closed(draft, tn_case_id(each))))
+            return true;
+    return false;
+}
+
 /* The case whose block takes new tests of a callable; NULL if the developer wants none. */
 static const cJSON *home_of(struct tn_flow *flow, const struct tn_draft *draft, cJSON *plan,
                             const char *callable)

@@ -6,13 +6,13 @@
 #include "flow/stages/flow.h"
 #include "suite/text/pieces.h"
 
-static bool may_change(const struct tn_flow *flow, const struct tn_draft *draft,
+static bool may_change(const struct tn_flow *flow, const struct tn_draft *draft, const cJSON *plan,
                        const struct tn_test *test)
 {
     const char *id = tn_draft_block_of(draft, test->name);
     if (!id || !tn_strvec_has(&flow->found, test->name) ||
         tn_draft_is_protected(draft, flow->session->state, id) ||
-        tn_json_bool(tn_draft_entry(draft, id), "rejected", false) ||
+        tn_flow_is_declined(draft, plan, test->callable->name) ||
         !tn_equal(tn_draft_author(draft, id), "search") ||
         tn_test_fingerprint(tn_draft_body(draft, id), test->name) != test->fingerprint)
         return false;
@@ -97,13 +97,15 @@ void tn_flow_list_spare_tests(const struct tn_flow *flow, const struct tn_result
     tn_test_rows_release(&rows);
 }
 
-/* Where the mutants of its lines were not all tried, a test may be the one that kills them. */
+/* Where the mutants of its lines were not all tried, or their killer is not known, a test may be
+ * the one that kills them. */
 static void note_unjudged(const struct tn_flow *flow, const struct tn_test_rows *rows,
                           struct tn_map *needed)
 {
     struct tn_set open = {0};
     TN_EACH (const struct tn_mutant, mutant, &flow->mutants)
-        if (mutant->state == TN_MUTANT_UNTRIED)
+        if (mutant->state == TN_MUTANT_UNTRIED || mutant->awaits_new_tests ||
+            (mutant->state == TN_MUTANT_KILLED && !mutant->killed_by))
             tn_set_add(&open, (uint64_t)mutant->line);
     TN_EACH (const struct tn_test_row, row, rows) {
         bool unjudged = !flow->mutants_tried || (open.len && !row->lines.len);
@@ -117,7 +119,7 @@ static void note_unjudged(const struct tn_flow *flow, const struct tn_test_rows 
 
 /* A callable's only test has nothing to be ordered or joined with. */
 static bool mark_changeable(const struct tn_flow *flow, const struct tn_draft *draft,
-                            struct tn_test_rows *rows)
+                            const cJSON *plan, struct tn_test_rows *rows)
 {
     size_t *counts =
         tn_alloc(flow->facts->callables.len + flow->facts->foreign.len, sizeof *counts);
@@ -128,7 +130,7 @@ static bool mark_changeable(const struct tn_flow *flow, const struct tn_draft *d
         row->may_change = row > rows->items && row[-1].test == row->test
                               ? row[-1].may_change
                               : (counts[row->test->callable->index] > 1 || row->is_optional) &&
-                                    may_change(flow, draft, row->test);
+                                    may_change(flow, draft, plan, row->test);
         any |= row->may_change;
     }
     free(counts);
@@ -171,7 +173,8 @@ static void rewrite(struct tn_flow *flow, struct tn_draft *draft, const struct t
     tn_search_rewrite(flow->search, rows);
     rename_killers(&flow->mutants, rows);
     for (struct tn_found_test found; tn_search_take_test(flow->search, &found);) {
-        tn_flow_place_test(flow, draft, plan, &found);
+        if (!tn_flow_was_refused(flow, found.about->fingerprint))
+            tn_flow_place_test(flow, draft, plan, &found);
         tn_found_test_release(&found);
     }
     tn_flow_update_header(flow, draft);
@@ -183,11 +186,11 @@ tn_rc tn_flow_last_pass(struct tn_flow *flow, struct tn_draft *draft,
 {
     struct tn_test_rows rows = {0};
     cJSON *plan = NULL;
+    TN_TRY(tn_flow_json(flow, TN_ARTIFACT_PLAN, &plan, err));
     tn_rc rc = TN_OK;
     if (flow->search)
         tn_search_list_rows(flow->search, &rows);
-    if (mark_changeable(flow, draft, &rows) &&
-        (rc = tn_flow_json(flow, TN_ARTIFACT_PLAN, &plan, err)) == TN_OK) {
+    if (mark_changeable(flow, draft, plan, &rows)) {
         rewrite(flow, draft, results, plan, &rows);
         tn_plan_store(plan, &flow->step);
         rc = tn_flow_guard_tests(flow, draft, err);

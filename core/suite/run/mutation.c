@@ -140,6 +140,7 @@ static void plan_trials(struct trials *trials, const struct tn_codemap *map, siz
         }
         if (mutant->state == TN_MUTANT_UNREACHED)
             mutant->state = TN_MUTANT_UNTRIED;
+        mutant->awaits_new_tests = mutant->state == TN_MUTANT_SURVIVED;
         TN_PUSH(&reached, mutant);
         TN_PUSH(&functions, mutant->function);
     }
@@ -188,6 +189,7 @@ static void settle(struct trials *trials, enum tn_mutant_state state, const char
     mutant->rivals = trials->sole_killers ? cJSON_GetArraySize(tn_json_get(trial, "tests")) + 1 : 0;
     if (!trials->sole_killers) {
         mutant->state = state;
+        mutant->awaits_new_tests = false;
         tn_set_string(&mutant->killed_by, killer);
     }
     cJSON_DeleteItemFromArray(trials->waiting, 0);

@@ -22,9 +22,10 @@ struct tn_mutant {
     char *before; /* the changed expression, cut short */
     char *after;
     enum tn_mutant_state state;
-    char *killed_by; /* the first test to notice, or NULL */
-    bool alone;      /* it is known that no other test does */
-    int rivals;      /* 1 + the number of other tests against which that was tried, or 0 */
+    bool awaits_new_tests; /* it survived an earlier suite, and has not met the latest */
+    char *killed_by;       /* the first test to notice, or NULL */
+    bool alone;            /* it is known that no other test does */
+    int rivals;            /* 1 + the number of other tests against which that was tried, or 0 */
 };
 
 struct tn_mutants {

@@ -18,6 +18,7 @@ THREE_LINES = re.compile(
     re.MULTILINE,
 )
 LINE_ROOM = 84
+CONSTANTS = (int, float, str, bytes, bool, type, type(None))
 ROUNDING = {"float32": 1e-5, "float64": 1e-12}
 
 
@@ -101,7 +102,7 @@ def _assertion(got: Any, expected: Any, tolerance: float, held: bool) -> str | N
     return None
 
 
-def _inlined(code: str) -> str:
+def _inlined(code: str, names: dict[str, Any]) -> str:
     """One line for `expected = …`, `got = …` and the assertion, where they fit into one."""
     code = re.sub(
         r"(?m)^assert (\w+) != (\w+) or got == expected$",
@@ -113,8 +114,13 @@ def _inlined(code: str) -> str:
         return code
     sides = {name: match[name] for name in ("got", "expected")}
     operands = (ast.Call, ast.Attribute, ast.Name, ast.Subscript, ast.Constant, ast.List)
-    if "copy" in sides["expected"] or not all(
-        isinstance(ast.parse(side, mode="eval").body, operands) for side in sides.values()
+    trees = [ast.parse(side, mode="eval").body for side in sides.values()]
+    first, second = ({n.id for n in ast.walk(tree) if isinstance(n, ast.Name)} for tree in trees)
+    shared = [names.get(name) for name in first & second]
+    # One line evaluates `got` first, which must not be able to change what `expected` reads.
+    if not all(isinstance(tree, operands) for tree in trees) or not all(
+        inspect.isroutine(each) or inspect.ismodule(each) or type(each) in CONSTANTS
+        for each in shared
     ):
         return code
     line = re.sub(r"\b(got|expected)\b", lambda name: sides[name[1]], match["check"])
@@ -134,4 +140,4 @@ def reworded(code: str, names: dict[str, Any], held: bool, stated: bool) -> str:
             plain = _loose_assertion(got, names["expected"], tolerance, held and not stated)
         code = code.replace(same[0], plain or same[0])
     code = re.sub(r"(?ms)^( *)got = (?!.*\bgot\b)", r"\1", code)
-    return _inlined(code) if held else code
+    return _inlined(code, names) if held else code

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import cmath
 import contextlib
+import copy
 import enum
+import itertools
 import math
 import re
 import struct
@@ -18,6 +20,7 @@ from . import scope
 MAX_NUMBERS = 64  # that are given one by one; more are summarised
 MAX_TEXT = 700
 MAX_CONTENTS = 160
+MAX_HELD = 32
 MAX_SUMMARISED = 1_000_000
 MAX_READ = 2000  # elements of an array
 SAMPLE = 8
@@ -106,6 +109,12 @@ def _is_targets(kind: type) -> bool:
     return bool(vars(kind).get("__module__") == scope.values[scope.settings["alias"]].__name__)
 
 
+def _is_long(container: Any) -> bool:
+    return len(container) > MAX_HELD or any(
+        True for _ in itertools.islice(copy.deepcopy(container), MAX_HELD, None)
+    )
+
+
 def _attributes(value: Any) -> list[str]:
     names = [*getattr(value, "_fields", ()), *getattr(value, "__dict__", ())]
     for base in type(value).__mro__:
@@ -178,7 +187,7 @@ class Observer:
         if isinstance(value, (*SEQUENCES, dict)) and not hasattr(value, "_fields"):
             return {**found, **self.container(value, depth + (not text), dtype)}
         if not text or "nan" in text and kind in (set, frozenset):
-            parts = {**self.contents(value, depth), **self.attributes(value, depth)}
+            parts = {**self.attributes(value, depth), **self.contents(value, depth)}
             return {**found, "parts": parts or self.shown(value, depth)}
         if self.disk.decides(value, text):
             return found
@@ -315,10 +324,13 @@ class Observer:
         elif {"__iter__", "__len__"} <= own and "__next__" not in own:
             views = ["set($self)" if isinstance(value, Set) else "list($self)"]
         views += ["str($self)"] * ("__str__" in own and type(value).__str__ != type(value).__repr__)
-        for view, part in self.parts(views, value, 1, "").items():
+        for view in views:
             with contextlib.suppress(Exception):
-                if len(literal(scope.view(view, value))) < MAX_CONTENTS:
-                    return {view: part}
+                if not view.startswith("str(") and _is_long(value):
+                    continue
+                held = scope.view(view, copy.deepcopy(value))  # reading may reorder or drain it
+                if len(literal(held)) < MAX_CONTENTS:
+                    return {view: Observer(self.disk, False).describe(held, 1)}
         return {}
 
     def shown(self, value: Any, depth: int) -> Message:
