@@ -2,6 +2,7 @@
 #include "check/checker.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 
 #include <math.h>
@@ -160,6 +161,7 @@ static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_en
     size_t len = strlen(tn_json_str(outcome, "code", ""));
     if (tn_json_bool(outcome, "telling", false) && tn_run_was_harmless(entry->record) &&
         (entry->grading.grade == TN_GRADE_VALID || claim->law->any_input) &&
+        (claim->law->is_own || (!tn_case_detours(entry->test) && !tn_case_oddities(entry->test))) &&
         (!claim->witness || len < strlen(tn_json_str(claim->witness, "code", "")))) {
         cJSON_Delete(claim->witness);
         claim->witness = cJSON_Duplicate(outcome, true);

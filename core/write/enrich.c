@@ -1,5 +1,6 @@
 #include "write/enrich.h"
 
+#include "cases/explore/corpus.h"
 #include "cases/generate/build.h"
 #include "cases/generate/stock.h"
 #include "cases/model/oddity.h"
@@ -67,7 +68,21 @@ static bool is_blank_text(const struct tn_node *node)
 {
     if (node->kind == TN_NODE_STRING)
         return !*node->text;
-    return tn_equal(node->text, "b\"\"") || tn_equal(node->text, "b''");
+    char *text = tn_node_text(node);
+    bool blank = tn_equal(text, "b\"\"") || tn_equal(text, "b''") ||
+                 tn_equal(text, "bytes(range(0))") || tn_equal(text, "bytes(range(1))");
+    free(text);
+    return blank;
+}
+
+static bool is_empty_argument(const struct tn_node *node)
+{
+    const struct tn_node *inner =
+        node->kind == TN_NODE_CALL && !node->callee && node->children.len == 2
+            ? node->children.items[1] /* frozenset([]) */
+            : node;
+    return node->slot && node->slot->parameter && !node->slot->parameter->fallback &&
+           inner->kind >= TN_NODE_LIST && inner->kind <= TN_NODE_DICT && !inner->children.len;
 }
 
 static bool is_bare_call(const struct tn_node *node)
@@ -78,7 +93,12 @@ static bool is_bare_call(const struct tn_node *node)
     enum tn_parameter_kind first = callee->parameters.items[0].kind;
     if (first == TN_PARAMETER_REST)
         return !tn_call_argument(node, callee->parameters.items);
-    return callee->kind == TN_CALLABLE_CLASS && node->children.len == 1 &&
+    const struct tn_node *only = node->children.len == 2 ? node->children.items[1] : NULL;
+    bool gives_nothing =
+        only && only == tn_call_argument(node, callee->parameters.items) &&
+        (only->kind == TN_NODE_NONE ||
+         (only->kind >= TN_NODE_LIST && only->kind <= TN_NODE_DICT && !only->children.len));
+    return callee->kind == TN_CALLABLE_CLASS && (node->children.len == 1 || gives_nothing) &&
            first != TN_PARAMETER_OPTIONS;
 }
 
@@ -88,7 +108,8 @@ int tn_case_blanks(const struct tn_case *test)
     int count = 0;
     tn_case_collect(test, &nodes);
     TN_EACH (struct tn_node *, node, &nodes)
-        count += is_bare_call(*node) || ((*node)->slot && is_blank_text(*node));
+        count += is_bare_call(*node) || is_empty_argument(*node) ||
+                 ((*node)->slot && is_blank_text(*node));
     TN_VEC_RELEASE(&nodes);
     return count;
 }
@@ -136,6 +157,9 @@ static void lengthen(struct tn_search *search, struct tn_node *node)
     struct tn_node *like = node->children.len && !is_range(node)
                                ? tn_node_copy(TN_PICK(search, &node->children))
                                : tn_node_int(0);
+    if (like->kind == TN_NODE_CODE || like->kind == TN_NODE_NAME || like->kind == TN_NODE_FORM ||
+        like->kind == TN_NODE_NONE || like->kind == TN_NODE_BOOL) /* no other can be drawn */
+        tn_node_become_take(like, tn_node_int(0));
     size_t count = tn_node_is_number(like) ? 5 + TN_BELOW(search, 3) : 3 + TN_BELOW(search, 2);
     while (list->children.len < count) {
         tn_node_add_take(list, tn_node_copy(like));
@@ -232,6 +256,12 @@ static void give_an_argument(struct tn_builder *builder, struct tn_node *bare)
         redraw(builder->search, bare);
 }
 
+static void give_items(struct tn_builder *builder, struct tn_node *empty)
+{
+    for (int attempt = 0; attempt < 6 && is_empty_argument(empty); attempt++)
+        tn_node_become_take(empty, tn_build_value(builder, empty->slot));
+}
+
 /* Inner nodes come first, since redrawing a call replaces those below it. */
 static void fill_blanks(struct tn_search *search, struct tn_case *test)
 {
@@ -242,21 +272,60 @@ static void fill_blanks(struct tn_search *search, struct tn_case *test)
         for (size_t i = nodes.len; i-- > 0;)
             if (is_bare_call(nodes.items[i]))
                 give_an_argument(&builder, nodes.items[i]);
+            else if (is_empty_argument(nodes.items[i]))
+                give_items(&builder, nodes.items[i]);
             else if (nodes.items[i]->slot && is_blank_text(nodes.items[i]))
                 redraw(search, nodes.items[i]);
         TN_VEC_RELEASE(&nodes);
     }
 }
 
+/* The call, made on an object that the search has got far with in another method; or NULL. */
+static struct tn_case *borrow_object(struct tn_search *search, const struct tn_case *test)
+{
+    const struct tn_callable *method = test->statements.items[last_call(test)].value->callee;
+    const struct tn_entry *chosen = NULL;
+    double total = 0;
+    for (size_t i = 0; method && i < search->source->goals.len; i++) {
+        const struct tn_entry *entry = search->corpus->progress[i].best;
+        const struct tn_statement *object =
+            entry && entry->tier == TN_TIER_PASSES ? receiver_of(entry->test) : NULL;
+        bool has_it = false;
+        for (size_t j = 0; object && j < object->type->methods.len; j++)
+            has_it |= object->type->methods.items[j] == method;
+        double weight = has_it ? (double)(entry->hits.len * entry->hits.len) : 0;
+        if (weight > 0 && tn_rng_unit(&search->rng) * (total += weight) <= weight)
+            chosen = entry;
+    }
+    if (!chosen || tn_callable_is_lazy(method))
+        return NULL;
+    struct tn_case *borrowed = tn_case_copy(chosen->test);
+    char *self = tn_strdup(receiver_of(borrowed)->binds.items[0]);
+    size_t last = last_call(borrowed);
+    const struct tn_statement *done = &borrowed->statements.items[last];
+    bool changes = done->kind == TN_STATEMENT_PLAIN || tn_type_is(done->type, "NoneType");
+    tn_case_truncate(borrowed, last + changes);
+    struct tn_builder builder = {search, borrowed, borrowed->statements.len, method};
+    tn_build_statement_take(&builder, tn_build_call(&builder, method, self));
+    free(self);
+    return borrowed;
+}
+
 struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent)
 {
     if (!tn_can_enrich(parent->test) || TN_CHANCE(search, 0.15))
         return tn_mutate(search, parent, NULL);
-    struct tn_case *test = tn_case_copy(parent->test);
+    bool is_bare = receiver_of(parent->test) &&
+                   (tn_case_blanks(parent->test) || tn_result_is_blank(parent->record));
+    struct tn_case *test =
+        is_bare && TN_CHANCE(search, 0.5) ? borrow_object(search, parent->test) : NULL;
+    if (test)
+        return test;
+    test = tn_case_copy(parent->test);
     struct tn_node *data = pick_data(search, test);
     if (add_second_object(search, test))
         return test;
-    if (tn_case_blanks(test) && TN_CHANCE(search, 0.7)) {
+    if (tn_case_blanks(test) && TN_CHANCE(search, data ? 0.5 : 0.7)) {
         fill_blanks(search, test);
         return test;
     }

@@ -22,7 +22,8 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
 
 /* A method that changes its object gives None, a plain value or an object of the target's. */
 bool tn_is_result_of_a_change(const struct tn_type *type);
-/* Counts its empty texts, and the calls that leave out all that an object or `*args` could hold. */
+/* Counts its empty texts and containers, and the calls that leave out all that an object or `*args`
+ * could hold. */
 int tn_case_blanks(const struct tn_case *test);
 /* Whether it has a sequence, digits, a blank, an object or an oddity to work on. */
 bool tn_can_enrich(const struct tn_case *test);

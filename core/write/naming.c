@@ -9,7 +9,7 @@ enum { MAX_NAME = 60, MAX_NAME_WITH_ROWS = 48, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
 #define JOINTS                                                                                  \
     "is not and or in of to the a an be when with for from by as that which into on at if its " \
-    "given using this than between over whose where according based via without"
+    "after before given using this than between over whose where according based via without"
 
 void tn_put_words(struct tn_buf *out, const char *text)
 {
@@ -276,13 +276,20 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
         list_topics(source, rows, SIZE_MAX, false, &topics);
     /* A call with nothing special about it may stand for the typical one. */
     bool typical = tn_trial_is_typical(source, trial) || (!*topic && !topics.len);
-    char *name = typical && trial->subject->kind != TN_CALLABLE_CLASS &&
+    bool is_blank = rows->len == 1 && (tn_strvec_has(&topics, "returns_none") ||
+                                       tn_strvec_has(&topics, "returns_empty"));
+    char *name = typical && !is_blank && trial->subject->kind != TN_CALLABLE_CLASS &&
                          trial->subject->kind != TN_CALLABLE_PROPERTY &&
                          !tn_ends_with(trial->subject->name, "__") &&
                          !tn_ends_with(trial->subject->name, ".forward")
                      ? purpose_of(trial->subject, stem)
                      : NULL;
     name = name ? offer_take(name, rows->len > 1 ? MAX_NAME_WITH_ROWS : room, taken) : NULL;
+    if (!name && typical && is_blank && !trial->topic)
+        name = offer_take(
+            joined(stem, tn_strvec_has(&topics, "returns_none") ? "returns none" : "returns empty",
+                   ""),
+            room, taken);
     if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
     tn_strvec_release(&topics);

@@ -47,9 +47,9 @@ struct columns {
     bool expected[TN_MAX_ROW_CHECKS];
 };
 
-static const char *expected_name(size_t index)
+static const char *expected_name(const struct columns *columns, size_t index)
 {
-    return index ? "also_expected" : "expected";
+    return index && columns->expected[0] ? "also_expected" : "expected";
 }
 
 /* Outside its brackets and strings. */
@@ -97,7 +97,9 @@ static char *inlined(const struct tn_trial *trial, const struct tn_statement *la
 /* `assert a not in b` for `assert (a in b) is False`, and so on. False if it is no such check. */
 static bool put_as_relation(struct tn_buf *out, const struct tn_check *check)
 {
-    static const char *const opposites[][2] = {{"in", "not in"}, {"==", "!="}};
+    static const char *const opposites[][2] = {{"in", "not in"}, {"==", "!="}, {"!=", NULL},
+                                               {"<", NULL},      {"<=", NULL}, {">", NULL},
+                                               {">=", NULL}};
     size_t len = strlen(check->left);
     if (check->form || !tn_equal(check->relation, "is") || *check->left != '(' ||
         check->left[len - 1] != ')' ||
@@ -110,7 +112,8 @@ static bool put_as_relation(struct tn_buf *out, const struct tn_check *check)
         is_enclosed &= (open += (inner[i] == '(') - (inner[i] == ')')) >= 0;
     tn_split_code(inner, ' ', &parts);
     for (size_t i = 0; is_enclosed && parts.len == 3 && i < TN_COUNT(opposites); i++)
-        if (tn_equal(parts.items[1], opposites[i][0]))
+        if (tn_equal(parts.items[1], opposites[i][0]) &&
+            opposites[i][tn_equal(check->right, "False")])
             tn_buf_printf(out, "assert %s %s %s", parts.items[0],
                           opposites[i][tn_equal(check->right, "False")], parts.items[2]);
     free(inner);
@@ -130,14 +133,14 @@ static void put_checks(struct tn_buf *out, const struct tn_trial *trial,
     for (size_t i = 0; i < trial->checks.len; i++) {
         struct tn_check check = trial->checks.items[i];
         const char *column =
-            i < TN_MAX_ROW_CHECKS && columns->expected[i] ? expected_name(i) : NULL;
+            i < TN_MAX_ROW_CHECKS && columns->expected[i] ? expected_name(columns, i) : NULL;
         check.left = tn_replace(only_left ? only_left : check.left, TN_PRINTED,
                                 readings > 1 ? "printed" : TN_PRINTED);
         tn_buf_clear(&line);
         if (column || !only_left || !put_as_relation(&line, &check))
             tn_check_put(&line, &check, column);
         if (check.form && !column && 4 * depth + line.len > TN_LINE_WIDTH) {
-            const char *name = columns->expected[0] ? "values" : "expected";
+            const char *name = columns->expected[0] || columns->expected[1] ? "values" : "expected";
             char *binding = tn_format("%s = %s", name, check.right);
             tn_put_wrapped(out, binding, depth);
             free(binding);
@@ -155,7 +158,7 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
 {
     const struct tn_case *test = columns->test ? columns->test : trial->test;
     const struct tn_statement *last = tn_case_last(test);
-    char *one_liner = inlined(trial, last, columns->expected[0] ? expected_name(0) : NULL);
+    char *one_liner = inlined(trial, last, columns->expected[0] ? expected_name(columns, 0) : NULL);
     /* A property such as a gradient's makes the call itself. */
     bool implied =
         trial->is_property && last->binds.len && !is_checked(trial, last->binds.items[0]);
@@ -222,6 +225,7 @@ static char *column_name(const struct tn_search *search, const struct tn_case *t
                          const struct columns *columns, const char *parameter)
 {
     static const char *const forms[] = {"", "given_", "other_", "third_"};
+    parameter = parameter[strspn(parameter, "_")] ? parameter : "argument";
     for (size_t i = tn_has_any_word(parameter, "request message expected");; i++) {
         char *wanted = i < TN_COUNT(forms) ? tn_format("%s%s", forms[i], parameter)
                                            : tn_format("%s_%zu", parameter, i);
@@ -270,7 +274,7 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
     for (size_t i = 0; i < trials->items[0]->checks.len; i++) {
         TN_EACH (struct tn_trial *, trial, trials)
             tn_strvec_push(&cells, (*trial)->checks.items[i].right);
-        columns->expected[i] = add_column(columns, rows, &cells, expected_name(i));
+        columns->expected[i] = add_column(columns, rows, &cells, expected_name(columns, i));
     }
     for (size_t i = 0; trials->items[0]->match && i < trials->len; i++)
         tn_strvec_push_take(

@@ -209,8 +209,14 @@ void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_re
     size_t earlier = chosen.len;
     pick(trial, is_typical, &changed, MAX_CHECKS, &chosen);
     /* It returned nothing and changed nothing: then that is what there is to say. */
-    if (chosen.len == earlier && !trial->checks.len)
-        pick(trial, is_typical, &before, 3, &chosen);
+    const struct tn_statement *last = tn_case_last(trial->test);
+    bool is_none = chosen.len == earlier + 1 && last->value->kind == TN_NODE_METHOD &&
+                   last->value->callee && last->value->callee->kind == TN_CALLABLE_METHOD &&
+                   tn_strvec_has(&last->binds, chosen.items[earlier].left) &&
+                   tn_equal(chosen.items[earlier].right, "None") &&
+                   !tn_strvec_has(&trial->vital, chosen.items[earlier].left);
+    if ((chosen.len == earlier || is_none) && !trial->checks.len)
+        pick(trial, is_typical, &before, is_none ? 2 : 3, &chosen);
     if (tn_case_last(trial->test)->binds.len && is_repr(tn_case_last(trial->test)->value))
         loosen_repr(trial->test, &chosen);
     if (tn_ends_with(trial->subject->name, ".__hash__"))

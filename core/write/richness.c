@@ -14,7 +14,8 @@ static bool is_blank(const cJSON *value)
     const cJSON *numbers = tn_json_get(tn_json_get(value, "numbers"), "value");
     const cJSON *items = tn_json_get(value, "items");
     const char *text = tn_json_str(value, "text", NULL);
-    bool blank = numbers || items || (text && !text[strspn(text, "0'[](){}, ")]);
+    bool blank = numbers || items ||
+                 (text && (!text[strspn(text, "0'[](){}, ")] || tn_equal(strchr(text, '('), "()")));
     TN_JSON_EACH (number, numbers)
         blank &= cJSON_IsString(number) && !isnormal(strtod(number->valuestring, NULL));
     TN_JSON_EACH (item, items)

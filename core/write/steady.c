@@ -40,7 +40,8 @@ static bool add_literal(struct tn_checks *checks, const char *left, const struct
     struct tn_buf text = {0};
     tn_value_put(&text, value, !numbers);
     bool fits = numbers || text.len <= MAX_LITERAL || !tn_json_get(value, "items");
-    bool constant = tn_has_any_word(tn_json_str(value, "type", ""), "NoneType bool");
+    bool constant =
+        tn_has_any_word(tn_json_str(value, "type", ""), "NoneType bool NotImplementedType");
     if (fits) {
         const char *relation = constant ? "is" : "==";
         struct tn_check *check =

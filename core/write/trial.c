@@ -177,8 +177,10 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
             continue;
         char *name = tn_strdup(statement->binds.items[0]);
         size_t len = strlen(name);
-        if (len > 2 && name[len - 2] == '_' && isdigit((unsigned char)name[len - 1]))
-            name[len - 2] = '\0';
+        char *tail = strrchr(name, '_');
+        if (tail && tail > name && tail[1] && strlen(tail) <= 3 &&
+            !tail[1 + strspn(tail + 1, "0123456789")])
+            *tail = '\0';
         bool interim = (tn_equal(name, "result") || tn_equal(name, "other_result")) &&
                        statement != tn_case_last(test);
         char *word = interim ? word_for(search, test, statement->type) : NULL;
@@ -190,6 +192,10 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
         else if (interim && results < TN_COUNT(ordinals) &&
                  !tn_type_is(statement->type, "NoneType"))
             tn_set_string(&name, ordinals[results++]);
+        else if (interim) { /* the last statement needs the name */
+            free(name);
+            name = tn_case_fresh_name(test, "step", &search->scope->symbols);
+        }
         const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
         if (namesake && strlen(name) < len && !tn_equal(name, "result")) {
             char *other = tn_format("other_%s", name);

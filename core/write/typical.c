@@ -5,7 +5,7 @@
 #include "cases/explore/corpus.h"
 #include "write/enrich.h"
 
-enum { ROUNDS = 4, CANDIDATES = 10, ROUNDS_FOR_A_BLANK = 3 };
+enum { ROUNDS = 4, CANDIDATES = 10, ROUNDS_FOR_A_BLANK = 4 };
 #define MOST_SECONDS 3.0
 
 struct quest {
@@ -48,7 +48,7 @@ static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
     for (size_t i = 0; i < trials->len; i++) {
         const struct quest *quest = &quests[i];
         for (int again = 0; again < 2 && !round && quest->open; again++)
-            tn_observe_later(&batch, trials->items[i]->origin->test, i);
+            tn_observe_later(&batch, trials->items[i]->test, i);
         bool wanting =
             quest->open && quest->best && !quest->best->error &&
             (tn_can_enrich(quest->best->test) || (!quest->richness && round <= ROUNDS_FOR_A_BLANK));

@@ -301,6 +301,8 @@ int tn_case_detours(const struct tn_case *test)
 
 static bool names_private(const struct tn_node *node)
 {
+    if (node->keyword && node->keyword[0] == '_' && isalpha((unsigned char)node->keyword[1]))
+        return true;
     if (node->kind == TN_NODE_NAME || node->kind == TN_NODE_METHOD)
         for (const char *at = node->text; at; at = strchr(at + 1, '.')) {
             const char *part = at + (*at == '.');

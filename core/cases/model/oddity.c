@@ -7,6 +7,7 @@
     "str string strings text word words line name prefix suffix char chars character " \
     "characters letters digits sentence pattern message key label path token"
 #define TEXT_TYPES "AnyStr Text Hashable LiteralString Literal"
+#define PLACE_WORDS "begin end start stop index offset"
 #define SIZE_WORDS "size n k count window length width height steps bins channels features order"
 
 static const char *last_word(const char *name)
@@ -106,7 +107,12 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
         return (index == 1 || is_named(node, "mask")) && tn_array_value_count(&node->array) <= 1;
     if (node->kind == TN_NODE_NAME) {
         const struct tn_statement *made = tn_case_binding(test, test->statements.len, node->text);
+        bool is_object =
+            made && made->value->callee && made->value->callee->kind == TN_CALLABLE_CLASS;
         return (made && made->value->callee && made->type && made->type->plain) ||
+               (is_object && is_named(node, PLACE_WORDS " " SIZE_WORDS) && node->slot->parameter &&
+                !*node->slot->parameter->annotation &&
+                !node->slot->parameter->usage.attributes.len) ||
                (call->kind == TN_NODE_METHOD &&
                 tn_equal(node->text, call->children.items[0]->text));
     }

@@ -94,7 +94,8 @@ static bool vary_bool(const struct tn_step *step)
 {
     const struct tn_parameter *parameter = parameter_of(&step->site);
     if (step->way || !parameter || parameter->fallback ||
-        !is_named(&step->site, "value x y n a b number amount count size data"))
+        !is_named(&step->site, "value x y n a b p number amount count size data begin end start "
+                               "stop point index offset"))
         return false;
     tn_node_become_take(step->site.node, tn_node_int(1));
     return true;

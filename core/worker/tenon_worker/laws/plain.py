@@ -109,6 +109,7 @@ def _inlined(code: str, names: dict[str, Any]) -> str:
         lambda match: f"assert got == expected\nassert {match[1]} == {match[2]}",
         code,
     )
+    code = re.sub(r"(?m)^got = (\w+)\nassert got == expected\Z", r"assert \1 == expected", code)
     match = THREE_LINES.search(code)
     if not match or re.search(r"\b(got|expected)\b", code[match.end() :] + match["got"]):
         return code
