@@ -244,6 +244,14 @@ def test_a_project_adds_an_operation(tenon, write):
     assert [bug["api"] for bug in tenon("diff", "list", "--json").jsonl] == ["mine.versine"]
 
 
+def test_no_derivative_is_demanded_where_it_jumps(tenon):
+    only = ("--libs", "jax", "--only", "^jax.scipy.stats.laplace.cdf$", "--no-compilers")
+    summary = tenon("diff", "fuzz", *only, "--cases-per-group", 20, "--json", expect=None).json
+    assert summary["groups"] == 1
+    defects = tenon("diff", "list", "--json", "--verdict", "defect").jsonl
+    assert [each["mode"] for each in defects if each["input"] == "x=0.0"] == []
+
+
 def test_derivatives_and_compiled_code_are_judged_apart(tenon, write):
     write(
         "modes.py",
