@@ -341,6 +341,7 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
 {
     struct tn_cells own = {0}, others = {0};
     struct tn_buf id = {0};
+    bool reads = true; /* a list's items run together */
     tn_case_list_cells(rows->items[index]->test, rows->items[0]->raises, &own);
     tn_case_list_cells(rows->items[index ? 0 : 1]->test, rows->items[0]->raises, &others);
     for (size_t i = 0; i < TN_MIN(own.len, others.len); i++) {
@@ -349,13 +350,15 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
         if (!tn_equal(text, compared)) {
             tn_put_words(&id, *text == '-' ? "minus" : "");
             put_value(&id, own.items[i].node, text);
+            reads &= own.items[i].node->children.len <= 1 &&
+                     own.items[i].node->kind != TN_NODE_ARRAY && strlen(text) <= MAX_ID / 2;
         }
         free(compared);
         free(text);
     }
     TN_VEC_RELEASE(&own);
     TN_VEC_RELEASE(&others);
-    if (id.len && id.len <= MAX_ID && !tn_strvec_has(taken, id.data))
+    if (reads && id.len && id.len <= MAX_ID && !tn_strvec_has(taken, id.data))
         return tn_buf_detach(&id);
     tn_buf_release(&id);
     return NULL;
