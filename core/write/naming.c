@@ -339,7 +339,7 @@ static void put_value(struct tn_buf *out, const struct tn_node *value, const cha
 /* The arguments in which the rows differ, as they are written. */
 static char *id_of_values(const struct tn_trials *rows, size_t index, const struct tn_strvec *taken)
 {
-    struct tn_cells own = {0}, others = {0};
+    struct tn_row_cells own = {0}, others = {0};
     struct tn_buf id = {0};
     bool reads = true; /* a list's items run together */
     tn_case_list_cells(rows->items[index]->test, rows->items[0]->raises, &own);

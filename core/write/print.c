@@ -206,7 +206,7 @@ static bool is_literal(const struct tn_node *node)
            (node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT);
 }
 
-void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_cells *out)
+void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_row_cells *out)
 {
     struct tn_nodes nodes = {0};
     tn_case_collect(test, &nodes);
@@ -215,7 +215,7 @@ void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_cells
             const struct tn_parameter *parameter = tn_call_parameter(*call, i);
             struct tn_node *argument = (*call)->children.items[i];
             if (parameter && (is_literal(argument) || (raises && argument->kind == TN_NODE_ARRAY)))
-                TN_PUSH(out, (struct tn_cell){argument, parameter->name});
+                TN_PUSH(out, (struct tn_row_cell){argument, parameter->name});
         }
     TN_VEC_RELEASE(&nodes);
 }
@@ -257,7 +257,7 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
                          struct tn_case *general, struct columns *columns, struct tn_buf *rows)
 {
     struct tn_strvec cells = {0};
-    struct tn_cells places = {0}, all = {0}; /* the latter row by row */
+    struct tn_row_cells places = {0}, all = {0}; /* the latter row by row */
     tn_case_list_cells(general, trials->items[0]->raises, &places);
     TN_EACH (struct tn_trial *, trial, trials)
         tn_case_list_cells((*trial)->test, (*trial)->raises, &all);

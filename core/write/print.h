@@ -16,16 +16,16 @@ void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial
 void tn_written_render(const struct tn_search *search, struct tn_written *written);
 
 /* An argument that may differ between the rows of a test. Both are borrowed. */
-struct tn_cell {
+struct tn_row_cell {
     struct tn_node *node;
     const char *parameter;
 };
-struct tn_cells {
-    struct tn_cell *items;
+struct tn_row_cells {
+    struct tn_row_cell *items;
     size_t len;
     size_t cap;
 };
 /* Pushes the literals that the case passes to the target; if it `raises`, the arrays too. */
-void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_cells *out);
+void tn_case_list_cells(const struct tn_case *test, bool raises, struct tn_row_cells *out);
 
 #endif

@@ -32,9 +32,9 @@ static char *shape_of(const struct tn_source *source, const struct tn_trial *tri
         return NULL;
     struct tn_case *blank = tn_case_copy(trial->test);
     struct tn_buf shape = {0};
-    struct tn_cells cells = {0};
+    struct tn_row_cells cells = {0};
     tn_case_list_cells(blank, trial->raises, &cells);
-    TN_EACH (struct tn_cell, cell, &cells)
+    TN_EACH (struct tn_row_cell, cell, &cells)
         tn_node_become_take(cell->node, tn_node_int(0));
     tn_buf_printf(&shape, "%zu ", cells.len);
     TN_VEC_RELEASE(&cells);

@@ -22,20 +22,20 @@ static bool may_change(const struct tn_flow *flow, const struct tn_draft *draft,
 }
 
 /* For each line and then each branch of the map, the number of tests that take it. */
-struct tally {
+struct takers {
     const struct tn_codemap *map;
     int *counts;
 };
 
 /* Adds `change` for all that the test takes, and says whether that leaves something untaken. */
-static bool count(struct tally *tally, const struct tn_coverage *coverage, int change)
+static bool count(struct takers *takers, const struct tn_coverage *coverage, int change)
 {
-    size_t lines = tally->map->lines.len;
+    size_t lines = takers->map->lines.len;
     bool emptied = false;
-    for (size_t i = 0; i < lines + tally->map->branches.len; i++)
+    for (size_t i = 0; i < lines + takers->map->branches.len; i++)
         if (i < lines ? tn_coverage_has_line(coverage, i)
                       : tn_coverage_has_branch(coverage, i - lines))
-            emptied |= (tally->counts[i] += change) == 0;
+            emptied |= (takers->counts[i] += change) == 0;
     return emptied;
 }
 
@@ -51,11 +51,11 @@ static void mark_needless(const struct tn_flow *flow, const struct tn_results *r
                           const struct tn_map *needed, struct tn_test_rows *rows)
 {
     const struct tn_codemap *map = tn_subject_map(flow->subject);
-    struct tally tally = {map, tn_alloc(map->lines.len + map->branches.len, sizeof(int))};
+    struct takers takers = {map, tn_alloc(map->lines.len + map->branches.len, sizeof(int))};
     TN_VEC(struct tn_test_row *) candidates = {0};
     TN_EACH (const struct tn_test_record, record, &results->records)
         if (record->outcome == TN_TEST_PASSED)
-            count(&tally, &record->coverage, 1);
+            count(&takers, &record->coverage, 1);
     TN_EACH (struct tn_test_row, row, rows)
         if (row->may_change && row->is_optional && !tn_map_has(needed, row->name))
             TN_PUSH(&candidates, row);
@@ -64,12 +64,12 @@ static void mark_needless(const struct tn_flow *flow, const struct tn_results *r
         const struct tn_test_record *record = tn_results_find(results, (*row)->name);
         if (!record || record->outcome != TN_TEST_PASSED)
             continue;
-        (*row)->is_needless = !count(&tally, &record->coverage, -1);
+        (*row)->is_needless = !count(&takers, &record->coverage, -1);
         if (!(*row)->is_needless)
-            count(&tally, &record->coverage, 1);
+            count(&takers, &record->coverage, 1);
     }
     TN_VEC_RELEASE(&candidates);
-    free(tally.counts);
+    free(takers.counts);
 }
 
 static void note_killers(const struct tn_mutants *mutants, struct tn_map *needed)
