@@ -136,9 +136,13 @@ def made_with_arrays(scene: Scene) -> bool:
     return any(values.library(scene.value(part["text"])) for part in given)
 
 
-def is_degenerate(scene: Scene) -> bool:
+def is_degenerate(scene: Scene, names: dict[str, Any]) -> bool:
     """Whether the case has what no author means to allow: a standard deviation or the like that is
-    zero or less, a large `eps`, or an object whose validation is off."""
+    zero or less, a large `eps`, or an object whose validation is off. `names` has the
+    law's variables, where `whole` is an argument that it has rounded."""
+    rounded = any(SPREAD.fullmatch(part["parameter"] or "") for part in scene.varied)
+    if rounded and any(n.real <= 0 for n in values.numbers_in(names.get("whole", []))):
+        return True
     for call in filter(None, (scene.call, scene.maker)):
         for part in call.arguments:
             name, value = part["parameter"] or "", scene.value(part["text"])

@@ -265,7 +265,7 @@ def _broken(scene: Scene, run: Run) -> Message:
     is_about_it = scene.call.leaf.startswith("_") and "use" not in law.get("on", "")
     if private and "place" not in law and not is_about_it:
         found.setdefault("doubt", "it takes a private name to show it")
-    if "doubt" not in found and "place" not in law and calls.is_degenerate(scene):
+    if "doubt" not in found and "place" not in law and calls.is_degenerate(scene, run.names):
         found["doubt"] = "an argument may be one that it is not meant for"
     return found
 
