@@ -261,7 +261,9 @@ static bool is_exhausted(const struct explorer *explorer, struct tn_budget budge
     const struct tn_search *search = explorer->search;
     int64_t stale = search->stats.calls - search->corpus->last_gain;
     int64_t enough = explorer->open ? 4000 + 2500 * (int64_t)TN_MIN(explorer->open, 60) : 600;
-    return !search->corpus->queue.len && (stale > enough || is_flat(explorer, budget));
+    /* Repairs of failed calls can keep the queue filled long after everything is covered. */
+    return search->corpus->queue.len ? !explorer->open && is_flat(explorer, budget)
+                                     : stale > enough || is_flat(explorer, budget);
 }
 
 static void queue_examples(struct tn_search *search)
