@@ -75,6 +75,11 @@ static bool is_blank_text(const struct tn_node *node)
     return blank;
 }
 
+static bool is_empty_container(const struct tn_node *node)
+{
+    return node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT && !node->children.len;
+}
+
 static bool is_empty_argument(const struct tn_node *node)
 {
     const struct tn_node *inner =
@@ -82,7 +87,7 @@ static bool is_empty_argument(const struct tn_node *node)
             ? node->children.items[1] /* frozenset([]) */
             : node;
     return node->slot && node->slot->parameter && !node->slot->parameter->fallback &&
-           inner->kind >= TN_NODE_LIST && inner->kind <= TN_NODE_DICT && !inner->children.len;
+           is_empty_container(inner);
 }
 
 static bool is_bare_call(const struct tn_node *node)
@@ -94,10 +99,8 @@ static bool is_bare_call(const struct tn_node *node)
     if (first == TN_PARAMETER_REST)
         return !tn_call_argument(node, callee->parameters.items);
     const struct tn_node *only = node->children.len == 2 ? node->children.items[1] : NULL;
-    bool gives_nothing =
-        only && only == tn_call_argument(node, callee->parameters.items) &&
-        (only->kind == TN_NODE_NONE ||
-         (only->kind >= TN_NODE_LIST && only->kind <= TN_NODE_DICT && !only->children.len));
+    bool gives_nothing = only && only == tn_call_argument(node, callee->parameters.items) &&
+                         (only->kind == TN_NODE_NONE || is_empty_container(only));
     return callee->kind == TN_CALLABLE_CLASS && (node->children.len == 1 || gives_nothing) &&
            first != TN_PARAMETER_OPTIONS;
 }

@@ -19,11 +19,14 @@ static bool serves(const struct tn_search *search, const struct tn_trial *trial,
         if (!tn_entry_reaches(run, *goal))
             return false;
     const struct tn_callable *subject = tn_case_subject(run->test);
+    if (subject == trial->subject)
+        return true;
+    if (!trial->goals.len || !subject)
+        return false;
     /* Where another call reaches its goals, the test becomes one of that call. */
-    bool is_detour = !trial->richness && tn_case_detours(trial->test) && subject &&
-                     search->agenda->wanted[subject->index];
-    return subject == trial->subject ||
-           (trial->goals.len && subject && (is_detour || subject == tn_case_subject(trial->test)));
+    return subject == tn_case_subject(trial->test) ||
+           (!trial->richness && search->agenda->wanted[subject->index] &&
+            tn_case_detours(trial->test));
 }
 
 /* A statement that makes no difference may go, whatever it seemed to add. */

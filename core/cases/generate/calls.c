@@ -185,16 +185,21 @@ static bool needs_receiver(const struct tn_callable *callable)
            callable->kind != TN_CALLABLE_STATIC;
 }
 
+/* The caller frees. */
+static char *variable_for_instance(const struct tn_builder *builder,
+                                   const struct tn_callable *class)
+{
+    char *name = tn_variable_for(tn_callable_leaf(class));
+    if (tn_map_has(&builder->search->scope->symbols, name))
+        tn_set_string(&name, "instance");
+    return name;
+}
+
 static struct tn_node *make_receiver(struct tn_builder *builder, const struct tn_callable *owner)
 {
     struct tn_node *instance = tn_build_instance(builder, tn_callable_leaf(owner));
-    char *name = tn_variable_for(tn_callable_leaf(instance->callee ? instance->callee : owner));
-    if (instance->callee && instance->callee->kind != TN_CALLABLE_CLASS) {
-        free(name);
-        name = tn_variable_for(tn_callable_leaf(owner));
-    }
-    if (tn_map_has(&builder->search->scope->symbols, name))
-        tn_set_string(&name, "instance");
+    bool is_class = instance->callee && instance->callee->kind == TN_CALLABLE_CLASS;
+    char *name = variable_for_instance(builder, is_class ? instance->callee : owner);
     struct tn_node *receiver = tn_build_variable_take(builder, name, instance, NULL);
     free(name);
     return receiver;
@@ -280,9 +285,7 @@ void tn_build_statement_take(struct tn_builder *builder, struct tn_node *value)
         kind = TN_STATEMENT_PLAIN;
     }
     bool makes = value->callee && value->callee->kind == TN_CALLABLE_CLASS;
-    char *wanted = makes ? tn_variable_for(tn_callable_leaf(value->callee)) : tn_strdup("result");
-    if (makes && tn_map_has(&builder->search->scope->symbols, wanted))
-        tn_set_string(&wanted, "instance");
+    char *wanted = makes ? variable_for_instance(builder, value->callee) : tn_strdup("result");
     char *name = tn_case_fresh_name(builder->test, wanted, &builder->search->scope->symbols);
     tn_case_insert_take(builder->test, builder->at++, kind,
                         kind == TN_STATEMENT_PLAIN ? NULL : name, value);

@@ -73,9 +73,9 @@ bool tn_is_bool_for_number(const struct tn_node *list, const struct tn_node *ite
 bool tn_is_needlessly_exotic(const struct tn_node *node)
 {
     const struct tn_parameter *parameter = node->slot ? node->slot->parameter : NULL;
-    if (!parameter || parameter->fallback || parameter->usage.types.len ||
-        parameter->usage.attributes.len || parameter->usage.arity >= 0 || node->callee ||
-        (parameter->usage.flags & TN_USE_CALLED) ||
+    if (node->kind == TN_NODE_STRING || !parameter || parameter->fallback ||
+        parameter->usage.types.len || parameter->usage.attributes.len ||
+        parameter->usage.arity >= 0 || node->callee || (parameter->usage.flags & TN_USE_CALLED) ||
         !tn_has_any_word(parameter->name, "key value item element obj default") ||
         (*parameter->annotation && !tn_has_any_word(parameter->annotation, "Any object Hashable")))
         return false;
@@ -83,7 +83,7 @@ bool tn_is_needlessly_exotic(const struct tn_node *node)
     bool exotic = tn_has_any_word(text, "lambda slice SimpleNamespace defaultdict object Pair "
                                         "Colour for iter KeyError ValueError");
     free(text);
-    return exotic && node->kind != TN_NODE_STRING;
+    return exotic;
 }
 
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)

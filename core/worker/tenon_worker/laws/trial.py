@@ -203,9 +203,8 @@ def _is_telling(scene: Scene, run: Run) -> bool:
     given = [values.numbers_in(scene.names[name]) for name in scene.hoisted]
     if not run.error and any(len(each) > 1 and len(set(each)) == 1 for each in given):
         return False
-    if not run.error and "place" not in scene.law and _is_about_nothing(scene, shown):
-        return False
-    if not run.error and "place" not in scene.law and run.names.get("expected", 0) is None:
+    built_in_held = not run.error and "place" not in scene.law
+    if built_in_held and (_is_about_nothing(scene, shown) or run.names.get("expected", 0) is None):
         return False
     return (not numbers or any(n not in (0, 1) for n in numbers)) and not calls.loose(scene)
 
