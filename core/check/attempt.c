@@ -39,17 +39,16 @@ void tn_limit_to_budget(const struct tn_search *search, cJSON *request, struct t
         tn_json_set_double(request, "within", budget.deadline - tn_host_now(search->spec.host));
 }
 
-void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *claim,
-                         struct tn_case *test, size_t tag)
+void tn_claim_describe(cJSON *out, const struct tn_claim *claim)
 {
-    cJSON *request = tn_case_batch_add_take(batch, test, false, tag)->request;
-    if (!tn_claim_fits(claim, test))
-        return;
-    cJSON *law = tn_json_set_object(request, "law");
-    tn_json_set_int(law, "index", (int64_t)claim->law->index);
-    tn_json_set_bool(law, "as_given", claim->example != NULL);
-    tn_json_set_str(law, "partner", claim->partner ? claim->partner->name : NULL);
-    cJSON *statements = tn_json_set_array(law, "statements");
+    tn_json_set_int(out, "index", (int64_t)claim->law->index);
+    tn_json_set_bool(out, "as_given", claim->example != NULL);
+    tn_json_set_str(out, "partner", claim->partner ? claim->partner->name : NULL);
+}
+
+void tn_scene_describe(cJSON *out, const struct tn_case *test)
+{
+    cJSON *statements = tn_json_set_array(out, "statements");
     const struct tn_statement *maker = tn_case_maker(test);
     TN_EACH (struct tn_statement, statement, &test->statements) {
         struct tn_buf text = {0};
@@ -62,6 +61,17 @@ void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *cla
             describe_call(tn_json_set_object(each, "call"), statement->value);
         tn_buf_release(&text);
     }
+}
+
+void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *claim,
+                         struct tn_case *test, size_t tag)
+{
+    cJSON *request = tn_case_batch_add_take(batch, test, false, tag)->request;
+    if (!tn_claim_fits(claim, test))
+        return;
+    cJSON *law = tn_json_set_object(request, "law");
+    tn_claim_describe(law, claim);
+    tn_scene_describe(law, test);
 }
 
 /* A law may say that the counterpart is at fault, or which member of a class is. */

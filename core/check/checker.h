@@ -56,6 +56,7 @@ struct tn_claim {
     cJSON *witness;          /* the shortest outcome of those that held, or NULL */
     struct tn_case *example; /* the one case of a law that has one, or NULL */
     bool seconded;           /* of the model's reference: it gives one of the model's examples */
+    bool is_mute;            /* by the screen */
     bool closed;             /* it has a defect, and more cases would add nothing */
 };
 
@@ -103,6 +104,9 @@ void tn_checker_free(struct tn_checker *checker);
  * *sated says whether it was the last. */
 tn_rc tn_checker_try(struct tn_checker *checker, struct tn_budget budget, bool *sated,
                      struct tn_err *err);
+/* screen.c: shows the built-in claims that have had no try a sample of each path, many claims to
+ * one run, and marks those whose laws have nothing to say of any. */
+tn_rc tn_checker_screen(struct tn_checker *checker, struct tn_budget budget, struct tn_err *err);
 /* examples.c: tries the examples and exact values that have not been, and shrinks new crashes. What
  * they show is among the search's tests. */
 tn_rc tn_checker_try_oracles(struct tn_checker *checker, struct tn_budget budget,
@@ -133,6 +137,8 @@ const struct tn_callable *tn_law_partner(const struct tn_law *law, const struct 
 
 /* samples.c */
 void tn_samples_offer(void *context, struct tn_entry *entry); /* of a tn_checker */
+/* The index of the best one that is not among `tried`, which has 1 + each index; or SIZE_MAX. */
+size_t tn_samples_next(const struct tn_law_samples *samples, const struct tn_set *tried);
 void tn_samples_release(struct tn_law_samples *samples);
 struct tn_law_samples *tn_claim_samples(const struct tn_checker *checker,
                                         const struct tn_claim *claim);
@@ -152,6 +158,9 @@ struct tn_case *tn_vary_in_turn(struct tn_search *search, const struct tn_entry 
 /* attempt.c */
 /* In a timed round, has the worker pass a case over as "late" once the budget is spent. */
 void tn_limit_to_budget(const struct tn_search *search, cJSON *request, struct tn_budget budget);
+/* The two halves of what laws/trial.py is told. */
+void tn_claim_describe(cJSON *out, const struct tn_claim *claim);
+void tn_scene_describe(cJSON *out, const struct tn_case *test);
 void tn_attempt_add_take(struct tn_case_batch *batch, const struct tn_claim *claim,
                          struct tn_case *test, size_t tag);
 /* The fault that a run shows, or NULL. The caller frees. */

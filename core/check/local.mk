@@ -9,6 +9,7 @@ libcore_a_SOURCES += core/check/reports.c core/check/reports.h
 libcore_a_SOURCES += core/check/run.c core/check/run.h
 libcore_a_SOURCES += core/check/samples.c
 libcore_a_SOURCES += core/check/schedule.c
+libcore_a_SOURCES += core/check/screen.c
 libcore_a_SOURCES += core/check/sentences.c
 libcore_a_SOURCES += core/check/settle.c
 libcore_a_SOURCES += core/check/stated.c core/check/stated.h

@@ -117,6 +117,21 @@ void tn_samples_offer(void *context, struct tn_entry *entry)
     keep(checker->search, &class->uses, entry);
 }
 
+size_t tn_samples_next(const struct tn_law_samples *samples, const struct tn_set *tried)
+{
+    size_t best = SIZE_MAX;
+    int least = 0;
+    for (size_t i = 0; tried->len < samples->all.len && i < samples->all.len; i++) {
+        const struct tn_law_sample *sample = &samples->all.items[i];
+        int rank = 200 * sample->rank + sample->entry->weight;
+        if ((best == SIZE_MAX || rank < least) && !tn_set_has(tried, i + 1)) {
+            best = i;
+            least = rank;
+        }
+    }
+    return best;
+}
+
 void tn_samples_release(struct tn_law_samples *samples)
 {
     TN_EACH (struct tn_law_sample, sample, &samples->all)

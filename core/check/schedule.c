@@ -20,30 +20,21 @@ enum {
 #define LEAST_COST 0.001
 #define STATED_WEIGHT 0.25 /* of its cost: it says what the callable is for */
 
-static const struct tn_entry *untried_sample(const struct tn_checker *checker,
-                                             struct tn_claim *claim, bool take)
+static const struct tn_entry *take_sample(const struct tn_checker *checker, struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    size_t best = SIZE_MAX;
-    int least = 0;
-    for (size_t i = 0; claim->tried.len < samples->all.len && i < samples->all.len; i++) {
-        const struct tn_law_sample *sample = &samples->all.items[i];
-        int rank = 200 * sample->rank + sample->entry->weight;
-        if ((best == SIZE_MAX || rank < least) && !tn_set_has(&claim->tried, i + 1)) {
-            best = i;
-            least = rank;
-        }
-    }
-    if (take && best != SIZE_MAX)
-        tn_set_add(&claim->tried, best + 1);
-    return best == SIZE_MAX ? NULL : samples->all.items[best].entry;
+    size_t next = tn_samples_next(samples, &claim->tried);
+    if (next == SIZE_MAX)
+        return NULL;
+    tn_set_add(&claim->tried, next + 1);
+    return samples->all.items[next].entry;
 }
 
 /* However idle it is, a claim gets to see each path once, unless time is short. */
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    if (claim->waived || claim->closed || !(samples->all.len || claim->example) ||
+    if (claim->waived || claim->closed || claim->is_mute || !(samples->all.len || claim->example) ||
         !checker->search->agenda->wanted[claim->callable->index])
         return false;
     if (claim->example)
@@ -73,7 +64,7 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
             return changed;
     }
     bool as_it_is = claim->tries < 3 || claim->law->on & TN_ON_ERROR || TN_CHANCE(search, 0.55);
-    const struct tn_entry *sample = as_it_is ? untried_sample(checker, claim, true) : NULL;
+    const struct tn_entry *sample = as_it_is ? take_sample(checker, claim) : NULL;
     if (sample)
         return tn_case_copy(sample->test);
     const struct tn_entry *parent = claim->nearest && TN_CHANCE(search, 0.5)

@@ -193,8 +193,10 @@ static tn_rc add_tests(void *self, const struct tn_search_round *round, struct t
                                round->max_calls ? calls + more : 0};
     search->rng = tests->rng;
     bool brief = search->timed && round->patience > 0 && share == SHARE_OF_A_ROUND;
-    tn_rc rc =
-        try_claims(tests->checker, brief ? FIRST_TRIES_OF_A_CLAIM : TRIES_OF_A_CLAIM, budget, err);
+    tn_rc rc = brief ? tn_checker_screen(tests->checker, budget, err) : TN_OK;
+    if (rc == TN_OK)
+        rc = try_claims(tests->checker, brief ? FIRST_TRIES_OF_A_CLAIM : TRIES_OF_A_CLAIM, budget,
+                        err);
     budget.deadline = TN_MIN(budget.deadline, tn_host_now(search->spec.host) + round->patience / 3);
     if (rc == TN_OK && brief)
         rc = try_claims(tests->checker, TRIES_OF_A_CLAIM, budget, err);

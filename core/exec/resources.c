@@ -88,3 +88,10 @@ bool tn_resources_killed_one(void)
     told += is_new;
     return is_new;
 }
+
+size_t tn_resources_side_by_side(void)
+{
+    enum { LEAST_BYTES_A_PROCESS = 512 << 20 };
+    size_t room = (size_t)(resources.memory_bytes / LEAST_BYTES_A_PROCESS);
+    return TN_MAX(TN_MIN(resources.cores, room), 1);
+}

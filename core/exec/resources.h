@@ -27,4 +27,7 @@ bool tn_resources_killed_one(void);
 /* The bytes of memory that are free for this process now. */
 uint64_t tn_machine_free_memory(void);
 
+/* How many workers the cores and the memory allow at once; at least 1. */
+size_t tn_resources_side_by_side(void);
+
 #endif

@@ -1,5 +1,6 @@
 #include "write/repeat.h"
 
+#include "exec/resources.h"
 #include "target/target.h"
 
 /* The order of a set of two is the same under every second seed, so a few are needed. */
@@ -8,6 +9,7 @@ enum { USUAL_FORKS = 2, FORKS = 6, INTERPRETERS = 6, HEAVY_INTERPRETERS = 2, FEW
 struct tn_repeater {
     struct tn_worker *interpreters[INTERPRETERS];
     bool unusable[INTERPRETERS]; /* the target cannot be imported in those surroundings */
+    bool has_started;
     bool is_heavy;
     bool uses_hashes;
     bool passes_variables;
@@ -24,6 +26,16 @@ struct tn_repeater *tn_repeater_new(struct tn_worker *base, const struct tn_sear
     repeater->passes_variables = tn_sandbox_passes_variables(spec->config);
     repeater->is_users = spec->target->paths.len > 0;
     return repeater;
+}
+
+tn_rc tn_repeater_start_early(struct tn_repeater *repeater, struct tn_err *err)
+{
+    bool is_needed = !repeater->is_heavy || repeater->is_users || repeater->passes_variables;
+    if (repeater->has_started || !is_needed || tn_resources_side_by_side() < 2)
+        return TN_OK;
+    repeater->has_started = true;
+    tn_rc rc = tn_worker_start_early(repeater->interpreters[0], err);
+    return rc == TN_ECANCEL ? rc : TN_OK; /* its first use tries again */
 }
 
 void tn_repeater_free(struct tn_repeater *repeater)

@@ -10,6 +10,8 @@ struct tn_repeater;
 
 /* Borrows `base`, which must outlive it. It keeps the interpreters that it has had to start. */
 struct tn_repeater *tn_repeater_new(struct tn_worker *base, const struct tn_search_spec *spec);
+/* Where a core is to spare, starts the interpreter that will surely be needed. */
+tn_rc tn_repeater_start_early(struct tn_repeater *repeater, struct tn_err *err);
 void tn_repeater_free(struct tn_repeater *repeater);
 
 struct tn_repetition {

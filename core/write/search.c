@@ -145,6 +145,8 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     struct tn_budget whole = tn_round_start(search, round, 1);
     struct tn_trials trials = {0};
     size_t dropped = 0;
+    if (!round->callables || round->callables->len)
+        TN_TRY(tn_repeater_start_early(search->writer->repeater, err));
     tn_rc rc =
         tn_explore(search, tn_round_start(search, round, EXPLORING_SHARE), round->aim_line, err);
     double explored = tn_host_now(search->spec.host) - start;

@@ -107,8 +107,9 @@ static tn_rc check_stability(struct tn_subject *subject, const cJSON *step, cJSO
                              struct tn_err *err)
 {
     struct tn_stability stability = {0};
-    tn_rc rc = tn_stability_check(subject, tn_json_str(step, "text", ""),
-                                  &(struct tn_run_options){0}, &stability, err);
+    tn_rc rc =
+        tn_stability_check(subject, tn_json_str(step, "text", ""), &(struct tn_run_options){0},
+                           tn_json_bool(step, "repeated", false), &stability, err);
     describe_results(subject, &stability.cold, reply);
     tn_json_set_str(reply, "command_failure", stability.command_failure);
     cJSON *reasons = tn_json_set_object(reply, "flaky");

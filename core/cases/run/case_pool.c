@@ -10,8 +10,6 @@
 #define START_SECONDS 25.0
 #define IMPORT_SECONDS 120.0
 
-enum { LEAST_BYTES_A_FORK = 512 << 20 };
-
 static const char RUN_OP[] = "search.cases.run";
 
 struct tn_job *tn_case_batch_add_take(struct tn_case_batch *batch, struct tn_case *test,
@@ -46,9 +44,7 @@ void tn_case_batch_release(struct tn_case_batch *batch)
 
 void tn_case_pool_init(struct tn_case_pool *pool, struct tn_worker *parent, size_t count)
 {
-    const struct tn_resources *resources = tn_resources();
-    size_t room = TN_MIN(resources->cores, (size_t)(resources->memory_bytes / LEAST_BYTES_A_FORK));
-    room = TN_MAX(room, 1);
+    size_t room = tn_resources_side_by_side();
     *pool = (struct tn_case_pool){parent, .count = TN_MIN(count ? count : room, TN_MAX_CASE_FORKS)};
     pool->at_once = TN_MIN(pool->count, room);
     for (size_t i = 0; i < pool->count; i++) {

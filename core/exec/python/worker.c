@@ -428,7 +428,8 @@ void tn_worker_remember(struct tn_worker *worker, const cJSON *request, double t
 {
     TN_PUSH(&worker->prepared, (struct tn_prepared){cJSON_Duplicate(request, true), timeout});
     TN_EACH (struct tn_worker *, fork, &worker->forks)
-        if ((*fork)->variation) /* it is kept for long, and would miss this request */
+        /* It is kept for long, and would miss this request. */
+        if ((*fork)->variation && !(*fork)->is_unprepared)
             tn_worker_drop(*fork);
 }
 

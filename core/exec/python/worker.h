@@ -57,6 +57,8 @@ struct tn_worker *tn_worker_fork(struct tn_worker *parent);
 /* As tn_worker_fork, but the process is a new interpreter with its own hash seed and the
  * surroundings of that number (variation.py), in which the prepared requests run again. */
 struct tn_worker *tn_worker_fork_varied(struct tn_worker *parent, int variation);
+/* Starts the interpreter of such a fork, which imports the libraries while other work goes on. */
+tn_rc tn_worker_start_early(struct tn_worker *varied, struct tn_err *err);
 /* Says that a fork is one of `count` that run at once, which then divide the memory evenly. */
 void tn_worker_side_by_side(struct tn_worker *fork, size_t count);
 /* Makes the process now, if there is none. `op` names the request that it will get, or is NULL. */

@@ -189,19 +189,16 @@ static bool is_ready(const struct tn_worker *worker)
     return worker->channel && poll(&(struct pollfd){worker->channel, POLLIN}, 1, 0) <= 0;
 }
 
-tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *err)
+static tn_rc make_process(struct tn_worker *worker, const char *op, bool *fresh, struct tn_err *err)
 {
-    if (is_ready(worker))
-        return TN_OK;
     tn_worker_stop(worker);
     if (worker->parent)
         TN_TRY(ensure_parent(worker, err));
 
     int far[2] = {0};
-    bool fresh = false;
     tn_rc rc = open_ends(worker, far, err);
     if (rc == TN_OK)
-        rc = worker->parent ? ask_for_fork(worker, far, op, &fresh, err)
+        rc = worker->parent ? ask_for_fork(worker, far, op, fresh, err)
                             : launch_root(worker, far, err);
     tn_close_fd(&far[0]);
     tn_close_fd(&far[1]);
@@ -209,6 +206,27 @@ tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *
         rc = await_greeting(worker, err);
     if (!worker->parent)
         worker->site->root_began = tn_wall_time();
+    return rc;
+}
+
+tn_rc tn_worker_start_early(struct tn_worker *varied, struct tn_err *err)
+{
+    bool fresh = false;
+    tn_rc rc = make_process(varied, NULL, &fresh, err);
+    if (rc != TN_OK)
+        tn_worker_stop(varied);
+    varied->is_unprepared = rc == TN_OK;
+    return rc;
+}
+
+tn_rc tn_worker_ensure(struct tn_worker *worker, const char *op, struct tn_err *err)
+{
+    bool fresh = worker->is_unprepared;
+    bool is_up = is_ready(worker);
+    if (is_up && !fresh)
+        return TN_OK;
+    worker->is_unprepared = false;
+    tn_rc rc = is_up ? TN_OK : make_process(worker, op, &fresh, err);
     if (rc == TN_OK)
         rc = replay(worker, worker, fresh, err);
     if (rc == TN_OK && worker->parent)

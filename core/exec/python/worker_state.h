@@ -58,6 +58,7 @@ struct tn_worker {
     char *folder;
     uint64_t allotted_bytes; /* of the invocation's memory; 0 for a root */
     double next_check;
+    bool is_unprepared; /* it was started early, and has yet to run its ancestors' requests */
 
     struct tn_pending pending;
 };

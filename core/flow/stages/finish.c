@@ -104,6 +104,18 @@ static void keep_unsteady(struct finishing *finishing, const struct tn_flaky *fl
     tn_json_set_str(regression, "new", flaky->reason);
 }
 
+/* Whether each test is the search's own, and so has been repeated in other surroundings. Laws have
+ * not met other hash seeds. */
+static bool is_searchs_alone(const struct finishing *finishing)
+{
+    const struct tn_draft *draft = &finishing->draft;
+    TN_EACH (const struct tn_block, block, &draft->blocks)
+        if (tn_block_case_number(block->id) &&
+            !tn_equal(tn_draft_author(draft, block->id), "search"))
+            return false;
+    return !tn_subject_uses_hashes(finishing->flow->subject);
+}
+
 /* Sets *settled once the suite needs no further check, be it good or beyond help. */
 static tn_rc check_stability(struct finishing *finishing, bool gently, bool *settled,
                              struct tn_err *err)
@@ -117,7 +129,8 @@ static tn_rc check_stability(struct finishing *finishing, bool gently, bool *set
     TN_TRY(tn_flow_restyle(flow, &finishing->file, &finishing->draft, err));
     print_draft(finishing);
     tn_host_emit_take(&flow->host, "tests_started", NULL);
-    tn_rc rc = tn_stability_check(flow->subject, finishing->text, &options, &stability, err);
+    tn_rc rc = tn_stability_check(flow->subject, finishing->text, &options,
+                                  is_searchs_alone(finishing), &stability, err);
     const struct tn_flaky *stuck = NULL;
     bool pruned = false;
     for (size_t i = 0; rc == TN_OK && i < stability.flaky.len; i++) {

@@ -3,11 +3,14 @@
 #include "base/sample.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "exec/resources.h"
 
 enum {
     MAX_SHOWN_BYTES = 80,
     SHOWN_LEAD_BYTES = 30,
     MAX_TESTS_PER_MUTANT = 200,
+    MOST_SHARES = 8,
+    LEAST_TRIALS_A_SHARE = 40, /* since each collects the suite anew */
     LISTING_SECONDS = 120,
     TRIAL_SECONDS = 60,
 };
@@ -80,12 +83,20 @@ struct trials {
     struct tn_host *host;
     struct tn_mutants *mutants;
     TN_VEC(const struct tn_test_record *) tests; /* those that pass, the narrowest first */
-    cJSON *waiting;                              /* the request's list, less what is settled */
-    bool started;                                /* the first of them is in hand */
-    int warming;                                 /* the test that runs without a mutant, or -1 */
+    cJSON *planned;
     bool sole_killers;
     size_t settled;
     size_t total;
+    double deadline; /* or 0 */
+};
+
+/* The trials of one process at a time. */
+struct share {
+    struct trials *trials;
+    cJSON *request;
+    cJSON *waiting; /* the request's list, less what is settled */
+    bool started;   /* the first of them is in hand */
+    int warming;    /* the test that runs without a mutant, or -1 */
 };
 
 static size_t lines_covered(const struct tn_test_record *record)
@@ -150,7 +161,7 @@ static void plan_trials(struct trials *trials, const struct tn_codemap *map, siz
         if (mutant->state != (i < reached.len ? TN_MUTANT_SURVIVED : TN_MUTANT_UNTRIED))
             continue;
         int count = find_reaching(trials, map, mutant, reaching);
-        cJSON *trial = tn_json_push_object(trials->waiting);
+        cJSON *trial = tn_json_push_object(trials->planned);
         tn_json_set_int(trial, "id", (int64_t)mutant->id);
         tn_json_set_take(trial, "tests", cJSON_CreateIntArray(reaching, count));
         trials->total++;
@@ -174,16 +185,17 @@ static void plan_rival_trials(struct trials *trials, const struct tn_codemap *ma
         mutant->rivals = mutant->alone;
         if (!count || (limit && trials->total == limit))
             continue;
-        cJSON *trial = tn_json_push_object(trials->waiting);
+        cJSON *trial = tn_json_push_object(trials->planned);
         tn_json_set_int(trial, "id", (int64_t)mutant->id);
         tn_json_set_take(trial, "tests", cJSON_CreateIntArray(reaching, count));
         trials->total++;
     }
 }
 
-static void settle(struct trials *trials, enum tn_mutant_state state, const char *killer)
+static void settle(struct share *share, enum tn_mutant_state state, const char *killer)
 {
-    const cJSON *trial = tn_json_first(trials->waiting);
+    struct trials *trials = share->trials;
+    const cJSON *trial = tn_json_first(share->waiting);
     struct tn_mutant *mutant = &trials->mutants->items[tn_json_int(trial, "id", 0)];
     mutant->alone = trials->sole_killers && state == TN_MUTANT_SURVIVED;
     mutant->rivals = trials->sole_killers ? cJSON_GetArraySize(tn_json_get(trial, "tests")) + 1 : 0;
@@ -192,8 +204,8 @@ static void settle(struct trials *trials, enum tn_mutant_state state, const char
         mutant->awaits_new_tests = false;
         tn_set_string(&mutant->killed_by, killer);
     }
-    cJSON_DeleteItemFromArray(trials->waiting, 0);
-    trials->started = false;
+    cJSON_DeleteItemFromArray(share->waiting, 0);
+    share->started = false;
     trials->settled++;
     tn_host_progress(trials->host, "mutation", (double)trials->settled, (double)trials->total,
                      NULL);
@@ -201,51 +213,86 @@ static void settle(struct trials *trials, enum tn_mutant_state state, const char
 
 static void on_message(void *context, const cJSON *message)
 {
-    struct trials *trials = context;
-    trials->warming = (int)tn_json_int(message, "warming", -1);
+    struct share *share = context;
+    share->warming = (int)tn_json_int(message, "warming", -1);
     if (tn_json_get(message, "start")) {
-        trials->started = tn_json_first(trials->waiting) != NULL;
-    } else if (tn_json_get(message, "id") && trials->started) {
+        share->started = tn_json_first(share->waiting) != NULL;
+    } else if (tn_json_get(message, "id") && share->started) {
         size_t killer = (size_t)tn_json_int(message, "killer", -1);
-        if (killer < trials->tests.len)
-            settle(trials, TN_MUTANT_KILLED, trials->tests.items[killer]->name);
+        if (killer < share->trials->tests.len)
+            settle(share, TN_MUTANT_KILLED, share->trials->tests.items[killer]->name);
         else
-            settle(trials, TN_MUTANT_SURVIVED, NULL);
+            settle(share, TN_MUTANT_SURVIVED, NULL);
     }
 }
 
-/* A mutant that takes the whole process down has been noticed; a new process takes the rest. A test
- * that does so by itself, in this order, loses its name and with it its part. */
-static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, cJSON *request,
-                        double seconds, struct tn_err *err)
+/* Does nothing once the trials or the seconds have run out. */
+static tn_rc send_share(struct share *share, struct tn_worker *fork, struct tn_err *err)
 {
-    double deadline = tn_host_now(trials->host) + seconds;
-    struct tn_call call = {.request = request,
+    double deadline = share->trials->deadline;
+    double left = deadline > 0 ? deadline - tn_host_now(share->trials->host) : 0;
+    if (!tn_json_first(share->waiting) || (deadline > 0 && left <= 0))
+        return TN_OK;
+    tn_json_set_double(share->request, "seconds", left);
+    share->warming = -1;
+    struct tn_call call = {.request = share->request,
                            .timeout = TRIAL_SECONDS,
                            .renew = true,
                            .on_record = on_message,
-                           .context = trials};
-    for (bool more = true; more && tn_json_first(trials->waiting);) {
-        double left = deadline - tn_host_now(trials->host);
-        if (seconds > 0 && left <= 0)
-            break;
-        tn_json_set_double(request, "seconds", seconds > 0 ? left : 0);
-        struct tn_outcome outcome;
-        trials->warming = -1;
-        tn_rc rc = tn_worker_call_forked(tn_subject_worker(subject), &call, &outcome, err);
-        bool died = outcome.end != TN_END_RETURNED && outcome.end != TN_END_RAISED;
-        cJSON *fatal = cJSON_GetArrayItem(tn_json_get(request, "tests"), trials->warming);
-        more = rc == TN_OK && (trials->started || (died && tn_json_get(fatal, "name")));
-        if (more && !trials->started)
-            tn_json_set_str(fatal, "name", NULL);
-        else if (more)
-            settle(trials, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL);
-        else if (rc == TN_OK && outcome.end != TN_END_RETURNED)
-            tn_host_warn(trials->host, "mutation testing stopped early: %s", outcome.what);
-        tn_outcome_release(&outcome);
-        TN_TRY(rc);
+                           .context = share};
+    return tn_worker_send(fork, &call, err);
+}
+
+/* A mutant that takes the whole process down has been noticed. A test that does so by itself, in
+ * this order, loses its name and with it its part. True if a new process should take the rest. */
+static bool end_share(struct share *share, const struct tn_outcome *outcome)
+{
+    bool died = outcome->end != TN_END_RETURNED && outcome->end != TN_END_RAISED;
+    cJSON *fatal = cJSON_GetArrayItem(tn_json_get(share->request, "tests"), share->warming);
+    bool more = share->started || (died && tn_json_get(fatal, "name"));
+    if (more && !share->started)
+        tn_json_set_str(fatal, "name", NULL);
+    else if (more)
+        settle(share, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL);
+    else if (outcome->end != TN_END_RETURNED)
+        tn_host_warn(share->trials->host, "mutation testing stopped early: %s", outcome->what);
+    return more;
+}
+
+/* Deals the planned trials out in turn, so that each share keeps their order. */
+static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, const cJSON *request,
+                        struct tn_err *err)
+{
+    struct share shares[MOST_SHARES];
+    struct tn_worker *forks[MOST_SHARES];
+    size_t count = TN_MIN(tn_resources_side_by_side(), 1 + trials->total / LEAST_TRIALS_A_SHARE);
+    count = TN_MIN(count, MOST_SHARES);
+    for (size_t i = 0; i < count; i++) {
+        shares[i] = (struct share){trials, cJSON_Duplicate(request, true)};
+        shares[i].waiting = tn_json_set_array(shares[i].request, "trials");
+        forks[i] = tn_worker_fork(tn_subject_worker(subject));
+        tn_worker_side_by_side(forks[i], count > 1 ? count : 0);
     }
-    return TN_OK;
+    for (size_t i = 0; trials->planned->child; i = i + 1 < count ? i + 1 : 0)
+        cJSON_AddItemToArray(shares[i].waiting, cJSON_DetachItemFromArray(trials->planned, 0));
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; i < count && rc == TN_OK; i++)
+        rc = send_share(&shares[i], forks[i], err);
+    for (size_t index = 0; rc == TN_OK && index != SIZE_MAX;) {
+        struct tn_outcome outcome;
+        rc = tn_worker_wait(forks, count, -1, &index, &outcome, err);
+        if (rc == TN_OK && index != SIZE_MAX) {
+            tn_worker_drop(forks[index]);
+            if (end_share(&shares[index], &outcome))
+                rc = send_share(&shares[index], forks[index], err);
+        }
+        tn_outcome_release(&outcome);
+    }
+    for (size_t i = 0; i < count; i++) {
+        tn_worker_free(forks[i]);
+        cJSON_Delete(shares[i].request);
+    }
+    return rc;
 }
 
 tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
@@ -268,10 +315,12 @@ tn_rc tn_mutants_test(struct tn_subject *subject, const char *text,
         tn_json_set_str(test, "name", trials.tests.items[i]->name);
         tn_json_set_double(test, "seconds", seconds_allowed(trials.tests.items[i]->seconds));
     }
-    trials.waiting = tn_json_set_array(request, "trials");
+    trials.planned = cJSON_CreateArray();
+    trials.deadline = options->seconds > 0 ? tn_host_now(trials.host) + options->seconds : 0;
     (options->sole_killers ? plan_rival_trials : plan_trials)(&trials, tn_subject_map(subject),
                                                               options->max_mutants);
-    tn_rc rc = run_trials(&trials, subject, request, options->seconds, err);
+    tn_rc rc = run_trials(&trials, subject, request, err);
+    cJSON_Delete(trials.planned);
     cJSON_Delete(request);
     free((void *)trials.tests.items);
     return rc;

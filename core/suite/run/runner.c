@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "base/yaml.h"
+#include "exec/resources.h"
 #include "suite/text/deliver.h"
 
 #include <signal.h>
@@ -28,6 +29,7 @@ struct run {
     cJSON *in_hand; /* {name, line} of the test that has started and has no record yet */
     bool collected; /* by the process in hand */
     bool announced;
+    double started;
     size_t waiting; /* tests that the process in hand has yet to report */
 };
 
@@ -201,8 +203,8 @@ static tn_rc start_process(struct run *run, struct tn_err *err)
     return tn_subject_start_cold(run->subject, run->options->hash_seed, &run->worker, err);
 }
 
-/* Runs the tests that are left, until one takes the process down. */
-static tn_rc run_process(struct run *run, bool *more, struct tn_err *err)
+/* Sends the tests that are left to a new process, which runs them until one takes it down. */
+static tn_rc send_rest(struct run *run, struct tn_err *err)
 {
     TN_TRY(start_process(run, err));
     bool imports = run->options->cold || run->existing;
@@ -214,17 +216,21 @@ static tn_rc run_process(struct run *run, bool *more, struct tn_err *err)
         .on_output = on_output,
         .context = run,
     };
-    struct tn_outcome outcome;
     run->collected = false;
-    tn_rc rc = tn_worker_call(run->worker, &call, &outcome, err);
-    *more = run->in_hand && run->waiting > 1;
+    return tn_worker_send(run->worker, &call, err);
+}
+
+/* Returns whether tests are left. */
+static bool end_process(struct run *run, const struct tn_outcome *outcome)
+{
+    bool more = run->in_hand && run->waiting > 1;
     bool unexplained = (!run->collected || run->waiting > 0) && !run->results->collection_failed;
-    if (rc == TN_OK && (run->in_hand || unexplained))
-        record_death(run, &outcome);
-    tn_outcome_release(&outcome);
+    if (run->in_hand || unexplained)
+        record_death(run, outcome);
     tn_worker_free(run->worker);
     run->worker = NULL;
-    return rc;
+    run->results->seconds = tn_now() - run->started;
+    return more;
 }
 
 static void select_tests(struct run *run)
@@ -248,7 +254,7 @@ static void select_tests(struct run *run)
     }
 }
 
-static tn_rc run_all(struct run *run, struct tn_err *err)
+static tn_rc begin(struct run *run, struct tn_err *err)
 {
     const struct tn_run_options *options = run->options;
     struct tn_yaml *probes = NULL;
@@ -268,20 +274,44 @@ static tn_rc run_all(struct run *run, struct tn_err *err)
     run->map = tn_subject_map(run->subject);
     if (!options->cold || !tn_subject_cold_sees_import(run->subject))
         tn_coverage_merge(&run->results->coverage, tn_subject_import_coverage(run->subject));
-    double started = tn_now();
+    run->started = tn_now();
+    return send_rest(run, err);
+}
+
+/* Has as many going at once as there is room for. */
+static tn_rc run_all(struct run *runs, size_t count, struct tn_err *err)
+{
+    struct tn_worker **workers = (struct tn_worker **)tn_alloc(count, sizeof(struct tn_worker *));
+    size_t next = 0, going = 0;
     tn_rc rc = TN_OK;
-    for (bool more = true; more && rc == TN_OK;)
-        rc = run_process(run, &more, err);
-    run->results->seconds = tn_now() - started;
+    while (rc == TN_OK && (next < count || going)) {
+        if (next < count && going < tn_resources_side_by_side()) {
+            rc = begin(&runs[next++], err);
+            going++;
+            continue;
+        }
+        struct tn_outcome outcome;
+        size_t index;
+        for (size_t i = 0; i < count; i++)
+            workers[i] = runs[i].worker;
+        rc = tn_worker_wait(workers, count, -1, &index, &outcome, err);
+        if (rc == TN_OK && end_process(&runs[index], &outcome))
+            rc = send_rest(&runs[index], err);
+        else
+            going--;
+        tn_outcome_release(&outcome);
+    }
+    for (size_t i = 0; i < count; i++)
+        tn_worker_free(runs[i].worker);
+    free((void *)workers);
     return rc;
 }
 
-static tn_rc finish(struct run *run, tn_rc rc)
+static void release(struct run *run)
 {
     tn_blocks_release(&run->blocks);
     cJSON_Delete(run->in_hand);
     cJSON_Delete(run->request);
-    return rc;
 }
 
 /* Figures from tests that never touched the file would be figures for some other copy of it. */
@@ -298,20 +328,34 @@ static void require_hits(struct run *run)
     cJSON_Delete(record);
 }
 
+tn_rc tn_suite_run_each(struct tn_subject *subject, const char *text,
+                        const struct tn_run_options *options, struct tn_results *out, size_t count,
+                        struct tn_err *err)
+{
+    struct run *runs = tn_alloc(count, sizeof *runs);
+    tn_rc rc = TN_OK;
+    for (size_t i = 0; i < count && rc == TN_OK; i++) {
+        runs[i] = (struct run){.subject = subject, .options = &options[i], .results = &out[i]};
+        /* Broken markers only leave the records without blocks. */
+        rc = tn_blocks_parse(text, &runs[i].blocks, err) == TN_ELIMIT ? TN_ELIMIT : TN_OK;
+        runs[i].request = tn_subject_request(subject, "runner.run");
+        tn_json_set_str(runs[i].request, "text", text);
+    }
+    rc = rc == TN_OK ? run_all(runs, count, err) : rc;
+    for (size_t i = 0; i < count; i++) {
+        if (rc == TN_OK && options[i].cold && !options[i].unmeasured)
+            require_hits(&runs[i]);
+        release(&runs[i]);
+    }
+    free(runs);
+    return rc;
+}
+
 tn_rc tn_suite_run(struct tn_subject *subject, const char *text,
                    const struct tn_run_options *options, struct tn_results *out, struct tn_err *err)
 {
     const struct tn_run_options defaults = {0};
-    struct run run = {.subject = subject, .options = options ? options : &defaults, .results = out};
-    /* Broken markers only leave the records without blocks. */
-    if (tn_blocks_parse(text, &run.blocks, err) == TN_ELIMIT)
-        return TN_ELIMIT;
-    run.request = tn_subject_request(subject, "runner.run");
-    tn_json_set_str(run.request, "text", text);
-    tn_rc rc = run_all(&run, err);
-    if (rc == TN_OK && run.options->cold && !run.options->unmeasured)
-        require_hits(&run);
-    return finish(&run, rc);
+    return tn_suite_run_each(subject, text, options ? options : &defaults, out, 1, err);
 }
 
 tn_rc tn_suite_run_existing(struct tn_subject *subject, const struct tn_run_options *options,
@@ -325,5 +369,7 @@ tn_rc tn_suite_run_existing(struct tn_subject *subject, const struct tn_run_opti
     run.request = tn_subject_request(subject, "runner.run");
     tn_json_set_str(run.request, "test_file", delivery.existing ? delivery.path : NULL);
     tn_delivery_release(&delivery);
-    return finish(&run, run_all(&run, err));
+    tn_rc rc = run_all(&run, 1, err);
+    release(&run);
+    return rc;
 }

@@ -31,6 +31,11 @@ tn_rc tn_suite_run(struct tn_subject *subject, const char *text,
                    const struct tn_run_options *options, struct tn_results *out,
                    struct tn_err *err);
 
+/* The same once for each of `count` options and results, side by side where there is room. */
+tn_rc tn_suite_run_each(struct tn_subject *subject, const char *text,
+                        const struct tn_run_options *options, struct tn_results *out, size_t count,
+                        struct tn_err *err);
+
 /* For --extend: the project's own tests, as plain `pytest` finds them, less the target's test
  * file. out->coverage is what those that pass reach. */
 tn_rc tn_suite_run_existing(struct tn_subject *subject, const struct tn_run_options *options,

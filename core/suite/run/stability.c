@@ -10,6 +10,7 @@
 enum {
     /* Not a whole number of weeks, days, hours or minutes, and in another year. */
     CALENDAR_SHIFT = 402 * 86400 + 7 * 3600 + 11 * 60 + 13,
+    MOST_TRIALS = 7,
     COMMAND_SECONDS = 1800,
     MAX_REASON_BYTES = 200,
     COMMAND_TAIL_BYTES = 2000,
@@ -18,7 +19,6 @@ enum {
 static void note_flaky(struct tn_stability *stability, const struct tn_results *results,
                        const char *when)
 {
-    stability->runs++;
     TN_EACH (const struct tn_test_record, record, &results->records) {
         bool known = false;
         TN_EACH (const struct tn_flaky, flaky, &stability->flaky)
@@ -111,7 +111,6 @@ static tn_rc run_command(struct tn_subject *subject, const char *text,
         rc = tn_sandbox_run(&spec, &program, tn_subject_host(subject), &status, err);
         if (rc == TN_OK || rc == TN_ETIMEOUT || rc == TN_ELIMIT) {
             out->command_failure = describe_failure(rc, &status, err);
-            out->runs++;
             rc = TN_OK;
         }
         tn_exit_status_release(&status);
@@ -151,29 +150,53 @@ static const char *describe_trial(uint32_t trial, struct tn_run_options *options
     return "when shuffled, under another hash seed";
 }
 
+static tn_rc run_trials(struct tn_subject *subject, const char *text, double timeout,
+                        uint32_t count, struct tn_stability *out, struct tn_err *err)
+{
+    struct tn_run_options options[MOST_TRIALS] = {0};
+    struct tn_results results[MOST_TRIALS] = {0};
+    const char *when[MOST_TRIALS] = {0};
+    for (uint32_t trial = 0; trial < count; trial++) {
+        options[trial].timeout = timeout;
+        when[trial] = describe_trial(trial, &options[trial]);
+    }
+    tn_host_progress(tn_subject_host(subject), "stability", 1, 2, "in other orders");
+    tn_rc rc = tn_suite_run_each(subject, text, options, results, count, err);
+    for (uint32_t trial = 0; trial < count; trial++) {
+        note_flaky(out, &results[trial], when[trial]);
+        tn_results_release(&results[trial]);
+    }
+    return rc;
+}
+
 tn_rc tn_stability_check(struct tn_subject *subject, const char *text,
-                         const struct tn_run_options *base, struct tn_stability *out,
-                         struct tn_err *err)
+                         const struct tn_run_options *base, bool is_repeated,
+                         struct tn_stability *out, struct tn_err *err)
 {
     bool by_command = !tn_is_empty(tn_config_str(tn_subject_config(subject), "commands.run_test"));
-    uint32_t count = 2 + (by_command ? 0 : count_hash_seeds(subject));
-    for (uint32_t trial = 0; trial < count; trial++) {
-        struct tn_run_options options = {.timeout = base->timeout};
-        const char *when = describe_trial(trial, &options);
-        tn_host_progress(tn_subject_host(subject), "stability", trial, count + 1, when);
-        struct tn_results results = {0};
-        tn_rc rc = tn_suite_run(subject, text, &options, &results, err);
-        note_flaky(out, &results, when);
-        tn_results_release(&results);
-        TN_TRY(rc);
-    }
-    struct tn_run_options last = *base;
-    last.only = NULL;
-    last.cold = !by_command;
-    last.hash_seed = TN_COLD_HASH_SEED;
-    TN_TRY(tn_suite_run(subject, text, &last, &out->cold, err));
+    struct tn_run_options options[] = {
+        *base,
+        {.timeout = base->timeout, .reverse = true, .later_by = CALENDAR_SHIFT, .unmeasured = true},
+    };
+    struct tn_results results[TN_COUNT(options)] = {0};
+    options[0].only = NULL;
+    options[0].cold = !by_command;
+    options[0].hash_seed = TN_COLD_HASH_SEED;
+    tn_host_progress(tn_subject_host(subject), "stability", 0, 2, NULL);
+    tn_rc rc = tn_suite_run_each(subject, text, options, results, 1 + is_repeated, err);
+    bool is_in_doubt = !is_repeated;
+    for (size_t i = 0; i < TN_COUNT(results); i++)
+        TN_EACH (const struct tn_test_record, record, &results[i].records)
+            is_in_doubt |= !tn_record_is_good(record);
+    out->cold = results[0];
+    if (rc == TN_OK && is_in_doubt)
+        rc = run_trials(subject, text, base->timeout,
+                        2 + (by_command ? 0 : count_hash_seeds(subject)), out, err);
+    note_flaky(out, &results[1], "in reverse order, on another date");
+    tn_results_release(&results[1]);
+    TN_TRY(rc);
     note_flaky(out, &out->cold, by_command ? "when run again" : "in a new interpreter");
-    tn_host_progress(tn_subject_host(subject), "stability", count + 1, count + 1, NULL);
+    tn_host_progress(tn_subject_host(subject), "stability", 2, 2, NULL);
     return by_command ? run_command(subject, text, base, out, err) : TN_OK;
 }
 

@@ -205,8 +205,9 @@ static void copy_cold_spec(const struct tn_subject *subject, uint32_t hash_seed,
 
 tn_rc tn_subject_prepare_cold(struct tn_subject *subject, struct tn_err *err)
 {
-    if (subject->cold || subject->pool || !tn_subject_is_heavy(subject) ||
-        tn_resources()->cores < 2)
+    /* Even on one core a large library is best imported first, since that is then not traced. */
+    if (subject->cold || subject->pool ||
+        (!tn_subject_is_heavy(subject) && tn_resources_side_by_side() < 2))
         return TN_OK;
     struct tn_sandbox_spec spec;
     copy_cold_spec(subject, TN_COLD_HASH_SEED, &spec);
@@ -218,7 +219,7 @@ tn_rc tn_subject_prepare_cold(struct tn_subject *subject, struct tn_err *err)
     TN_EACH (char *const, name, &subject->target->imports)
         if (tn_recipe_is_large(*name) && tn_env_has_module(subject->spec.python, *name))
             tn_json_push_str(modules, *name);
-    tn_json_push_str(modules, "pytest");
+    tn_json_push_str(modules, "tenon_worker.runner");
     rc = tn_worker_send(subject->cold, &(struct tn_call){request, LIBRARY_IMPORT_SECONDS}, err);
     cJSON_Delete(request);
     return rc;

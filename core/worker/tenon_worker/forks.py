@@ -16,6 +16,7 @@ from tenon_worker.channel import move_high
 # One or two are a library's timer or allocator. More are a pool, which a fork would wait for.
 _MOST_HARMLESS_THREADS = 2
 
+_libraries: list[str] = []  # the first that were asked for
 _running: set[int] = set()
 _statuses: dict[int, int] = {}
 
@@ -27,6 +28,7 @@ def warm(request: Message, emit: Emit) -> Message:
         with contextlib.suppress(BaseException):
             importlib.import_module(name)
             imported.append(name)
+    _libraries[:] = _libraries or imported
     return {"imported": imported}
 
 
@@ -37,6 +39,7 @@ def _holds_thread_pool() -> bool:
 
 def _spawn(channel: int, output: int, folder: str, variation: int) -> int:
     varied = {serve.VARIATION: str(variation), "PYTHONHASHSEED": str(100 + variation)}
+    varied[serve.PRELOAD] = " ".join(_libraries)
     targets = [(output, 1), (output, 2), (channel, serve.CHANNEL_DESCRIPTOR)]
     return os.posix_spawn(
         sys.executable,

@@ -163,7 +163,8 @@ class Trials:
         for number in _TIMER_SIGNALS:
             signal.signal(number, _raise_overrun)
         mutants.find_live_functions()
-        for index in self._items if request["warm_up"] else ():
+        needed = {test for trial in request["trials"] for test in trial["tests"]}
+        for index in sorted(needed & self._items.keys()) if request["warm_up"] else ():
             self._emit({"warming": index})
             self._passes(index, 0)
         if self._items and request["trials"] and time.monotonic() < deadline:

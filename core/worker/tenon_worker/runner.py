@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import gc
 import inspect
 import linecache
 import os
@@ -179,6 +180,7 @@ class Reporter:
         if loaded and not subject.same_file(loaded, self._request["source_file"]):
             message = f"the tests import another copy of {self._request['module']}: {loaded}"
             self._fail_collection({"error_type": "ImportError", "message": message})
+        gc.freeze()  # pytest ends with several collections, which need not visit what was imported
         self._emit({"collected": len(session.items), "coverage": self._covered(whole_run=True)})
 
     def _global_state(self) -> dict[str, object]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import faulthandler
+import gc
 import importlib
 import os
 import signal
@@ -17,8 +18,10 @@ from tenon_worker.channel import Channel, encode, move_high
 
 CHANNEL_DESCRIPTOR = 3
 VARIATION = "TENON_VARIATION"  # asks a new interpreter for the surroundings of variation.py
+PRELOAD = "TENON_PRELOAD"  # and for modules to import while it waits for its first request
 _PR_SET_CHILD_SUBREAPER = 36
 _MAX_ERROR_TEXT = 100_000
+_OBJECTS_A_COLLECTION = 20_000
 
 Handler = Callable[[Message, Emit], Message]
 
@@ -106,6 +109,8 @@ def serve(descriptor: int, folder: str) -> NoReturn:
         _own.append(channel)
         _settle_in(folder)
         channel.send(b"\n")
+        if modules := os.environ.pop(PRELOAD, "").split():
+            find_handler("forks.warm")({"modules": modules}, print)
         while (request := channel.receive()) is not None:
             _answer(channel, request)
     except BaseException:
@@ -118,6 +123,8 @@ def serve(descriptor: int, folder: str) -> NoReturn:
 def main(folder: str, paths: list[str]) -> NoReturn:
     if VARIATION in os.environ:
         importlib.import_module("tenon_worker.variation").apply(int(os.environ.pop(VARIATION)))
+    # Importing a large library makes millions of lasting objects, which each collection visits.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     processes.adapt()
     import_paths[:] = paths
     sys.path[:] = [*paths, *sys.path[1:], sys.path[0]]

@@ -73,3 +73,11 @@ def prepare(request: Message, emit: Emit) -> Message:
         "problem": next(iter([*taken, *problems]), None),
         "exported": list(map(str, exported)) if isinstance(exported, (list, tuple)) else None,
     }
+
+
+def wording(index: int) -> str:
+    """All that a law says, for looking up which holes it uses."""
+    law = laws[index]
+    if "wording" not in law:
+        law["wording"] = repr(law)
+    return str(law["wording"])

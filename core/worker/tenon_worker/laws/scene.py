@@ -100,7 +100,7 @@ class Scene:
         for statement in statements[:-1]:
             self.add(statement)
         self.hoist(self.call)
-        self.wording = repr(self.law)
+        self.wording = book.wording(request["index"])
         if not self.receiver and "$self" in self.wording:
             self.receiver, self.maker = statements[-1]["name"], self.call
             self.lines.append((self.receiver, self.call.text()))

@@ -7,6 +7,7 @@ broken only when neither chance, state nor ill-conditioning accounts for what wa
 from __future__ import annotations
 
 import contextlib
+import copy
 import dataclasses
 import functools
 import itertools
@@ -304,6 +305,32 @@ def _judge(scene: Scene) -> Message:
             return outcome
         if found["outcome"] == "inapplicable" or outcome["outcome"] == "broken" != found["outcome"]:
             found = outcome
+    return found
+
+
+def _applies(scene: Scene) -> bool:
+    try:
+        return _is_true(scene, scene.law.get("when", True)) and any(True for _ in _ways(scene))
+    except Exception:
+        return False
+
+
+def screen(request: Message, ran: dict[str, Any]) -> list[bool]:
+    """For each of the request's `claims`, whether its law has anything to say of the case."""
+    scenes: dict[bool, Scene | None] = {}  # laws about `$self` see one more statement
+    found = []
+    for claim in request["claims"]:
+        law = book.laws[claim["index"]]
+        about_self = "$self" in book.wording(claim["index"])
+        if about_self not in scenes:
+            scenes[about_self] = None
+            with contextlib.suppress(Exception):
+                scenes[about_self] = Scene({**request, **claim}, ran, None)
+        if scene := copy.copy(scenes[about_self]):
+            scene.law, scene.partner = law, claim["partner"]
+            scene.wording = book.wording(claim["index"])
+            scene.holes, scene.varied, scene.lines = {}, [], list(scene.lines)
+        found.append(bool(scene and _applies(scene)))
     return found
 
 

@@ -213,6 +213,9 @@ def _execute(case: Message, names: dict[str, Any], record: Message) -> None:
     if "law" in case and (case["law"]["as_given"] or not record.get("strays")):
         with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
             record["law"] = trial.judge(case["law"], names, raised)
+    if "screen" in case and "error" not in record:
+        with contextlib.redirect_stdout(output), contextlib.redirect_stderr(output):
+            record["applies"] = trial.screen(case["screen"], names)
     if watcher:
         record.update(watcher.report())
         warnings.simplefilter("ignore")
@@ -303,6 +306,7 @@ def run(request: Message, emit: Emit) -> Message:
                 emit({"abandoned": "late"})
                 continue
             record: Message = {"spoiled": False}
+            case["under_mutant"] = bool(mutant)
             variation.apply(case.get("variation", 0))
             for name, value in _originals.items():
                 module[name] = value.copy() if scope.settings["globals"][name] else value

@@ -24,11 +24,15 @@ class Disk:
     def __init__(self, case_text: str, working_folder: str) -> None:
         self._case_text = case_text
         self.decides_floats = bool(re.search(r"\b(empty|empty_like|new_empty)\(", case_text))
-        found = list(os.walk(working_folder))
-        self._entries = {name for _, folders, files in found for name in folders + files}
+        self._entries: set[str] = set()
+        self._smallest_folder = float("inf")
         names_working_folder = re.search(r"""["']\./?["']""", case_text)
-        sizes = [os.path.getsize(path) for path, *_ in found[0 if names_working_folder else 1 :]]
-        self._smallest_folder = min(filter(None, sizes), default=float("inf"))
+        if names_working_folder or os.path.isdir(working_folder) and os.listdir(working_folder):
+            found = list(os.walk(working_folder))
+            self._entries = {name for _, folders, files in found for name in folders + files}
+            folders = found[0 if names_working_folder else 1 :]
+            sizes = [os.path.getsize(path) for path, *_ in folders]
+            self._smallest_folder = min(filter(None, sizes), default=float("inf"))
         places = (working_folder, sys.prefix, os.path.expanduser("~") + "/")
         self._places = [place for place in places if len(place) > 2] + list(_WORKER_NAMES)
 

@@ -6,6 +6,7 @@ import cmath
 import contextlib
 import copy
 import enum
+import functools
 import itertools
 import math
 import re
@@ -22,7 +23,7 @@ MAX_TEXT = 700
 MAX_CONTENTS = 160
 MAX_HELD = 32
 MAX_SUMMARISED = 1_000_000
-MAX_READ = 2000  # elements of an array
+MAX_READ = 500  # elements of an array
 SAMPLE = 8
 DTYPE = re.compile(r"bfloat16|float(?:16|32|64)|complex(?:64|128)")
 PRIVATE = re.compile(r"_[A-Za-z]")
@@ -50,7 +51,9 @@ def literal(value: Any, depth: int = 0) -> str:
         if kind is tuple:
             return "(" + ", ".join(items) + ("," if len(items) == 1 else "") + ")"
         return "{" + ", ".join(sorted(items)) + "}" if items else "set()"
-    if isinstance(value, tuple) and any(getattr(item, "ndim", 0) for item in value):
+    if scope.recipe_for("assertions", value) or (
+        isinstance(value, tuple) and any(getattr(item, "ndim", 0) for item in value)
+    ):
         raise NotLiteral  # and printing its arrays would take long
     text = f"{kind.__name__}.{value.name}" if isinstance(value, enum.Enum) else ""
     with contextlib.suppress(Exception):
@@ -134,12 +137,17 @@ def _flattened(items: Any) -> tuple[list[Any], list[int]]:
 
 
 def _kind(value: Any) -> Message:
-    name = type(value).__name__
+    return dict(_kind_of(type(value)))
+
+
+@functools.lru_cache(256)
+def _kind_of(kind: type) -> Message:
+    name = kind.__name__
     if name.startswith("_"):
         return {}
     with contextlib.suppress(Exception):
         spelled = scope.settings["spellings"].get(name, name)
-        if scope.evaluate(spelled) is type(value):
+        if scope.evaluate(spelled) is kind:
             return {"type": name, "class": spelled}
     return {"type": name}
 
@@ -176,6 +184,8 @@ class Observer:
                 found["items"] = [self.describe(item, depth, dtype) for item in value]
             if len(value) <= MAX_NUMBERS:
                 return {**found, **numbers(list(value), [len(value)], dtype)}
+            if len(value) > MAX_TEXT // 4:  # too long to print, whatever its digits
+                return {**found, "parts": self.summary(value, depth, dtype), "viewed": True}
         try:
             text = literal(value)
         except (NotLiteral, ValueError, RecursionError):
@@ -301,7 +311,7 @@ class Observer:
         numeric = not views and _all((int, float, complex), items) and not _all((int,), items)
         if kind in SEQUENCES and items is value and _all((int, float, complex), items):
             views = ["len($self)", f"$self[::{max(2, len(value) // SAMPLE) | 1}]"]
-        if views and self.disk.decides(value, repr(value)):
+        if views and not numeric and self.disk.decides(value, repr(value)):
             return {}
         parts = self.parts(views, value, depth, dtype) if views else self.ends(value, depth, dtype)
         if numeric:

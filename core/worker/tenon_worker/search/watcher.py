@@ -32,7 +32,9 @@ _watching: list[Watcher] = []
 def _hook() -> None:
     def audit(event: str, arguments: tuple[Any, ...]) -> None:
         if _watching and event in READS and isinstance(arguments[0], (str, bytes, os.PathLike)):
-            _watching[0].reads_hidden |= withheld.is_hidden(arguments[0])
+            watcher = _watching[0]
+            if arguments[0] != watcher.folder:
+                watcher.reads_hidden |= withheld.is_hidden(arguments[0])
 
     sys.addaudithook(audit)
 
@@ -72,8 +74,9 @@ class Watcher:
         """Called in front of the last statement."""
         profile = sys.getprofile()
         sys.setprofile(None)
-        with probes.uncounted():
-            self.before = self.describe()
+        if not self.case.get("under_mutant"):  # where only what comes after is compared
+            with probes.uncounted():
+                self.before = self.describe()
         sys.setprofile(profile)
         self.printed_before, self.warned = self.printed(), None
 
