@@ -18,6 +18,7 @@ libcore_a_SOURCES += core/cases/generate/surround.c
 libcore_a_SOURCES += core/cases/generate/survey.c core/cases/generate/own_recipes.c
 libcore_a_SOURCES += core/cases/generate/values.c
 libcore_a_SOURCES += core/cases/model/array.c core/cases/model/array.h
+libcore_a_SOURCES += core/cases/model/blank.c core/cases/model/blank.h
 libcore_a_SOURCES += core/cases/model/case.c core/cases/model/case.h
 libcore_a_SOURCES += core/cases/model/grade.c core/cases/model/grade.h
 libcore_a_SOURCES += core/cases/model/node.c core/cases/model/node.h
@@ -30,6 +31,7 @@ libcore_a_SOURCES += core/cases/run/entry.c core/cases/run/entry.h
 libcore_a_SOURCES += core/cases/run/state.h
 libcore_a_SOURCES += core/cases/shrink/shrink.c core/cases/shrink/shrink.h
 libcore_a_SOURCES += core/cases/shrink/steps.c \
+	core/cases/shrink/ordinary.c \
 	core/cases/shrink/steps.h \
 	core/cases/shrink/telling.c
 libcore_a_SOURCES += core/cases/model/oddity.c core/cases/model/oddity.h
@@ -38,3 +40,5 @@ libcore_a_SOURCES += core/cases/run/avoid.c
 libcore_a_SOURCES += core/cases/explore/guards.c core/cases/explore/guards.h
 libcore_a_SOURCES += core/cases/explore/leaves.c core/cases/explore/leaves.h
 libcore_a_SOURCES += core/cases/explore/memory.c core/cases/explore/memory.h
+libcore_a_SOURCES += core/cases/explore/usual.c
+libcore_a_SOURCES += core/cases/model/sort.c core/cases/model/sort.h

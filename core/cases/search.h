@@ -133,7 +133,9 @@ struct tn_test_row {
     TN_VEC(int) lines; /* that it was made for */
     bool may_change;   /* set by the caller, alike for all rows of a test */
     bool is_needless;  /* likewise, for an optional one that may change */
-    char *new_name;    /* after tn_search_rewrite; NULL if it has gone or was left alone */
+    bool has_spare_assertions; /* likewise: all that kill a mutant are known */
+    struct tn_strvec killing;  /* likewise: those, as the suite has them */
+    char *new_name;            /* after tn_search_rewrite; NULL if it has gone or was left alone */
 };
 struct tn_test_rows {
     struct tn_test_row *items;
@@ -141,10 +143,11 @@ struct tn_test_rows {
     size_t cap;
 };
 void tn_search_list_rows(const struct tn_search *search, struct tn_test_rows *out);
-/* Of the rows that may change, drops the needless ones, and orders, joins and names the others as
- * if they had been found at once. tn_search_take_test hands them over again. Each row's `test` and
- * `trial` are invalid afterwards. */
-void tn_search_rewrite(struct tn_search *search, struct tn_test_rows *rows);
+/* Of the rows that may change, drops the needless ones and their needless assertions, and orders,
+ * joins and names the others as if they had been found at once. `with_fixtures` says that the
+ * header is the search's to write, so that shared set-ups can move there. tn_search_take_test hands
+ * them over again. Each row's `test` and `trial` are invalid afterwards. */
+void tn_search_rewrite(struct tn_search *search, struct tn_test_rows *rows, bool with_fixtures);
 void tn_test_rows_release(struct tn_test_rows *rows);
 
 /* Writes a test of what each source does today, with its arguments as they are. A source is as for

@@ -91,6 +91,7 @@ struct tn_checker {
     TN_VEC(struct tn_claim *) claims;
     TN_VEC(struct tn_fault *) faults;
     int64_t enough_tries; /* of one claim */
+    bool writes_tests;    /* of the laws that hold */
     bool is_hurried;      /* a claim need not see every path */
 };
 

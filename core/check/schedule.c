@@ -4,6 +4,8 @@
 #include "cases/explore/corpus.h"
 #include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
+#include "write/enrich.h"
+#include "write/trial.h"
 
 #include <math.h>
 
@@ -12,6 +14,8 @@ enum {
     MOST_FAULTS = 6,     /* of one claim, by their causes or because they did not show again */
     STATED_TRIES = 2000, /* of a law that a requirement states */
     MOST_WALKING_WEIGHT = 200,
+    MOST_SHOWN_STATEMENTS = 3,
+    TRIES_FOR_A_WITNESS = 10,
     STEADY_BATCH = 64,
     OTHER_SAMPLES = 8, /* to look at, since a class's samples are of all its methods */
 };
@@ -30,6 +34,13 @@ static const struct tn_entry *take_sample(const struct tn_checker *checker, stru
     return samples->all.items[next].entry;
 }
 
+/* It has held, and would be a test, but no case so far reads well enough for one. */
+static bool lacks_witness(const struct tn_checker *checker, const struct tn_claim *claim)
+{
+    return checker->writes_tests && claim->held && !claim->witness &&
+           tn_json_bool(claim->law->mechanics, "tested", false);
+}
+
 /* However idle it is, a claim gets to see each path once, unless time is short. */
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
@@ -46,6 +57,8 @@ static bool wants_cases(const struct tn_checker *checker, const struct tn_claim 
         return true;
     if (claim->law->id)
         return claim->tries < STATED_TRIES && claim->idle < MOST_IDLE * (claim->held ? 16 : 4);
+    if (lacks_witness(checker, claim) && claim->tries < checker->enough_tries + TRIES_FOR_A_WITNESS)
+        return true;
     return claim->tries < checker->enough_tries && claim->idle < MOST_IDLE * (claim->held ? 4 : 1);
 }
 
@@ -55,6 +68,14 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
     if (claim->example)
         return tn_case_copy(claim->example);
+    if (lacks_witness(checker, claim) && claim->held >= 2 && TN_CHANCE(search, 0.5)) {
+        const struct tn_entry *sample = TN_PICK(search, &samples->all).entry;
+        struct tn_case *test =
+            sample->has_poor_argument ? tn_case_mended(search, sample) : tn_enrich(search, sample);
+        if (!tn_case_is_unfit_to_run(search, test))
+            return test;
+        tn_case_free(test);
+    }
     while (claim->held >= 2 && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
         struct tn_case *changed = tn_vary_in_turn(search, claim->nearest, claim->turn);
         for (int i = 0; !changed && claim->law->on & TN_ON_USE && i < OTHER_SAMPLES; i++)
@@ -102,7 +123,10 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
         if (next == SIZE_MAX)
             break;
         struct tn_claim *claim = checker->claims.items[next];
-        tn_attempt_add_take(batch, claim, next_case(checker, claim), next);
+        struct tn_case *test = next_case(checker, claim);
+        if (!claim->example)
+            tn_case_name_variables(search, test);
+        tn_attempt_add_take(batch, claim, test, next);
         seconds += usual_cost(claim) / (double)search->case_pool.at_once;
         claim->cost += usual_cost(claim);
         claim->tries++;
@@ -139,6 +163,19 @@ static bool keep_fault_take(struct tn_checker *checker, struct tn_fault *fault)
     return is_bug && (better || !same);
 }
 
+/* A law that holds is worth a test only if that is short and public, and needs no helper longer
+ * than itself.
+ */
+static bool reads_well(const struct tn_case *test, const char *code)
+{
+    for (const char *at = code; (at = strstr(at, "._")); at++)
+        if (at[2] != '_')
+            return false;
+    return test->statements.len <= MOST_SHOWN_STATEMENTS && !tn_case_detours(test) &&
+           !tn_case_oddities(test) && !tn_case_blanks(test) &&
+           !tn_has_any_word(code, "assert_same leaves");
+}
+
 static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_entry *entry)
 {
     claim->held++;
@@ -152,7 +189,7 @@ static void note_held(struct tn_claim *claim, const cJSON *outcome, struct tn_en
     size_t len = strlen(tn_json_str(outcome, "code", ""));
     if (tn_json_bool(outcome, "telling", false) && tn_run_was_harmless(entry->record) &&
         (entry->grading.grade == TN_GRADE_VALID || claim->law->any_input) &&
-        (claim->law->is_own || (!tn_case_detours(entry->test) && !tn_case_oddities(entry->test))) &&
+        (claim->law->is_own || reads_well(entry->test, tn_json_str(outcome, "code", ""))) &&
         (!claim->witness || len < strlen(tn_json_str(claim->witness, "code", "")))) {
         cJSON_Delete(claim->witness);
         claim->witness = cJSON_Duplicate(outcome, true);

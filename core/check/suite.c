@@ -172,6 +172,7 @@ static void see(void *self, struct tn_entry *entry)
 static tn_rc try_claims(struct tn_checker *checker, int tries, struct tn_budget budget,
                         struct tn_err *err)
 {
+    checker->writes_tests = true;
     checker->enough_tries = tries;
     checker->is_hurried = tries == FIRST_TRIES_OF_A_CLAIM;
     for (bool sated = false; !sated && !tn_budget_spent(checker->search, budget);)

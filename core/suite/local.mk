@@ -10,6 +10,7 @@ libcore_a_SOURCES += core/suite/text/deliver.c core/suite/text/deliver.h
 libcore_a_SOURCES += core/suite/text/fingerprint.c core/suite/text/fingerprint.h
 libcore_a_SOURCES += core/suite/text/outside_guard.c core/suite/text/outside_guard.h
 libcore_a_SOURCES += core/suite/text/pieces.c core/suite/text/pieces.h
+libcore_a_SOURCES += core/suite/text/pieces_fixtures.c
 libcore_a_SOURCES += core/suite/text/pieces_header.c
 libcore_a_SOURCES += core/suite/text/pieces_rows.c
 libcore_a_SOURCES += core/suite/text/stamp.c core/suite/text/stamp.h

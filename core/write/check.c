@@ -46,6 +46,14 @@ bool tn_checks_have(const struct tn_checks *checks, const struct tn_check *check
     return false;
 }
 
+bool tn_checks_mention(const struct tn_checks *checks, const char *name)
+{
+    TN_EACH (const struct tn_check, check, checks)
+        if (tn_find_word(check->left, name) || tn_find_word(check->right, name))
+            return true;
+    return false;
+}
+
 bool tn_check_is_about_type(const struct tn_check *check)
 {
     return tn_has_any_word(check->relation, "type isinstance callable");
@@ -65,9 +73,11 @@ void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *
         {"type", "assert type(%s).__name__ == \"%s\""},
     };
     for (const char *at = check->form; at && *at;) {
-        const char *const fields[][2] = {{"$self", check->left},
-                                         {"$expected", right ? right : check->right},
-                                         {"$tolerance", check->tolerance ? check->tolerance : ""}};
+        const char *const fields[][2] = {
+            {"$self", check->left},
+            {"$expected", right ? right : check->right},
+            {tn_is_empty(check->tolerance) ? ", $tolerance" : "$tolerance",
+             check->tolerance ? check->tolerance : ""}};
         size_t i = 0;
         while (i < TN_COUNT(fields) && !tn_starts_with(at, fields[i][0]))
             i++;

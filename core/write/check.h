@@ -45,6 +45,7 @@ void tn_checks_add_copy(struct tn_checks *checks, const struct tn_check *check);
 void tn_checks_remove(struct tn_checks *checks, size_t index);
 void tn_checks_release(struct tn_checks *checks);
 bool tn_checks_have(const struct tn_checks *checks, const struct tn_check *check);
+bool tn_checks_mention(const struct tn_checks *checks, const char *name);
 bool tn_check_is_about_type(const struct tn_check *check);
 /* `right` replaces the check's own, unless it is NULL. */
 void tn_check_put(struct tn_buf *out, const struct tn_check *check, const char *right);

@@ -4,6 +4,7 @@
 #include "cases/explore/corpus.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
+#include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 #include "write/writer.h"
 
@@ -57,7 +58,8 @@ static void nominate(struct chooser *chooser, struct tn_set *seen, struct tn_ent
 static double score_of(const struct chooser *chooser, const struct tn_entry *entry, bool extras)
 {
     double gain = 0;
-    extras &= !entry->grading.unusual; /* only a line or a branch is worth an unusual argument */
+    /* Only a line or a branch is worth an unusual argument. */
+    extras = extras && !entry->grading.unusual && !tn_case_oddities(entry->test);
     TN_EACH (int, hit, &entry->hits) {
         const struct tn_goal *goal = &chooser->search->source->goals.items[*hit];
         if (!chooser->reached[*hit] && tn_goal_wanted(chooser->search, (size_t)*hit) &&
@@ -184,45 +186,6 @@ static int most_typical_first(const void *left, const void *right)
     return a->score != b->score ? (a->score < b->score) - (a->score > b->score) : (a > b) - (a < b);
 }
 
-static size_t count_calls(const struct tn_case *test, const struct tn_callable *callable)
-{
-    struct tn_nodes nodes = {0};
-    size_t count = 0;
-    tn_case_collect(test, &nodes);
-    TN_EACH (struct tn_node *, node, &nodes)
-        count += (*node)->callee == callable ||
-                 ((*node)->callee && tn_strvec_has(&(*node)->callee->callees, callable->name));
-    TN_VEC_RELEASE(&nodes);
-    return count;
-}
-
-/* An earlier call that stays only for its own goals would make the test be about two things. */
-static void split_off_calls(const struct tn_search *search, struct tn_trial *trial,
-                            struct tn_trials *out)
-{
-    for (size_t i = 0; !trial->origin->error && i + 1 < trial->test->statements.len; i++) {
-        const struct tn_statement *statement = &trial->test->statements.items[i];
-        const struct tn_callable *callee = statement->value->callee;
-        if (!callee || callee->kind == TN_CALLABLE_CLASS || tn_callable_is_lazy(callee) ||
-            !callee->line || !search->agenda->wanted[callee->index] ||
-            count_calls(trial->test, callee) > 1)
-            continue;
-        struct tn_trial *own = NULL;
-        for (size_t j = trial->goals.len; j-- > 0;) {
-            if (search->source->goals.items[trial->goals.items[j]].callable != callee)
-                continue;
-            if (!own) {
-                own = tn_trial_add_take(out, tn_case_copy(trial->test), callee);
-                tn_case_truncate(own->test, i + 1);
-                tn_case_last(own->test)->example = 0;
-                tn_entry_assign(&own->origin, trial->origin);
-            }
-            TN_PUSH(&own->goals, trial->goals.items[j]);
-            TN_REMOVE(&trial->goals, j);
-        }
-    }
-}
-
 /* A goal goes to a test of its own callable if one reaches it, so others can drop that call. */
 static void make_trials(struct chooser *chooser, struct tn_trials *out)
 {
@@ -242,8 +205,6 @@ static void make_trials(struct chooser *chooser, struct tn_trials *out)
             claim_goals(chooser, out->items[i], true);
     for (size_t i = first; i < out->len; i++)
         claim_goals(chooser, out->items[i], false);
-    for (size_t i = first, count = out->len; i < count; i++)
-        split_off_calls(chooser->search, out->items[i], out);
     const struct tn_facts *facts = chooser->search->facts;
     size_t *passing = tn_alloc(facts->callables.len + facts->foreign.len, sizeof *passing);
     for (size_t i = first; i < out->len; i++)

@@ -118,7 +118,7 @@ static bool ends_the_same(struct tn_trial *trial, const cJSON *record)
     return tn_equal(tn_json_str(error, "type", NULL), trial->error);
 }
 
-static void read_repetition(const struct tn_source *source, struct tn_trial *trial,
+static void read_repetition(const struct tn_search *search, struct tn_trial *trial,
                             const struct tn_repetition *repetition)
 {
     struct tn_records runs = {0};
@@ -132,9 +132,10 @@ static void read_repetition(const struct tn_source *source, struct tn_trial *tri
     if (same) {
         tn_trial_settle_checks(trial, &runs);
         if (!trial->suspicion && !trial->error && !(trial->docstring && trial->checks.len))
-            tn_trial_record(
-                trial, !trial->kills.len && (!trial->origin || tn_trial_is_typical(source, trial)),
-                &runs);
+            tn_trial_record(search, trial,
+                            !trial->kills.len &&
+                                (!trial->origin || tn_trial_is_typical(search->source, trial)),
+                            &runs);
     } else {
         tn_trial_drop(trial);
     }
@@ -158,7 +159,7 @@ static tn_rc repeat(struct tn_search *search, struct tn_trials *trials, struct t
         tn_repeat(search->writer->repeater, &search->case_pool, repetitions, trials->len, err);
     for (size_t i = 0; i < trials->len; i++) {
         if (rc == TN_OK && repetitions[i].test)
-            read_repetition(search->source, trials->items[i], &repetitions[i]);
+            read_repetition(search, trials->items[i], &repetitions[i]);
         tn_repetition_release(&repetitions[i]);
     }
     cJSON_Delete(requests);
@@ -202,8 +203,10 @@ static tn_rc check(struct tn_search *search, struct tn_trials *trials, struct tn
     struct tn_entry **runs = (struct tn_entry **)tn_alloc(trials->len, sizeof(struct tn_entry *));
     tn_rc rc = observe(search, trials, runs, err);
     rc = rc == TN_OK ? repeat(search, trials, runs, err) : rc;
-    for (size_t i = 0; i < trials->len; i++)
+    for (size_t i = 0; i < trials->len; i++) {
+        tn_entry_assign(&trials->items[i]->run, runs[i]);
         tn_entry_assign(&runs[i], NULL);
+    }
     free((void *)runs);
     return rc;
 }

@@ -36,7 +36,8 @@ static char *pattern_for(const char *message, const struct tn_callable *subject)
             const char *word = words.items[i];
             tn_buf_printf(&run, "%s%s", i > first ? " " : "", word);
             bool filler =
-                tn_has_any_word(word, "a an the is be to of in but got and or for as must should");
+                tn_has_any_word(word, "a an the is be to of in but got and or for as must should "
+                                      "do does with that");
             worth += filler ? 0 : strlen(word) + 6 * (tn_callable_parameter(subject, word) != NULL);
             if (worth > most && run.len >= LEAST_MATCH && strstr(message, run.data) && !filler) {
                 most = worth;
@@ -64,15 +65,33 @@ static char *match_for(const char *class, const char *message, const struct tn_c
     return longest.data ? tn_strndup(longest.data, longest.len) : NULL;
 }
 
+/* Its test would be skipped here, and would fail where the hardware is. */
+static bool lacks_hardware(const struct tn_search *search, const struct tn_trial *trial)
+{
+    struct tn_buf text = {0};
+    bool lacks = false;
+    char *message = tn_lower(tn_strdup(trial->message));
+    tn_case_put(&text, trial->test, false);
+    TN_EACH (const struct tn_yaml *, need, &search->recipes.needs)
+        lacks |= tn_yaml_str(*need, "skip_unless", NULL) && !trial->raised_at &&
+                 (tn_has_any_word(text.data, tn_yaml_str(*need, "uses", "")) ||
+                  tn_has_any_word(message, tn_yaml_str(*need, "words", "")));
+    tn_buf_release(&text);
+    free(message);
+    return lacks;
+}
+
 static bool read_error(struct tn_search *search, struct tn_trial *trial, const struct tn_entry *run)
 {
     trial->raises =
         tn_strdup(tn_scope_import(search, tn_json_str(run->error, "module", ""), trial->error));
     trial->raised_at = (int)tn_json_int(run->error, "raised_at", 0);
-    trial->match = match_for(trial->error, tn_json_str(run->error, "message", ""), trial->subject);
+    const char *message = tn_json_str(run->error, "message", "");
+    trial->message = tn_strndup(message, strcspn(message, "\n"));
+    trial->match = match_for(trial->error, message, trial->subject);
     if (!trial->specified_by && run->tier % TN_TIER_PRIVATE == TN_TIER_RAISES)
         trial->specified_by = "raise";
-    return trial->raises != NULL;
+    return trial->raises && !lacks_hardware(search, trial);
 }
 
 bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,

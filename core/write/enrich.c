@@ -4,6 +4,7 @@
 #include "cases/generate/build.h"
 #include "cases/generate/stock.h"
 #include "cases/model/oddity.h"
+#include "cases/model/sort.h"
 
 #define FILLING_WORDS "__setitem__ add append insert push put set extend update register feed"
 #define SHAPE_WORDS "shape size sizes dims axes axis dim stride padding dilation indices"
@@ -64,59 +65,6 @@ static struct tn_node *pick_data(struct tn_search *search, const struct tn_case 
     return chosen;
 }
 
-static bool is_blank_text(const struct tn_node *node)
-{
-    if (node->kind == TN_NODE_STRING)
-        return !*node->text;
-    char *text = tn_node_text(node);
-    bool blank = tn_equal(text, "b\"\"") || tn_equal(text, "b''") ||
-                 tn_equal(text, "bytes(range(0))") || tn_equal(text, "bytes(range(1))");
-    free(text);
-    return blank;
-}
-
-static bool is_empty_container(const struct tn_node *node)
-{
-    return node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT && !node->children.len;
-}
-
-static bool is_empty_argument(const struct tn_node *node)
-{
-    const struct tn_node *inner =
-        node->kind == TN_NODE_CALL && !node->callee && node->children.len == 2
-            ? node->children.items[1] /* frozenset([]) */
-            : node;
-    return node->slot && node->slot->parameter && !node->slot->parameter->fallback &&
-           is_empty_container(inner);
-}
-
-static bool is_bare_call(const struct tn_node *node)
-{
-    const struct tn_callable *callee = node->callee;
-    if (node->kind != TN_NODE_CALL || !callee || !callee->parameters.len)
-        return false;
-    enum tn_parameter_kind first = callee->parameters.items[0].kind;
-    if (first == TN_PARAMETER_REST)
-        return !tn_call_argument(node, callee->parameters.items);
-    const struct tn_node *only = node->children.len == 2 ? node->children.items[1] : NULL;
-    bool gives_nothing = only && only == tn_call_argument(node, callee->parameters.items) &&
-                         (only->kind == TN_NODE_NONE || is_empty_container(only));
-    return callee->kind == TN_CALLABLE_CLASS && (node->children.len == 1 || gives_nothing) &&
-           first != TN_PARAMETER_OPTIONS;
-}
-
-int tn_case_blanks(const struct tn_case *test)
-{
-    struct tn_nodes nodes = {0};
-    int count = 0;
-    tn_case_collect(test, &nodes);
-    TN_EACH (struct tn_node *, node, &nodes)
-        count += is_bare_call(*node) || is_empty_argument(*node) ||
-                 ((*node)->slot && is_blank_text(*node));
-    TN_VEC_RELEASE(&nodes);
-    return count;
-}
-
 bool tn_can_enrich(const struct tn_case *test)
 {
     return pick_data(NULL, test) || tn_case_blanks(test) || receiver_of(test) ||
@@ -127,15 +75,14 @@ bool tn_can_enrich(const struct tn_case *test)
 static void redraw(struct tn_search *search, struct tn_node *node)
 {
     static const double floats[] = {0.25, 0.5, 0.75, 1.5, 2.0, 2.5, 3.25, 4.0, 5.5, 6.0, 7.5, 9.0};
-    static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
     static const char *const bytes[] = {"b\"pear\"", "b\"fig\"", "b\"1f\"", "b\"110\""};
     if (node->kind == TN_NODE_INT)
         tn_node_become_take(node, tn_node_int(2 + (int64_t)TN_BELOW(search, 11)));
     else if (node->kind == TN_NODE_FLOAT)
         tn_node_become_take(node, tn_node_float(TN_ONE_OF(search, floats)));
     else if (node->kind == TN_NODE_STRING && (!*node->text || tn_is_identifier(node->text)))
-        tn_set_string(&node->text, TN_ONE_OF(search, words));
-    else if (is_blank_text(node))
+        tn_set_string(&node->text, tn_plain_word(TN_BELOW(search, 60)));
+    else if (tn_is_blank_text(node))
         tn_node_become_take(node, tn_node_new(TN_NODE_CODE, TN_ONE_OF(search, bytes)));
     for (size_t i = tn_node_is_call(node); i < node->children.len; i++)
         redraw(search, node->children.items[i]);
@@ -220,7 +167,7 @@ static void add_history(struct tn_search *search, struct tn_case *test)
     bool changes =
         !method->is_private && tn_is_result_of_a_change(search->stock->returns[method->index]);
     struct tn_node *call = !changes ? NULL : tn_build_call(&builder, method, self);
-    for (size_t left = method->parameters.len ? 1 + TN_BELOW(search, 3) : 1; call && left--;) {
+    for (size_t left = method->parameters.len ? 1 + TN_BELOW(search, 2) : 1; call && left--;) {
         struct tn_node *again = tn_node_copy(call);
         redraw(search, again);
         tn_build_statement_take(&builder, again);
@@ -261,7 +208,7 @@ static void give_an_argument(struct tn_builder *builder, struct tn_node *bare)
 
 static void give_items(struct tn_builder *builder, struct tn_node *empty)
 {
-    for (int attempt = 0; attempt < 6 && is_empty_argument(empty); attempt++)
+    for (int attempt = 0; attempt < 6 && tn_is_empty_argument(empty); attempt++)
         tn_node_become_take(empty, tn_build_value(builder, empty->slot));
 }
 
@@ -273,14 +220,28 @@ static void fill_blanks(struct tn_search *search, struct tn_case *test)
         struct tn_nodes nodes = {0};
         tn_node_collect(test->statements.items[builder.at].value, &nodes);
         for (size_t i = nodes.len; i-- > 0;)
-            if (is_bare_call(nodes.items[i]))
+            if (tn_is_bare_call(nodes.items[i]))
                 give_an_argument(&builder, nodes.items[i]);
-            else if (is_empty_argument(nodes.items[i]))
+            else if (tn_is_empty_argument(nodes.items[i]))
                 give_items(&builder, nodes.items[i]);
-            else if (nodes.items[i]->slot && is_blank_text(nodes.items[i]))
+            else if (nodes.items[i]->slot && tn_is_blank_text(nodes.items[i]))
                 redraw(search, nodes.items[i]);
         TN_VEC_RELEASE(&nodes);
     }
+}
+
+bool tn_fill_receiver(struct tn_search *search, struct tn_case *test)
+{
+    if (!receiver_of(test))
+        return false;
+    if (tn_case_blanks(test) && TN_CHANCE(search, 0.3))
+        fill_blanks(search, test);
+    else
+        add_history(search, test);
+    struct tn_node *data = pick_data(search, test);
+    if (data && data->kind != TN_NODE_ARRAY && TN_CHANCE(search, 0.5))
+        lengthen(search, data);
+    return true;
 }
 
 /* The call, made on an object that the search has got far with in another method; or NULL. */
@@ -289,7 +250,8 @@ static struct tn_case *borrow_object(struct tn_search *search, const struct tn_c
     const struct tn_callable *method = test->statements.items[last_call(test)].value->callee;
     const struct tn_entry *chosen = NULL;
     double total = 0;
-    for (size_t i = 0; method && i < search->source->goals.len; i++) {
+    for (size_t i = 0; method && !tn_callable_is_lazy(method) && i < search->source->goals.len;
+         i++) {
         const struct tn_entry *entry = search->corpus->progress[i].best;
         const struct tn_statement *object =
             entry && entry->tier == TN_TIER_PASSES ? receiver_of(entry->test) : NULL;
@@ -300,7 +262,7 @@ static struct tn_case *borrow_object(struct tn_search *search, const struct tn_c
         if (weight > 0 && tn_rng_unit(&search->rng) * (total += weight) <= weight)
             chosen = entry;
     }
-    if (!chosen || tn_callable_is_lazy(method))
+    if (!chosen)
         return NULL;
     struct tn_case *borrowed = tn_case_copy(chosen->test);
     char *self = tn_strdup(receiver_of(borrowed)->binds.items[0]);
@@ -314,10 +276,81 @@ static struct tn_case *borrow_object(struct tn_search *search, const struct tn_c
     return borrowed;
 }
 
+/* Copies a value to a call's argument, and perhaps those after it to the next ones, as the two ends
+ * of an interval. Gives their number. */
+static size_t copy_neighbours(struct tn_search *search, struct tn_node *call, size_t index,
+                              struct tn_site from)
+{
+    const struct tn_nodes *siblings = &from.parent->children;
+    size_t first = 0, count = 0, most = TN_CHANCE(search, 0.5) ? 1 : call->children.len - index;
+    while (siblings->items[first] != from.node)
+        first++;
+    for (; count < most && first + count < siblings->len; count++)
+        tn_node_become_take(call->children.items[index + count],
+                            tn_node_copy(siblings->items[first + count]));
+    return count;
+}
+
+/* Gives the last call a value that the object was given, so that it finds something. */
+static bool reuse_values(struct tn_search *search, struct tn_case *test)
+{
+    size_t last = last_call(test);
+    struct tn_node *call = test->statements.items[last].value;
+    struct tn_sites sites = {0};
+    bool changed = false;
+    for (size_t i = 1; call->callee && i < call->children.len; i++) {
+        struct tn_node *argument = call->children.items[i];
+        struct tn_site chosen = {0};
+        char *wanted = tn_sort_of(test, argument);
+        bool is_usual = tn_argument_standing(test, argument) == TN_SORT_USUAL;
+        size_t count = 0;
+        sites.len = 0;
+        tn_sites_collect(test, &sites);
+        TN_EACH (struct tn_site, site, &sites) {
+            char *sort =
+                site->statement < last && site->parent ? tn_sort_of(test, site->node) : NULL;
+            if (sort && (tn_equal(sort, wanted) || TN_CHANCE(search, is_usual ? 0.1 : 0.5)) &&
+                TN_BELOW(search, ++count) == 0)
+                chosen = *site;
+            free(sort);
+        }
+        if (chosen.node && !argument->keyword && TN_CHANCE(search, i == 1 ? 0.9 : 0.5)) {
+            i += copy_neighbours(search, call, i, chosen) - 1;
+            changed = true;
+        }
+        free(wanted);
+    }
+    TN_VEC_RELEASE(&sites);
+    return changed;
+}
+
+/* A new call of the same method, after the set-up that other tests have too. */
+static void call_anew(struct tn_search *search, struct tn_case *test)
+{
+    const struct tn_callable *method = tn_case_last(test)->value->callee;
+    tn_case_truncate(test, test->shared);
+    struct tn_builder builder = {search, test, test->statements.len, method};
+    char *self = tn_strdup(test->statements.items[0].binds.items[0]);
+    tn_build_statement_take(&builder, tn_build_call(&builder, method, self));
+    free(self);
+}
+
 struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *parent)
 {
+    if (parent->has_poor_argument && TN_CHANCE(search, 0.25))
+        return tn_case_mended(search, parent);
     if (!tn_can_enrich(parent->test) || TN_CHANCE(search, 0.15))
         return tn_mutate(search, parent, NULL);
+    if (receiver_of(parent->test) && TN_CHANCE(search, tn_case_shared(parent->test) ? 0.7 : 0.3)) {
+        struct tn_case *test = tn_case_copy(parent->test);
+        bool anew = tn_case_shared(test) && tn_case_last(test)->value->callee &&
+                    tn_case_last(test)->value->kind == TN_NODE_METHOD && TN_CHANCE(search, 0.5);
+        if (anew)
+            call_anew(search, test);
+        if (((!anew || TN_CHANCE(search, 0.5)) && reuse_values(search, test)) || anew)
+            return test;
+        tn_case_free(test);
+    }
     bool is_bare = receiver_of(parent->test) &&
                    (tn_case_blanks(parent->test) || tn_result_is_blank(parent->record));
     struct tn_case *test =

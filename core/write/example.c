@@ -116,6 +116,25 @@ bool tn_read_docstring_example(struct tn_search *search, struct tn_trial *trial,
     return true;
 }
 
+static bool is_bound_anew(const struct tn_case *test, size_t index)
+{
+    for (size_t i = index + 1; i < test->statements.len; i++)
+        TN_EACH (char *const, name, &test->statements.items[i].binds)
+            if (tn_node_uses(test->statements.items[index].value, *name))
+                return true;
+    return false;
+}
+
+void tn_example_keep_actions(struct tn_trial *trial)
+{
+    for (size_t i = 0; i + 1 < trial->test->statements.len; i++) {
+        size_t *place = &trial->test->statements.items[i].example;
+        if (*place && *place <= trial->docstring->len &&
+            !*trial->docstring->items[*place - 1].detail && !is_bound_anew(trial->test, i))
+            *place = 0;
+    }
+}
+
 void tn_trial_spare_print(struct tn_trial *trial)
 {
     struct tn_statement *last = tn_case_last(trial->test);

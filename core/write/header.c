@@ -104,6 +104,19 @@ static void put_fixture(struct tn_buf *out, const struct tn_search *search)
     tn_buf_release(&body);
 }
 
+static void put_shared_fixtures(struct tn_buf *out, const struct tn_writer *writer,
+                                const char *tests)
+{
+    TN_EACH (struct tn_fixture *const, fixture, &writer->fixtures) {
+        bool is_used = false;
+        TN_EACH (struct tn_written *const, written, &writer->tests)
+            is_used = is_used || ((*written)->fixture == *fixture &&
+                                  tn_find_word(tests, (*written)->test.name));
+        if (is_used)
+            tn_buf_printf(out, "\n\n%s", (*fixture)->definition);
+    }
+}
+
 /* What reading the code has shown, else what running it has. NULL if no guard is needed. */
 static const char *reason_to_guard(const struct tn_search *search)
 {
@@ -120,6 +133,7 @@ void tn_search_put_header(const struct tn_search *search, const char *tests, str
     struct tn_buf fixture = {0};
     struct tn_buf code = {0};
     put_fixture(&fixture, search);
+    put_shared_fixtures(&fixture, search->writer, tests);
     tn_buf_puts(&code, tn_buf_str(&fixture));
     tn_buf_puts(&code, tests);
     const struct tn_target *target = search->spec.target;

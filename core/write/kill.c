@@ -8,6 +8,7 @@
 #include "cases/run/agenda.h"
 #include "cases/shrink/shrink.h"
 #include "write/enrich.h"
+#include "write/writer.h"
 
 enum { MAX_CANDIDATES = 40, MAX_PARENTS = 12, MAX_MUTANTS_AT_ONCE = 16, PASSES = 6 };
 
@@ -16,7 +17,8 @@ static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t
     for (size_t i = 0; i < *count; i++)
         if (parents[i] == entry)
             return;
-    if (entry && entry->tier < TN_TIER_UNFIT && *count < MAX_PARENTS)
+    if (entry && entry->tier < TN_TIER_UNFIT && *count < MAX_PARENTS &&
+        !tn_case_oddities(entry->test))
         parents[(*count)++] = entry;
 }
 
@@ -30,6 +32,38 @@ static void add_unless_tried(struct tn_case_batch *batch, const struct tn_case *
     tn_buf_release(&text);
 }
 
+/* A line that has no goal of its own is inside a statement, which any case may have run. */
+static bool runs_line(const struct tn_search *search, const struct tn_entry *run, int line)
+{
+    TN_EACH (const int, hit, &run->hits)
+        if (search->source->goals.items[*hit].line == line)
+            return true;
+    return tn_goal_at(search->source, line, 0) == SIZE_MAX;
+}
+
+static bool enters(const struct tn_search *search, const struct tn_entry *run,
+                   const struct tn_callable *callable)
+{
+    TN_EACH (const int, hit, &run->hits)
+        if (search->source->goals.items[*hit].callable == callable)
+            return true;
+    return false;
+}
+
+/* A change of a test that is written reads as well as that does, and may become a row of it. */
+static void add_written(const struct tn_search *search, const struct tn_callable *callable,
+                        int line, struct tn_entry **parents, size_t *count)
+{
+    for (int own = 2; own-- > 0;)
+        TN_EACH (struct tn_written *const, written, &search->writer->tests)
+            TN_EACH (struct tn_trial *const, trial, &(*written)->rows)
+                if (*count < MAX_PARENTS / 2 && (*trial)->run && !(*trial)->suspicion &&
+                    ((*trial)->subject == callable) == own &&
+                    enters(search, (*trial)->run, callable) &&
+                    runs_line(search, (*trial)->run, line))
+                    add_parent((*trial)->run, parents, count);
+}
+
 /* Cases that run the line, and changes of them; when those have failed, new calls too. A default's
  * mutant is on the line of its `def`. */
 static void add_candidates(struct tn_search *search, int line, bool again, struct tn_set *tried,
@@ -39,6 +73,7 @@ static void add_candidates(struct tn_search *search, int line, bool again, struc
     const struct tn_goal *near = NULL;
     struct tn_entry *parents[MAX_PARENTS];
     size_t count = 0;
+    add_written(search, callable, line, parents, &count);
     for (size_t i = 0; i < search->source->goals.len; i++) {
         const struct tn_goal *goal = &search->source->goals.items[i];
         if (goal->callable != callable || goal->line < line)
@@ -58,7 +93,8 @@ static void add_candidates(struct tn_search *search, int line, bool again, struc
             test = tn_enrich(search, parents[i / 4 % count]);
         else
             test = tn_mutate(search, parents[i % count], i % 2 ? near : NULL);
-        if (!tn_case_is_unfit_to_run(search, test)) {
+        tn_case_last(test)->example = 0;
+        if (!tn_case_is_unfit_to_run(search, test) && !tn_case_oddities(test)) {
             tn_case_polish(search, test);
             add_unless_tried(batch, test, line, tried);
         }
@@ -102,14 +138,15 @@ static bool is_fit(const struct tn_search *search, const struct tn_entry *run)
 {
     const struct tn_callable *subject = run ? tn_case_subject(run->test) : NULL;
     return subject && search->agenda->wanted[subject->index] && run->hits.len &&
-           !tn_case_oddities(run->test) && run->tier < TN_TIER_UNFIT &&
-           run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
+           !tn_case_oddities(run->test) && !tn_case_detours(run->test) && !run->bulky &&
+           run->tier < TN_TIER_UNFIT && run->tier % TN_TIER_PRIVATE != TN_TIER_LIBRARY_RAISES &&
            (run->tier < TN_TIER_PRIVATE || subject->is_private);
 }
 
 static int cost_of(const struct tn_entry *run)
 {
-    return run->weight + 80 * tn_result_is_unreadable(run->record) +
+    return run->weight / (tn_case_shared(run->test) ? 2 : 1) + 30 * (int)run->test->statements.len +
+           80 * tn_result_is_unreadable(run->record) +
            40 * ((int)run->tier + (!run->error && tn_result_is_blank(run->record)));
 }
 
@@ -141,16 +178,6 @@ static bool settle(struct contest *contest, const struct tn_case_batch *mutated,
     TN_PUSH(&contest->trials[best]->kills, mutated->mutant);
     tn_strvec_push_take(&contest->trials[best]->vital, shown_by);
     return true;
-}
-
-/* A line that has no goal of its own is inside a statement, which any case may have run. */
-static bool runs_line(const struct tn_search *search, const struct tn_entry *run, int line)
-{
-    size_t goal = tn_goal_at(search->source, line, 0);
-    TN_EACH (const int, hit, &run->hits)
-        if (search->source->goals.items[*hit].line == line)
-            return true;
-    return goal == SIZE_MAX;
 }
 
 struct hunt {

@@ -5,7 +5,11 @@ libcore_a_SOURCES += \
 	core/write/choose.c \
 	core/write/confirm.c \
 	core/write/contradiction.c \
+	core/write/docstring_session.c \
 	core/write/effect.c \
+	core/write/fixtures.c \
+	core/write/separate.c \
+	core/write/share.c \
 	core/write/ending.c \
 	core/write/enrich.c \
 	core/write/enrich.h \

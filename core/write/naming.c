@@ -7,9 +7,7 @@
 
 enum { MAX_NAME = 60, MAX_NAME_WITH_ROWS = 48, MAX_ID = 32, LEAST_SUMMARY = 2 };
 
-#define JOINTS                                                                                  \
-    "is not and or in of to the a an be when with for from by as that which into on at if its " \
-    "after before given using this than between over whose where according based via without"
+#define PLAIN_CHARACTERS "abcdefghijklmnopqrstuvwxyz0123456789_ "
 
 void tn_put_words(struct tn_buf *out, const char *text)
 {
@@ -160,8 +158,8 @@ static char *purpose_of(const struct tn_callable *callable, const char *stem)
     bool reads = (is_verb || is_inflected || is_article) &&
                  !tn_has_any_word(summary, "True False true false whether if");
     for (size_t i = 1; reads && i <= words.len; i++) {
-        bool joint = i == words.len || tn_find_word(JOINTS, words.items[i]);
-        bool after_joint = tn_find_word(JOINTS, words.items[i - 1]) ||
+        bool joint = i == words.len || tn_find_word(TN_JOINTS, words.items[i]);
+        bool after_joint = tn_find_word(TN_JOINTS, words.items[i - 1]) ||
                            (i > 1 && tn_equal(words.items[i - 2], "and") &&
                             tn_find_word(verbs, words.items[i - 1]));
         if (joint && !after_joint && name.len <= MAX_NAME && count + 1 >= LEAST_SUMMARY)
@@ -247,16 +245,12 @@ static void list_topics(const struct tn_source *source, const struct tn_trials *
 }
 
 /* A long class's name leaves no room for a topic, so the method's alone has to do. */
-static char *name_briefly(const struct tn_source *source, const struct tn_trials *rows, size_t room,
+static char *name_briefly(const struct tn_trial *trial, const struct tn_strvec *topics, size_t room,
                           const struct tn_strvec *taken)
 {
-    const struct tn_trial *trial = rows->items[0];
-    struct tn_strvec topics = {0};
-    list_topics(source, rows, SIZE_MAX, true, &topics);
     char *brief = joined("test", tn_callable_leaf(trial->subject), trial->raises ? "raises" : "");
-    char *name = trial->subject->owner ? first_free(brief, &topics, room, taken) : NULL;
+    char *name = trial->subject->owner ? first_free(brief, topics, room, taken) : NULL;
     free(brief);
-    tn_strvec_release(&topics);
     return name;
 }
 
@@ -273,36 +267,38 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     size_t room = TN_MAX(MAX_NAME, strlen(stem) + 8);
     struct tn_strvec topics = {0};
     if (!trial->docstring)
-        list_topics(source, rows, SIZE_MAX, false, &topics);
-    /* A call with nothing special about it may stand for the typical one. */
-    bool typical = tn_trial_is_typical(source, trial) || (!*topic && !topics.len);
-    bool is_blank = rows->len == 1 && (tn_strvec_has(&topics, "returns_none") ||
-                                       tn_strvec_has(&topics, "returns_empty"));
-    char *name = typical && !is_blank && trial->subject->kind != TN_CALLABLE_CLASS &&
+        list_topics(source, rows, SIZE_MAX, true, &topics);
+    bool typical = tn_trial_is_typical(source, trial) || trial->richness;
+    const char *blank = NULL;
+    for (size_t i = 0; rows->len == 1 && i < topics.len; i++)
+        if (tn_has_any_word(topics.items[i], "returns_none returns_empty changes_nothing"))
+            blank = topics.items[i];
+    char *name = typical && !blank && trial->subject->kind != TN_CALLABLE_CLASS &&
                          trial->subject->kind != TN_CALLABLE_PROPERTY &&
                          !tn_ends_with(trial->subject->name, "__") &&
                          !tn_ends_with(trial->subject->name, ".forward")
                      ? purpose_of(trial->subject, stem)
                      : NULL;
     name = name ? offer_take(name, rows->len > 1 ? MAX_NAME_WITH_ROWS : room, taken) : NULL;
-    if (!name && typical && is_blank && !trial->topic)
-        name = offer_take(
-            joined(stem, tn_strvec_has(&topics, "returns_none") ? "returns none" : "returns empty",
-                   ""),
-            room, taken);
-    if (!name && (typical || trial->topic) && !tn_strvec_has(taken, stem))
+    if (!name && typical && blank && !trial->topic)
+        name = offer_take(joined(stem, blank, ""), room, taken);
+    /* A table of cases needs no more than the name of what it calls. */
+    bool is_table = rows->len > 2 && !trial->raises;
+    if (!name && (typical || is_table || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
-    tn_strvec_release(&topics);
-    if (!trial->docstring)
-        list_topics(source, rows, SIZE_MAX, true, &topics);
     if (trial->raises && trial->error)
         tn_strvec_push(&topics, trial->error);
+    if (!name && trial->raises && topics.len > 1) { /* the cause matters more than the class */
+        struct tn_strvec best = {topics.items, 1};
+        name = first_free(stem, &best, room, taken);
+        name = name ? name : name_briefly(trial, &best, room, taken);
+    }
     name = name ? name : first_free(stem, &topics, room, taken);
     name = name ? name
                 : offer_take(joined(stem, rows->len > 1 && !*topic ? "special_cases" : "", ""),
                              room, taken);
     if (!name && !trial->is_example)
-        name = name_briefly(source, rows, room, taken);
+        name = name_briefly(trial, &topics, room, taken);
     if (!name)
         name = trial->is_example ? numbered(plain, stem + strlen(plain), 1, taken)
                                  : numbered(stem, "case", 1, taken);
@@ -350,7 +346,10 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
         if (!tn_equal(text, compared)) {
             tn_put_words(&id, *text == '-' ? "minus" : "");
             put_value(&id, own.items[i].node, text);
-            reads &= own.items[i].node->children.len <= 1 &&
+            const struct tn_node *value = own.items[i].node;
+            bool is_jumble = value->kind == TN_NODE_STRING && strlen(value->text) > 4 &&
+                             value->text[strspn(value->text, PLAIN_CHARACTERS)];
+            reads &= !is_jumble && own.items[i].node->children.len <= 1 &&
                      own.items[i].node->kind != TN_NODE_ARRAY && strlen(text) <= MAX_ID / 2;
         }
         free(compared);
@@ -364,6 +363,13 @@ static char *id_of_values(const struct tn_trials *rows, size_t index, const stru
     return NULL;
 }
 
+static void drop_openings(struct tn_strvec *topics)
+{
+    TN_EACH (char *, topic, topics)
+        if (tn_starts_with(*topic, "with_") || tn_starts_with(*topic, "when_"))
+            memmove(*topic, *topic + 5, strlen(*topic + 5) + 1);
+}
+
 char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, size_t index,
                 const struct tn_strvec *taken)
 {
@@ -375,14 +381,13 @@ char *tn_row_id(const struct tn_source *source, const struct tn_trials *rows, si
         tn_strvec_push(&topics, "typical");
     else if (!trial->is_example)
         list_topics(source, rows, index, false, &topics);
-    TN_EACH (char *, topic, &topics)
-        if (tn_starts_with(*topic, "with_") || tn_starts_with(*topic, "when_"))
-            memmove(*topic, *topic + 5, strlen(*topic + 5) + 1);
+    drop_openings(&topics);
     char *id = first_free("", &topics, MAX_ID, taken);
     tn_strvec_release(&topics);
     id = id ? id : id_of_values(rows, index, taken);
     if (!id && !trial->is_example) {
         list_topics(source, rows, index, true, &topics);
+        drop_openings(&topics);
         id = first_free("", &topics, MAX_ID, taken);
         tn_strvec_release(&topics);
     }

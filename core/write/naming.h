@@ -4,6 +4,11 @@
 
 #include "write/trial.h"
 
+/* Words that no name may end in. */
+#define TN_JOINTS                                                                               \
+    "is not and or in of to the a an be when with for from by as that which into on at if its " \
+    "after before given using this than between over whose where according based via without"
+
 /* Each gives one that is not `taken`, for the caller to free. */
 char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
                    const struct tn_strvec *taken);

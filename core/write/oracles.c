@@ -155,7 +155,8 @@ static void specify_round_trip(struct tn_search *search, struct tn_trial *trial,
         check->tolerance = tn_strdup("rel=1e-9");
         /* Coming back as another type, or rounded, is a design and no slip. */
         check->given = tn_format(
-            "type(%s) is type(%s) and (%s or \".\" not in repr(%s))", left, right,
+            "type(%s) is type(%s) and type(%s == %s) is bool and (%s or \".\" not in repr(%s))",
+            left, right, left, right,
             inexact || call->children.items[1]->kind == TN_NODE_STRING ? "True" : "False", right);
         free(left);
         free(right);

@@ -2,6 +2,7 @@
  * its crash. */
 #include "write/trial.h"
 
+#include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 #include "cases/shrink/shrink.h"
 #include "write/enrich.h"
@@ -9,7 +10,7 @@
 
 enum { CALLS_A_FAULT = 120 };
 
-static bool serves(const struct tn_search *search, const struct tn_trial *trial,
+bool tn_run_serves(const struct tn_search *search, const struct tn_trial *trial,
                    const struct tn_entry *run)
 {
     if (!run || run->tier > trial->origin->tier || !run->error != !trial->origin->error ||
@@ -53,7 +54,7 @@ static tn_rc same_goals(void *context, struct tn_shrink_attempt *attempts, size_
     for (size_t i = 0; i < count; i++) {
         struct tn_trial *trial = shrinking->trials->items[attempts[i].index];
         attempts[i].holds = attempts[i].holds &&
-                            serves(shrinking->search, trial, attempts[i].run) &&
+                            tn_run_serves(shrinking->search, trial, attempts[i].run) &&
                             stays_rich(shrinking->search->source, trial, attempts[i].run);
     }
     return TN_OK;
@@ -79,24 +80,32 @@ static void add_as_needed(void *context, size_t index, const struct tn_case *tes
 static tn_rc same_goals_plainly(void *context, struct tn_shrink_attempt *attempts, size_t count,
                                 struct tn_err *err)
 {
+    const struct trial_goals *shrinking = context;
     for (size_t i = 0; i < count; i++)
-        attempts[i].holds &= attempts[i].run && !tn_result_is_unreadable(attempts[i].run->record);
+        attempts[i].holds &=
+            attempts[i].run && !tn_result_is_unreadable(attempts[i].run->record) &&
+            tn_case_oddities(attempts[i].run->test) <=
+                tn_case_oddities(shrinking->trials->items[attempts[i].index]->test);
     return same_goals(context, attempts, count, err);
 }
 
-tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
-                       struct tn_err *err)
+tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, bool finally,
+                       struct tn_budget budget, struct tn_err *err)
 {
     struct tn_case **cases = tn_alloc(trials->len, sizeof *cases);
-    for (size_t i = 0; i < trials->len; i++)
-        cases[i] = trials->items[i]->origin ? trials->items[i]->test : NULL;
+    for (size_t i = 0; i < trials->len; i++) {
+        struct tn_trial *trial = trials->items[i];
+        bool is_new = !finally || trial->richness || tn_case_shared(trial->test);
+        cases[i] = trial->origin && is_new ? trial->test : NULL;
+    }
     struct trial_goals shrinking = {search, trials};
     struct tn_shrink_predicate predicate = {&shrinking, TN_SHRINK_TIDY, add_as_needed, same_goals};
     tn_rc rc = tn_shrink_cases(search, cases, trials->len, &predicate, budget, err);
     for (size_t i = 0; i < trials->len; i++) {
         if (cases[i] && tn_case_subject(cases[i]))
             trials->items[i]->subject = tn_case_subject(cases[i]);
-        cases[i] = cases[i] && !trials->items[i]->origin->error ? cases[i] : NULL;
+        const struct tn_entry *origin = trials->items[i]->origin;
+        cases[i] = finally && origin && !origin->error ? trials->items[i]->test : NULL;
     }
     predicate = (struct tn_shrink_predicate){&shrinking, TN_SHRINK_TELLING, add_observed,
                                              same_goals_plainly};
@@ -141,6 +150,7 @@ tn_rc tn_shrink_examples(struct tn_search *search, const struct tn_trials *trial
     struct examples examples = {&long_ones};
     TN_EACH (struct tn_trial *const, trial, trials)
         if ((*trial)->docstring && (*trial)->test->statements.len > 2) {
+            tn_example_keep_actions(*trial);
             TN_PUSH(&long_ones, *trial);
             TN_PUSH(&cases, (*trial)->test);
             add_judged(&examples, cases.len - 1, (*trial)->test, &examples.whole);

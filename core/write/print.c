@@ -5,14 +5,6 @@
 #include "cases/model/grade.h"
 #include "suite/text/pieces.h"
 
-static bool is_checked(const struct tn_trial *trial, const char *name)
-{
-    TN_EACH (struct tn_check, check, &trial->checks)
-        if (tn_find_word(check->left, name) || tn_find_word(check->right, name))
-            return true;
-    return false;
-}
-
 /* Adds to the contexts of the coming `with`. */
 static void add_expectation(struct tn_buf *contexts, const char *function, const char *class,
                             const char *match, bool match_is_code)
@@ -43,6 +35,7 @@ static void open_contexts(struct tn_buf *out, struct tn_buf *contexts, size_t *d
 struct columns {
     struct tn_strvec names;
     const struct tn_case *test;
+    const struct tn_strvec *read_later; /* variables that code after the case needs; or NULL */
     bool message;
     bool expected[TN_MAX_ROW_CHECKS];
 };
@@ -160,8 +153,8 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
     const struct tn_statement *last = tn_case_last(test);
     char *one_liner = inlined(trial, last, columns->expected[0] ? expected_name(columns, 0) : NULL);
     /* A property such as a gradient's makes the call itself. */
-    bool implied =
-        trial->is_property && last->binds.len && !is_checked(trial, last->binds.items[0]);
+    bool implied = trial->is_property && last->binds.len &&
+                   !tn_checks_mention(&trial->checks, last->binds.items[0]);
     struct tn_buf line = {0};
     struct tn_buf contexts = {0};
     size_t inner = depth;
@@ -173,7 +166,8 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
                             columns->message ? "message" : trial->match, columns->message);
         else if (statement == last && trial->warns)
             add_expectation(&contexts, "warns", trial->warns, trial->warning, false);
-        bool named = tn_case_used_after(test, i, name) || is_checked(trial, name);
+        bool named = (columns->read_later && tn_strvec_has(columns->read_later, name)) ||
+                     tn_case_used_after(test, i, name) || tn_checks_mention(&trial->checks, name);
         tn_buf_clear(&line);
         if (!named && statement->kind == TN_STATEMENT_ASSIGN && tn_looks_useless(statement->value))
             tn_buf_puts(&line, "_ = ");
@@ -190,7 +184,7 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
     open_contexts(out, &contexts, &inner);
     if (last->kind == TN_STATEMENT_ENTER)
         tn_put_indented(out, "pass", inner);
-    if (trial->checks.len && test->statements.len + trial->checks.len > 4)
+    if (trial->checks.len && test->statements.len + trial->checks.len > 5)
         tn_buf_putc(out, '\n');
     put_checks(out, trial, columns, one_liner, depth);
     free(one_liner);
@@ -363,63 +357,15 @@ void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial
     trial->suspicion->imports = tn_buf_detach(&text);
 }
 
-static bool is_same_statement(const struct tn_statement *a, const struct tn_statement *b)
+static void put_session(struct tn_buf *out, const struct tn_trials *rows)
 {
-    char *one = tn_node_text(a->value), *other = tn_node_text(b->value);
-    bool same = a->kind == b->kind && a->kind != TN_STATEMENT_ENTER && tn_equal(one, other);
-    free(one);
-    free(other);
-    return same;
-}
-
-static bool only_looks(const struct tn_node *value)
-{
-    bool looks =
-        value->kind != TN_NODE_METHOD && value->kind != TN_NODE_CODE &&
-        (value->kind != TN_NODE_FORM || !strpbrk(value->text, "([")) &&
-        (value->kind != TN_NODE_CALL ||
-         (value->children.items[0]->kind == TN_NODE_NAME &&
-          tn_has_any_word(value->children.items[0]->text, "len repr str allclose isclose")));
-    TN_EACH (struct tn_node *const, child, &value->children)
-        looks = looks && only_looks(*child);
-    return looks;
-}
-
-/* How many of an example's first statements the one before it has run: none, unless that did
- * nothing else. */
-static size_t count_done(const struct tn_trial *before, const struct tn_trial *next)
-{
-    const struct tn_case *test = next->test;
-    const struct tn_statement *last = tn_case_last(before->test);
-    size_t count = before->test->statements.len - 1;
-    for (size_t i = 0; i < count; i++)
-        if (i + 1 >= test->statements.len ||
-            !is_same_statement(&before->test->statements.items[i], &test->statements.items[i]))
-            return 0;
-    for (size_t i = 0; i < count; i++) /* each name must have been printed, and be unchanged */
-        TN_EACH (char *const, name, &test->statements.items[i].binds)
-            if ((tn_case_used_after(test, i, *name) || is_checked(next, *name)) &&
-                (!tn_strvec_has(&before->test->statements.items[i].binds, *name) ||
-                 !tn_case_used_after(before->test, i, *name) || tn_strvec_has(&last->binds, *name)))
-                return 0;
-    const struct tn_statement *following = &test->statements.items[count];
-    if (count + 1 < test->statements.len && is_same_statement(last, following) &&
-        following->binds.len == 1 && !tn_case_used_after(test, count, following->binds.items[0]))
-        return count + 1;
-    return only_looks(last->value) ? count : 0;
-}
-
-static void put_later_examples(struct tn_buf *out, const struct tn_trials *rows)
-{
-    for (size_t i = 1; i < rows->len; i++) {
-        const struct tn_trial *next = rows->items[i];
-        struct tn_case *rest = tn_case_copy(next->test);
-        size_t done = rows->items[i - 1]->raises ? 0 : count_done(rows->items[i - 1], next);
-        for (size_t j = 0; j < done; j++)
-            tn_case_remove(rest, 0);
-        tn_buf_puts(out, rest->statements.len > 1 ? "\n" : "");
-        put_body(out, next, &(struct columns){.test = rest}, 1);
-        tn_case_free(rest);
+    for (size_t i = 0; i < rows->len; i++) {
+        struct tn_strvec read_later = {0};
+        struct tn_case *part = tn_session_part(rows, i, &read_later);
+        tn_buf_puts(out, i && part->statements.len > 1 ? "\n" : "");
+        put_body(out, rows->items[i], &(struct columns){.test = part, &read_later}, 1);
+        tn_strvec_release(&read_later);
+        tn_case_free(part);
     }
 }
 
@@ -433,12 +379,17 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
     struct tn_buf text = {0};
     if (written->rows.len > 1 && !written->in_turn)
         fill_columns(search, &written->rows, general, &columns, rows);
-    put_body(&body, first, &columns, 1);
+    for (size_t i = 0; written->fixture && i < first->test->shared; i++)
+        tn_case_remove(general, 0);
     if (written->in_turn)
-        put_later_examples(&body, &written->rows);
+        put_session(&body, &written->rows);
+    else
+        put_body(&body, first, &columns, 1);
     put_marks(&text, search, first, body.data);
     if (columns.names.len)
         put_parameters(&text, written, &columns, rows);
+    if (written->fixture)
+        tn_strvec_push(&columns.names, written->fixture->name);
     if (strstr(body.data, "capsys.readouterr()"))
         tn_strvec_push(&columns.names, "capsys");
     char *parameters = tn_strvec_join(&columns.names, ", ");

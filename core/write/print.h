@@ -15,6 +15,12 @@ void tn_describe_suspicion(const struct tn_search *search, const struct tn_trial
 /* Replaces the test's text. */
 void tn_written_render(const struct tn_search *search, struct tn_written *written);
 
+/* docstring_session.c: the examples of a docstring follow each other in one test, as they do there.
+ * Gives the statements that lead from the example before to that one, and pushes the variables that
+ * later ones read. The caller frees. */
+struct tn_case *tn_session_part(const struct tn_trials *rows, size_t index,
+                                struct tn_strvec *read_later);
+
 /* An argument that may differ between the rows of a test. Both are borrowed. */
 struct tn_row_cell {
     struct tn_node *node;

@@ -12,7 +12,7 @@ static bool has_lost_its_kills(const struct tn_trial *trial)
     return lost;
 }
 
-static bool is_hollow(const struct tn_trial *trial)
+bool tn_trial_is_hollow(const struct tn_trial *trial)
 {
     bool hollow = !trial->specified_by && !trial->raises && !trial->warns && !trial->kills.len &&
                   !trial->requirements.len;
@@ -24,22 +24,34 @@ static bool is_hollow(const struct tn_trial *trial)
     return hollow;
 }
 
+/* `isinstance(Box(), Box)`, where making it takes no branch. */
+static bool cannot_fail(const struct tn_source *source, const struct tn_trial *trial)
+{
+    bool branches = false;
+    TN_EACH (const int, hit, &trial->hits)
+        branches |= tn_goal_is_branch(&source->goals.items[*hit]);
+    return !branches && trial->subject->kind == TN_CALLABLE_CLASS &&
+           tn_case_last(trial->test)->value->callee == trial->subject;
+}
+
 /* A test that checks next to nothing stays only for a line or a branch that no other runs. */
 static void drop_hollow(const struct tn_search *search, struct tn_trials *trials)
 {
     struct tn_set reached = {0};
     TN_EACH (struct tn_trial *, trial, trials)
-        for (size_t i = 0; !(*trial)->dropped && !(*trial)->suspicion && !is_hollow(*trial) &&
-                           i < (*trial)->hits.len;
+        for (size_t i = 0; !(*trial)->dropped && !(*trial)->suspicion &&
+                           !tn_trial_is_hollow(*trial) && i < (*trial)->hits.len;
              i++)
             tn_set_add(&reached, (uint64_t)(*trial)->hits.items[i] + 1);
     TN_EACH (struct tn_trial *, trial, trials) {
-        if ((*trial)->dropped || !(*trial)->origin || !is_hollow(*trial))
+        if ((*trial)->dropped || !(*trial)->origin || !tn_trial_is_hollow(*trial))
             continue;
         bool needless = true;
-        TN_EACH (const int, hit, &(*trial)->hits)
+        for (size_t i = 0; !cannot_fail(search->source, *trial) && i < (*trial)->hits.len; i++) {
+            const int *hit = &(*trial)->hits.items[i];
             needless &= !tn_goal_is_counted(&search->source->goals.items[*hit]) ||
                         search->agenda->covered[*hit] || !tn_set_add(&reached, (uint64_t)*hit + 1);
+        }
         if (needless)
             tn_trial_drop(*trial);
     }

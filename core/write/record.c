@@ -2,6 +2,7 @@
 #include "write/trial.h"
 
 #include "base/quote.h"
+#include "cases/generate/stock.h"
 
 enum { MAX_CHECKS = 8, LEVELS = 7 };
 
@@ -106,41 +107,52 @@ static void pick_earlier_results(const struct tn_case *test, const struct tn_che
 static void add_if_shown(struct tn_checks *checks, const char *word, const char *shown,
                          const char *result)
 {
+    enum { LEAST_LENGTH = 2, MOST_CHECKS = 3 }; /* one character is in almost any text */
     struct tn_buf quoted = {0};
     tn_quote_python(&quoted, word);
     struct tn_check check = {quoted.data, "in", (char *)result};
-    if (shown && *word && tn_find_word(shown, word) && checks->len < 3 &&
-        !tn_checks_have(checks, &check))
+    if (shown && strlen(word) >= LEAST_LENGTH && tn_find_word(shown, word) &&
+        checks->len < MOST_CHECKS && !tn_checks_have(checks, &check))
         tn_checks_add_copy(checks, &check);
     tn_buf_release(&quoted);
 }
 
-/* How an object shows itself may change. That it shows its class and its arguments should not. */
-static void loosen_repr(const struct tn_case *test, struct tn_checks *checks)
+/* With its parameter's name where that is shown too. */
+static void add_argument_if_shown(struct tn_checks *checks, const struct tn_node *value,
+                                  const char *shown, const char *result)
+{
+    size_t had = checks->len;
+    char *named = value->slot ? tn_format("%s=%s", value->slot->name, value->text) : NULL;
+    add_if_shown(checks, named ? named : "", shown, result);
+    if (checks->len == had)
+        add_if_shown(checks, value->text, shown, result);
+    free(named);
+}
+
+/* How an object shows itself may change. That it shows its class and its arguments should not. The
+ * class alone is in any repr, so that gets no check. */
+static void loosen_repr(const struct tn_case *test, const cJSON *run, struct tn_checks *checks)
 {
     const char *result = tn_case_last(test)->binds.items[0];
-    char *shown = NULL;
+    const char *shown = tn_json_str(tn_json_get(tn_json_get(run, "after"), result), "text", NULL);
+    bool is_steady = false;
     TN_EACH (const struct tn_check, check, checks)
-        if (tn_equal(check->left, result) && tn_equal(check->relation, "=="))
-            tn_set_string(&shown, check->right);
+        is_steady |= tn_equal(check->left, result) && tn_equal(check->relation, "==");
     tn_checks_release(checks);
     struct tn_nodes nodes = {0};
     tn_case_collect(test, &nodes);
-    TN_EACH (struct tn_node *, each, &nodes) {
-        const struct tn_node *node = *each;
-        if (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING)
-            add_if_shown(checks, node->text, shown, result);
-        if (node->callee && node->callee->kind == TN_CALLABLE_CLASS)
-            add_if_shown(checks, tn_callable_leaf(node->callee), shown, result);
-    }
+    TN_EACH (struct tn_node *, node, &nodes)
+        if ((*node)->kind >= TN_NODE_INT && (*node)->kind <= TN_NODE_STRING &&
+            (is_steady || !tn_node_is_number(*node)))
+            add_argument_if_shown(checks, *node, shown, result);
     TN_EACH (struct tn_node *, node, &nodes)
         for (size_t i = 0; !checks->len && (*node)->callee && i < (*node)->callee->parameters.len;
              i++)
             add_if_shown(checks, (*node)->callee->parameters.items[i].name, shown, result);
-    if (!checks->len)
-        tn_checks_add(checks, result, "isinstance", "str");
+    TN_EACH (struct tn_node *, node, &nodes)
+        if (checks->len && (*node)->callee && (*node)->callee->kind == TN_CALLABLE_CLASS)
+            add_if_shown(checks, tn_callable_leaf((*node)->callee), shown, result);
     TN_VEC_RELEASE(&nodes);
-    free(shown);
 }
 
 /* A hash differs between versions of Python. An equal object's must not. */
@@ -193,7 +205,43 @@ static bool was_there_before(const struct tn_checks *before, const struct tn_che
     return found;
 }
 
-void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_records *runs)
+/* Of a method's variables only its object can show that nothing has changed; of a function's, none
+ * that is plain. */
+static void keep_objects(const struct tn_case *test, struct tn_checks *before)
+{
+    const struct tn_node *call = tn_case_last(test)->value;
+    for (size_t i = before->len; i-- > 0;) {
+        const char *left = before->items[i].left;
+        const struct tn_statement *made = tn_case_binding(test, test->statements.len, left);
+        if ((made && made->type && made->type->plain) ||
+            (call->kind == TN_NODE_METHOD && call->children.items[0]->kind == TN_NODE_NAME &&
+             !tn_find_word(left, call->children.items[0]->text)))
+            tn_checks_remove(before, i);
+    }
+}
+
+/* `list(stats)` after `stats.data` says the same again. */
+static void drop_repetitions(const struct tn_trial *trial, struct tn_checks *checks)
+{
+    enum { LEAST_LENGTH = 8 };
+    for (size_t i = checks->len; i-- > 0;)
+        for (size_t j = 0; j < i; j++) {
+            const struct tn_check *check = &checks->items[i], *earlier = &checks->items[j];
+            char *variable = tn_strndup(earlier->left, strcspn(earlier->left, ".["));
+            bool repeats = tn_equal(check->right, earlier->right) &&
+                           strlen(check->right) >= LEAST_LENGTH && strchr(earlier->left, '.') &&
+                           strchr(check->left, '(') && tn_find_word(check->left, variable) &&
+                           !tn_strvec_has(&trial->vital, check->left);
+            free(variable);
+            if (repeats) {
+                tn_checks_remove(checks, i);
+                break;
+            }
+        }
+}
+
+void tn_trial_record(const struct tn_search *search, struct tn_trial *trial, bool is_typical,
+                     const struct tn_records *runs)
 {
     struct tn_checks before = {0};
     struct tn_checks changed = {0};
@@ -208,17 +256,26 @@ void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_re
     pick_earlier_results(trial->test, &before, &chosen);
     size_t earlier = chosen.len;
     pick(trial, is_typical, &changed, MAX_CHECKS, &chosen);
-    /* It returned nothing and changed nothing: then that is what there is to say. */
+    /* It returned nothing and changed nothing. Unless None is its answer, the second is the news.
+     */
     const struct tn_statement *last = tn_case_last(trial->test);
     bool is_none = chosen.len == earlier + 1 && last->value->kind == TN_NODE_METHOD &&
                    last->value->callee && last->value->callee->kind == TN_CALLABLE_METHOD &&
+                   !search->stock->gives_values[last->value->callee->index] &&
                    tn_strvec_has(&last->binds, chosen.items[earlier].left) &&
                    tn_equal(chosen.items[earlier].right, "None") &&
                    !tn_strvec_has(&trial->vital, chosen.items[earlier].left);
-    if ((chosen.len == earlier || is_none) && !trial->checks.len)
+    if ((chosen.len == earlier || is_none) && !trial->checks.len) {
+        size_t had = chosen.len;
+        keep_objects(trial->test, &before);
         pick(trial, is_typical, &before, is_none ? 2 : 3, &chosen);
+        trial->changes_nothing = chosen.len > had && last->value->kind == TN_NODE_METHOD;
+        if (is_none && trial->changes_nothing)
+            tn_checks_remove(&chosen, earlier);
+    }
+    drop_repetitions(trial, &chosen);
     if (tn_case_last(trial->test)->binds.len && is_repr(tn_case_last(trial->test)->value))
-        loosen_repr(trial->test, &chosen);
+        loosen_repr(trial->test, runs->items[0], &chosen);
     if (tn_ends_with(trial->subject->name, ".__hash__"))
         compare_hashes(trial->test, &chosen);
     TN_EACH (const struct tn_check, check, &trial->checks)

@@ -34,7 +34,8 @@ void tn_search_list_rows(const struct tn_search *search, struct tn_test_rows *ou
         for (size_t i = 0; i < (written->in_turn ? 1 : written->rows.len); i++) {
             struct tn_trial *trial = written->rows.items[i];
             struct tn_test_row row = {&written->test, trial, row_name(written, i)};
-            row.is_optional = !is_first(trial, &seen) && is_plain(trial) && !trial->richness;
+            row.is_optional = tn_trial_is_hollow(trial) ||
+                              (!is_first(trial, &seen) && is_plain(trial) && !trial->richness);
             row.weight = trial->origin ? trial->origin->weight : tn_case_weight(trial->test);
             TN_EACH (const int, goal, &trial->goals)
                 TN_PUSH(&row.lines, search->source->goals.items[*goal].line);
@@ -50,6 +51,7 @@ void tn_test_rows_release(struct tn_test_rows *rows)
         free(row->name);
         free(row->new_name);
         TN_VEC_RELEASE(&row->lines);
+        tn_strvec_release(&row->killing);
     }
     TN_VEC_RELEASE(rows);
 }
@@ -63,12 +65,60 @@ static void release_name(struct tn_strvec *names, const char *name)
         }
 }
 
+/* As the check reads, less the name of its variable. The caller frees. */
+static char *statement_of(const struct tn_callable *callable, const struct tn_check *check)
+{
+    const char *part = check->left + strcspn(check->left, ".[");
+    return tn_format("%s %s %s %s", callable->name, part, check->relation, check->right);
+}
+
+static bool is_killing(const struct tn_test_row *row, const struct tn_check *check)
+{
+    const char *part = check->left + strcspn(check->left, ".[");
+    TN_EACH (char *const, assertion, &row->killing)
+        if (strstr(*assertion, part))
+            return true;
+    return tn_strvec_has(&row->trial->vital, check->left);
+}
+
+/* A test says what is special in its case. So an assertion on a part goes if it kills no mutant,
+ * and an earlier test of the callable says the same or the part is unset. That a part is unset is
+ * said once for a class. */
+static void drop_assertions(const struct tn_test_row *row, struct tn_map *said)
+{
+    struct tn_checks *checks = &row->trial->checks;
+    const struct tn_callable *owner = row->trial->subject->owner;
+    bool is_later = tn_map_has(said, row->trial->subject->name);
+    size_t values = 0;
+    TN_EACH (const struct tn_check, check, checks)
+        values += !tn_check_is_about_type(check);
+    for (size_t i = checks->len; i-- > 0;) {
+        const struct tn_check *check = &checks->items[i];
+        char *statement = statement_of(row->trial->subject, check);
+        char *of_class = statement_of(owner ? owner : row->trial->subject, check);
+        bool is_unset = tn_equal(check->right, "None") || tn_equal(check->right, "False");
+        bool is_known = is_later && (tn_map_has(said, statement) || tn_equal(check->right, "None"));
+        is_known |= is_unset && tn_map_put(said, of_class, said);
+        tn_map_put(said, statement, said);
+        free(of_class);
+        if (row->has_spare_assertions && is_known && values > 1 && !check->specified_by &&
+            strchr(check->left, '.') && !tn_check_is_about_type(check) && !is_killing(row, check)) {
+            tn_checks_remove(checks, i);
+            values--;
+        }
+        free(statement);
+    }
+    if (!row->trial->raises)
+        tn_map_put(said, row->trial->subject->name, said);
+}
+
 /* Moves the trials of the plain tests that may change to `loose`. The others that may are only
  * printed again, so that they take their place in the order. */
 static void take_apart(struct tn_search *search, struct tn_test_rows *rows, struct tn_trials *loose)
 {
     struct tn_writer *writer = search->writer;
     struct tn_test_row *row = rows->items;
+    struct tn_map said = {0}; /* the callables that have had a test, and its statements */
     size_t kept = 0;
     TN_EACH (struct tn_written *, each, &writer->tests) {
         struct tn_written *written = *each;
@@ -80,25 +130,32 @@ static void take_apart(struct tn_search *search, struct tn_test_rows *rows, stru
             writer->tests.items[kept++] = written;
             continue;
         }
-        for (; own < row; own++)
+        for (; own < row; own++) {
+            if (!own->is_needless && written->rows.len == 1)
+                drop_assertions(own, &said);
             if (own->is_needless)
                 tn_trial_free(own->trial);
             else
                 TN_PUSH(loose, own->trial);
+        }
         release_name(&writer->names, written->test.name);
         written->rows.len = 0;
         tn_written_free(written);
     }
     writer->tests.len = kept;
+    tn_map_release(&said, NULL);
 }
 
-void tn_search_rewrite(struct tn_search *search, struct tn_test_rows *rows)
+void tn_search_rewrite(struct tn_search *search, struct tn_test_rows *rows, bool with_fixtures)
 {
     struct tn_trials loose = {0};
     struct tn_test_rows now = {0};
     struct tn_set trials = {0};
     take_apart(search, rows, &loose);
+    size_t first = search->writer->tests.len;
     tn_join_trials(search, &loose);
+    if (with_fixtures)
+        tn_find_fixtures(search, first);
     tn_search_list_rows(search, &now);
     TN_EACH (const struct tn_test_row, row, &now)
         tn_set_add(&trials, (uintptr_t)row->trial);

@@ -6,8 +6,21 @@
 #include <math.h>
 
 /* Beyond these, more only makes a test longer. */
-enum { MOST_ITEMS = 6, MOST_OF_ARGUMENTS = 10, MOST_STEPS = 4, MOST_OF_RESULT = 3 };
-enum { BASE = 100, OPTION = 5, ODDITY = 6, BLANK = 7, ECHO = 4, GOAL = 2, STEP = 2 };
+enum { MOST_ITEMS = 6, MOST_OF_ARGUMENTS = 10, MOST_STEPS = 2, MOST_OF_RESULT = 3 };
+enum {
+    BASE = 150,
+    BASE_OF_A_BLANK = 40,
+    YES = 6, /* a predicate says no to almost anything */
+    OPTION = 5,
+    ODDITY = 12,
+    BLANK = 7,
+    ECHO = 4,
+    GOAL = 2,
+    STEP = 2,
+    SHARED = 22,
+    FURTHER_STEP = 8,
+    LINE = 1
+};
 
 static bool is_blank(const cJSON *value)
 {
@@ -97,24 +110,52 @@ bool tn_is_result_of_a_change(const struct tn_type *type)
     return !type || type->plain || type->methods.len;
 }
 
+int tn_case_values(const struct tn_case *test, size_t count)
+{
+    struct tn_nodes nodes = {0};
+    struct tn_set values = {0};
+    for (size_t i = 0; i < count; i++)
+        tn_node_collect(test->statements.items[i].value, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes) {
+        int items = (*node)->kind == TN_NODE_ARRAY ? variety_of(*node) : 0;
+        for (int i = 0; i < items; i++)
+            tn_set_add(&values, (uint64_t)i + 1);
+        if (tn_node_is_number(*node) || (*node)->kind == TN_NODE_STRING ||
+            (*node)->kind == TN_NODE_CODE)
+            add_text(&values, *node);
+    }
+    int found = (int)TN_MIN(values.len, TN_TELLING_VALUES);
+    tn_set_release(&values);
+    TN_VEC_RELEASE(&nodes);
+    return found;
+}
+
 static int worth_of_arguments(const struct tn_case *test)
 {
     struct tn_nodes nodes = {0};
     struct tn_set steps = {0};
     int variety = 0, options = 0;
-    tn_case_collect(test, &nodes);
+    size_t shared = tn_case_shared(test);
+    for (size_t i = shared; i < test->statements.len; i++)
+        tn_node_collect(test->statements.items[i].value, &nodes);
     TN_EACH (struct tn_node *, each, &nodes) {
         const struct tn_node *node = *each;
         const struct tn_parameter *parameter = node->slot ? node->slot->parameter : NULL;
         options += parameter && parameter->fallback;
         variety += parameter && !parameter->fallback ? variety_of(node) : 0;
     }
-    TN_EACH (const struct tn_statement, statement, &test->statements)
-        if (statement != tn_case_last(test) && statement->value->kind == TN_NODE_METHOD &&
-            statement->value->callee && tn_is_result_of_a_change(statement->type))
+    for (size_t i = shared; i + 1 < test->statements.len; i++) {
+        const struct tn_statement *statement = &test->statements.items[i];
+        if (statement->value->kind == TN_NODE_METHOD && statement->value->callee &&
+            tn_is_result_of_a_change(statement->type))
             add_text(&steps, statement->value);
-    int worth = TN_MIN(variety, MOST_OF_ARGUMENTS) + STEP * (int)TN_MIN(steps.len, MOST_STEPS) -
-                OPTION * options - ODDITY * tn_case_oddities(test) - BLANK * tn_case_blanks(test);
+    }
+    int worth = TN_MIN(variety, MOST_OF_ARGUMENTS) - OPTION * options -
+                ODDITY * tn_case_oddities(test) - BLANK * tn_case_blanks(test) -
+                LINE * (int)((test->statements.len - shared) / 2);
+    bool is_filled = tn_case_values(test, shared) == TN_TELLING_VALUES;
+    worth += is_filled ? -FURTHER_STEP * (int)steps.len : STEP * (int)TN_MIN(steps.len, MOST_STEPS);
+    worth += is_filled ? SHARED : shared ? SHARED / 2 : 0;
     tn_set_release(&steps);
     TN_VEC_RELEASE(&nodes);
     return worth;
@@ -151,12 +192,13 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
                 const struct tn_callable *subject)
 {
     if (tn_result_is_blank(run->record))
-        return 0;
+        return TN_MAX(1, BASE_OF_A_BLANK + worth_of_arguments(run->test));
     struct tn_set leaves = {0};
     add_leaves(&leaves, result_of(run->record));
     int items = cJSON_GetArraySize(tn_json_get(result_of(run->record), "items"));
     int richness = BASE + TN_MIN(items, MOST_OF_RESULT) + worth_of_arguments(run->test) +
                    (int)TN_MIN(leaves.len, MOST_OF_RESULT) - ECHO * tn_result_is_echo(run);
+    richness += YES * tn_equal(tn_json_str(result_of(run->record), "text", NULL), "True");
     TN_EACH (const int, hit, &run->hits) {
         const struct tn_goal *goal = &source->goals.items[*hit];
         richness += GOAL * (goal->callable == subject && goal->kind != TN_GOAL_COMPARE);

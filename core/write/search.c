@@ -24,6 +24,11 @@ struct tn_writer *tn_writer_new(struct tn_worker *base, const struct tn_search_s
     return writer;
 }
 
+static void free_case(void *test)
+{
+    tn_case_free(test);
+}
+
 void tn_writer_free(struct tn_writer *writer)
 {
     tn_bridge_free(writer->bridge);
@@ -31,6 +36,10 @@ void tn_writer_free(struct tn_writer *writer)
     TN_EACH (struct tn_written *, written, &writer->tests)
         tn_written_free(*written);
     TN_VEC_RELEASE(&writer->tests);
+    TN_EACH (struct tn_fixture *, fixture, &writer->fixtures)
+        tn_fixture_free(*fixture);
+    TN_VEC_RELEASE(&writer->fixtures);
+    tn_map_release(&writer->set_ups, free_case);
     tn_trials_release(&writer->doubts);
     tn_set_release(&writer->bodies);
     tn_strvec_release(&writer->names);
@@ -152,6 +161,7 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
     double explored = tn_host_now(search->spec.host) - start;
     search->stats.seconds += explored;
     TN_TRY(rc);
+    tn_usual_judge(search);
     if (search->observer.add_tests)
         TN_TRY(search->observer.add_tests(search->observer.self, round, err));
     TN_TRY(write_specified(search, whole, err));
@@ -161,8 +171,11 @@ tn_rc tn_search_explore(struct tn_search *search, const struct tn_search_round *
         start = tn_host_now(search->spec.host);
         dropped = 0;
         tn_choose_cases(search, &trials);
-        rc = tn_improve_typical(search, &trials, err);
-        rc = rc == TN_OK ? tn_shrink_trials(search, &trials, whole, err) : rc;
+        rc = tn_separate_calls(search, &trials, err);
+        rc = rc == TN_OK ? tn_shrink_trials(search, &trials, false, whole, err) : rc;
+        rc = rc == TN_OK ? tn_share_objects(search, &trials, err) : rc;
+        rc = rc == TN_OK ? tn_improve_typical(search, &trials, err) : rc;
+        rc = rc == TN_OK ? tn_shrink_trials(search, &trials, true, whole, err) : rc;
         rc = rc == TN_OK ? tn_show_effects(search, &trials, err) : rc;
         search->stats.seconds += tn_host_now(search->spec.host) - start;
         rc = rc == TN_OK ? confirm_and_write(search, &trials, &dropped, err) : rc;

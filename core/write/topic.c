@@ -2,8 +2,10 @@
  * and its result. */
 #include "write/naming.h"
 
+#include "cases/generate/scope.h"
 #include "cases/model/grade.h"
 
+#include <ctype.h>
 #include <math.h>
 
 /* Each row: a piece of code, its words, and the words for its opposite. */
@@ -81,6 +83,10 @@ static bool put_condition(struct tn_buf *out, const struct tn_callable *callable
         tn_put_words(out, relations[row][holds ? 1 : 2]);
         return reads && !strpbrk(right, "<>") && put_operand(out, callable, right, strlen(right));
     }
+    if (tn_equal(condition, "self")) {
+        tn_put_words(out, holds ? "not empty" : "empty");
+        return true;
+    }
     bool is_flag = tn_starts_with(condition, "is_") || tn_starts_with(condition, "has_");
     tn_put_words(out, holds ? "" : tn_ends_with(condition, "s") && !is_flag ? "no" : "not");
     bool reads = put_operand(out, callable, condition, strlen(condition));
@@ -107,6 +113,24 @@ static bool put_goal(struct tn_buf *out, const struct tn_source *source, const s
                          goal->kind == TN_GOAL_TRUE || goal->kind == TN_GOAL_HOLDS);
 }
 
+/* Whether a condition speaks only of what a caller knows: parameters, public attributes, constants
+ * and functions, and no local variable. */
+static bool is_in_callers_terms(const struct tn_callable *subject, const char *condition)
+{
+    struct tn_strvec names = {0};
+    bool known = !strstr(condition, "self._");
+    tn_names_in_code(condition, &names);
+    TN_EACH (char *, name, &names) {
+        const char *after = tn_find_word(condition, *name) + strlen(*name);
+        known &= tn_callable_parameter(subject, *name) || !islower((unsigned char)**name) ||
+                 (subject->owner && tn_callable_parameter(subject->owner, *name)) ||
+                 *after == '(' || tn_is_builtin(*name) ||
+                 tn_has_any_word(*name, "self np torch tf math is not in and or");
+    }
+    tn_strvec_release(&names);
+    return known;
+}
+
 static void add_goal(struct tn_strvec *topics, const struct tn_source *source,
                      const struct tn_goal *goal)
 {
@@ -116,9 +140,9 @@ static void add_goal(struct tn_strvec *topics, const struct tn_source *source,
     tn_buf_release(&words);
 }
 
-/* The subject's own conditions first, and of those the ones that were met. */
+/* Those in the caller's terms or the others; first the ones that were met. */
 static void add_goals(struct tn_strvec *topics, const struct tn_source *source,
-                      const struct tn_trial *trial, bool own)
+                      const struct tn_trial *trial, bool in_callers_terms)
 {
     static const enum tn_goal_kind order[] = {TN_GOAL_TRUE,  TN_GOAL_EXCEPT,  TN_GOAL_HOLDS,
                                               TN_GOAL_FALSE, TN_GOAL_COMPARE, TN_GOAL_FAILS};
@@ -128,21 +152,93 @@ static void add_goals(struct tn_strvec *topics, const struct tn_source *source,
             /* "Not 'sum'" says less than the word that the call does pass. */
             bool is_another_word = (goal->kind == TN_GOAL_FALSE || goal->kind == TN_GOAL_FAILS) &&
                                    strstr(goal->text, " == '");
+            bool is_limit =
+                goal->kind == TN_GOAL_COMPARE && (size_t)goal->before + 1 < source->goals.len;
+            const char *condition =
+                is_limit ? source->goals.items[goal->before + 1].text : goal->text;
             if (goal->kind == order[i] && !is_another_word &&
-                (goal->callable == trial->subject) == own)
+                (goal->callable == trial->subject &&
+                 is_in_callers_terms(trial->subject, condition)) == in_callers_terms)
                 add_goal(topics, source, goal);
         }
 }
 
 /* Only the condition in front of the `raise` says why. */
 static void add_guard(struct tn_strvec *topics, const struct tn_source *source,
-                      const struct tn_trial *trial)
+                      const struct tn_trial *trial, bool in_callers_terms)
 {
     const struct tn_goal *guard = tn_trial_raise(source, trial);
     while (guard && guard->before >= 0 && !*guard->text)
         guard = &source->goals.items[guard->before];
-    if (guard && (guard->kind == TN_GOAL_TRUE || guard->kind == TN_GOAL_FALSE))
+    if (guard && (guard->kind == TN_GOAL_TRUE || guard->kind == TN_GOAL_FALSE) &&
+        is_in_callers_terms(trial->subject, guard->text) == in_callers_terms)
         add_goal(topics, source, guard);
+}
+
+/* The message's first clause, whole or up to one of its joints, since a piece of it misleads. */
+static void add_message(struct tn_strvec *topics, const char *message)
+{
+    enum { MOST_WORDS = 7 };
+    char *clause = tn_strndup(message, strcspn(message, ":;,.([{'\"0123456789"));
+    struct tn_strvec words = {0};
+    tn_strvec_split(&words, clause, " ");
+    for (size_t count = TN_MIN(words.len, MOST_WORDS); count >= 2; count--) {
+        bool ends =
+            count == words.len || tn_has_any_word(words.items[count], "in for with when if on but");
+        if (!ends ||
+            tn_has_any_word(words.items[count - 1], TN_JOINTS " do does must should can got"))
+            continue;
+        struct tn_buf topic = {0};
+        for (size_t i = 0; i < count; i++)
+            tn_put_words(
+                &topic, tn_has_any_word(words.items[i], "a an the A An The") ? "" : words.items[i]);
+        tn_strvec_push_unique(topics, tn_buf_str(&topic));
+        tn_buf_release(&topic);
+    }
+    tn_strvec_release(&words);
+    free(clause);
+}
+
+/* What is in a text, the rarest first. */
+static void add_signs(struct tn_strvec *topics, const char *name, const char *text)
+{
+    static const char *const signs[][2] = {{"\n", "line break"},
+                                           {"\t", "tab"},
+                                           {"\\", "backslash"},
+                                           {"@", "at sign"},
+                                           {"#", "hash sign"},
+                                           {"?", "question mark"},
+                                           {"%", "percent sign"},
+                                           {"*", "star"},
+                                           {"!", "bang"},
+                                           {"~", "tilde"},
+                                           {"[]", "brackets"},
+                                           {"{}", "braces"},
+                                           {"()", "parentheses"},
+                                           {"<>", "angle sign"},
+                                           {"=", "equals sign"},
+                                           {"'\"", "quote"},
+                                           {"+", "plus"},
+                                           {":", "colon"},
+                                           {"/", "slash"},
+                                           {",", "comma"},
+                                           {"_", "underscore"},
+                                           {"-", "dash"},
+                                           {".", "dot"},
+                                           {" ", "space"},
+                                           {"0123456789", "digits"},
+                                           {"ABCDEFGHIJKLMNOPQRSTUVWXYZ", "capitals"}};
+    for (size_t i = 0; i < TN_COUNT(signs); i++) {
+        struct tn_buf topic = {0};
+        if (!strpbrk(text, signs[i][0]))
+            continue;
+        tn_put_words(&topic, "with");
+        tn_put_words(&topic, signs[i][1]);
+        tn_put_words(&topic, strlen(name) > 2 ? "in" : "");
+        tn_put_words(&topic, strlen(name) > 2 ? name : "");
+        tn_strvec_push_unique(topics, topic.data);
+        tn_buf_release(&topic);
+    }
 }
 
 static bool is_all_zero(const struct tn_node *node)
@@ -210,9 +306,11 @@ static bool put_argument(struct tn_buf *out, const char *name, const struct tn_n
         tn_put_words(out, array ? (count == 1 ? "axis" : "axes") : count == 1 ? "item" : "items");
         return reads;
     }
+    size_t before = out->len;
     tn_put_words(out, type && type->names.len ? type->names.items[0] : "");
+    bool repeats = strstr(out->data + before, name);
     tn_put_words(out, name);
-    return type && type->names.len;
+    return type && type->names.len && !repeats;
 }
 
 static void add_arguments_of(struct tn_strvec *topics, const struct tn_case *test, size_t statement,
@@ -226,9 +324,15 @@ static void add_arguments_of(struct tn_strvec *topics, const struct tn_case *tes
                                                : NULL;
         struct tn_node value = bound ? *bound->value : *argument;
         struct tn_buf words = {0};
-        value.keyword = parameter && parameter->fallback ? parameter->name : NULL;
-        if (parameter &&
-            put_argument(&words, parameter->name, &value, bound ? bound->type : NULL, plainly))
+        /* That an object has been given its contents is nothing special. */
+        bool is_contents = call->callee->kind == TN_CALLABLE_CLASS &&
+                           parameter == call->callee->parameters.items && parameter &&
+                           tn_equal(parameter->fallback, "None");
+        value.keyword = parameter && parameter->fallback && !is_contents ? parameter->name : NULL;
+        if (parameter && plainly && value.kind == TN_NODE_STRING && !tn_is_identifier(value.text))
+            add_signs(topics, parameter->name, value.text);
+        else if (parameter &&
+                 put_argument(&words, parameter->name, &value, bound ? bound->type : NULL, plainly))
             tn_strvec_push_unique(topics, words.data);
         tn_buf_release(&words);
     }
@@ -237,7 +341,7 @@ static void add_arguments_of(struct tn_strvec *topics, const struct tn_case *tes
 /* Of the last call first, then of those that led to it, such as the constructor. */
 static void add_arguments(struct tn_strvec *topics, const struct tn_trial *trial, bool plainly)
 {
-    for (size_t i = trial->test->statements.len; i-- > 0;) {
+    for (size_t i = trial->test->statements.len; i-- > trial->test->shared;) {
         struct tn_nodes nodes = {0};
         tn_node_collect(trial->test->statements.items[i].value, &nodes);
         TN_EACH (struct tn_node *, node, &nodes)
@@ -250,9 +354,11 @@ static void add_arguments(struct tn_strvec *topics, const struct tn_trial *trial
 /* What is done to an object in front of the call, or with its result. */
 static void add_steps(struct tn_strvec *topics, const struct tn_trial *trial)
 {
-    for (size_t i = trial->test->statements.len; i-- > 0;) {
+    for (size_t i = trial->test->statements.len; i-- > trial->test->shared;) {
         const struct tn_node *value = trial->test->statements.items[i].value;
-        if (value->kind != TN_NODE_METHOD || value->callee == trial->subject)
+        if (value->kind != TN_NODE_METHOD ||
+            tn_equal(value->text, tn_callable_leaf(trial->subject)) ||
+            value->callee == trial->subject)
             continue;
         struct tn_buf words = {0};
         tn_put_words(&words, i + 1 == trial->test->statements.len ? "then" : "after");
@@ -273,6 +379,8 @@ static void add_result(struct tn_strvec *topics, const struct tn_trial *trial)
         for (size_t i = 0; tn_strvec_has(&last->binds, check->left) && i < TN_COUNT(results); i++)
             if (tn_equal(check->right, results[i][0]))
                 tn_strvec_push_unique(topics, results[i][1]);
+    if (trial->changes_nothing)
+        tn_strvec_push_unique(topics, "changes_nothing");
     if (trial->warns)
         tn_strvec_push_unique(topics, "warns");
 }
@@ -300,27 +408,28 @@ void tn_trial_topics(const struct tn_source *source, const struct tn_trial *tria
                      struct tn_strvec *topics)
 {
     if (trial->raises)
-        add_guard(topics, source, trial);
+        add_guard(topics, source, trial, true);
     else
         add_goals(topics, source, trial, true);
-    if (trial->match) {
-        struct tn_buf words = {0};
-        tn_put_words(&words, trial->match);
-        tn_strvec_push_unique(topics, tn_buf_str(&words));
-        tn_buf_release(&words);
-    }
+    if (trial->raises && trial->message)
+        add_message(topics, trial->message);
+    if (trial->raises && trial->match && !strpbrk(trial->match, "\\*^$"))
+        add_message(topics, trial->match);
     add_arguments(topics, trial, false);
-    const struct tn_node *call = tn_case_last(trial->test)->value;
-    if (plainly && call->callee && call->callee->parameters.len && call->children.len == 1)
-        tn_strvec_push_unique(topics, "with_defaults");
-    if (!trial->raises)
-        add_goals(topics, source, trial, false);
     add_steps(topics, trial);
-    if (trial->is_example)
+    if (!trial->is_example)
+        add_result(topics, trial);
+    if (!plainly)
         return;
-    add_result(topics, trial);
-    if (plainly) {
+    if (!trial->is_example) {
         add_arguments(topics, trial, true);
         add_value(topics, trial);
     }
+    const struct tn_node *call = tn_case_last(trial->test)->value;
+    if (call->callee && call->callee->parameters.len && call->children.len == 1)
+        tn_strvec_push_unique(topics, "with_defaults");
+    if (trial->raises)
+        add_guard(topics, source, trial, false);
+    else
+        add_goals(topics, source, trial, false);
 }

@@ -21,6 +21,8 @@ void tn_trial_free(struct tn_trial *trial)
 {
     tn_case_free(trial->test);
     tn_entry_assign(&trial->origin, NULL);
+    tn_entry_assign(&trial->run, NULL);
+    free(trial->message);
     TN_VEC_RELEASE(&trial->goals);
     TN_VEC_RELEASE(&trial->hits);
     TN_VEC_RELEASE(&trial->kills);
@@ -168,12 +170,15 @@ static char *noun_for(struct tn_search *search, const struct tn_case *test,
     return fresh;
 }
 
-static void name_variables(struct tn_search *search, struct tn_case *test)
+void tn_case_name_variables(struct tn_search *search, struct tn_case *test)
 {
     static const char *const ordinals[] = {"first", "second", "third", "fourth", "fifth"};
     size_t results = 0;
     TN_EACH (struct tn_statement, statement, &test->statements) {
-        if (statement->kind == TN_STATEMENT_PLAIN)
+        bool is_given =
+            tn_case_last(test)->example || statement < test->statements.items + test->shared;
+        if (statement->kind == TN_STATEMENT_PLAIN ||
+            (is_given && !tn_starts_with(statement->binds.items[0], "result")))
             continue;
         char *name = tn_strdup(statement->binds.items[0]);
         size_t len = strlen(name);
@@ -181,6 +186,10 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
         if (tail && tail > name && tail[1] && strlen(tail) <= 3 &&
             !tail[1 + strspn(tail + 1, "0123456789")])
             *tail = '\0';
+        const char *plain = tn_after_prefix(name, "other_");
+        if (plain && !tn_equal(plain, "result") &&
+            !tn_case_binding(test, test->statements.len, plain))
+            memmove(name, plain, strlen(plain) + 1);
         bool interim = (tn_equal(name, "result") || tn_equal(name, "other_result")) &&
                        statement != tn_case_last(test);
         char *word = interim ? word_for(search, test, statement->type) : NULL;
@@ -197,7 +206,7 @@ static void name_variables(struct tn_search *search, struct tn_case *test)
             name = tn_case_fresh_name(test, "step", &search->scope->symbols);
         }
         const struct tn_statement *namesake = tn_case_binding(test, test->statements.len, name);
-        if (namesake && strlen(name) < len && !tn_equal(name, "result")) {
+        if (namesake && namesake != statement && strlen(name) < len && !tn_equal(name, "result")) {
             char *other = tn_format("other_%s", name);
             free(name);
             name = other;
@@ -269,15 +278,18 @@ static void fix_random_state(const struct tn_search *search, struct tn_case *tes
 
 void tn_case_polish(struct tn_search *search, struct tn_case *test)
 {
+    size_t shared = tn_case_shared(test);
     fix_random_state(search, test);
+    tn_case_mark_shared(test, shared);
     tn_case_polish_as_drawn(search, test);
 }
 
 void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test)
 {
+    test->shared = tn_case_shared(test);
     hoist_arguments(search, test);
     consume_result(test);
-    name_variables(search, test);
+    tn_case_name_variables(search, test);
 }
 
 static bool is_checked(const struct tn_trial *trial, const char *name)
@@ -313,7 +325,8 @@ void tn_trial_tidy(struct tn_trial *trial)
     struct tn_case *test = trial->test;
     for (size_t i = test->statements.len - 1; i-- > 0;) {
         const struct tn_statement *statement = &test->statements.items[i];
-        if (statement->kind != TN_STATEMENT_ASSIGN)
+        if (statement->kind != TN_STATEMENT_ASSIGN || i < test->shared ||
+            (trial->docstring && statement->place))
             break;
         const char *name = statement->binds.items[0];
         char *value = tn_node_text(statement->value);

@@ -13,6 +13,7 @@ enum { TN_LINE_WIDTH = TN_USUAL_LINE_WIDTH };
 struct tn_trial {
     struct tn_case *test;
     struct tn_entry *origin; /* in the corpus, or NULL */
+    struct tn_entry *run;    /* of the case as it is written; NULL until it is confirmed */
     const struct tn_callable *subject;
     TN_VEC(int) goals;           /* what it is for, and must keep reaching */
     TN_VEC(int) hits;            /* all that it reached when it was observed */
@@ -24,6 +25,7 @@ struct tn_trial {
     char *error;   /* the class that it does raise, by its own name; or NULL */
     int raised_at; /* the line of the target that raised it, or 0 */
     char *match;
+    char *message; /* its first line */
     char *warns;
     char *warning;                  /* a part of the message */
     char *topic;                    /* for the test's name, when it does not come from its goals */
@@ -39,6 +41,7 @@ struct tn_trial {
     bool is_example;
     bool is_property;     /* it checks one law, and records nothing */
     bool doubts_its_path; /* even as a question, it puts results that come its way in doubt */
+    bool changes_nothing; /* and its checks say so */
     bool crashes;
     bool uses_files;
     bool litters; /* it leaves files in the temporary folder */
@@ -51,13 +54,22 @@ struct tn_trials {
     size_t cap;
 };
 
+/* A set-up that several tests share. The writer owns it. */
+struct tn_fixture {
+    char *name;
+    char *statements;
+    char *definition;
+};
+
 /* A test function, with one trial for each row of parameters. */
 struct tn_written {
     struct tn_test test;
     struct tn_trials rows;
     struct tn_strvec ids; /* of the rows */
     int place;            /* among its callable's tests; less comes first */
-    bool in_turn;         /* they follow each other in one body, and have no ids */
+    const struct tn_fixture
+        *fixture; /* that stands for the first statements of each row; or NULL */
+    bool in_turn; /* they follow each other in one body, and have no ids */
 };
 
 /* trial.c */
@@ -74,6 +86,7 @@ bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
 /* The same, but an object with a random state keeps it. */
 void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test);
+void tn_case_name_variables(struct tn_search *search, struct tn_case *test); /* and no more */
 /* annotate.c: gives a variable a type where a type checker would take it for another. */
 void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */
@@ -86,16 +99,28 @@ void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, s
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
 void tn_choose_cases(struct tn_search *search, struct tn_trials *out);
+/* separate.c: where an earlier call is there only for its own goals, gives it a trial of its own.
+ */
+tn_rc tn_separate_calls(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
+/* share.c: gives the trials of a class one set-up, wherever that serves as well as their own. */
+tn_rc tn_share_objects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
+/* fixtures.c: turns the set-ups that enough of the tests from `first` on share into fixtures. */
+void tn_find_fixtures(struct tn_search *search, size_t first);
+void tn_fixture_free(struct tn_fixture *fixture);
 /* typical.c: gives each callable a case that shows what it is for. */
 tn_rc tn_improve_typical(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
 /* effect.c: where the last call shows nothing, adds one that reads what it has done. */
 tn_rc tn_show_effects(struct tn_search *search, struct tn_trials *trials, struct tn_err *err);
 /* exact.c: finished trials for the wanted functions that are known operations. */
 tn_rc tn_choose_exact(struct tn_search *search, struct tn_trials *out, struct tn_err *err);
-/* predicates.c. A case that crashed keeps the statement that did it, and what that needs. */
+/* predicates.c: whether a run does all that a trial with an origin is for. */
+bool tn_run_serves(const struct tn_search *search, const struct tn_trial *trial,
+                   const struct tn_entry *run);
+/* Shrinks, and with `finally` goes on to make the values telling. */
+tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, bool finally,
+                       struct tn_budget budget, struct tn_err *err);
+/* A case that crashed keeps the statement that did it, and what that needs. */
 tn_rc tn_shrink_crashes(struct tn_search *search, struct tn_budget budget, struct tn_err *err);
-tn_rc tn_shrink_trials(struct tn_search *search, struct tn_trials *trials, struct tn_budget budget,
-                       struct tn_err *err);
 tn_rc tn_shrink_examples(struct tn_search *search, const struct tn_trials *trials,
                          struct tn_budget budget, struct tn_err *err);
 /* Adds a new trial for each of those with a broken check: the smallest that breaks it too. */
@@ -111,18 +136,22 @@ bool tn_trial_read_ending(struct tn_search *search, struct tn_trial *trial,
 void tn_ask_about_example(cJSON *request, const struct tn_trial *trial);
 bool tn_read_docstring_example(struct tn_search *search, struct tn_trial *trial,
                                const struct tn_entry *run);
+/* Keeps the shrinker from statements that show nothing: what a later one shows may rest on them. */
+void tn_example_keep_actions(struct tn_trial *trial);
 void tn_trial_spare_print(struct tn_trial *trial); /* checks `str(x)` in place of `print(x)` */
 bool tn_example_ends_alike(const cJSON *first, const cJSON *other); /* records of two runs */
 void tn_suspect_required_example(struct tn_trial *trial, const struct tn_entry *run);
 /* outcome.c: keeps the specified checks that held. A broken one makes the trial a suspected bug. */
 void tn_trial_settle_checks(struct tn_trial *trial, const struct tn_records *runs);
 /* record.c: adds the most telling checks of what is steady in the runs. */
-void tn_trial_record(struct tn_trial *trial, bool is_typical, const struct tn_records *runs);
+void tn_trial_record(const struct tn_search *search, struct tn_trial *trial, bool is_typical,
+                     const struct tn_records *runs);
 void tn_trial_check_type_alone(struct tn_trial *trial);
 /* subject.c: where an operator or an unknown receiver hides the method that is called last, makes
  * that the subject. */
 void tn_trial_find_subject(const struct tn_search *search, struct tn_trial *trial);
 /* prune.c */
+bool tn_trial_is_hollow(const struct tn_trial *trial); /* it checks next to nothing */
 void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials);
 /* contradiction.c */
 void tn_withhold_contradictions(const struct tn_search *search, struct tn_trials *trials);

@@ -3,9 +3,10 @@
 #include "write/trial.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/model/oddity.h"
 #include "write/enrich.h"
 
-enum { ROUNDS = 4, CANDIDATES = 10, ROUNDS_FOR_A_BLANK = 4 };
+enum { ROUNDS = 4, CANDIDATES = 10 };
 #define MOST_SECONDS 3.0
 
 struct quest {
@@ -28,12 +29,18 @@ static bool is_fit(const struct tn_trial *trial, const struct tn_entry *run)
            tn_grading_is_no_worse(run->grading, least) && !tn_result_is_unreadable(run->record);
 }
 
+static int flaws_of(const struct tn_entry *run)
+{
+    return tn_case_oddities(run->test) + tn_case_blanks(run->test);
+}
+
 static void offer(struct tn_search *search, const struct tn_trial *trial, struct quest *quest,
                   struct tn_entry *run)
 {
     int richness = tn_richness(search->source, run, trial->subject);
     if (quest->best && (!is_fit(trial, run) || richness <= quest->richness ||
-                        tn_results_are_equal(run->record, quest->best->record)))
+                        (tn_results_are_equal(run->record, quest->best->record) &&
+                         flaws_of(run) >= flaws_of(quest->best))))
         return;
     quest->improved = quest->best != NULL;
     quest->richness = richness;
@@ -49,10 +56,12 @@ static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
         const struct quest *quest = &quests[i];
         for (int again = 0; again < 2 && !round && quest->open; again++)
             tn_observe_later(&batch, trials->items[i]->test, i);
-        bool wanting =
-            quest->open && quest->best && !quest->best->error &&
-            (tn_can_enrich(quest->best->test) || (!quest->richness && round <= ROUNDS_FOR_A_BLANK));
-        for (size_t j = 0; round && wanting && j < CANDIDATES; j++) {
+        bool passes = round && quest->open && quest->best && !quest->best->error;
+        size_t count = !passes                                   ? 0
+                       : tn_result_is_blank(quest->best->record) ? 2 * CANDIDATES
+                       : tn_can_enrich(quest->best->test)        ? CANDIDATES
+                                                                 : 0;
+        for (size_t j = 0; j < count; j++) {
             struct tn_case *test = tn_enrich(search, quest->best);
             if (!tn_case_is_unfit_to_run(search, test))
                 tn_observe_later(&batch, test, i);
@@ -111,7 +120,10 @@ static void add_better(const struct tn_source *source, struct tn_trials *trials,
 
 static void keep_as_rich(struct tn_trial *trial, const struct quest *quest)
 {
-    trial->richness = quest->improved ? 0 : quest->richness;
+    bool is_worth_keeping = quest->best && !quest->improved &&
+                            !tn_result_is_blank(quest->best->record) &&
+                            !tn_case_detours(quest->best->test);
+    trial->richness = is_worth_keeping ? quest->richness : 0;
     if (trial->richness)
         tn_entry_assign(&trial->origin, quest->best); /* the same case, with its values */
 }

@@ -103,6 +103,10 @@ static void put_broken(struct tn_buf *out, const char *line, size_t depth, size_
     }
     put_line(out, line, (size_t)(open + 1 - line), depth);
     put_contents(out, open + 1, close, depth + 1, width, open > line && tn_is_word_char(open[-1]));
+    if (tn_starts_with(line, "def ") && !memchr(open, ',', (size_t)(close - open))) {
+        tn_buf_truncate(out, out->len - 1); /* a formatter gives a lone parameter a comma */
+        tn_buf_puts(out, ",\n");
+    }
     put_broken(out, close, depth, width);
 }
 

@@ -14,6 +14,8 @@ static bool takes_turns(const struct tn_source *source, const struct tn_trial *t
     bool plain = trial->docstring && !trial->suspicion && !trial->warns && !trial->uses_files &&
                  !trial->changes_state && !trial->withheld_for &&
                  (!source->rebound.len || trial->test->statements.len == 1);
+    TN_EACH (const struct tn_statement, statement, &trial->test->statements)
+        plain &= statement->kind != TN_STATEMENT_ENTER;
     TN_EACH (const struct tn_check, check, &trial->checks)
         plain &= !strstr(check->left, TN_PRINTED);
     return plain;

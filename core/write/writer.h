@@ -7,6 +7,8 @@
 
 struct tn_writer {
     TN_VEC(struct tn_written *) tests;
+    TN_VEC(struct tn_fixture *) fixtures;
+    struct tn_map set_ups;   /* a class's name -> the struct tn_case that its tests share */
     struct tn_trials doubts; /* broken checks on cases, whose results are not to be recorded */
     struct tn_set bodies;    /* their hashes */
     struct tn_strvec names;

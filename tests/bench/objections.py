@@ -27,7 +27,7 @@ def names_in(node, context=ast.Load):
 
 def has_dead_statement(test):
     """One whose value nothing reads, and which shares no variable with what is checked."""
-    variables = names_in(test, ast.Store)
+    variables = names_in(test, ast.Store) | {fixture.arg for fixture in test.args.args}
     for index, statement in enumerate(test.body):
         later = set().union(*map(names_in, test.body[index + 1 :]))
         if isinstance(statement, ast.Assign):

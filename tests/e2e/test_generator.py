@@ -15,11 +15,13 @@ FLAGS = ("--generator", "search", "--seed", 1, "--set", "run.mutation_seconds=0"
 def generate(tenon, write, plain_pytest):
     """Gives the run's summary, with the suite as "text". The suite must pass."""
 
-    def run(source, *flags, calls=1500):
+    def run(source, *flags, calls=1500, environment="python"):
         write("subject.py", source)
+        if environment != "python":
+            flags = (*flags, "--python", environment_python(environment))
         result = tenon("run", "subject.py", *FLAGS, "--max-calls", calls, *flags).json
         result["text"] = Path(result["test_file"]).read_text()
-        done = plain_pytest()
+        done = plain_pytest(environment=environment)
         assert done.returncode == 0, done.stdout + result["text"]
         return result
 
@@ -540,3 +542,29 @@ def test_a_test_does_not_call_what_has_a_test_of_its_own(generate, seed):
     source = "".join(f"def {name}():\n    return '{name}'\n\n\n" for name in names)
     text = generate(source, "--seed", seed, calls=100)["text"]
     assert all(text.count(f"{name}()") == 2 for name in names), text  # its test's name, and a call
+
+
+def test_an_error_that_only_says_that_cuda_is_missing_is_no_test(generate):
+    source = """
+        import torch
+
+        def placed(size: int, on_gpu: bool = False):
+            values = torch.ones(min(abs(size), 4))
+            return values.cuda() if on_gpu else values
+    """
+    text = generate(source, calls=200, environment="torch")["text"]
+    assert "placed(" in text and "pytest.raises" not in text
+
+
+def test_arrays_that_come_back_in_a_list_are_no_broken_round_trip(generate):
+    source = """
+        import numpy as np
+
+        def pack_rows(rows: list[np.ndarray]) -> np.ndarray:
+            return np.stack(rows)
+
+        def unpack_rows(packed: np.ndarray) -> list[np.ndarray]:
+            return list(packed)
+    """
+    text = generate(source, calls=400, environment="torch")["text"]
+    assert "unpack_rows(" in text and "xfail" not in text

@@ -294,7 +294,7 @@ def test_no_test_pins_what_pickle_is_told_or_tests_a_stub(tenon, write, project)
                 return len(self._names)
     '''
     write("bags.py", source)
-    tenon("run", "bags.py", "--max-calls", 400, *FLAGS)
+    tenon("run", "bags.py", "--max-calls", 1500, *FLAGS)
     suite = (project / "tests/test_bags.py").read_text()
     assert "__getstate__" not in suite
     assert "pickle.loads(" in suite

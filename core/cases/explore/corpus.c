@@ -18,6 +18,7 @@ struct tn_corpus *tn_corpus_new(const struct tn_facts *facts)
     corpus->progress = tn_alloc(facts->source->goals.len, sizeof *corpus->progress);
     corpus->solver = tn_solver_new();
     corpus->effort = tn_alloc(facts->callables.len, sizeof *corpus->effort);
+    corpus->reached = tn_alloc(facts->callables.len + facts->foreign.len, sizeof *corpus->reached);
     TN_EACH (struct tn_goal, goal, &facts->source->goals)
         if (goal->before >= 0 && tn_goal_is_counted(goal))
             corpus->progress[goal->before].leads_on = true;
@@ -39,6 +40,9 @@ void tn_corpus_free(struct tn_corpus *corpus, const struct tn_facts *facts)
 {
     for (size_t i = 0; i < facts->source->goals.len; i++)
         forget(&corpus->progress[i]);
+    for (size_t i = 0; i < facts->callables.len + facts->foreign.len; i++)
+        tn_set_release(&corpus->reached[i]);
+    free(corpus->reached);
     tn_cases_release(&corpus->queue);
     tn_set_release(&corpus->failures);
     tn_set_release(&corpus->tried);
@@ -200,6 +204,9 @@ static void note_subject(struct tn_search *search, struct tn_entry *entry,
         follow_up(search, entry, *accepted ? 0 : 3);
     } else if (tn_case_last(entry->test)->value->callee == subject) {
         search->stock->returns[subject->index] = tn_case_last(entry->test)->type;
+        search->stock->gives_values[subject->index] |=
+            tn_case_last(entry->test)->type &&
+            !tn_type_is(tn_case_last(entry->test)->type, "NoneType");
         if (!entry->hits.len) /* a generator or a coroutine that has yet to be started */
             return;
         if (!*accepted || entry->tier < (*accepted)->tier ||
@@ -242,6 +249,7 @@ void tn_corpus_absorb(struct tn_search *search, struct tn_job *job)
         tn_entry_assign(&entry, NULL);
         return;
     }
+    tn_usual_note(search, entry);
     TN_EACH (struct tn_statement, statement, &test->statements)
         credit_arms(statement->value, entry->record,
                     !entry->error || statement != tn_case_last(test));

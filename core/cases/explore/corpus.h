@@ -20,6 +20,7 @@ struct tn_progress {
 struct tn_corpus {
     struct tn_progress *progress;  /* for each goal */
     double *effort;                /* for each callable, by its index: spent on new calls of it */
+    struct tn_set *reached;        /* likewise: the callables that it may run; empty until needed */
     struct tn_cases queue;         /* to run before anything new */
     struct tn_set failures;        /* hashes of the errors seen */
     struct tn_set tried;           /* hashes of the cases run */
@@ -49,6 +50,11 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
 const struct tn_entry *tn_corpus_parent_for(struct tn_search *search, size_t index);
 /* Too large, or it names a path outside its folder. */
 bool tn_case_is_unfit_to_run(const struct tn_search *search, const struct tn_case *test);
+
+/* usual.c: counts what the sorts of an entry's arguments reach, and then tells the slots, and the
+ * weights of the best cases, which sorts are usual. */
+void tn_usual_note(struct tn_search *search, const struct tn_entry *entry);
+void tn_usual_judge(struct tn_search *search);
 
 /* downsize.c, which does nothing in a round where the clock may play no part */
 /* As tn_entry_new. A slow job that gave a class large sizes makes that class bulky. */

@@ -14,6 +14,7 @@ enum {
     MAX_BATCH = 256,
     MAX_REMEMBERED = 1 << 21,
     CALLS_BEFORE_SOLVING = 500,
+    CALLS_BEFORE_JUDGING = 500,
     CALLS_AN_OPEN_GOAL = 150, /* without a gain, before the curve counts as flat */
     MOST_OPEN_GOALS = 20,
     CALLS_A_FORK = 40000, /* libraries' caches grow without end */
@@ -21,7 +22,8 @@ enum {
 #define BATCH_SECONDS 0.06
 #define ORDINARY_CALL_SECONDS 0.002
 #define PATIENCE_GROWTH 0.5
-#define PATIENCE 16.0 /* the effort that halves an aim's share */
+#define SOLVERS_PATIENCE 4 /* times that of the search */
+#define PATIENCE 16.0      /* the effort that halves an aim's share */
 
 /* An aim is a goal, or with an index past the goals, a new call of a callable. */
 struct aim {
@@ -41,7 +43,9 @@ struct explorer {
     double last_gain; /* by the clock; only a line or a branch that a test can have counts */
     int64_t calls_at_gain;
     size_t least_open;
-    int64_t last_solved; /* the count of calls at the solver's last turn, or at such a gain */
+    double solved_in_vain; /* seconds, since the solver last gained something */
+    int64_t judged_at;     /* the count of calls when the usual sorts were last worked out */
+    int64_t last_solved;   /* the count of calls at the solver's last turn, or at such a gain */
 };
 
 static double goal_weight(const struct explorer *explorer, size_t index)
@@ -51,8 +55,12 @@ static double goal_weight(const struct explorer *explorer, size_t index)
     enum tn_tier tier = tn_corpus_tier(search, index);
     if (!tn_goal_wanted(search, index) || search->corpus->progress[index].is_dead)
         return 0;
+    const struct tn_entry *best = search->corpus->progress[index].best;
     if (tier <= TN_TIER_RAISES)
-        return tn_json_get(search->corpus->progress[index].best->record, "strays") ? 0.05 : 0;
+        return tn_json_get(best->record, "strays") ||
+                       (best->has_poor_argument && tn_goal_is_counted(goal))
+                   ? 0.05
+                   : 0;
     if (tier == TN_TIER_UNREACHED) {
         if (goal->before < 0 || !search->corpus->progress[goal->before].best)
             return 0;
@@ -189,6 +197,10 @@ static bool is_likely_to_crash(struct tn_search *search, const struct tn_case *t
 static void fill_batch(struct explorer *explorer, struct tn_case_batch *batch, size_t size)
 {
     struct tn_search *search = explorer->search;
+    if (search->stats.calls > 2 * explorer->judged_at + CALLS_BEFORE_JUDGING) {
+        tn_usual_judge(search);
+        explorer->judged_at = search->stats.calls;
+    }
     list_aims(explorer);
     if (search->corpus->tried.len > MAX_REMEMBERED)
         tn_set_release(&search->corpus->tried);
@@ -249,9 +261,11 @@ static bool is_flat(const struct explorer *explorer, struct tn_budget budget)
            idle > patience + (has_tried ? 0 : 2 * budget.patience);
 }
 
-static bool is_solver_due(const struct explorer *explorer)
+static bool is_solver_due(const struct explorer *explorer, struct tn_budget budget)
 {
     const struct tn_search *search = explorer->search;
+    if (budget.patience > 0 && explorer->solved_in_vain > SOLVERS_PATIENCE * budget.patience)
+        return false;
     return search->stats.calls - explorer->last_solved > CALLS_BEFORE_SOLVING &&
            tn_guards_are_waiting(search);
 }
@@ -296,7 +310,7 @@ static tn_rc keep_forks_busy(struct explorer *explorer, struct tn_budget budget,
     for (size_t fork = 0; fork < search->case_pool.count; fork++) {
         struct tn_case_batch *batch = &explorer->batches[fork];
         if (search->case_pool.running[fork] || tn_budget_spent(search, budget) ||
-            is_exhausted(explorer, budget) || is_solver_due(explorer))
+            is_exhausted(explorer, budget) || is_solver_due(explorer, budget))
             continue;
         if (explorer->calls_of_fork[fork] > CALLS_A_FORK) {
             tn_worker_drop(search->case_pool.workers[fork]);
@@ -332,8 +346,12 @@ static tn_rc solve_guards(struct explorer *explorer, struct tn_budget budget, st
 {
     struct tn_search *search = explorer->search;
     double began = tn_host_now(search->spec.host);
+    int64_t gain = search->corpus->last_gain;
     tn_rc rc = tn_guards_solve(search, budget, err);
-    explorer->last_gain += tn_host_now(search->spec.host) - began;
+    double seconds = tn_host_now(search->spec.host) - began;
+    explorer->last_gain += seconds;
+    explorer->solved_in_vain =
+        search->corpus->last_gain == gain ? explorer->solved_in_vain + seconds : 0;
     explorer->last_solved = search->stats.calls;
     list_aims(explorer);
     return rc;
@@ -360,7 +378,7 @@ tn_rc tn_explore(struct tn_search *search, struct tn_budget budget, int aim_line
         if (rc == TN_OK && fork != SIZE_MAX)
             absorb_batch(&explorer, &explorer.batches[fork]);
         if (rc == TN_OK && fork == SIZE_MAX && !tn_budget_spent(search, budget) &&
-            is_solver_due(&explorer)) {
+            is_solver_due(&explorer, budget)) {
             rc = solve_guards(&explorer, budget, err);
             fork = search->case_pool.count - 1;
         }

@@ -76,6 +76,8 @@ void tn_sites_collect(const struct tn_case *test, struct tn_sites *out);
 /* A changed copy of an entry's case. `goal` is what it should reach, or NULL. */
 struct tn_case *tn_mutate(struct tn_search *search, const struct tn_entry *parent,
                           const struct tn_goal *goal);
+/* A copy with other values for its odd and empty arguments. The caller frees. */
+struct tn_case *tn_case_mended(struct tn_search *search, const struct tn_entry *parent);
 void tn_tweak(struct tn_builder *builder, struct tn_node *node);
 /* Sets a key to a new value. */
 void tn_dict_put_take(struct tn_builder *builder, struct tn_node *dict, struct tn_node *key);

@@ -2,6 +2,8 @@
 #include "cases/generate/build.h"
 
 #include "base/utf8.h"
+#include "cases/model/oddity.h"
+#include "cases/model/sort.h"
 #include "cases/run/agenda.h"
 
 enum { MAX_GROWN_STATEMENTS = 9, MAX_TEXT = 300 };
@@ -401,6 +403,36 @@ static bool mend_strays(struct tn_builder *builder, const cJSON *record)
     return true;
 }
 
+/* Gives each odd or empty argument a value of the usual sort, or draws it anew. */
+static bool mend_poor_arguments(struct tn_builder *builder)
+{
+    bool changed = false;
+    for (builder->at = 0; builder->at < builder->test->statements.len; builder->at++) {
+        struct tn_node *call = builder->test->statements.items[builder->at].value;
+        for (size_t i = 1; i < call->children.len; i++) {
+            struct tn_slot *slot = call->children.items[i]->slot;
+            if (!slot || !tn_argument_is_poor(builder->test, call, i))
+                continue;
+            bool as_usual = slot->usual && slot->usual->model && TN_CHANCE(builder->search, 0.6);
+            struct tn_node *value =
+                as_usual ? tn_node_copy(slot->usual->model) : tn_build_value(builder, slot);
+            if (as_usual && TN_CHANCE(builder->search, 0.5))
+                tn_tweak(builder, value);
+            tn_node_become_take(call->children.items[i], value);
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+struct tn_case *tn_case_mended(struct tn_search *search, const struct tn_entry *parent)
+{
+    struct tn_case *test = tn_case_copy(parent->test);
+    mend_poor_arguments(&(struct tn_builder){search, test, .near = tn_case_subject(test)});
+    tn_case_prune(test);
+    return test;
+}
+
 struct tn_case *tn_mutate(struct tn_search *search, const struct tn_entry *parent,
                           const struct tn_goal *goal)
 {
@@ -409,6 +441,9 @@ struct tn_case *tn_mutate(struct tn_search *search, const struct tn_entry *paren
                                  .near = goal ? goal->callable : tn_case_subject(test)};
     bool solved = tn_json_get(parent->record, "strays") && TN_CHANCE(search, 0.5) &&
                   mend_strays(&builder, parent->record);
+    bool is_reached = goal && tn_entry_reaches(parent, (int)(goal - search->source->goals.items));
+    if (!solved && parent->has_poor_argument && TN_CHANCE(search, is_reached ? 0.7 : 0.15))
+        solved = mend_poor_arguments(&builder);
     if (!solved && parent->error && TN_CHANCE(search, goal && *goal->text ? 0.3 : 0.6))
         solved = tn_solve_error(&builder, parent->error);
     if (!solved && goal && goal->callable && TN_CHANCE(search, 0.25))

@@ -321,6 +321,8 @@ static bool has_holes(const struct tn_case *test)
 static void add_examples_take(struct tn_search *search, const struct tn_callable *callable,
                               struct tn_case *whole)
 {
+    for (size_t i = 0; i < whole->statements.len; i++)
+        whole->statements.items[i].place = i + 1;
     for (size_t i = 0; i < whole->statements.len; i++) {
         const struct tn_statement *statement = &whole->statements.items[i];
         if (statement->kind == TN_STATEMENT_ENTER ||
@@ -333,6 +335,7 @@ static void add_examples_take(struct tn_search *search, const struct tn_callable
         tn_set_string(&last->binds.items[0], name);
         free(name);
         last->kind = statement->kind;
+        last->place = statement->place;
         if (last->kind == TN_STATEMENT_PLAIN)
             tn_strvec_release(&last->binds);
         bool specifies = statement->example && !has_holes(part);

@@ -1,6 +1,7 @@
 #include "cases/run/state.h"
 
 #include "cases/generate/stock.h"
+#include "cases/model/sort.h"
 
 #include <ctype.h>
 
@@ -37,6 +38,7 @@ void tn_slot_free(void *value)
     TN_EACH (struct tn_arm, arm, &slot->arms)
         free(arm->text);
     TN_VEC_RELEASE(&slot->arms);
+    tn_map_release(&slot->sorts, tn_sort_record_free);
     tn_clause_release(&slot->limits);
     free(slot->name);
     free(slot);
@@ -320,26 +322,35 @@ static size_t shared(const struct tn_strvec *wanted, const struct tn_strvec *mem
     return count;
 }
 
+/* The module's own, and then those that it imports. */
+static const struct tn_callable *callable_at(const struct tn_search *search, size_t index)
+{
+    size_t own = search->facts->callables.len;
+    return index < own ? search->facts->callables.items[index]
+                       : search->facts->foreign.items[index - own];
+}
+
 /* Duck typing: whatever has the most of the attributes that the code reads. */
 static void add_by_attributes(struct tn_search *search, struct tn_slot *slot, double prior)
 {
     const struct tn_strvec *wanted = &slot->usage->attributes;
-    size_t most = 1;
+    size_t most = 1, known = search->facts->callables.len + search->facts->foreign.len;
     size_t count = 0;
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         most = TN_MAX(most, shared(wanted, &(*producer)->members));
-    TN_EACH (struct tn_callable *, callable, &search->facts->callables)
-        most = TN_MAX(most, shared(wanted, &(*callable)->members));
+    for (size_t i = 0; i < known; i++)
+        most = TN_MAX(most, shared(wanted, &callable_at(search, i)->members));
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         count += shared(wanted, &(*producer)->members) == most;
-    TN_EACH (struct tn_callable *, callable, &search->facts->callables)
-        count += shared(wanted, &(*callable)->members) == most;
+    for (size_t i = 0; i < known; i++)
+        count += shared(wanted, &callable_at(search, i)->members) == most;
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         if (shared(wanted, &(*producer)->members) == most)
             tn_slot_add(slot, TN_ARM_PRODUCER, NULL, prior / (double)count)->producer = *producer;
-    TN_EACH (struct tn_callable *, callable, &search->facts->callables)
-        if (shared(wanted, &(*callable)->members) == most)
-            tn_slot_add(slot, TN_ARM_INSTANCE, tn_callable_leaf(*callable), prior / (double)count);
+    for (size_t i = 0; i < known; i++)
+        if (shared(wanted, &callable_at(search, i)->members) == most)
+            tn_slot_add(slot, TN_ARM_INSTANCE, tn_callable_leaf(callable_at(search, i)),
+                        prior / (double)count);
     if (tn_has_any_word(wanted->items[0], "items keys values get update setdefault"))
         add_annotation(search, slot, "dict", prior, MAX_DEPTH - 2);
     else if (tn_has_any_word(wanted->items[0], "append extend sort pop insert"))

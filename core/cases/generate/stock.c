@@ -8,6 +8,7 @@ struct tn_stock *tn_stock_new(const struct tn_facts *facts)
     size_t count = facts->callables.len + facts->foreign.len;
     stock->accepted = tn_alloc(count, sizeof *stock->accepted);
     stock->returns = tn_alloc(count, sizeof *stock->returns);
+    stock->gives_values = tn_alloc(count, sizeof *stock->gives_values);
     return stock;
 }
 
@@ -26,6 +27,7 @@ void tn_stock_free(struct tn_stock *stock, const struct tn_facts *facts)
     tn_strvec_release(&stock->heard);
     free(stock->accepted);
     free(stock->returns);
+    free(stock->gives_values);
     free(stock);
 }
 

@@ -10,6 +10,7 @@ struct tn_stock {
     struct tn_strvec heard;         /* strings that comparisons and messages have shown */
     struct tn_entry **accepted;     /* for each callable: a case that ends with it, and passes */
     const struct tn_type **returns; /* for each callable: the last time */
+    bool *gives_values;             /* likewise: it has given something other than None */
 };
 
 struct tn_stock *tn_stock_new(const struct tn_facts *facts);

@@ -1,5 +1,6 @@
 #include "cases/model/case.h"
 
+#include "base/hash.h"
 #include "target/words.h"
 
 #include <ctype.h>
@@ -35,8 +36,8 @@ struct tn_case *tn_case_read(const cJSON *statements, const struct tn_facts *fac
 
 static struct tn_statement copy_statement(const struct tn_statement *from)
 {
-    struct tn_statement copy = {from->kind, tn_node_copy(from->value), .type = from->type,
-                                from->example, tn_strdup(from->annotation)};
+    struct tn_statement copy = {from->kind,    tn_node_copy(from->value),   .type = from->type,
+                                from->example, tn_strdup(from->annotation), from->place};
     TN_EACH (char *, name, &from->binds)
         tn_strvec_push(&copy.binds, *name);
     return copy;
@@ -45,8 +46,7 @@ static struct tn_statement copy_statement(const struct tn_statement *from)
 struct tn_case *tn_case_copy(const struct tn_case *from)
 {
     struct tn_case *copy = TN_NEW(struct tn_case);
-    copy->size = from->size;
-    copy->rank = from->rank;
+    *copy = (struct tn_case){.size = from->size, from->rank, from->shared, from->shared_hash};
     TN_EACH (struct tn_statement, statement, &from->statements)
         TN_PUSH(&copy->statements, copy_statement(statement));
     return copy;
@@ -251,6 +251,29 @@ void tn_case_prune(struct tn_case *test)
     }
 }
 
+static uint64_t hash_of_start(const struct tn_case *test, size_t count)
+{
+    struct tn_buf text = {0};
+    for (size_t i = 0; i < count; i++)
+        tn_node_put(&text, test->statements.items[i].value, false);
+    uint64_t hash = tn_hash_text(tn_buf_str(&text));
+    tn_buf_release(&text);
+    return hash;
+}
+
+void tn_case_mark_shared(struct tn_case *test, size_t count)
+{
+    test->shared = count;
+    test->shared_hash = hash_of_start(test, count);
+}
+
+size_t tn_case_shared(const struct tn_case *test)
+{
+    bool stands = test->shared && test->shared < test->statements.len &&
+                  hash_of_start(test, test->shared) == test->shared_hash;
+    return stands ? test->shared : 0;
+}
+
 void tn_case_collect(const struct tn_case *test, struct tn_nodes *out)
 {
     TN_EACH (struct tn_statement, statement, &test->statements)
@@ -276,6 +299,19 @@ bool tn_node_compares_with_itself(const struct tn_node *call)
            tn_equal(left->text, right->text);
 }
 
+/* A method that gave something, and not its own object. */
+static bool is_question(const struct tn_case *test, size_t index)
+{
+    const struct tn_statement *statement = &test->statements.items[index];
+    const struct tn_node *call = statement->value;
+    const struct tn_statement *object =
+        call->kind == TN_NODE_METHOD ? tn_case_binding(test, index, call->children.items[0]->text)
+                                     : NULL;
+    return object && statement->type && statement->type != object->type && index >= test->shared &&
+           !tn_strvec_has(&statement->type->names, "NoneType") &&
+           !tn_has_any_word(call->text, "__call__ __next__ pop popitem setdefault step");
+}
+
 int tn_case_detours(const struct tn_case *test)
 {
     size_t count = test->statements.len - 1;
@@ -289,7 +325,7 @@ int tn_case_detours(const struct tn_case *test)
         bool only_looks =
             callee && statement->binds.len &&
             !tn_case_used_after(test, i, statement->binds.items[0]) &&
-            (callee->kind == TN_CALLABLE_PROPERTY ||
+            (callee->kind == TN_CALLABLE_PROPERTY || is_question(test, i) ||
              tn_has_any_word(callee->name, "__repr__ __str__ __len__ __hash__ __eq__ extra_repr"));
         detours += callee && (only_looks || (callee == tn_case_last(test)->value->callee
                                                  ? callee->kind == TN_CALLABLE_FUNCTION

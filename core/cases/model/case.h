@@ -25,12 +25,15 @@ struct tn_statement {
     const struct tn_type *type; /* of what it bound when it last ran; or NULL */
     size_t example;   /* its place among a docstring's examples, from 1; 0 if it promises nothing */
     char *annotation; /* of its variable, for the written test alone; or NULL */
+    size_t place;     /* among all the statements of a docstring, from 1; or 0 */
 };
 
 struct tn_case {
     TN_VEC(struct tn_statement) statements;
     int size; /* what its new arrays, shapes and sizes have in common, so that they fit */
     int rank;
+    size_t shared;        /* so many first statements were given to other cases too */
+    uint64_t shared_hash; /* of those, as they were then */
 };
 
 struct tn_cases {
@@ -69,10 +72,16 @@ struct tn_case *tn_case_slice(const struct tn_case *test, size_t count, const st
 /* Drops the values that nothing uses and that call nothing of the target's. */
 void tn_case_prune(struct tn_case *test);
 
+/* Marks the first statements as a set-up that is not this case's alone, and gives their number for
+ * as long as they stay as they are; else 0. */
+void tn_case_mark_shared(struct tn_case *test, size_t count);
+size_t tn_case_shared(const struct tn_case *test);
+
 void tn_case_collect(const struct tn_case *test, struct tn_nodes *out);
 int tn_case_weight(const struct tn_case *test);
-/* Counts the calls of the target that share no variable with the last statement, only look at an
- * object, or call the same function as it does: they make a test be about several things. */
+/* Counts the calls of the target that share no variable with the last statement, ask an object
+ * for what nothing reads, or call the same function as it does: they make a test be about several
+ * things. */
 int tn_case_detours(const struct tn_case *test);
 bool tn_node_compares_with_itself(const struct tn_node *call); /* `a == a`; it counts as one too */
 bool tn_case_is_private(const struct tn_case *test);

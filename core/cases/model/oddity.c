@@ -1,12 +1,15 @@
 #include "cases/model/oddity.h"
 
+#include "cases/model/blank.h"
 #include "cases/model/slots.h"
+#include "cases/model/sort.h"
 #include "target/words.h"
 
 #define TEXT_WORDS                                                                     \
     "str string strings text word words line name prefix suffix char chars character " \
     "characters letters digits sentence pattern message key label path token"
 #define TEXT_TYPES "AnyStr Text Hashable LiteralString Literal"
+#define STAND_INS "SimpleNamespace object Pair Colour KeyError ValueError"
 #define PLACE_WORDS "begin end start stop index offset"
 #define SIZE_WORDS "size n k count window length width height steps bins channels features order"
 
@@ -70,6 +73,20 @@ bool tn_is_bool_for_number(const struct tn_node *list, const struct tn_node *ite
            !is_named(list, "mask masks flags bits selectors conditions");
 }
 
+static bool names_any(const struct tn_node *node, const char *words)
+{
+    char *text = tn_node_text(node);
+    bool found = tn_has_any_word(text, words);
+    free(text);
+    return found;
+}
+
+bool tn_gives_a_stand_in(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_FORM && tn_starts_with(node->text, "lambda") &&
+           node->children.len == 1 && names_any(node->children.items[0], STAND_INS);
+}
+
 bool tn_is_needlessly_exotic(const struct tn_node *node)
 {
     const struct tn_parameter *parameter = node->slot ? node->slot->parameter : NULL;
@@ -79,11 +96,48 @@ bool tn_is_needlessly_exotic(const struct tn_node *node)
         !tn_has_any_word(parameter->name, "key value item element obj default") ||
         (*parameter->annotation && !tn_has_any_word(parameter->annotation, "Any object Hashable")))
         return false;
-    char *text = tn_node_text(node);
-    bool exotic = tn_has_any_word(text, "lambda slice SimpleNamespace defaultdict object Pair "
-                                        "Colour for iter KeyError ValueError");
-    free(text);
-    return exotic;
+    bool is_nested = false;
+    TN_EACH (struct tn_node *const, child, &node->children)
+        is_nested |=
+            node->kind >= TN_NODE_LIST && node->kind <= TN_NODE_DICT && (*child)->children.len;
+    return is_nested || names_any(node, "lambda slice defaultdict deque for iter " STAND_INS);
+}
+
+static bool has_line_end(const struct tn_strvec *literals)
+{
+    TN_EACH (char *const, literal, literals)
+        if (strstr(*literal, "\\n") && strlen(*literal) < 8)
+            return true;
+    return false;
+}
+
+bool tn_is_garbled(const struct tn_node *node)
+{
+    static const char brackets[] = "([{)]}";
+    const struct tn_slot *slot = node->slot;
+    if (node->kind != TN_NODE_STRING || !slot || !slot->callable || strlen(node->text) < 3)
+        return false;
+    int open[3] = {0};
+    for (const char *at = node->text; (at = strpbrk(at, brackets)); at++) {
+        size_t kind = (size_t)(strchr(brackets, *at) - brackets);
+        if ((open[kind % 3] += kind < 3 ? 1 : -1) < 0)
+            return true;
+    }
+    bool takes_lines = has_line_end(&slot->callable->literals) ||
+                       is_named(node, "text doc docstring content contents source line lines code");
+    return open[0] || open[1] || open[2] || (strchr(node->text, '\n') && !takes_lines);
+}
+
+/* `cached({})(2)`: what gives a callable for its argument is a decorator. */
+static bool decorates_a_value(const struct tn_case *test, const struct tn_statement *statement)
+{
+    const struct tn_node *call = statement->value;
+    return call->kind == TN_NODE_CALL && !call->callee && call->children.len == 2 &&
+           statement->type && tn_strvec_has(&statement->type->names, "+callable") &&
+           tn_case_binding(test, test->statements.len, call->children.items[0]->text) &&
+           (tn_node_is_number(call->children.items[1]) ||
+            tn_node_is_sequence(call->children.items[1]) ||
+            call->children.items[1]->kind == TN_NODE_ARRAY);
 }
 
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)
@@ -91,9 +145,16 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
     const struct tn_node *node = call->children.items[index];
     const struct tn_node *previous = call->children.items[index - 1];
     TN_EACH (struct tn_node *const, item, &node->children)
-        if (tn_is_bool_for_number(node, *item))
+        if (tn_is_bool_for_number(node, *item) ||
+            (tn_node_is_sequence(node) && tn_is_garbled(*item)))
             return true;
-    if (tn_is_needlessly_exotic(node))
+    bool is_for_enum = call->callee->kind == TN_CALLABLE_CLASS && call->callee->values.len;
+    if ((is_for_enum && (node->kind == TN_NODE_FLOAT || node->kind == TN_NODE_BOOL)) ||
+        tn_is_needlessly_exotic(node) || tn_is_garbled(node) ||
+        tn_argument_standing(test, node) == TN_SORT_ODD)
+        return true;
+    bool is_range = node->kind == TN_NODE_CALL && tn_equal(node->children.items[0]->text, "range");
+    if (tn_gives_a_stand_in(node) || (is_range && index == 1 && tn_ends_with(call->text, "item__")))
         return true;
     if (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING && node->kind != TN_NODE_NONE &&
         is_named(node, "func fn function callback predicate") && node->slot->parameter &&
@@ -117,7 +178,7 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
                 tn_equal(node->text, call->children.items[0]->text));
     }
     if (is_named(node, "high hi upper max end stop") &&
-        is_named(previous, "low lo lower min start"))
+        is_named(previous, "low lo lower min start begin"))
         return falls(previous, node) && !tn_equal(previous->text, node->text);
     bool is_width = index == 1 && call->callee->kind == TN_CALLABLE_CLASS && !node->keyword &&
                     is_named(node, "dim");
@@ -125,11 +186,36 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
            strtod(node->text, NULL) <= 0;
 }
 
+static bool is_empty(const struct tn_node *node)
+{
+    return tn_is_empty_argument(node) ||
+           (node->slot && node->slot->parameter && tn_is_blank_text(node));
+}
+
+bool tn_argument_is_poor(const struct tn_case *test, const struct tn_node *call, size_t index)
+{
+    return call->callee &&
+           (is_empty(call->children.items[index]) || is_odd_argument(test, call, index));
+}
+
+int tn_case_empty_arguments(const struct tn_case *test)
+{
+    struct tn_nodes nodes = {0};
+    int count = 0;
+    tn_case_collect(test, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes)
+        count += is_empty(*node);
+    TN_VEC_RELEASE(&nodes);
+    return count;
+}
+
 int tn_case_oddities(const struct tn_case *test)
 {
     struct tn_nodes nodes = {0};
     int count = 0;
     tn_case_collect(test, &nodes);
+    TN_EACH (const struct tn_statement, statement, &test->statements)
+        count += decorates_a_value(test, statement);
     TN_EACH (struct tn_node *, each, &nodes) {
         const struct tn_node *node = *each;
         for (size_t i = 1; node->callee && i < node->children.len; i++)
@@ -149,4 +235,10 @@ int tn_case_oddities(const struct tn_case *test)
     }
     TN_VEC_RELEASE(&nodes);
     return count;
+}
+
+const char *tn_plain_word(size_t index)
+{
+    static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
+    return words[index % TN_COUNT(words)];
 }

@@ -3,6 +3,7 @@
 
 #include "base/quote.h"
 #include "base/text.h"
+#include "target/words.h"
 
 /* Special methods are called as people call them. `@` stands for the receiver or an argument. */
 static const char *const special_forms[][2] = {
@@ -56,6 +57,21 @@ static const char *const special_forms[][2] = {
     {"__setattr__", "setattr(@, @, @)"},
 };
 
+static bool is_slice(const struct tn_node *node)
+{
+    return node->kind == TN_NODE_CALL && tn_equal(node->children.items[0]->text, "slice") &&
+           node->children.len > 2;
+}
+
+static void put_slice(struct tn_buf *out, const struct tn_node *slice)
+{
+    for (size_t i = 1; i < slice->children.len; i++) {
+        tn_buf_puts(out, i > 1 ? ":" : "");
+        if (slice->children.items[i]->kind != TN_NODE_NONE)
+            tn_node_put(out, slice->children.items[i], false);
+    }
+}
+
 static void put_child(struct tn_buf *out, const struct tn_node *node, size_t index, bool guarded)
 {
     bool checked = guarded && node->callee && index > 0;
@@ -66,7 +82,12 @@ static void put_child(struct tn_buf *out, const struct tn_node *node, size_t ind
                       node->children.len - 1);
         free(key);
     }
-    tn_node_put(out, node->children.items[index], guarded);
+    if (!checked && index == 1 &&
+        tn_has_any_word(node->text, "__getitem__ __setitem__ __delitem__") &&
+        is_slice(node->children.items[1]))
+        put_slice(out, node->children.items[1]);
+    else
+        tn_node_put(out, node->children.items[index], guarded);
     tn_buf_puts(out, checked ? ")" : "");
 }
 
@@ -151,11 +172,23 @@ static void put_method(struct tn_buf *out, const struct tn_node *node, bool guar
     }
 }
 
+/* An argument that is only there for its length shows that length. */
+static void put_string(struct tn_buf *out, const struct tn_node *node)
+{
+    enum { LONG_RUN = 16 };
+    const char first[] = {node->text[0], '\0'};
+    size_t run = strspn(node->text, first);
+    bool is_run = node->slot && run >= LONG_RUN && !node->text[run];
+    tn_quote_python(out, is_run ? first : node->text);
+    if (is_run)
+        tn_buf_printf(out, " * %zu", run);
+}
+
 void tn_node_put(struct tn_buf *out, const struct tn_node *node, bool guarded)
 {
     switch (node->kind) {
     case TN_NODE_STRING:
-        tn_quote_python(out, node->text);
+        put_string(out, node);
         break;
     case TN_NODE_LIST:
         put_items(out, node, "[]", guarded);

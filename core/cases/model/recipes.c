@@ -197,8 +197,8 @@ static tn_rc read_oracles(struct tn_value_recipes *recipes, const struct tn_yaml
                        (const char *const[]){"reason", "words", "uses", "skip_unless", NULL}, err));
     TN_TRY(check_by_class(root, "fixed", (const char *const[]){"by", "when", NULL}, err));
     TN_TRY(check_by_class(root, "assertions",
-                          (const char *const[]){"items", "close", "equal", "implied", "typed",
-                                                "also", "otherwise", NULL},
+                          (const char *const[]){"items", "close", "equal", "implied", "tolerant",
+                                                "typed", "also", "otherwise", NULL},
                           err));
     TN_TRY(section(root, "views", TN_YAML_MAP, &views, err));
     TN_TRY(section(root, "inverses", TN_YAML_MAP, &inverses, err));

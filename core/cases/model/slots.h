@@ -42,6 +42,8 @@ struct tn_slot {
     struct tn_clause limits;                /* all the parts of its domain together */
     const struct tn_clause *required; /* one that the user wrote: the argument is always given */
     TN_VEC(struct tn_arm) arms;
+    struct tn_map sorts;                /* sort -> struct tn_sort_record (cases/model/sort.h) */
+    const struct tn_sort_record *usual; /* the most usual of them; NULL until that can be told */
 };
 
 /* The search owns every slot, and makes each when it is first asked for. */

@@ -6,7 +6,8 @@
 
 #include <math.h>
 
-enum { STRAY_WEIGHT = 120, DETOUR_WEIGHT = 90, ODDITY_WEIGHT = 50, MAX_ABANDONED = 40 };
+enum { STRAY_WEIGHT = 120, DETOUR_WEIGHT = 90, ODDITY_WEIGHT = 70, EMPTY_WEIGHT = 30 };
+enum { MAX_ABANDONED = 40 };
 
 static bool is_overridden(const struct tn_type *type, const struct tn_callable *method)
 {
@@ -205,10 +206,19 @@ struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job)
     }
     entry->grading = tn_case_grade(test, entry->record);
     entry->tier = leaving ? TN_TIER_UNFIT : tier_of(search, entry);
-    entry->weight = tn_case_weight(test) + DETOUR_WEIGHT * tn_case_detours(test) +
-                    ODDITY_WEIGHT * tn_case_oddities(test) +
-                    STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
+    tn_entry_weigh(entry);
     return entry;
+}
+
+void tn_entry_weigh(struct tn_entry *entry)
+{
+    if (!entry)
+        return;
+    int oddities = tn_case_oddities(entry->test), empties = tn_case_empty_arguments(entry->test);
+    entry->has_poor_argument = oddities || empties;
+    entry->weight = tn_case_weight(entry->test) + DETOUR_WEIGHT * tn_case_detours(entry->test) +
+                    ODDITY_WEIGHT * oddities + EMPTY_WEIGHT * empties +
+                    STRAY_WEIGHT * (entry->grading.outside + entry->grading.unusual);
 }
 
 void tn_entry_assign(struct tn_entry **slot, struct tn_entry *entry)

@@ -25,8 +25,9 @@ struct tn_entry {
     struct tn_grading grading;
     enum tn_tier tier;
     int weight;
-    bool bulky;   /* slow, with large sizes */
-    bool refused; /* it did not do the same again */
+    bool has_poor_argument; /* an odd or empty one (cases/model/oddity.h) */
+    bool bulky;             /* slow, with large sizes */
+    bool refused;           /* it did not do the same again */
 };
 
 struct tn_runs {
@@ -45,6 +46,7 @@ const struct tn_type *tn_type_of(struct tn_search *search, const char *descripti
 bool tn_type_is(const struct tn_type *type, const char *name); /* false for NULL */
 /* Takes the job's case and record. NULL when it was given up. */
 struct tn_entry *tn_entry_new(struct tn_search *search, struct tn_job *job);
+void tn_entry_weigh(struct tn_entry *entry); /* again, once more is known; it may be NULL */
 void tn_entry_assign(struct tn_entry **slot, struct tn_entry *entry); /* either may be NULL */
 bool tn_entry_reaches(const struct tn_entry *entry, int goal);
 /* How far two operands are from being equal; INFINITY when that cannot be told. */

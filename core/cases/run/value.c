@@ -89,6 +89,16 @@ static struct tn_tolerance tolerance_of(const cJSON *value, const struct tn_arra
     return (struct tn_tolerance){precision->relative, deliberate ? 0 : noise};
 }
 
+/* A library's own tolerance for single precision is about 1e-5, whatever the size of the values. */
+static bool suits_default(const cJSON *value, const struct tn_array *array)
+{
+    double largest = 0;
+    for (size_t i = 0; i < array->count; i++)
+        largest = fmax(largest, size_of(array, i));
+    return tn_equal(tn_json_str(value, "precision", ""), "float32") && largest <= 8 &&
+           (largest == 0 || (largest >= 0.1 && smallest_size(array) >= 1e-3));
+}
+
 char *tn_value_tolerance_text(const cJSON *value)
 {
     struct tn_array array = {0};
@@ -106,7 +116,9 @@ char *tn_value_tolerance_text(const cJSON *value)
     bool default_is_tight = APPROX_ABSOLUTE <= 1e3 * tolerance.relative * smallest;
     bool default_is_enough = tolerance.absolute <= APPROX_ABSOLUTE ||
                              (!has_zero && tolerance.absolute <= tolerance.relative * smallest);
-    if (tn_json_get(value, "form")) {
+    if (tn_json_bool(value, "has_default_tolerance", false) && suits_default(value, &array)) {
+        tn_buf_puts(&text, "");
+    } else if (tn_json_get(value, "form")) {
         tn_buf_printf(&text, "rtol=%g, atol=%.1g", tolerance.relative, tolerance.absolute);
     } else if (has_zero && array.count == 1) {
         tn_buf_puts(&text, "abs=1e-15");

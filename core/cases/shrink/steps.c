@@ -2,7 +2,6 @@
  * sizes, arrays, strings and numbers. */
 #include "cases/shrink/shrink.h"
 
-#include "cases/model/oddity.h"
 #include "cases/model/slots.h"
 #include "cases/shrink/steps.h"
 
@@ -10,7 +9,9 @@
 #include <math.h>
 
 enum {
-    WAYS = 12, /* for each node; what a way means depends on the node's kind */
+    WAYS = 12,         /* for each node; what a way means depends on the node's kind */
+    AUTHORS_TEXTS = 4, /* further ways, for a text */
+    PIECES = 16,       /* likewise */
     TIDY_SIZE = 4,
     TIDY_INT = 10,
     TIDY_ITEMS = 2,
@@ -178,40 +179,27 @@ static bool unwrap(const struct tn_step *step)
     struct tn_node *node = step->site.node;
     size_t inner = node->kind == TN_NODE_CALL;
     bool form = step->minimal && node->kind == TN_NODE_FORM;
-    if (step->way > 1 || !step->site.parent || !(form || tn_node_is_call(node)) || node->callee ||
-        inner >= node->children.len)
+    if (step->way > 1 || !(form || tn_node_is_call(node)) || inner >= node->children.len)
         return false;
     const struct tn_node *wrapped = node->children.items[inner];
+    if (node->callee ? wrapped->callee != node->callee : !step->site.parent)
+        return false;
     if (!form && (wrapped->kind < TN_NODE_NAME || tn_node_is_sequence(wrapped)))
         return false;
     tn_node_become_take(node, tn_node_copy(wrapped));
     return true;
 }
 
-static bool make_ordinary(const struct tn_step *step)
-{
-    static const char *const words[] = {"pear", "apple", "quince", "fig", "lime", "melon"};
-    struct tn_node *node = step->site.node;
-    bool changed = tn_is_needlessly_exotic(node);
-    if (changed)
-        tn_node_become_take(
-            node, tn_equal(node->slot->name, "key")
-                      ? tn_node_new(TN_NODE_STRING, words[step->site.statement % TN_COUNT(words)])
-                      : tn_node_int(2 + (int64_t)step->site.statement));
-    TN_EACH (struct tn_node *, item, &node->children)
-        if (tn_is_bool_for_number(node, *item)) {
-            tn_node_become_take(*item, tn_node_int(tn_equal((*item)->text, "True")));
-            changed = true;
-        }
-    return changed;
-}
-
 static bool simplify(const struct tn_step *step)
 {
     if (step->way == 0)
         return step->site.parent && remove_child(step);
-    if (step->way == 1 && !step->minimal && make_ordinary(step))
+    if (step->way == 1 && !step->minimal && tn_step_make_ordinary(step))
         return true;
+    if (step->way >= WAYS + AUTHORS_TEXTS)
+        return tn_step_ungarble(step, step->way - WAYS - AUTHORS_TEXTS);
+    if (step->way >= WAYS)
+        return tn_step_take_authors_text(step, step->way - WAYS);
     switch (step->site.node->kind) {
     case TN_NODE_ARRAY:
         return simplify_array(step);
@@ -224,6 +212,26 @@ static bool simplify(const struct tn_step *step)
     default:
         return unwrap(step);
     }
+}
+
+/* Removes a statement that makes one object of another like it, and goes on with that one. */
+static bool bypass(struct tn_case *test, size_t index)
+{
+    const struct tn_statement *statement = &test->statements.items[index];
+    for (size_t i = index; statement->kind == TN_STATEMENT_ASSIGN && statement->type && i-- > 0;) {
+        const struct tn_statement *source = &test->statements.items[i];
+        if (source->kind != TN_STATEMENT_ASSIGN || source->type != statement->type ||
+            !tn_node_uses(statement->value, source->binds.items[0]))
+            continue;
+        char *from = tn_strdup(statement->binds.items[0]), *to = tn_strdup(source->binds.items[0]);
+        tn_case_remove(test, index);
+        if (!tn_equal(from, to))
+            tn_case_rename(test, from, to);
+        free(from);
+        free(to);
+        return true;
+    }
+    return false;
 }
 
 /* A value that nothing uses may be there for what making it reaches. */
@@ -256,20 +264,30 @@ struct tn_case *tn_case_smaller(const struct tn_case *test, enum tn_shrink_depth
     struct tn_sites sites = {0};
     bool found = false;
     tn_sites_collect(smaller, &sites);
-    size_t steps = count + (depth == TN_SHRINK_EXAMPLE ? 0 : WAYS * sites.len);
+    size_t shared = depth == TN_SHRINK_MINIMAL ? 0 : tn_case_shared(test);
+    size_t ways = depth == TN_SHRINK_EXAMPLE
+                      ? 0
+                      : WAYS + (depth == TN_SHRINK_TIDY ? AUTHORS_TEXTS + PIECES : 0);
+    size_t steps = count + ways * sites.len;
     for (; !found && *step < steps; ++*step) {
         if (*step < count) {
             size_t index = count - 1 - *step;
-            found =
-                count > 1 && may_go(smaller, index, depth) && tn_case_remove_unused(smaller, index);
+            found = count > 1 && index >= shared && may_go(smaller, index, depth) &&
+                    (tn_case_remove_unused(smaller, index) ||
+                     (depth != TN_SHRINK_EXAMPLE && bypass(smaller, index)));
             continue;
         }
         size_t at = *step - count;
         struct tn_step change = {sites.items[at % sites.len], &sites, at / sites.len,
-                                 depth == TN_SHRINK_MINIMAL};
+                                 depth == TN_SHRINK_MINIMAL, smaller};
+        if (change.site.statement < shared)
+            continue;
         found = depth == TN_SHRINK_TELLING ? tn_step_make_telling(&change) : simplify(&change);
     }
     TN_VEC_RELEASE(&sites);
+    if (found && shared &&
+        !tn_case_used_after(smaller, shared - 1, smaller->statements.items[0].binds.items[0]))
+        smaller->shared = 0;
     if (found && !has_idle_statement(test))
         tn_case_prune(smaller);
     if (!found)

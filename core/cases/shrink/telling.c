@@ -18,7 +18,6 @@ enum { TELLING_NUMBERS = 5, TELLING_ITEMS = 3, TELLING_TEXT = 3 };
 
 static const double integers[] = {4, 2, 7, 3, 9, 5, 8, 6, 11};
 static const double floats[] = {2.5, 0.75, 4.0, 1.5, 3.25, 0.4, 6.5, 1.2, 5.0};
-static const char *const words[] = {"pear", "apple", "quince", "fig"};
 
 static double number_of(const struct tn_node *node)
 {
@@ -116,7 +115,8 @@ bool tn_step_make_readable(const struct tn_step *step)
     int open = 0;
     for (const char *at = text; *at; at++)
         open += (strchr("([{", *at) != NULL) - (strchr(")]}", *at) != NULL);
-    bool is_junk = open || (tn_is_identifier(text) && !text[1]) || !tn_next_word(&text, &word);
+    bool is_junk = open || (tn_is_identifier(text) && (!text[1] || *text == '_')) ||
+                   !tn_next_word(&text, &word);
     if (!is_junk || !is_free_text(&step->site))
         return false;
     tn_set_string(&step->site.node->text, READABLE);
@@ -250,7 +250,7 @@ static bool shift(struct tn_node *node, size_t place)
     if (tn_node_is_number(node))
         tn_node_become_take(node, number_like(node->kind, number_of(node) + offsets[place]));
     else if (node->kind == TN_NODE_STRING)
-        tn_set_string(&node->text, words[place]);
+        tn_set_string(&node->text, tn_plain_word(place));
     else if (!tn_node_is_sequence(node) || !node->children.len)
         return false;
     TN_EACH (struct tn_node *, child, &node->children)

@@ -118,6 +118,7 @@ laws:
 
   - name: repeatable
     about: the same call gives the same result
+    spares_values: true
     on: function
     waiver: random|unique|next|time|now|counter|\bid\b|uid|sampl|temp|regist|\bnew\b|creat|empty|uninit|global|previous|\bset\b|stat(e|us)
     let: {default: mutable_default()}

@@ -245,6 +245,7 @@ assertions:
     close: torch.testing.assert_close($self, torch.tensor($expected$dtype), $tolerance$nan)
     equal: torch.testing.assert_close($self, torch.tensor($expected$dtype))
     implied: float32 int64 bool
+    tolerant: true
     also: [$self.grad]
     otherwise: [tuple($self.shape), $self.dtype]
 

@@ -26,7 +26,11 @@ tn_rc tn_rejections_note(struct tn_session *session, const struct tn_draft *draf
     TN_EACH (char *const, unit, units) {
         cJSON *entry =
             tn_json_push_object(tn_change_list(change, session->state, TN_STATE_REJECTED));
-        char *code = tn_unit_code(body, *unit);
+        /* A row goes back into its table. A test may come back when its fixture has gone. */
+        char *whole = tn_unit_whole_code(draft, id, *unit);
+        char *code = strchr(*unit, '[') ? tn_unit_code(body, *unit) : tn_strdup(whole);
+        tn_json_set_str(entry, "whole_code", tn_equal(whole, code) ? NULL : whole);
+        free(whole);
         tn_json_set_str(entry, "test", *unit);
         tn_json_set_str(entry, "block", id);
         for (size_t i = 0; i < all.len; i++)

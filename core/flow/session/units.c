@@ -23,6 +23,15 @@ char *tn_unit_code(const char *body, const char *unit)
                                : tn_pieces_text(body, unit);
 }
 
+char *tn_unit_whole_code(const struct tn_draft *draft, const char *id, const char *unit)
+{
+    const char *header = tn_draft_body(draft, TN_HEADER);
+    char *code = tn_unit_code(tn_draft_body(draft, id), unit);
+    char *whole = code ? tn_pieces_inline_fixtures(header ? header : "", code) : NULL;
+    free(code);
+    return whole;
+}
+
 char *tn_unit_removed(const char *body, const char *unit)
 {
     return !body               ? NULL

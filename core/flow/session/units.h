@@ -14,6 +14,8 @@
 void tn_units_list(const char *body, struct tn_strvec *units);
 char *tn_unit_code(const char *body, const char *unit);    /* as a test without rows */
 char *tn_unit_removed(const char *body, const char *unit); /* the body without it */
+/* Its code, with the set-up of its fixtures in it. */
+char *tn_unit_whole_code(const struct tn_draft *draft, const char *id, const char *unit);
 
 const char *tn_unit_block(const struct tn_draft *draft, const char *unit); /* NULL if none */
 /* "proposed", "approved" or "none". */

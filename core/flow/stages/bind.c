@@ -111,7 +111,8 @@ static tn_rc bind_requirements(struct tn_flow *flow, struct tn_search *search, s
 void tn_flow_tell_rejections(const struct tn_flow *flow, struct tn_search *search)
 {
     TN_JSON_EACH (each, tn_flow_state(flow, TN_STATE_REJECTED))
-        tn_search_avoid(search, tn_json_str(each, "callable", ""), tn_json_str(each, "code", ""));
+        tn_search_avoid(search, tn_json_str(each, "callable", ""),
+                        tn_json_str(each, "whole_code", tn_json_str(each, "code", "")));
 }
 
 tn_rc tn_flow_new_search(struct tn_flow *flow, uint64_t salt, struct tn_search **out,

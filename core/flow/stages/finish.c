@@ -8,6 +8,7 @@
 #include "flow/stages/flow.h"
 #include "suite/run/stability.h"
 #include "suite/text/statements.h"
+#include "target/words.h"
 
 enum { MAX_PRUNINGS = 12, MAX_STABILITY_CHECKS = 8, GENTLE_PASSES = 3 };
 
@@ -109,11 +110,16 @@ static void keep_unsteady(struct finishing *finishing, const struct tn_flaky *fl
 static bool is_searchs_alone(const struct finishing *finishing)
 {
     const struct tn_draft *draft = &finishing->draft;
-    TN_EACH (const struct tn_block, block, &draft->blocks)
+    bool has_laws = false;
+    TN_EACH (const struct tn_block, block, &draft->blocks) {
         if (tn_block_case_number(block->id) &&
             !tn_equal(tn_draft_author(draft, block->id), "search"))
             return false;
-    return !tn_subject_uses_hashes(finishing->flow->subject);
+        TN_JSON_EACH (test, tn_json_get(tn_draft_entry(draft, block->id), "tests"))
+            has_laws |= tn_has_any_word(tn_json_str(test, "specified_by", ""),
+                                        "property requirement model");
+    }
+    return !has_laws || !tn_subject_uses_hashes(finishing->flow->subject);
 }
 
 /* Sets *settled once the suite needs no further check, be it good or beyond help. */

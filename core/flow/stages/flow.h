@@ -166,6 +166,8 @@ void tn_flow_place_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *pla
  * The caller frees. */
 char *tn_flow_register_test(struct tn_flow *flow, struct tn_draft *draft, const char *id,
                             const char *name, const struct tn_found_test *found);
+/* Whether every test is this search's own, and the developer has changed nothing. */
+bool tn_flow_owns_header(const struct tn_flow *flow, const struct tn_draft *draft);
 void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *draft);
 
 /* design.c: puts in the step a plan with a case for each callable that has none. */

@@ -221,26 +221,33 @@ void tn_flow_place_test(struct tn_flow *flow, struct tn_draft *draft, cJSON *pla
     free(name);
 }
 
-/* The header may lose what is no longer needed only while every test is this search's own. */
-void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *draft)
+bool tn_flow_owns_header(const struct tn_flow *flow, const struct tn_draft *draft)
 {
-    struct tn_buf code = {0}, header = {0};
     size_t own = 0;
-    TN_EACH (char *const, name, &flow->found) {
-        const char *id = tn_draft_block_of(draft, *name);
-        char *text = id ? tn_pieces_text(tn_draft_body(draft, id), *name) : NULL;
-        tn_buf_puts(&code, text ? text : "");
-        own += text != NULL;
-        free(text);
-    }
+    TN_EACH (char *const, name, &flow->found)
+        own += tn_draft_block_of(draft, *name) != NULL;
     bool foreign = own != tn_draft_count_tests(draft) || tn_draft_has_loose_text(draft);
     TN_JSON_EACH (entry, draft->entries)
         foreign |= tn_equal(tn_draft_author(draft, entry->string), "developer") ||
                    tn_names_have(tn_flow_state(flow, "pinned"), entry->string) ||
                    is_closed(draft, entry->string);
+    return !foreign;
+}
+
+/* The header may lose what is no longer needed only while it is the search's own. */
+void tn_flow_update_header(struct tn_flow *flow, struct tn_draft *draft)
+{
+    struct tn_buf code = {0}, header = {0};
+    TN_EACH (char *const, name, &flow->found) {
+        const char *id = tn_draft_block_of(draft, *name);
+        char *text = id ? tn_pieces_text(tn_draft_body(draft, id), *name) : NULL;
+        tn_buf_puts(&code, text ? text : "");
+        free(text);
+    }
+    bool own = code.len > 0;
     if (own)
         tn_search_put_header(flow->search, code.data, &header);
-    if (!foreign)
+    if (tn_flow_owns_header(flow, draft))
         tn_draft_propose(draft, TN_HEADER, header.data, "search");
     else if (own)
         tn_draft_need(draft, header.data);

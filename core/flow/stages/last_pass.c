@@ -117,7 +117,7 @@ static void note_unjudged(const struct tn_flow *flow, const struct tn_test_rows 
     tn_set_release(&open);
 }
 
-/* A callable's only test has nothing to be ordered or joined with. */
+/* A function's only test has nothing to be ordered, joined or set up with. */
 static bool mark_changeable(const struct tn_flow *flow, const struct tn_draft *draft,
                             const cJSON *plan, struct tn_test_rows *rows)
 {
@@ -129,7 +129,8 @@ static bool mark_changeable(const struct tn_flow *flow, const struct tn_draft *d
     TN_EACH (struct tn_test_row, row, rows) {
         row->may_change = row > rows->items && row[-1].test == row->test
                               ? row[-1].may_change
-                              : (counts[row->test->callable->index] > 1 || row->is_optional) &&
+                              : (counts[row->test->callable->index] > 1 || row->is_optional ||
+                                 row->test->callable->owner) &&
                                     may_change(flow, draft, plan, row->test);
         any |= row->may_change;
     }
@@ -160,17 +161,38 @@ static void rename_killers(struct tn_mutants *mutants, const struct tn_test_rows
     tn_map_release(&names, NULL);
 }
 
+static void note_killing_assertions(const struct tn_mutants *mutants, const struct tn_map *unjudged,
+                                    struct tn_test_rows *rows)
+{
+    struct tn_map by_name = {0};
+    TN_EACH (struct tn_test_row, row, rows) {
+        row->has_spare_assertions = !tn_map_has(unjudged, row->name);
+        tn_map_put(&by_name, row->name, row);
+    }
+    TN_EACH (const struct tn_mutant, mutant, mutants) {
+        struct tn_test_row *row =
+            mutant->killed_by ? tn_map_get(&by_name, mutant->killed_by) : NULL;
+        if (row && mutant->killed_at)
+            tn_strvec_push_unique(&row->killing, mutant->killed_at);
+        else if (row)
+            row->has_spare_assertions = false;
+    }
+    tn_map_release(&by_name, NULL);
+}
+
 static void rewrite(struct tn_flow *flow, struct tn_draft *draft, const struct tn_results *results,
                     cJSON *plan, struct tn_test_rows *rows)
 {
     struct tn_map needed = {0};
-    note_killers(&flow->mutants, &needed);
+    bool owns_header = tn_flow_owns_header(flow, draft);
     note_unjudged(flow, rows, &needed);
+    note_killing_assertions(&flow->mutants, &needed, rows);
+    note_killers(&flow->mutants, &needed);
     mark_needless(flow, results, &needed, rows);
     TN_EACH (const struct tn_test_row, row, rows)
         if (row->may_change)
             take_out(draft, row->name);
-    tn_search_rewrite(flow->search, rows);
+    tn_search_rewrite(flow->search, rows, owns_header);
     rename_killers(&flow->mutants, rows);
     for (struct tn_found_test found; tn_search_take_test(flow->search, &found);) {
         if (!tn_flow_was_refused(flow, found.about->fingerprint))

@@ -52,7 +52,7 @@ static void tell_present_tests(const struct retry_work *work, bool with_coverage
                               tn_json_str(tn_plan_find(work->plan, block->id), "callable", NULL));
         tn_units_list(about ? block->body : NULL, &units);
         TN_EACH (char *, unit, &units) {
-            char *code = tn_unit_code(block->body, *unit);
+            char *code = tn_unit_whole_code(&work->draft, block->id, *unit);
             tn_search_avoid(work->search, work->callable->name, code ? code : "");
             free(code);
         }

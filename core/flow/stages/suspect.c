@@ -71,7 +71,7 @@ static void withdraw_pins(const struct tn_flow *flow, struct tn_draft *draft, co
         if (!tn_draft_is_protected(draft, flow->session->state, entry->string))
             tn_units_list(tn_draft_body(draft, entry->string), &units);
         TN_EACH (char *, unit, &units) {
-            char *code = tn_unit_code(tn_draft_body(draft, entry->string), *unit);
+            char *code = tn_unit_whole_code(draft, entry->string, *unit);
             if (code && !strstr(code, "mark.xfail") && checks_the_same(code, marked, &doubted) &&
                 !is_required(draft, entry->string, *unit))
                 tn_draft_set_aside(draft, entry->string, *unit, reason);

@@ -184,7 +184,7 @@ tn_rc tn_flow_correct_value(struct tn_session *session, struct tn_draft *draft, 
     cJSON *codemap = NULL;
     TN_TRY(tn_session_json(session, TN_ARTIFACT_CODEMAP, &codemap, err));
     char *typed = tn_trim(tn_strdup(value));
-    struct value_correction fix = {tn_unit_code(tn_draft_body(draft, id), unit), .value = typed};
+    struct value_correction fix = {tn_unit_whole_code(draft, id, unit), .value = typed};
     tn_unit_recorded_values(draft, id, unit, fix.code, &fix.all);
     tn_rc rc = TN_OK;
     if (index >= fix.all.len) {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/utf8.h"
 #include "exec/resources.h"
+#include "suite/text/statements.h"
 
 enum {
     MAX_SHOWN_BYTES = 80,
@@ -67,6 +68,7 @@ void tn_mutants_release(struct tn_mutants *mutants)
         free(mutant->before);
         free(mutant->after);
         free(mutant->killed_by);
+        free(mutant->killed_at);
     }
     TN_VEC_RELEASE(mutants);
 }
@@ -192,7 +194,8 @@ static void plan_rival_trials(struct trials *trials, const struct tn_codemap *ma
     }
 }
 
-static void settle(struct share *share, enum tn_mutant_state state, const char *killer)
+static void settle(struct share *share, enum tn_mutant_state state, const char *killer,
+                   const char *statement)
 {
     struct trials *trials = share->trials;
     const cJSON *trial = tn_json_first(share->waiting);
@@ -203,6 +206,7 @@ static void settle(struct share *share, enum tn_mutant_state state, const char *
         mutant->state = state;
         mutant->awaits_new_tests = false;
         tn_set_string(&mutant->killed_by, killer);
+        tn_set_string(&mutant->killed_at, statement);
     }
     cJSON_DeleteItemFromArray(share->waiting, 0);
     share->started = false;
@@ -219,10 +223,14 @@ static void on_message(void *context, const cJSON *message)
         share->started = tn_json_first(share->waiting) != NULL;
     } else if (tn_json_get(message, "id") && share->started) {
         size_t killer = (size_t)tn_json_int(message, "killer", -1);
+        int line = (int)tn_json_int(message, "line", 0);
+        char *statement =
+            line ? tn_logical_line_at(tn_json_str(share->request, "text", ""), line) : NULL;
         if (killer < share->trials->tests.len)
-            settle(share, TN_MUTANT_KILLED, share->trials->tests.items[killer]->name);
+            settle(share, TN_MUTANT_KILLED, share->trials->tests.items[killer]->name, statement);
         else
-            settle(share, TN_MUTANT_SURVIVED, NULL);
+            settle(share, TN_MUTANT_SURVIVED, NULL, NULL);
+        free(statement);
     }
 }
 
@@ -253,7 +261,7 @@ static bool end_share(struct share *share, const struct tn_outcome *outcome)
     if (more && !share->started)
         tn_json_set_str(fatal, "name", NULL);
     else if (more)
-        settle(share, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL);
+        settle(share, died ? TN_MUTANT_KILLED : TN_MUTANT_UNTRIED, NULL, NULL);
     else if (outcome->end != TN_END_RETURNED)
         tn_host_warn(share->trials->host, "mutation testing stopped early: %s", outcome->what);
     return more;

@@ -24,6 +24,7 @@ struct tn_mutant {
     enum tn_mutant_state state;
     bool awaits_new_tests; /* it survived an earlier suite, and has not met the latest */
     char *killed_by;       /* the first test to notice, or NULL */
+    char *killed_at;       /* the statement of that test which failed, or NULL */
     bool alone;            /* it is known that no other test does */
     int rivals;            /* 1 + the number of other tests against which that was tried, or 0 */
 };

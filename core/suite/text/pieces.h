@@ -40,6 +40,8 @@ char *tn_pieces_remove_assertion(const char *text, const char *test, const char 
 
 /* Each returns a new text, which the caller frees. */
 char *tn_pieces_append(const char *text, const char *definition);
+/* One test, with the statements of the header's plain fixtures in the place of those parameters. */
+char *tn_pieces_inline_fixtures(const char *header, const char *test);
 /* `header` with the imports and definitions of `more` that it lacks. An autouse fixture that does
  * something new is added under a free name; with `may_replace`, it takes the place of its namesake
  * if it does all that that does. */

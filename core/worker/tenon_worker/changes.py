@@ -205,6 +205,22 @@ def _difference(
     return found
 
 
+def _set_up(test: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
+    """The statements of the test's fixtures, where those only make a value."""
+    wanted = {parameter.arg for parameter in test.args.args}
+    found: list[ast.stmt] = []
+    for fixture in module.body:
+        if isinstance(fixture, ast.FunctionDef) and fixture.name in wanted:
+            *statements, last = fixture.body
+            if isinstance(last, ast.Return) and last.value and not fixture.args.args:
+                value = ast.unparse(last.value)
+                found += (
+                    statements
+                    + ast.parse(f"{fixture.name} = {value}").body[: value != fixture.name]
+                )
+    return found
+
+
 def describe(
     item: Any, line: int, error: BaseException | None, compared: tuple[Any, ...] | None
 ) -> Message:
@@ -213,12 +229,14 @@ def describe(
     Gives `calls`, and as many of `checked`, `old` and `new` as can be told.
     """
     first = int(item.location[1] or 0) + 1
+    module = ast.parse("".join(linecache.getlines(str(item.path))))
     function = next(
         node
-        for node in ast.walk(ast.parse("".join(linecache.getlines(str(item.path)))))
+        for node in ast.walk(module)
         if isinstance(node, ast.FunctionDef)
         and first in (node.lineno, *(each.lineno for each in node.decorator_list))
     )
     bodies = [_Substitute(row).visit(copy.deepcopy(function)).body for row in _rows(function, item)]
     difference = _difference(bodies[0], line, error, compared) if error else {}
+    bodies = [_set_up(function, module) + body for body in bodies]
     return {"calls": [call for body in bodies for call in _calls(body)], **difference}

@@ -7,6 +7,7 @@ import mmap
 import os
 import signal
 import time
+import traceback
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NoReturn
 
@@ -44,7 +45,17 @@ class Trials:
         self._temporary = make_temporary_folder()
         self._items: dict[int, Any] = {}
         self._passes_alone: dict[int, bool] = {}
-        self._in_hand = memoryview(mmap.mmap(-1, 8)).cast("q")  # shared with each fork
+        # Shared with each fork: the test that runs, and the line at which one last failed.
+        self._in_hand = memoryview(mmap.mmap(-1, 16)).cast("q")
+        self._line = 0  # where the killer that was given last failed; 0 if that is not known
+
+    def pytest_runtest_makereport(self, call: Any) -> None:
+        if call.excinfo:
+            frames = traceback.walk_tb(call.excinfo.tb)
+            own = (
+                n for frame, n in frames if frame.f_code.co_filename == self._request["test_file"]
+            )
+            self._in_hand[1] = next(own, 0)
 
     def _seconds(self, test: int) -> float:
         return float(self._request["tests"][test]["seconds"])
@@ -63,6 +74,8 @@ class Trials:
                 signal.setitimer(timer, 0)
 
     def _all_pass(self, mutant: int | None, tests: list[int]) -> bool:
+        if mutant is not None:
+            self._in_hand[1] = 0
         with contextlib.nullcontext() if mutant is None else mutants.applied(mutant):
             for test in tests:
                 self._in_hand[0] = test
@@ -99,6 +112,7 @@ class Trials:
         """A failure counts only if the same test passes without the mutant."""
         while tests := self._usable(tests):
             test = self._first_to_fail(mutant, tests)
+            self._line = self._in_hand[1]
             if test is None or self._is_sound(test):
                 return test
         return None
@@ -112,9 +126,10 @@ class Trials:
                 self._in_hand[0] = -1
                 survived = self._all_pass(trial["id"], self._usable(trial["tests"]))
                 killer, self._in_hand[0] = -1 if survived else self._in_hand[0], -1
+                line = self._in_hand[1]
                 if not survived and (killer < 0 or not self._passes(killer, self._seconds(killer))):
                     break
-                told.write(b"%d\n" % killer)
+                told.write(b"%d %d\n" % (killer, line))
         finally:
             os._exit(0)
 
@@ -131,12 +146,13 @@ class Trials:
         try:
             with open(reading, "rb") as told:
                 for done, line in enumerate(told, 1):  # noqa: B007
-                    yield int(line) if int(line) >= 0 else None
+                    killer, self._line = map(int, line.split())
+                    yield killer if killer >= 0 else None
         finally:
             os.kill(child, signal.SIGKILL)
             os.waitpid(child, 0)
         if done < len(trials):
-            fatal = self._in_hand[0]
+            fatal, self._line = self._in_hand[0], 0
             proven = fatal >= 0 and self._is_sound(fatal)
             yield fatal if proven else self._killer(trials[done]["id"], trials[done]["tests"])
 
@@ -145,7 +161,7 @@ class Trials:
         self._emit({"start": trials[0]["id"]})
         while True:
             for killer in self._killers(trials[at:]):
-                self._emit({"id": trials[at]["id"], "killer": killer})
+                self._emit({"id": trials[at]["id"], "killer": killer, "line": self._line})
                 at += 1
                 if at == len(trials) or time.monotonic() > deadline:
                     return

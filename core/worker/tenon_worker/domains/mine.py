@@ -57,7 +57,7 @@ class Miner:
         modules = filter(inspect.ismodule, vars(project.module).values())
         self.libraries = {module.__name__.partition(".")[0] for module in modules}
         self.calls = project.calls(list(entries))
-        self.candidates: dict[frozenset[str], list[type]] = {}
+        self.candidates: dict[tuple[frozenset[str], bool], list[type]] = {}
         self.prose: dict[str, list[str]] = {}  # a parameter's documentation -> [type, description]
         self.whole_calls: Message = {}
         self.domains: dict[Usage, tuple[Entry, list[Limits]]] = {}
@@ -178,13 +178,17 @@ class Miner:
             return self.classes.text(type(value)) if value is not ... else ""
         return ""
 
-    def having(self, wanted: set[str]) -> list[type]:
+    def having(self, wanted: set[str], as_data: bool = False) -> list[type]:
         """The project's classes that have all of these attributes, the target's own first."""
-        key = frozenset(wanted)
+
+        def fits(kind: type) -> bool:
+            has_method = any(inspect.isfunction(getattr(kind, name, None)) for name in wanted)
+            return not hints.is_protocol(kind) and not (as_data and has_method)
+
+        key = frozenset(wanted), as_data
         if key not in self.candidates:
             own = [e.live for e in self.entries.values() if wanted <= set(e.members())]
-            found = [kind for kind in own if not hints.is_protocol(kind)]
-            found = found or [k for k in self.project.classes(wanted) if not hints.is_protocol(k)]
+            found = list(filter(fits, own)) or list(filter(fits, self.project.classes(wanted)))
             self.candidates[key] = found[:MAX_CANDIDATES]
         return self.candidates[key]
 
@@ -200,7 +204,10 @@ class Miner:
             return item and f"Iterable[{item}]"
         if not wanted or any(wanted <= set(dir(kind)) for kind in (*PLAIN_TYPES, *arrays)):
             return ""
-        return _union(*map(self.classes.text, self.having(wanted)))
+        flags = usage.seen["flags"]
+        kinds = [*map(self.classes.text, self.having(wanted, "has_methods" not in flags))]
+        # `if end is None: begin, end = begin.begin, begin.end` takes an interval or a number.
+        return _union(*kinds, "float" * bool(kinds and "ordered" in flags))
 
     def domain(
         self, entry: Entry, parameter: Message, guard: Limits, more: list[Limits]

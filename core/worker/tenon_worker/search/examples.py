@@ -95,7 +95,21 @@ class Example:
                 return not self.accepts_error(error)
         return not self.accepts(printed.getvalue(), value)
 
-    def checks(self, name: str, has_value: bool, printed: str, earlier: str) -> Iterator[list[str]]:
+    def comparisons(self, name: str) -> Iterator[list[str]]:
+        """With the value that is shown, which outlasts a change in how it is printed."""
+        with contextlib.suppress(SyntaxError, ValueError):
+            shown = ast.parse(self.want.strip(), mode="eval").body
+            if isinstance(shown, ast.Call) and "..." not in self.want:
+                if ast.unparse(shown.func) in ("array", "tensor") and len(shown.args) == 1:
+                    items = ast.literal_eval(shown.args[0])
+                    if not shown.keywords and not re.search(r"\.\d{3}", self.want):
+                        yield [f"{name}.tolist()", "==", repr(items)]
+                elif not re.search(r"\.\d{7}|\b_", self.want):
+                    yield [name, "==", ast.unparse(shown)]
+
+    def checks(
+        self, name: str, has_value: bool, printed: str, earlier: str, *, holds: bool
+    ) -> Iterator[list[str]]:
         """[left, relation, right] and any tolerance, the most readable first."""
         want = self.want.replace("<BLANKLINE>", "")
         shown = f'repr({name}) + "\\n"'
@@ -115,6 +129,8 @@ class Example:
                     yield [name, "true", ""]
                 if "..." not in want or isinstance(value, str) and "..." not in value:
                     yield [name, "is" if isinstance(value, bool) else "==", repr(value)]
+            if holds:
+                yield from self.comparisons(name)
             yield [f"repr({name})", "==", repr(want[:-1])]
             yield [f"str({name})", "==", repr(want[:-1])]
         else:
@@ -213,7 +229,7 @@ def judge(
     elif example.want:
         has_value = value is not None or bool(error) and example.displays
         has_value = has_value and not example.source.startswith("print(")
-        checks = example.checks(name, has_value, printed[1], printed[0])
+        checks = example.checks(name, has_value, printed[1], printed[0], holds=holds)
         found["check"] = next((c for c in checks if _holds(c, names) == holds), None)
     if not holds:
         got = _error_text(error) if error else printed[1] + ("" if value is None else repr(value))

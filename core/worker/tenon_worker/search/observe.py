@@ -232,6 +232,8 @@ class Observer:
             found, form = numbers(flat, shape, "".join(DTYPE.findall(dtype)[:1])), recipe["close"]
         else:
             return None
+        if recipe.get("tolerant"):
+            found["has_default_tolerance"] = True
         form = form.replace("$dtype", "" if implied else f", dtype={dtype}")
         form = form.replace("$nan", ", equal_nan=True" * any(map(cmath.isnan, flat)))
         inner = self.parts(recipe.get("also", []), value, 3, "")

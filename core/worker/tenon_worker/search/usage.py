@@ -166,6 +166,9 @@ class Reader(ast.NodeVisitor):
             self.note(right, "keys" if inside else "constants", *self.constants(left, False))
             if inside:
                 self.note(right, "flags", "iterated")
+            elif isinstance(operator, (ast.Lt, ast.LtE, ast.Gt, ast.GtE)):
+                self.note(left, "flags", "ordered")
+                self.note(right, "flags", "ordered")
 
     def call(self, node: ast.Call) -> None:
         called, arguments = ast.unparse(node.func), node.args
@@ -174,6 +177,8 @@ class Reader(ast.NodeVisitor):
             usage.add("flags", "called")
             if not any(isinstance(argument, ast.Starred) for argument in arguments):
                 usage.arity = len(arguments)
+        if isinstance(node.func, ast.Attribute):
+            self.note(node.func.value, "flags", "has_methods")
         if called == "isinstance" and len(arguments) == 2:
             for kind in getattr(arguments[1], "elts", [arguments[1]]):
                 self.note(arguments[0], "types", ast.unparse(kind))
