@@ -133,3 +133,30 @@ def test_calls_are_shown_while_the_search_goes_on(tenon, write):
     ) as screen:
         screen.wait_for("Calls found so far")
         assert "│ sign(" in screen.text
+
+
+def test_formatted_check_digits_and_dates_are_solved(tenon, write):
+    source = """
+        import datetime
+
+        def percent(code: str) -> str:
+            if len(code) == 8 and code.isdigit() and code.startswith("731"):
+                if "%03d" % (int(code[:5]) * 7 % 997) == code[5:]:
+                    return "valid"
+            return "no"
+
+        def spec(code: str) -> str:
+            if len(code) == 8 and code.isdigit() and code.startswith("58"):
+                if f"{int(code[:5]) * 3 % 991:03d}" == code[5:]:
+                    return "valid"
+            return "no"
+
+        def born(code: str) -> str:
+            if len(code) != 9 or not code.isdigit() or code[8] != "7":
+                return "no"
+            day = datetime.date(int(code[:4]), int(code[4:6]), int(code[6:8]))
+            return day.isoformat()
+    """
+    write("codes.py", source)
+    summary = tenon("run", "codes.py", "--max-calls", 8000, *FLAGS).json
+    assert summary["lines"]["covered"] == summary["lines"]["total"]

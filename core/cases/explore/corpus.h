@@ -29,6 +29,7 @@ struct tn_corpus {
     int64_t last_gain;             /* the count of calls at that time */
     struct tn_solver *solver;      /* guards.h */
     cJSON *remembered;             /* memory.h; NULL until it is read */
+    bool is_solver_cheap;          /* little time has gone into it since it last gained something */
     bool handles_paths;            /* the target imports what works on files */
 };
 

@@ -352,6 +352,7 @@ static tn_rc solve_guards(struct explorer *explorer, struct tn_budget budget, st
     explorer->last_gain += seconds;
     explorer->solved_in_vain =
         search->corpus->last_gain == gain ? explorer->solved_in_vain + seconds : 0;
+    search->corpus->is_solver_cheap = explorer->solved_in_vain < budget.patience;
     explorer->last_solved = search->stats.calls;
     list_aims(explorer);
     return rc;

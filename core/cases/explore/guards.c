@@ -8,7 +8,8 @@
 #include "exec/python/tool.h"
 
 enum {
-    MAX_TURNS = 3, /* of one goal */
+    USUAL_TURNS = 3, /* of one goal */
+    MAX_TURNS = 8,   /* while they cost little */
     GOALS_AT_ONCE = 16,
     MAX_DEPTH = 5, /* an answer that is not yet enough is traced in its turn */
     FOLLOWED_ANSWERS = 2,
@@ -63,7 +64,7 @@ static bool is_waiting(const struct tn_search *search, size_t index)
     const struct tn_progress *progress = search->corpus->progress;
     if (goal->before < 0 || goal->kind == TN_GOAL_COMPARE || goal->kind == TN_GOAL_EXCEPT ||
         !tn_goal_wanted(search, index) || progress[index].is_dead || !progress[goal->before].best ||
-        turns_of(search, index) >= MAX_TURNS)
+        turns_of(search, index) >= (search->corpus->is_solver_cheap ? MAX_TURNS : USUAL_TURNS))
         return false;
     /* A statement is missed when the one in front of it raises; after an `if`, a branch is. */
     if (goal->kind <= TN_GOAL_RAISE)

@@ -9,6 +9,7 @@ from typing import Any, Callable
 from . import numbers, path, patterns, texts
 
 MAX_CHOICES = 64
+MAX_DIGITS = 18
 _measured: dict[int, tuple[int, Any]] = {}  # a case's lists and arrays, by id, with their leaves
 
 
@@ -99,9 +100,48 @@ def _note_digits(value: Any, base: int = 10) -> None:
         path.decide(path.all_of([texts.is_within(code, ranges) for code in codes]), holds)
 
 
+def _note_date(year: Any, month: Any, day: Any, *time: Any) -> None:
+    """In front of making a date. Every month has the days that it asks for."""
+    limits = [(year, 9999), (month, 12), (day, 28)]
+    if any(numbers.is_traced(part) for part, _ in limits):
+        holds = all(1 <= numbers.plain(part) <= most for part, most in limits)
+        path.decide(path.all_of([texts.is_within(p, [(1, most)]) for p, most in limits]), holds)
+
+
+def _digits(result: str, value: Any, width: int = 1) -> Any:
+    """A number as text. The terms hold while it keeps its number of digits."""
+    if not isinstance(value, numbers.Int) or not result.isdigit() or len(result) > MAX_DIGITS:
+        return result
+    count = len(result)
+    least = 10 ** (count - 1) if count > width else 0
+    fits = texts.is_within(value, [(least, 10**count - 1)])
+    path.decide(fits, True, incidental=count <= width)
+    digits = [value] if count == 1 else [value // 10**i % 10 for i in reversed(range(count))]
+    return texts.made(result, [digit + ord("0") for digit in digits])
+
+
+def _formatted(result: str, values: Any) -> Any:
+    """What `"%02d" % n`, `f"{n:02d}"` or the like has made of one number."""
+    value = values[0] if type(values) is tuple and len(values) == 1 else values
+    shows_it = isinstance(value, numbers.Int) and result.isdigit()
+    return (
+        _digits(result, value, len(result))
+        if shows_it and int(result) == numbers.plain(value)
+        else result
+    )
+
+
+def percent(form: str, values: Any) -> Any:
+    return _formatted(form % values, values)
+
+
+def format_spec(value: Any, spec: str) -> Any:
+    return _formatted(format(value, spec), value)
+
+
 def _str(result: str, value: Any) -> Any:
-    if isinstance(value, numbers.Int) and len(result) == 1:
-        return texts.made(result, [value + ord("0")])
+    if isinstance(value, numbers.Int):
+        return _digits(result, value)
     return value if texts.is_traced(value) and isinstance(value, str) else result
 
 
@@ -141,6 +181,7 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "numel": lambda result, array: _product(_shape_of(array)),
     **{how: functools.partial(patterns.note, how) for how in ("match", "fullmatch", "search")},
     "zfill": lambda result, text, width: texts.joined(result, [result[: -len(text)], text]),
+    **dict.fromkeys(("date", "datetime"), lambda result, *arguments: result),
     "index": _position,
     "find": _position,
     "join": lambda result, glue, parts: result if glue else texts.joined(result, parts),
@@ -174,6 +215,9 @@ def method(owner: Any, name: str) -> Callable[..., Any]:
             arguments = (list(arguments[0]),)
         if name == "index" and len(arguments) == 1 and isinstance(owner, (str, list, tuple)):
             contains(arguments[0], owner)
+        if name in ("date", "datetime"):
+            with contextlib.suppress(Exception):  # another method of that name
+                _note_date(*arguments)
         result = getattr(owner, name)(*arguments, **options)
         return result if options else _follow(_METHODS[name], result, owner, *arguments)
 

@@ -17,6 +17,16 @@ from .. import subject
 from ..search import probes, scope
 from . import calls, path
 
+HOOKS = (
+    "leaf",
+    "function",
+    "method",
+    "attribute",
+    "subscript",
+    "contains",
+    "percent",
+    "format_spec",
+)
 MAX_HELPER_MODULES = 6
 MAX_HELPER_BYTES = 40_000
 
@@ -50,6 +60,17 @@ class _Rewriter(ast.NodeTransformer):
         if isinstance(node.ctx, ast.Load) and not isinstance(node.slice, (ast.Slice, ast.Tuple)):
             return _hook("subscript", node.value, node.slice)
         return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        self.generic_visit(node)
+        is_form = isinstance(node.op, ast.Mod) and type(getattr(node.left, "value", 0)) is str
+        return _hook("percent", node.left, node.right) if is_form else node
+
+    def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
+        (only, *others) = node.values or [None]
+        if others or not isinstance(only, ast.FormattedValue) or only.conversion != -1:
+            return node
+        return _hook("format_spec", self.visit(only.value), only.format_spec or ast.Constant(""))
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
@@ -95,8 +116,7 @@ def _helpers(target: types.ModuleType) -> list[types.ModuleType]:
 
 @functools.cache
 def _install() -> None:
-    hooks = ("leaf", "function", "method", "attribute", "subscript", "contains")
-    vars(builtins).update({f"_tenon_{name}": getattr(calls, name) for name in hooks})
+    vars(builtins).update({f"_tenon_{name}": getattr(calls, name) for name in HOOKS})
     target = subject.current()
     _rewrite(target.module, target.source)
     for module in _helpers(target.module):
