@@ -1,13 +1,9 @@
 #include "target/source.h"
 
 #include "base/text.h"
-#include "exec/python/worker.h"
 #include "target/clause.h"
-#include "target/docstrings.h"
 #include "target/target.h"
 #include "target/words.h"
-
-enum { GATHER_SECONDS = 180 };
 
 static const char *const callable_kinds[] = {"function", "class",    "method",
                                              "static",   "property", "setter"};
@@ -343,41 +339,6 @@ struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus)
     read_excerpts(reply, "unusable", &facts->unusable);
     read_source(reply, facts);
     return facts;
-}
-
-static tn_rc add_docstring_entries(cJSON *request, struct tn_worker *fork,
-                                   const struct tn_config *config, struct tn_host *host,
-                                   struct tn_err *err)
-{
-    cJSON *reply;
-    cJSON *entries;
-    tn_json_set_str(request, "op", "search.facts.docstrings");
-    TN_TRY(tn_worker_ask(fork, request, GATHER_SECONDS, &reply, err));
-    tn_rc rc = tn_docstrings_parse(tn_json_get(reply, "docs"), config, host, &entries, err);
-    tn_json_set_take(request, "entries", entries);
-    cJSON_Delete(reply);
-    return rc;
-}
-
-tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
-                      const struct tn_config *config, struct tn_host *host, struct tn_facts **out,
-                      struct tn_err *err)
-{
-    cJSON *request = cJSON_CreateObject();
-    cJSON *reply = NULL;
-    struct tn_worker *fork = tn_worker_fork(worker);
-    tn_rc rc = add_docstring_entries(request, fork, config, host, err);
-    tn_json_set_str(request, "op", "search.facts.gather");
-    tn_json_set_str(request, "project", target->installed ? NULL : target->project_root);
-    rc = rc == TN_OK ? tn_worker_ask(fork, request, GATHER_SECONDS, &reply, err) : rc;
-    if (rc == TN_OK)
-        *out = tn_facts_read(reply, target->focus);
-    else
-        tn_err_wrap(err, "cannot read what %s defines", target->module);
-    tn_worker_free(fork);
-    cJSON_Delete(request);
-    cJSON_Delete(reply);
-    return rc;
 }
 
 void tn_facts_free(struct tn_facts *facts)

@@ -115,7 +115,8 @@ struct tn_facts {
     struct tn_source *source;               /* for the search itself: target/source.h */
 };
 
-/* Asks a fork of `worker`, which has imported the target. Sets *out only on TN_OK. */
+/* gather.c: asks a fork of `worker`, which has imported the target, or the cache. Sets *out only on
+ * TN_OK. */
 tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
                       const struct tn_config *config, struct tn_host *host, struct tn_facts **out,
                       struct tn_err *err);

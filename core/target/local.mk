@@ -2,6 +2,7 @@ libcore_a_SOURCES += core/target/clause.c core/target/clause.h
 libcore_a_SOURCES += core/target/constraints.c
 libcore_a_SOURCES += core/target/docstrings.c core/target/docstrings.h
 libcore_a_SOURCES += core/target/facts.c core/target/facts.h
+libcore_a_SOURCES += core/target/gather.c
 libcore_a_SOURCES += core/target/fingerprint.c core/target/fingerprint.h
 libcore_a_SOURCES += core/target/layout.c core/target/layout.h
 libcore_a_SOURCES += core/target/pytest_settings.c core/target/pytest_settings.h

@@ -88,7 +88,10 @@ static bool read_error(struct tn_search *search, struct tn_trial *trial, const s
     trial->raised_at = (int)tn_json_int(run->error, "raised_at", 0);
     const char *message = tn_json_str(run->error, "message", "");
     trial->message = tn_strndup(message, strcspn(message, "\n"));
-    trial->match = match_for(trial->error, message, trial->subject);
+    /* An assertion's message is for its own authors, and comes and goes between versions. */
+    trial->match = tn_equal(trial->error, "AssertionError")
+                       ? NULL
+                       : match_for(trial->error, message, trial->subject);
     if (!trial->specified_by && run->tier % TN_TIER_PRIVATE == TN_TIER_RAISES)
         trial->specified_by = "raise";
     return trial->raises && !lacks_hardware(search, trial);

@@ -107,19 +107,51 @@ static bool is_expected_of(const struct tn_search *search, const char *name)
     return false;
 }
 
+/* Gives an argument of the builder's statement a variable in front of that. */
+static void hoist(struct tn_builder *builder, struct tn_node *argument)
+{
+    struct tn_node *value = tn_node_copy(argument);
+    value->slot = NULL;
+    tn_node_become_take(argument,
+                        tn_build_variable_take(builder, argument->slot->name, value, NULL));
+}
+
+static bool has_a_name(const struct tn_node *argument)
+{
+    return argument->slot && tn_is_identifier(argument->slot->name);
+}
+
 static void hoist_arguments(struct tn_search *search, struct tn_case *test)
 {
     struct tn_builder builder = {search, test, test->statements.len - 1};
     struct tn_node *call = tn_case_last(test)->value;
     for (size_t i = 1; tn_node_is_call(call) && i < call->children.len; i++) {
         struct tn_node *argument = call->children.items[i];
-        const char *name = argument->slot ? argument->slot->name : NULL;
-        if (!name || !tn_is_identifier(name) ||
-            !(may_change(argument) || is_expected_of(search, name)))
+        if (has_a_name(argument) &&
+            (may_change(argument) || is_expected_of(search, argument->slot->name)))
+            hoist(&builder, argument);
+    }
+}
+
+/* A call that gives nothing may change what an earlier one was given: `backward` a gradient, a
+ * method the list that its object was made of. */
+static void hoist_earlier_arguments(struct tn_search *search, struct tn_case *test)
+{
+    const struct tn_statement *last = tn_case_last(test);
+    if (last->example || !tn_type_is(last->type, "NoneType"))
+        return;
+    for (size_t at = test->statements.len - 1; at-- > test->shared;) {
+        const struct tn_statement *earlier = &test->statements.items[at];
+        struct tn_node *call = earlier->value;
+        if (earlier->kind != TN_STATEMENT_ASSIGN || !call->callee ||
+            !tn_node_uses(tn_case_last(test)->value, earlier->binds.items[0]))
             continue;
-        struct tn_node *value = tn_node_copy(argument);
-        value->slot = NULL;
-        tn_node_become_take(argument, tn_build_variable_take(&builder, name, value, NULL));
+        struct tn_builder builder = {search, test, at};
+        for (size_t i = 1; i < call->children.len; i++)
+            if (has_a_name(call->children.items[i]) && may_change(call->children.items[i]) &&
+                !call->children.items[i]->callee)
+                hoist(&builder, call->children.items[i]);
+        return;
     }
 }
 
@@ -287,6 +319,7 @@ void tn_case_polish(struct tn_search *search, struct tn_case *test)
 void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test)
 {
     test->shared = tn_case_shared(test);
+    hoist_earlier_arguments(search, test);
     hoist_arguments(search, test);
     consume_result(test);
     tn_case_name_variables(search, test);
@@ -320,9 +353,34 @@ static struct tn_node *sole_use(const struct tn_case *test, const char *name, bo
     return uses == 1 ? found : NULL;
 }
 
+/* Undoes hoist_earlier_arguments for those that no check reads. */
+static void tidy_earlier_arguments(struct tn_trial *trial)
+{
+    struct tn_case *test = trial->test;
+    for (size_t i = test->statements.len - 1; !trial->docstring && i-- > test->shared + 1;) {
+        const struct tn_statement *statement = &test->statements.items[i - 1];
+        struct tn_node *call = test->statements.items[i].value, *use = NULL;
+        if (statement->kind != TN_STATEMENT_ASSIGN || statement->value->callee || !call->callee)
+            continue;
+        const char *name = statement->binds.items[0];
+        size_t uses = 0;
+        TN_EACH (struct tn_node *, child, &call->children) {
+            uses += tn_node_uses(*child, name);
+            use = (*child)->slot && (*child)->kind == TN_NODE_NAME && tn_equal((*child)->text, name)
+                      ? *child
+                      : use;
+        }
+        if (use && uses == 1 && !is_checked(trial, name) && !tn_case_used_after(test, i, name)) {
+            tn_node_become_take(use, tn_node_copy(statement->value));
+            tn_case_remove(test, i - 1);
+        }
+    }
+}
+
 void tn_trial_tidy(struct tn_trial *trial)
 {
     struct tn_case *test = trial->test;
+    tidy_earlier_arguments(trial);
     for (size_t i = test->statements.len - 1; i-- > 0;) {
         const struct tn_statement *statement = &test->statements.items[i];
         if (statement->kind != TN_STATEMENT_ASSIGN || i < test->shared ||

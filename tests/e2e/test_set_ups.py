@@ -184,3 +184,17 @@ def test_that_a_part_is_unset_is_not_said_again_and_again(suite):
                 return Box(self.width * 2)
     """)
     assert ".label is None" in text and "assert box.doubled().width ==" in text
+
+
+def test_what_a_method_does_to_the_constructors_argument_is_checked(suite, write, plain_pytest):
+    source = """
+        class Decay:
+            def __init__(self, weights: list[float]):
+                self._weights = weights
+
+            def step(self) -> None:
+                self._weights[:] = [weight / 4 for weight in self._weights]
+    """
+    suite(source)
+    write("shop.py", source.replace("/ 4", "/ 5"))
+    assert plain_pytest().returncode == 1

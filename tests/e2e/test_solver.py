@@ -160,3 +160,27 @@ def test_formatted_check_digits_and_dates_are_solved(tenon, write):
     write("codes.py", source)
     summary = tenon("run", "codes.py", "--max-calls", 8000, *FLAGS).json
     assert summary["lines"]["covered"] == summary["lines"]["total"]
+
+
+def test_domains_are_mined_once_for_the_same_sources(tenon, write, project, tmp_path):
+    def is_mined(*command):
+        trace = tmp_path / "trace"
+        trace.unlink(missing_ok=True)
+        tenon(*command, "--max-calls", 100, env={"TENON_TRACE": str(trace)})
+        return "search.facts.gather" in trace.read_text()
+
+    source = (
+        "LIMIT = int(open(__file__[:-2] + 'txt').read())\n\ndef cap(n):\n    return min(n, LIMIT)\n"
+    )
+    write("caps.py", source)
+    write("caps.txt", "5")
+    run = ("run", "caps.py", "--out", "-", *FLAGS)
+    assert is_mined(*run)
+    assert not is_mined(*run) and not is_mined("check", "caps.py")
+    for name, text in (
+        ("caps.txt", "6"),
+        ("use.py", "from caps import cap\ncap(2.5)\n"),
+        ("caps.py", source + "# more\n"),
+    ):
+        write(name, text)
+        assert is_mined(*run), name

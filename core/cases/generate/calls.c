@@ -190,7 +190,12 @@ static char *variable_for_instance(const struct tn_builder *builder,
                                    const struct tn_callable *class)
 {
     char *name = tn_variable_for(tn_callable_leaf(class));
-    if (tn_map_has(&builder->search->scope->symbols, name))
+    const struct tn_map *symbols = &builder->search->scope->symbols;
+    for (size_t i = 1; tn_map_has(symbols, name) && i < class->bases.len; i++) {
+        free(name);
+        name = tn_variable_for(class->bases.items[i]);
+    }
+    if (tn_map_has(symbols, name))
         tn_set_string(&name, "instance");
     return name;
 }

@@ -140,6 +140,19 @@ static bool decorates_a_value(const struct tn_case *test, const struct tn_statem
             call->children.items[1]->kind == TN_NODE_ARRAY);
 }
 
+static bool holds_only_scalar_arrays(const struct tn_node *list)
+{
+    struct tn_nodes nodes = {0};
+    size_t arrays = 0, scalars = 0;
+    tn_node_collect((struct tn_node *)list, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes) {
+        arrays += (*node)->kind == TN_NODE_ARRAY;
+        scalars += (*node)->kind == TN_NODE_ARRAY && tn_array_value_count(&(*node)->array) <= 1;
+    }
+    TN_VEC_RELEASE(&nodes);
+    return arrays && scalars == arrays;
+}
+
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)
 {
     const struct tn_node *node = call->children.items[index];
@@ -163,6 +176,8 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
     if (node->kind == TN_NODE_STRING || node->kind == TN_NODE_BOOL)
         return tn_slot_is_for_numbers(node->slot);
     if (node->kind == TN_NODE_ARRAY && is_for_several_arrays(node->slot))
+        return true;
+    if (index == 1 && tn_node_is_sequence(node) && holds_only_scalar_arrays(node))
         return true;
     if (node->kind == TN_NODE_ARRAY)
         return (index == 1 || is_named(node, "mask")) && tn_array_value_count(&node->array) <= 1;

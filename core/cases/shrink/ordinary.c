@@ -50,6 +50,15 @@ static void replace_everywhere(const struct tn_step *step, const struct tn_node 
     free(old);
 }
 
+/* The evidence speaks for a bool before all else. */
+static bool is_flag(const struct tn_slot *slot)
+{
+    const struct tn_arm *best = NULL;
+    TN_EACH (const struct tn_arm, arm, &slot->arms)
+        best = !best || arm->prior > best->prior ? arm : best;
+    return best && best->kind == TN_ARM_KIND && tn_equal(best->text, "bool");
+}
+
 bool tn_step_make_ordinary(const struct tn_step *step)
 {
     struct tn_node *node = step->site.node;
@@ -64,6 +73,12 @@ bool tn_step_make_ordinary(const struct tn_step *step)
         struct tn_node *value = usual_value(step);
         replace_everywhere(step, value);
         tn_node_free(value);
+        return true;
+    }
+    if (is_argument && (tn_node_is_number(node) || node->kind == TN_NODE_STRING) &&
+        is_flag(node->slot)) {
+        bool is_set = node->kind == TN_NODE_STRING ? *node->text : strtod(node->text, NULL) != 0;
+        tn_node_become_take(node, tn_node_new(TN_NODE_BOOL, is_set ? "True" : "False"));
         return true;
     }
     if (tn_gives_a_stand_in(node)) {

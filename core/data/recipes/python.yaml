@@ -106,7 +106,7 @@ kinds:
     names: "eps|epsilon|.*tol|tolerance|alpha|beta|gamma|.*rate|lr|.*ratio|scale|.*factor|p|prob.*|momentum|threshold|amount|price|mean|std|stddev|.*_decay|dropout|temperature|margin|.*_norm|.*val|low|high|lower.*|upper.*|fraction|seconds|timeout|delay"
   bool:
     types: [bool, boolean, Boolean, "True", Whether, whether]
-    names: "(is|has|use|allow|enable|keep|with|include|ignore|return|check|force|skip|no|do|should)_.*|keepdims?|flag|enabled?|strict|verbose|inplace|training|reverse|recursive|overwrite|force|debug|trainable"
+    names: "(is|has|use|allow|enable|keep|with|include|ignore|preserve|return|check|force|skip|no|do|should)_.*|keepdims?|flag|enabled?|strict|verbose|inplace|training|reverse|recursive|overwrite|force|debug|trainable"
   str:
     types: [str, string, String, strings, Text, AnyStr, Hashable]
     names: "s|name|.*_name|text|string|.*_str|.*_string|message|msg|prefix|suffix|label|title|word|line|sep|separator|delimiter|description|tag|scope|key|char|fmt|format"

@@ -232,6 +232,7 @@ actions:
     - $self.sum().backward()
   Optimizer:
     - $self.step()
+    - $self.param_groups[0]["params"][0].grad.mul_(-0.5)
     - $self.load_state_dict($self.state_dict())
 
 fixed:
@@ -259,6 +260,10 @@ views:
   Module:
     - [sorted($self.state_dict())]
     - [$self.weight]
+  Optimizer:
+    - ['$self.param_groups[0]["params"][0]']
+    - ['$self.param_groups[0]["lr"]']
+    - [$self.defaults]
 
 properties:
   - name: gradient

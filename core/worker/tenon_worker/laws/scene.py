@@ -123,6 +123,8 @@ class Scene:
         for part in call.arguments:
             if part["text"].isidentifier() or _is_constant(part["text"]):
                 continue
+            if part["text"].startswith("lambda"):  # linters refuse to see it given a name
+                continue
             name = part["parameter"] or "argument"
             while (
                 name in self.taken

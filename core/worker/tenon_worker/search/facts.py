@@ -301,10 +301,15 @@ def _document(entry: Entry, entries: Message, miner: Miner) -> None:
             miner.prose[entry.usages[name].doc] = [kind, text[:2000]]
 
 
+@functools.cache
+def project(root: str | None) -> Project:
+    return Project(root, subject.current().module)
+
+
 def gather(request: Message, emit: Emit) -> Message:
     target, survey = subject.current(), _survey()
     tree = survey.tree
-    miner = Miner(survey.entries, Project(request.get("project"), target.module))
+    miner = Miner(survey.entries, project(request.get("project")))
     entries = sorted(survey.entries.values(), key=lambda entry: entry.node.lineno)
     for entry in entries:
         _document(entry, request.get("entries") or {}, miner)
