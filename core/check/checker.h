@@ -12,6 +12,8 @@
 #include "cases/run/entry.h"
 #include "check/law.h"
 
+enum { TN_LEAST_HELD = 3 }; /* cases, for a law to become a test */
+
 struct tn_subject;
 
 /* A case within its domains that ends with a call of the target. */

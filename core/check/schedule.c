@@ -34,10 +34,11 @@ static const struct tn_entry *take_sample(const struct tn_checker *checker, stru
     return samples->all.items[next].entry;
 }
 
-/* It has held, and would be a test, but no case so far reads well enough for one. */
+/* It has held, and would be a test, but too seldom so far, or on no case that reads well. */
 static bool lacks_witness(const struct tn_checker *checker, const struct tn_claim *claim)
 {
-    return checker->writes_tests && claim->held && !claim->witness &&
+    return checker->writes_tests && claim->held &&
+           (!claim->witness || claim->held < TN_LEAST_HELD) &&
            tn_json_bool(claim->law->mechanics, "tested", false);
 }
 
@@ -114,7 +115,8 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
         double least = INFINITY;
         for (size_t i = 0; i < checker->claims.len; i++) {
             const struct tn_claim *claim = checker->claims.items[i];
-            double cost = claim->cost * (claim->law->id ? STATED_WEIGHT : 1 + claim->idle);
+            bool is_urgent = claim->law->id || lacks_witness(checker, claim);
+            double cost = claim->cost * (is_urgent ? STATED_WEIGHT : 1 + claim->idle);
             if (cost < least && wants_cases(checker, claim)) {
                 next = i;
                 least = cost;

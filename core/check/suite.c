@@ -13,7 +13,6 @@ enum {
     LEAST_CALLS = 150,
     FIRST_TRIES_OF_A_CLAIM = 6, /* the others are for as long as the round has patience */
     TRIES_OF_A_CLAIM = 30,
-    LEAST_HELD = 3,
     MOST_MODEL_EXAMPLES = 3,
     MOST_TOPIC_BYTES = 40
 };
@@ -123,8 +122,8 @@ static void write_tests(struct tn_law_tests *tests)
         const struct tn_claim *claim = *each;
         bool worth = claim->law->is_own || tn_json_bool(claim->law->mechanics, "tested", false);
         worth &= !claim->example && !tn_equal(claim->law->name, "model-reference");
-        if (worth && claim->witness && claim->held >= LEAST_HELD && !is_in_doubt(checker, claim) &&
-            tn_set_add(&tests->written, (uintptr_t)claim))
+        if (worth && claim->witness && claim->held >= TN_LEAST_HELD &&
+            !is_in_doubt(checker, claim) && tn_set_add(&tests->written, (uintptr_t)claim))
             add_trial(&trials, claim, claim->callable, claim->witness);
     }
     tn_write_tests(checker->search, &trials);

@@ -257,6 +257,11 @@ static const char *fixer_of(const struct tn_type *type)
                : NULL;
 }
 
+static const char *last_part(const char *dotted)
+{
+    return strrchr(dotted, '.') ? strrchr(dotted, '.') + 1 : dotted;
+}
+
 /* A value that has not run has no type of its own, but a recipe that makes the same call has. */
 static const char *fixer_by_recipe(const struct tn_search *search, const struct tn_node *value)
 {
@@ -264,8 +269,10 @@ static const char *fixer_by_recipe(const struct tn_search *search, const struct 
         const struct tn_node *made = fixer_of((*recipe)->type) && (*recipe)->snippet
                                          ? tn_case_last((*recipe)->snippet)->value
                                          : NULL;
-        if (made && made->kind == TN_NODE_CALL && value->kind == TN_NODE_CALL &&
-            tn_equal(made->children.items[0]->text, value->children.items[0]->text))
+        bool is_own = value->callee && value->callee->line; /* a namesake */
+        if (made && !is_own && made->kind == TN_NODE_CALL && value->kind == TN_NODE_CALL &&
+            tn_equal(last_part(made->children.items[0]->text),
+                     last_part(value->children.items[0]->text)))
             return fixer_of((*recipe)->type);
     }
     return NULL;

@@ -568,3 +568,22 @@ def test_arrays_that_come_back_in_a_list_are_no_broken_round_trip(generate):
     """
     text = generate(source, calls=400, environment="torch")["text"]
     assert "unpack_rows(" in text and "xfail" not in text
+
+
+NORMALIZED = """
+    import torch
+
+    class Divided(torch.nn.Module):
+        def forward(self, weight):
+            return weight / torch.linalg.matrix_norm(weight, ord=%s)
+
+    def spectral_norm(layer: torch.nn.Linear) -> torch.nn.Linear:
+        return torch.nn.utils.parametrize.register_parametrization(layer, "weight", Divided())
+"""
+
+
+@pytest.mark.parametrize(("order", "is_wrong"), [("2", False), ("'fro'", True)])
+def test_a_spectral_norm_is_held_to_being_one(generate, order, is_wrong):
+    text = generate(NORMALIZED % order, calls=1500, environment="torch")["text"]
+    assert "assert abs(got - 1) < 0.01" in text
+    assert ("breaks the law unit-spectral-norm" in text) == is_wrong

@@ -135,3 +135,24 @@ laws:
     blames: '"forward"'
     input: $self.to("meta"); $call{$x.to("meta")}
     claim: after .to() a tensor is still on the CPU
+
+  - name: unit-spectral-norm
+    about: after spectral normalization the largest singular value of a weight is 1
+    tested: true
+    library: torch
+    on: function
+    promised_by: the definition of spectral normalization
+    when: >-
+      named("((apply|add)_)?spectral_norm(aliz(e|ation))?") and type(first_argument()) is torch.nn.Linear
+      and option("name", "weight") == "weight" and 0 <= option("eps.*", 0) <= 1e-6
+      and min(first_argument().weight.shape) > 1
+    prepare: |
+      layer = $call
+      for _ in range(300):  # each pass improves the estimate of the norm
+          layer(torch.ones(layer.in_features))
+      got = torch.linalg.matrix_norm(layer.weight, ord=2).item()
+    check: assert abs(got - 1) < 0.01
+    impure: true
+    any_input: true
+    shows: the norm of its weight
+    claim: the largest singular value of the weight is not 1

@@ -42,6 +42,9 @@ state:
   - name: functions_eager
     get: tf.config.functions_run_eagerly()
     set: tf.config.run_functions_eagerly($self)
+  - name: summary_step
+    get: tf.summary.experimental.get_step()
+    set: tf.summary.experimental.set_step($self)
   - {get: len(eager_context.context().op_callbacks)}
   - {get: eager_context.context().device_name}
   - {get: eager_context.context().scope_name}
