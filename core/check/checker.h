@@ -155,7 +155,7 @@ struct tn_case *tn_vary(struct tn_search *search, const struct tn_entry *parent)
 /* The changes that every claim is tried with, since chance may take long to make them: all arrays
  * of zeros, all floats zero, every option set, and a method called many times. NULL for one that
  * changes nothing. */
-enum { TN_SET_CHANGES = 6 };
+enum { TN_FIRST_REPETITION = 4, TN_SET_CHANGES = 8 };
 struct tn_case *tn_vary_in_turn(struct tn_search *search, const struct tn_entry *parent, int turn);
 
 /* attempt.c */

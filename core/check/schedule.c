@@ -2,10 +2,10 @@
 #include "check/checker.h"
 
 #include "cases/explore/corpus.h"
+#include "cases/generate/build.h"
 #include "cases/model/oddity.h"
 #include "cases/run/agenda.h"
 #include "write/enrich.h"
-#include "write/trial.h"
 
 #include <math.h>
 
@@ -46,15 +46,17 @@ static bool lacks_witness(const struct tn_checker *checker, const struct tn_clai
 static bool wants_cases(const struct tn_checker *checker, const struct tn_claim *claim)
 {
     const struct tn_law_samples *samples = tn_claim_samples(checker, claim);
-    if (claim->waived || claim->closed || claim->is_mute || !(samples->all.len || claim->example) ||
+    bool has_seen_each_path = claim->tried.len >= TN_MIN(samples->paths.len, samples->all.len);
+    if (claim->waived || claim->closed ||
+        (claim->is_mute && (checker->is_hurried || has_seen_each_path)) ||
+        !(samples->all.len || claim->example) ||
         !checker->search->agenda->wanted[claim->callable->index])
         return false;
     if (claim->example)
         return !claim->tries;
     if (claim->law->on & TN_ON_ERROR)
         return claim->tried.len < samples->all.len;
-    if (claim->tried.len < TN_MIN(samples->paths.len, samples->all.len) &&
-        (!checker->is_hurried || claim->tries < 2 * checker->enough_tries))
+    if (!has_seen_each_path && (!checker->is_hurried || claim->tries < 2 * checker->enough_tries))
         return true;
     if (claim->law->id)
         return claim->tries < STATED_TRIES && claim->idle < MOST_IDLE * (claim->held ? 16 : 4);
@@ -77,8 +79,10 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
             return test;
         tn_case_free(test);
     }
-    while (claim->held >= 2 && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
-        struct tn_case *changed = tn_vary_in_turn(search, claim->nearest, claim->turn);
+    while (claim->held && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
+        bool is_again = claim->turn > TN_FIRST_REPETITION; /* of another object */
+        struct tn_case *changed =
+            is_again ? NULL : tn_vary_in_turn(search, claim->nearest, claim->turn);
         for (int i = 0; !changed && claim->law->on & TN_ON_USE && i < OTHER_SAMPLES; i++)
             changed = tn_vary_in_turn(search, TN_PICK(search, &samples->all).entry, claim->turn);
         claim->turn++;
@@ -125,10 +129,7 @@ static void fill_batch(struct tn_checker *checker, struct tn_case_batch *batch, 
         if (next == SIZE_MAX)
             break;
         struct tn_claim *claim = checker->claims.items[next];
-        struct tn_case *test = next_case(checker, claim);
-        if (!claim->example)
-            tn_case_name_variables(search, test);
-        tn_attempt_add_take(batch, claim, test, next);
+        tn_attempt_add_take(batch, claim, next_case(checker, claim), next);
         seconds += usual_cost(claim) / (double)search->case_pool.at_once;
         claim->cost += usual_cost(claim);
         claim->tries++;

@@ -9,7 +9,7 @@ enum { MOST_PATHS = 8 };
 typedef TN_VEC(struct tn_claim *) claim_list;
 
 /* The claims that share one list of samples. */
-struct screening {
+struct claim_group {
     const struct tn_law_samples *samples;
     claim_list claims;
 };
@@ -21,7 +21,7 @@ static bool is_screened(const struct tn_checker *checker, const struct tn_claim 
            checker->search->agenda->wanted[claim->callable->index];
 }
 
-static void add_job(struct tn_case_batch *batch, const struct screening *screening, size_t sample,
+static void add_job(struct tn_case_batch *batch, const struct claim_group *screening, size_t sample,
                     size_t tag)
 {
     const struct tn_case *test = screening->samples->all.items[sample].entry->test;
@@ -35,7 +35,7 @@ static void add_job(struct tn_case_batch *batch, const struct screening *screeni
 }
 
 /* The samples that a claim would be given first. */
-static void add_jobs(struct tn_case_batch *batch, const struct screening *screening, size_t tag)
+static void add_jobs(struct tn_case_batch *batch, const struct claim_group *screening, size_t tag)
 {
     struct tn_set shown = {0};
     size_t count = TN_MIN(screening->samples->paths.len + 1, MOST_PATHS);
@@ -49,7 +49,7 @@ static void add_jobs(struct tn_case_batch *batch, const struct screening *screen
     tn_set_release(&shown);
 }
 
-static void absorb(const struct screening *screening, const struct tn_job *job)
+static void absorb(const struct claim_group *screening, const struct tn_job *job)
 {
     const cJSON *applies = tn_json_first(tn_json_get(job->record, "applies"));
     int64_t sample = tn_json_int(tn_json_get(job->request, "screen"), "sample", 0);
@@ -64,14 +64,14 @@ static void absorb(const struct screening *screening, const struct tn_job *job)
 
 tn_rc tn_checker_screen(struct tn_checker *checker, struct tn_budget budget, struct tn_err *err)
 {
-    TN_VEC(struct screening) screenings = {0};
+    TN_VEC(struct claim_group) screenings = {0};
     struct tn_set lists = {0};
     TN_EACH (struct tn_claim *, claim, &checker->claims) {
         const struct tn_law_samples *samples = tn_claim_samples(checker, *claim);
         if (!is_screened(checker, *claim))
             continue;
         if (tn_set_add(&lists, (uintptr_t)samples))
-            TN_PUSH(&screenings, (struct screening){samples});
+            TN_PUSH(&screenings, (struct claim_group){samples});
         TN_PUSH(&screenings.items[tn_set_index(&lists, (uintptr_t)samples)].claims, *claim);
     }
     struct tn_case_batch batch = {0};
@@ -82,7 +82,7 @@ tn_rc tn_checker_screen(struct tn_checker *checker, struct tn_budget budget, str
     tn_rc rc = tn_case_pool_run(&checker->search->case_pool, &batch, err);
     TN_EACH (const struct tn_job, job, &batch.jobs)
         absorb(&screenings.items[job->tag], job);
-    TN_EACH (struct screening, screening, &screenings)
+    TN_EACH (struct claim_group, screening, &screenings)
         TN_VEC_RELEASE(&screening->claims);
     TN_VEC_RELEASE(&screenings);
     tn_set_release(&lists);

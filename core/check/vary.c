@@ -126,7 +126,7 @@ static bool repeat_a_method(struct tn_search *search, struct tn_case *test)
     if (!count || test->statements.len > 4)
         return false;
     struct tn_builder builder = {search, test, chosen};
-    for (size_t left = 2 + TN_BELOW(search, 4); left > 0; left--) {
+    for (size_t left = 3 + TN_BELOW(search, 6); left > 0; left--) {
         struct tn_node *again = tn_node_copy(test->statements.items[builder.at].value);
         struct tn_node *argument = again->children.items[1];
         if (argument->kind == TN_NODE_INT || argument->kind == TN_NODE_FLOAT)
@@ -196,9 +196,9 @@ static bool set_float_options(struct tn_search *search, struct tn_case *test)
 struct tn_case *tn_vary_in_turn(struct tn_search *search, const struct tn_entry *parent, int turn)
 {
     struct tn_case *test = tn_case_copy(parent->test);
-    if (turn < 2   ? set_to_zeros(test, turn == 0)
-        : turn < 4 ? set_float_options(search, test)
-                   : repeat_a_method(search, test))
+    if (turn < 2                     ? set_to_zeros(test, turn == 0)
+        : turn < TN_FIRST_REPETITION ? set_float_options(search, test)
+                                     : repeat_a_method(search, test))
         return test;
     tn_case_free(test);
     return NULL;

@@ -370,6 +370,12 @@ void tn_facts_free(struct tn_facts *facts)
     free(facts);
 }
 
+const struct tn_callable *tn_facts_at(const struct tn_facts *facts, size_t index)
+{
+    size_t own = facts->callables.len;
+    return index < own ? facts->callables.items[index] : facts->foreign.items[index - own];
+}
+
 const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char *name)
 {
     TN_EACH (struct tn_callable *, callable, &facts->callables)

@@ -124,6 +124,8 @@ tn_rc tn_facts_gather(const struct tn_target *target, struct tn_worker *worker,
 struct tn_facts *tn_facts_read(const cJSON *reply, const char *focus);
 void tn_facts_free(struct tn_facts *facts);
 
+/* By its index: the module's own callables, and then the foreign ones. */
+const struct tn_callable *tn_facts_at(const struct tn_facts *facts, size_t index);
 const struct tn_callable *tn_facts_find(const struct tn_facts *facts, const char *name);
 bool tn_callable_is_lazy(const struct tn_callable *callable); /* false for NULL */
 /* Such a method deals in private state, so it counts as private. The law `pickle` tests it. */

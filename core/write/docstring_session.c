@@ -21,6 +21,7 @@ static void add_copy(struct tn_case *test, const struct tn_statement *statement)
 {
     tn_case_insert_take(test, test->statements.len, statement->kind, NULL,
                         tn_node_copy(statement->value));
+    tn_case_last(test)->place = statement->place;
     TN_EACH (char *const, name, &statement->binds)
         tn_strvec_push(&tn_case_last(test)->binds, *name);
 }
@@ -62,4 +63,39 @@ struct tn_case *tn_session_part(const struct tn_trials *rows, size_t index,
     for (size_t i = index + 1; i < rows->len; i++)
         list_read(rows->items[i], place_of(trial), read_later);
     return part;
+}
+
+/* Whether each variable that the example reads comes from the same statement as when it ran alone.
+ */
+static bool reads_its_own(const struct tn_case *session, const struct tn_trial *trial)
+{
+    struct tn_strvec names = {0};
+    bool same = true;
+    list_read(trial, SIZE_MAX, &names);
+    TN_EACH (char *, name, &names) {
+        const struct tn_statement *own =
+            tn_case_binding(trial->test, trial->test->statements.len - 1, *name);
+        const struct tn_statement *found =
+            tn_case_binding(session, session->statements.len - 1, *name);
+        same &= found && found->place == own->place;
+    }
+    tn_strvec_release(&names);
+    return same;
+}
+
+bool tn_session_is_sound(const struct tn_trials *rows)
+{
+    struct tn_case *session = tn_case_new();
+    bool is_sound = true;
+    for (size_t i = 0; is_sound && i < rows->len; i++) {
+        struct tn_strvec read_later = {0};
+        struct tn_case *part = tn_session_part(rows, i, &read_later);
+        TN_EACH (const struct tn_statement, statement, &part->statements)
+            add_copy(session, statement);
+        is_sound = reads_its_own(session, rows->items[i]);
+        tn_strvec_release(&read_later);
+        tn_case_free(part);
+    }
+    tn_case_free(session);
+    return is_sound;
 }

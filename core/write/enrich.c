@@ -41,15 +41,31 @@ static size_t last_call(const struct tn_case *test)
                    tn_callable_is_lazy(test->statements.items[last - 1].value->callee));
 }
 
-/* The object that the last call is made on, or NULL. */
-static const struct tn_statement *receiver_of(const struct tn_case *test)
+const struct tn_statement *tn_case_receiver(const struct tn_case *test)
 {
-    const struct tn_node *call = test->statements.items[last_call(test)].value;
-    const struct tn_statement *object =
-        call->kind == TN_NODE_METHOD && call->children.items[0]->kind == TN_NODE_NAME
-            ? tn_case_binding(test, last_call(test), call->children.items[0]->text)
-            : NULL;
-    return object && object->type && object->type->methods.len > 1 ? object : NULL;
+    for (size_t i = test->statements.len; i-- > 0;) {
+        const struct tn_node *call = test->statements.items[i].value;
+        if (!call->callee)
+            continue;
+        const struct tn_statement *object =
+            call->kind == TN_NODE_METHOD ? tn_case_binding(test, i, call->children.items[0]->text)
+                                         : NULL;
+        return object && object->kind == TN_STATEMENT_ASSIGN && object->type &&
+                       object->type->methods.len
+                   ? object
+                   : NULL;
+    }
+    return NULL;
+}
+
+/* The same, where the case ends with that call and there is something else to do to the object. */
+static const struct tn_statement *object_to_fill(const struct tn_case *test)
+{
+    const struct tn_statement *object = tn_case_receiver(test);
+    return object && object->type->methods.len > 1 &&
+                   test->statements.items[last_call(test)].value->callee
+               ? object
+               : NULL;
 }
 
 static struct tn_node *pick_data(struct tn_search *search, const struct tn_case *test)
@@ -67,7 +83,7 @@ static struct tn_node *pick_data(struct tn_search *search, const struct tn_case 
 
 bool tn_can_enrich(const struct tn_case *test)
 {
-    return pick_data(NULL, test) || tn_case_blanks(test) || receiver_of(test) ||
+    return pick_data(NULL, test) || tn_case_blanks(test) || object_to_fill(test) ||
            tn_case_oddities(test);
 }
 
@@ -148,7 +164,7 @@ static void enlarge(struct tn_search *search, const struct tn_sites *sites,
 /* Does one thing to the object a few times, with other values each time. */
 static void add_history(struct tn_search *search, struct tn_case *test)
 {
-    const struct tn_statement *object = receiver_of(test);
+    const struct tn_statement *object = object_to_fill(test);
     const struct tn_callable *method = TN_PICK(search, &object->type->methods);
     TN_EACH (const struct tn_callable *const, each, &object->type->methods) {
         const char *leaf = tn_callable_leaf(*each);
@@ -179,7 +195,7 @@ static void add_history(struct tn_search *search, struct tn_case *test)
 /* Where the object is its own argument, makes a second one. */
 static bool add_second_object(struct tn_search *search, struct tn_case *test)
 {
-    const struct tn_statement *object = receiver_of(test);
+    const struct tn_statement *object = object_to_fill(test);
     struct tn_node *call = tn_case_last(test)->value;
     for (size_t i = 1; object && i < call->children.len; i++) {
         if (call->children.items[i]->kind != TN_NODE_NAME ||
@@ -232,7 +248,7 @@ static void fill_blanks(struct tn_search *search, struct tn_case *test)
 
 bool tn_fill_receiver(struct tn_search *search, struct tn_case *test)
 {
-    if (!receiver_of(test))
+    if (!object_to_fill(test))
         return false;
     if (tn_case_blanks(test) && TN_CHANCE(search, 0.3))
         fill_blanks(search, test);
@@ -254,7 +270,7 @@ static struct tn_case *borrow_object(struct tn_search *search, const struct tn_c
          i++) {
         const struct tn_entry *entry = search->corpus->progress[i].best;
         const struct tn_statement *object =
-            entry && entry->tier == TN_TIER_PASSES ? receiver_of(entry->test) : NULL;
+            entry && entry->tier == TN_TIER_PASSES ? object_to_fill(entry->test) : NULL;
         bool has_it = false;
         for (size_t j = 0; object && j < object->type->methods.len; j++)
             has_it |= object->type->methods.items[j] == method;
@@ -265,7 +281,7 @@ static struct tn_case *borrow_object(struct tn_search *search, const struct tn_c
     if (!chosen)
         return NULL;
     struct tn_case *borrowed = tn_case_copy(chosen->test);
-    char *self = tn_strdup(receiver_of(borrowed)->binds.items[0]);
+    char *self = tn_strdup(object_to_fill(borrowed)->binds.items[0]);
     size_t last = last_call(borrowed);
     const struct tn_statement *done = &borrowed->statements.items[last];
     bool changes = done->kind == TN_STATEMENT_PLAIN || tn_type_is(done->type, "NoneType");
@@ -341,7 +357,8 @@ struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *paren
         return tn_case_mended(search, parent);
     if (!tn_can_enrich(parent->test) || TN_CHANCE(search, 0.15))
         return tn_mutate(search, parent, NULL);
-    if (receiver_of(parent->test) && TN_CHANCE(search, tn_case_shared(parent->test) ? 0.7 : 0.3)) {
+    if (object_to_fill(parent->test) &&
+        TN_CHANCE(search, tn_case_shared(parent->test) ? 0.7 : 0.3)) {
         struct tn_case *test = tn_case_copy(parent->test);
         bool anew = tn_case_shared(test) && tn_case_last(test)->value->callee &&
                     tn_case_last(test)->value->kind == TN_NODE_METHOD && TN_CHANCE(search, 0.5);
@@ -351,7 +368,7 @@ struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *paren
             return test;
         tn_case_free(test);
     }
-    bool is_bare = receiver_of(parent->test) &&
+    bool is_bare = object_to_fill(parent->test) &&
                    (tn_case_blanks(parent->test) || tn_result_is_blank(parent->record));
     struct tn_case *test =
         is_bare && TN_CHANCE(search, 0.5) ? borrow_object(search, parent->test) : NULL;
@@ -365,7 +382,7 @@ struct tn_case *tn_enrich(struct tn_search *search, const struct tn_entry *paren
         fill_blanks(search, test);
         return test;
     }
-    if (receiver_of(test) && TN_CHANCE(search, data ? 0.4 : 0.8)) {
+    if (object_to_fill(test) && TN_CHANCE(search, data ? 0.4 : 0.8)) {
         add_history(search, test);
         return test;
     }

@@ -25,6 +25,8 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
 /* How many different numbers and texts the first `count` statements hold, up to TN_TELLING_VALUES.
  */
 int tn_case_values(const struct tn_case *test, size_t count);
+/* What makes the object of the target's that the last call of the target is made on; or NULL. */
+const struct tn_statement *tn_case_receiver(const struct tn_case *test);
 /* A method that changes its object gives None, a plain value or an object of the target's. */
 bool tn_is_result_of_a_change(const struct tn_type *type);
 /* Whether it has a sequence, digits, a blank, an object or an oddity to work on. */

@@ -18,7 +18,7 @@ static void add_parent(struct tn_entry *entry, struct tn_entry **parents, size_t
         if (parents[i] == entry)
             return;
     if (entry && entry->tier < TN_TIER_UNFIT && *count < MAX_PARENTS &&
-        !tn_case_oddities(entry->test))
+        (!*count || !tn_case_oddities(entry->test)))
         parents[(*count)++] = entry;
 }
 

@@ -36,7 +36,7 @@ struct columns {
     struct tn_strvec names;
     const struct tn_case *test;
     const struct tn_strvec *read_later; /* variables that code after the case needs; or NULL */
-    bool message;
+    const char *message;                /* the column of the patterns, or NULL */
     bool expected[TN_MAX_ROW_CHECKS];
 };
 
@@ -163,7 +163,8 @@ static void put_body(struct tn_buf *out, const struct tn_trial *trial,
         const char *name = statement->binds.len ? statement->binds.items[0] : "";
         if (statement == last && trial->raises)
             add_expectation(&contexts, "raises", trial->raises,
-                            columns->message ? "message" : trial->match, columns->message);
+                            columns->message ? columns->message : trial->match,
+                            columns->message != NULL);
         else if (statement == last && trial->warns)
             add_expectation(&contexts, "warns", trial->warns, trial->warning, false);
         bool named = (columns->read_later && tn_strvec_has(columns->read_later, name)) ||
@@ -273,7 +274,10 @@ static void fill_columns(const struct tn_search *search, const struct tn_trials 
     for (size_t i = 0; trials->items[0]->match && i < trials->len; i++)
         tn_strvec_push_take(
             &cells, tn_node_text(&(struct tn_node){TN_NODE_STRING, trials->items[i]->match}));
-    columns->message = add_column(columns, rows, &cells, "message");
+    const char *name = tn_case_binding(general, general->statements.len, "message")
+                           ? "expected_message"
+                           : "message";
+    columns->message = add_column(columns, rows, &cells, name) ? name : NULL;
 }
 
 static void put_parameters(struct tn_buf *out, const struct tn_written *written,
@@ -385,7 +389,9 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
         put_session(&body, &written->rows);
     else
         put_body(&body, first, &columns, 1);
-    put_marks(&text, search, first, body.data);
+    char *code = tn_format("%s%s", written->fixture ? written->fixture->statements : "", body.data);
+    put_marks(&text, search, first, code);
+    free(code);
     if (columns.names.len)
         put_parameters(&text, written, &columns, rows);
     if (written->fixture)

@@ -20,6 +20,8 @@ void tn_written_render(const struct tn_search *search, struct tn_written *writte
  * later ones read. The caller frees. */
 struct tn_case *tn_session_part(const struct tn_trials *rows, size_t index,
                                 struct tn_strvec *read_later);
+/* False if one of the examples would find another's value under a name that it reads. */
+bool tn_session_is_sound(const struct tn_trials *rows);
 
 /* An argument that may differ between the rows of a test. Both are borrowed. */
 struct tn_row_cell {

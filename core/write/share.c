@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "cases/explore/corpus.h"
 #include "cases/generate/scope.h"
+#include "cases/generate/stock.h"
 #include "cases/model/oddity.h"
 #include "write/enrich.h"
 #include "write/naming.h"
@@ -16,8 +17,11 @@ enum { LEAST_SHARERS = 3, MANY_PARAMETERS = 3 };
 
 #define WORTH_OF_A_VALUE 0.2
 
-/* The fixtures of pytest itself, and names that say nothing. */
-#define UNFIT_NAMES "request cache capsys caplog monkeypatch tmpdir recwarn instance isolated"
+/* The fixtures of pytest itself, the names that a test has other uses for, and one that says
+ * nothing. */
+#define UNFIT_NAMES                                                                          \
+    "request cache capsys caplog monkeypatch tmpdir recwarn pytestconfig instance isolated " \
+    "result expected values printed"
 
 struct set_up {
     struct tn_case *test; /* its first statement makes the object */
@@ -33,23 +37,6 @@ struct family {
     TN_VEC(struct set_up) set_ups;
 };
 
-static const struct tn_statement *receiver_of(const struct tn_case *test)
-{
-    for (size_t i = test->statements.len; i-- > 0;) {
-        const struct tn_node *call = test->statements.items[i].value;
-        if (!call->callee)
-            continue;
-        const struct tn_statement *object =
-            call->kind == TN_NODE_METHOD ? tn_case_binding(test, i, call->children.items[0]->text)
-                                         : NULL;
-        return object && object->kind == TN_STATEMENT_ASSIGN && object->type &&
-                       object->type->methods.len
-                   ? object
-                   : NULL;
-    }
-    return NULL;
-}
-
 /* The caller frees. */
 static char *name_for(const struct tn_search *search, const struct tn_type *type)
 {
@@ -62,8 +49,10 @@ static char *name_for(const struct tn_search *search, const struct tn_type *type
     }
     tn_put_words(&whole, type->names.items[0]);
     const char *wanted = is_taken || tn_map_has(&search->scope->symbols, word) ? whole.data : word;
-    char *name =
-        tn_case_fresh_name(&(struct tn_case){0}, wanted ? wanted : word, &search->scope->symbols);
+    wanted = wanted ? wanted : word;
+    char *name = tn_find_word(UNFIT_NAMES, wanted) || tn_is_builtin(wanted)
+                     ? tn_format("the_%s", wanted)
+                     : tn_case_fresh_name(&(struct tn_case){0}, wanted, &search->scope->symbols);
     tn_buf_release(&whole);
     free(word);
     return name;
@@ -147,6 +136,18 @@ static void offer_objects(struct family *family, const char *name, const struct 
     }
 }
 
+/* Whether a step in front of the last is known to give a value, which a set-up would throw away. */
+static bool asks_something(const struct tn_search *search, const struct tn_case *test)
+{
+    for (size_t i = 0; i + 1 < test->statements.len; i++) {
+        const struct tn_node *call = test->statements.items[i].value;
+        if (call->kind == TN_NODE_METHOD && call->callee &&
+            search->stock->gives_values[call->callee->index])
+            return true;
+    }
+    return false;
+}
+
 /* The search keeps the shortest cases, so most of its objects are nearly empty. */
 static void offer_filled(struct tn_search *search, struct family *family, const char *name)
 {
@@ -156,10 +157,10 @@ static void offer_filled(struct tn_search *search, struct family *family, const 
         int weight = tn_case_weight(test);
         for (int left = 3; left-- > 0 && tn_fill_receiver(search, test);)
             left *= tn_case_values(test, test->statements.len - 1) < TN_TELLING_VALUES;
-        if (tn_case_weight(test) > weight && receiver_of(test) &&
-            !tn_case_is_unfit_to_run(search, test))
-            offer(family, name, test, test->statements.len - 1, receiver_of(test)->binds.items[0],
-                  0, false);
+        if (tn_case_weight(test) > weight && tn_case_receiver(test) &&
+            !asks_something(search, test) && !tn_case_is_unfit_to_run(search, test))
+            offer(family, name, test, test->statements.len - 1,
+                  tn_case_receiver(test)->binds.items[0], 0, false);
         tn_case_free(test);
     }
 }
@@ -189,7 +190,8 @@ static void list_set_ups(struct tn_search *search, struct family *family)
     TN_EACH (struct tn_trial *, trial, &family->members) {
         const struct tn_case *test = (*trial)->test;
         if (!(*trial)->origin->error)
-            offer(family, name, test, test->statements.len - 1, receiver_of(test)->binds.items[0],
+            offer(family, name, test, test->statements.len - 1,
+                  tn_case_receiver(test)->binds.items[0],
                   20 + (double)TN_MIN((*trial)->origin->hits.len, 40), false);
     }
     struct tn_set seen = {0};
@@ -210,9 +212,9 @@ static struct tn_case *substituted(const struct tn_case *test, const struct tn_c
                                    bool keeps_history)
 {
     const char *name = set_up->statements.items[0].binds.items[0];
-    size_t made = (size_t)(receiver_of(test) - test->statements.items), dropped = 0;
+    size_t made = (size_t)(tn_case_receiver(test) - test->statements.items), dropped = 0;
     struct tn_case *rest = tn_case_copy(test), *joined = tn_case_copy(set_up);
-    char *variable = tn_strdup(receiver_of(test)->binds.items[0]);
+    char *variable = tn_strdup(tn_case_receiver(test)->binds.items[0]);
     for (size_t i = rest->statements.len - 1; i-- > made + 1;) {
         const struct tn_node *value = rest->statements.items[i].value;
         bool is_history =
@@ -314,7 +316,8 @@ tn_rc tn_share_objects(struct tn_search *search, struct tn_trials *trials, struc
     TN_VEC(struct family) families = {0};
     struct tn_set types = {0};
     TN_EACH (struct tn_trial *, trial, trials) {
-        const struct tn_statement *object = (*trial)->origin ? receiver_of((*trial)->test) : NULL;
+        const struct tn_statement *object =
+            (*trial)->origin ? tn_case_receiver((*trial)->test) : NULL;
         if (object && tn_set_add(&types, (uintptr_t)object->type))
             TN_PUSH(&families, (struct family){object->type});
         if (object)

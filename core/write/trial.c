@@ -202,7 +202,7 @@ static char *noun_for(struct tn_search *search, const struct tn_case *test,
     return fresh;
 }
 
-void tn_case_name_variables(struct tn_search *search, struct tn_case *test)
+static void name_variables(struct tn_search *search, struct tn_case *test)
 {
     static const char *const ordinals[] = {"first", "second", "third", "fourth", "fifth"};
     size_t results = 0;
@@ -329,15 +329,7 @@ void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test)
     hoist_earlier_arguments(search, test);
     hoist_arguments(search, test);
     consume_result(test);
-    tn_case_name_variables(search, test);
-}
-
-static bool is_checked(const struct tn_trial *trial, const char *name)
-{
-    TN_EACH (struct tn_check, check, &trial->checks)
-        if (tn_find_word(check->left, name) || tn_equal(check->right, name))
-            return true;
-    return false;
+    name_variables(search, test);
 }
 
 /* The one place that uses the variable, if that is in the last statement: as an argument, or
@@ -377,7 +369,8 @@ static void tidy_earlier_arguments(struct tn_trial *trial)
                       ? *child
                       : use;
         }
-        if (use && uses == 1 && !is_checked(trial, name) && !tn_case_used_after(test, i, name)) {
+        if (use && uses == 1 && !tn_checks_mention(&trial->checks, name) &&
+            !tn_case_used_after(test, i, name)) {
             tn_node_become_take(use, tn_node_copy(statement->value));
             tn_case_remove(test, i - 1);
         }
@@ -405,8 +398,9 @@ void tn_trial_tidy(struct tn_trial *trial)
                     tn_case_last(test)->value->kind == TN_NODE_CALL;
         bool movable = lazy || !strchr(value, '(') || (plain && strlen(value) < 32);
         bool fits = strlen(value) + strlen(call) - strlen(name) + 16 <= INLINE_WIDTH;
-        struct tn_node *use =
-            movable && fits && !is_checked(trial, name) ? sole_use(test, name, lazy) : NULL;
+        struct tn_node *use = movable && fits && !tn_checks_mention(&trial->checks, name)
+                                  ? sole_use(test, name, lazy)
+                                  : NULL;
         if (use) {
             tn_node_become_take(use, tn_node_copy(statement->value));
             tn_case_remove(test, i);

@@ -86,7 +86,6 @@ bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *
 void tn_case_polish(struct tn_search *search, struct tn_case *test);
 /* The same, but an object with a random state keeps it. */
 void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test);
-void tn_case_name_variables(struct tn_search *search, struct tn_case *test); /* and no more */
 /* annotate.c: gives a variable a type where a type checker would take it for another. */
 void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 /* Takes those variables away again where no check needs them. */

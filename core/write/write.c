@@ -74,6 +74,15 @@ static void add_row(struct tn_written *written, struct tn_trial *trial)
     written->test.lines_added += trial->lines_added;
 }
 
+static bool can_follow(const struct tn_source *source, struct tn_written *written,
+                       struct tn_trial *trial)
+{
+    TN_PUSH(&written->rows, trial);
+    bool can = !takes_turns(source, trial) || tn_session_is_sound(&written->rows);
+    written->rows.len--;
+    return can;
+}
+
 static void note_covered(struct tn_search *search, struct tn_trial *trial)
 {
     for (size_t i = 0; !trial->suspicion && i < trial->hits.len; i++) {
@@ -161,7 +170,8 @@ void tn_join_trials(struct tn_search *search, struct tn_trials *trials)
         struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
         for (size_t j = i; trial && j < trials->len; j++)
             if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
-                           tn_equal(shapes[i], shapes[j]))) {
+                           tn_equal(shapes[i], shapes[j]) &&
+                           can_follow(search->source, written, trials->items[j]))) {
                 add_row(written, trials->items[j]);
                 trials->items[j] = NULL;
             }

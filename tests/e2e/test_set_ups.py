@@ -198,3 +198,54 @@ def test_what_a_method_does_to_the_constructors_argument_is_checked(suite, write
     suite(source)
     write("shop.py", source.replace("/ 4", "/ 5"))
     assert plain_pytest().returncode == 1
+
+
+@pytest.mark.parametrize("name", ["Request", "Complex", "Message"])
+def test_a_fixture_takes_no_name_that_is_in_use(suite, plain_pytest, name):
+    refusing = """
+        def take(self, amount: int) -> None:
+            if amount < 0:
+                raise ValueError("negative amount")
+            if amount == 0:
+                raise ValueError("nothing taken")
+            if amount > 50:
+                raise ValueError("over limit")
+            self.amounts.append(-amount)
+    """
+    text = suite(LEDGER.replace("Ledger", name) + refusing)
+    assert "@pytest.fixture\ndef " in text and not re.search(r"def (request|complex)\(", text)
+    assert all(words in text for words in ('"amount"', '"nothing"', '"limit"'))
+    assert plain_pytest().returncode == 0
+
+
+def test_a_class_that_is_gone_takes_only_its_own_tests_along(tenon, write, suite, project):
+    other = "\n    def tax(amount: int) -> int:\n        return amount // 5\n"
+    before = suite(LEDGER + other)
+    mine = "def test_mine():\n    assert tax(10) == 2\n\n\n"
+    (project / "tests/test_shop.py").write_text(
+        before.replace("def test_tax", mine + "def test_tax", 1)
+    )
+    write("shop.py", other)
+    assert tenon("run", "shop.py", *FLAGS, expect=1).json["passed"] >= 2
+    after = suite(other, "--accept-changes")
+    assert "def test_mine" in after and "def test_tax" in after and "Ledger" not in after
+
+
+def test_an_example_does_not_find_anothers_value_under_its_name(suite):
+    text = suite('''
+        def total(values: list[int]) -> int:
+            """
+            >>> values = [1, 2]
+            >>> total(values)
+            3
+            >>> total([101, 102, 103, 104, 105, 106, 107, 108, 109, 110, 111, 112, 113, 114, 115])
+            1620
+            >>> result = total(values)
+            >>> total(values + [5])
+            8
+            >>> result + total([1])
+            4
+            """
+            return sum(values)
+    ''')
+    assert all(f"== {total}\n" in text for total in (3, 1620, 8, 4)) and "xfail" not in text

@@ -108,18 +108,19 @@ void tn_usual_note(struct tn_search *search, const struct tn_entry *entry)
 }
 
 /* Of the slots of one name. */
-struct tally {
+struct sort_tally {
     size_t goals;
     bool is_shown; /* in a docstring's example */
 };
 
-static struct tally *tally_of(struct tn_map *tallies, const struct tn_slot *slot, const char *sort)
+static struct sort_tally *tally_of(struct tn_map *tallies, const struct tn_slot *slot,
+                                   const char *sort)
 {
     const struct tn_callable *owner = slot->callable->owner;
     char *key = tn_format("%s %s %s", owner ? owner->name : "", slot->name, sort);
-    struct tally *tally = tn_map_get(tallies, key);
+    struct sort_tally *tally = tn_map_get(tallies, key);
     if (!tally)
-        tn_map_put(tallies, key, tally = TN_NEW(struct tally));
+        tn_map_put(tallies, key, tally = TN_NEW(struct sort_tally));
     free(key);
     return tally;
 }
@@ -158,7 +159,7 @@ static double weight_of(struct tn_map *tallies, const struct tn_slot *slot, size
 {
     const char *sort = slot->sorts.entries[index].key;
     const struct tn_sort_record *record = slot->sorts.entries[index].value;
-    const struct tally *tally = tally_of(tallies, slot, sort);
+    const struct sort_tally *tally = tally_of(tallies, slot, sort);
     if ((double)record->goals.len < CAPABLE * (double)most_goals ||
         (double)tally->goals < CAPABLE_BY_NAME * (double)most_by_name || tn_equal(sort, "none"))
         return 0;

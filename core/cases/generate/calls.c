@@ -110,9 +110,7 @@ static const struct tn_callable *choose_class(struct tn_search *search, const ch
     const struct tn_callable *chosen = NULL;
     double total = 0;
     for (size_t i = 0; i < search->facts->callables.len + search->facts->foreign.len; i++) {
-        size_t own = search->facts->callables.len;
-        const struct tn_callable *callable =
-            i < own ? search->facts->callables.items[i] : search->facts->foreign.items[i - own];
+        const struct tn_callable *callable = tn_facts_at(search->facts, i);
         if (callable->kind != TN_CALLABLE_CLASS || (type && !tn_strvec_has(&callable->bases, type)))
             continue;
         double weight =

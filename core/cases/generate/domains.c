@@ -115,9 +115,8 @@ tn_rc tn_domains_apply(struct tn_search *search, const struct tn_strvec *deleted
     tn_json_set_str(request, "op", "domains.grade.prepare");
     tn_json_set_copy(request, "mined", search->source->for_grading);
     cJSON *domains = tn_json_set_object(request, "domains");
-    for (size_t i = 0, own = facts->callables.len; i < own + facts->foreign.len; i++) {
-        const struct tn_callable *callable =
-            i < own ? facts->callables.items[i] : facts->foreign.items[i - own];
+    for (size_t i = 0; i < facts->callables.len + facts->foreign.len; i++) {
+        const struct tn_callable *callable = tn_facts_at(facts, i);
         TN_EACH (struct tn_parameter, parameter, &callable->parameters) {
             char *key = tn_domain_key(callable, parameter);
             apply_to(search, tn_slot_of(search, callable, parameter), deleted,

@@ -125,9 +125,7 @@ static void spell_callables(struct tn_search *search)
 {
     const struct tn_facts *facts = search->facts;
     for (size_t i = 0; i < facts->callables.len + facts->foreign.len; i++) {
-        const struct tn_callable *callable = i < facts->callables.len
-                                                 ? facts->callables.items[i]
-                                                 : facts->foreign.items[i - facts->callables.len];
+        const struct tn_callable *callable = tn_facts_at(facts, i);
         char *spelling = spell(search, callable->name);
         search->scope->callables[i] = spelling;
         if (callable->is_abstract) {

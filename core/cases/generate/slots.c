@@ -322,14 +322,6 @@ static size_t shared(const struct tn_strvec *wanted, const struct tn_strvec *mem
     return count;
 }
 
-/* The module's own, and then those that it imports. */
-static const struct tn_callable *callable_at(const struct tn_search *search, size_t index)
-{
-    size_t own = search->facts->callables.len;
-    return index < own ? search->facts->callables.items[index]
-                       : search->facts->foreign.items[index - own];
-}
-
 /* Duck typing: whatever has the most of the attributes that the code reads. */
 static void add_by_attributes(struct tn_search *search, struct tn_slot *slot, double prior)
 {
@@ -339,17 +331,17 @@ static void add_by_attributes(struct tn_search *search, struct tn_slot *slot, do
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         most = TN_MAX(most, shared(wanted, &(*producer)->members));
     for (size_t i = 0; i < known; i++)
-        most = TN_MAX(most, shared(wanted, &callable_at(search, i)->members));
+        most = TN_MAX(most, shared(wanted, &tn_facts_at(search->facts, i)->members));
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         count += shared(wanted, &(*producer)->members) == most;
     for (size_t i = 0; i < known; i++)
-        count += shared(wanted, &callable_at(search, i)->members) == most;
+        count += shared(wanted, &tn_facts_at(search->facts, i)->members) == most;
     TN_EACH (struct tn_producer *, producer, &search->recipes.all)
         if (shared(wanted, &(*producer)->members) == most)
             tn_slot_add(slot, TN_ARM_PRODUCER, NULL, prior / (double)count)->producer = *producer;
     for (size_t i = 0; i < known; i++)
-        if (shared(wanted, &callable_at(search, i)->members) == most)
-            tn_slot_add(slot, TN_ARM_INSTANCE, tn_callable_leaf(callable_at(search, i)),
+        if (shared(wanted, &tn_facts_at(search->facts, i)->members) == most)
+            tn_slot_add(slot, TN_ARM_INSTANCE, tn_callable_leaf(tn_facts_at(search->facts, i)),
                         prior / (double)count);
     if (tn_has_any_word(wanted->items[0], "items keys values get update setdefault"))
         add_annotation(search, slot, "dict", prior, MAX_DEPTH - 2);

@@ -3,7 +3,6 @@
 
 #include "base/quote.h"
 #include "base/text.h"
-#include "target/words.h"
 
 /* Special methods are called as people call them. `@` stands for the receiver or an argument. */
 static const char *const special_forms[][2] = {
@@ -82,12 +81,7 @@ static void put_child(struct tn_buf *out, const struct tn_node *node, size_t ind
                       node->children.len - 1);
         free(key);
     }
-    if (!checked && index == 1 &&
-        tn_has_any_word(node->text, "__getitem__ __setitem__ __delitem__") &&
-        is_slice(node->children.items[1]))
-        put_slice(out, node->children.items[1]);
-    else
-        tn_node_put(out, node->children.items[index], guarded);
+    tn_node_put(out, node->children.items[index], guarded);
     tn_buf_puts(out, checked ? ")" : "");
 }
 
@@ -96,10 +90,18 @@ static void put_filled(struct tn_buf *out, const char *form, char mark, const st
 {
     size_t next = 0;
     for (const char *at = form; *at; at++) {
-        if (*at == mark && next < node->children.len)
-            put_child(out, node, next++, guarded);
-        else
+        const struct tn_node *child =
+            *at == mark && next < node->children.len ? node->children.items[next++] : NULL;
+        if (!child)
             tn_buf_putc(out, *at);
+        else if (!(guarded && node->callee) &&
+                 child->kind == TN_NODE_STRING) /* `"a" * 20` may bind otherwise here */
+            tn_quote_python(out, child->text);
+        else if (!guarded && at > form && at[-1] == '[' && at[1] == ']' && mark == '@' &&
+                 is_slice(child))
+            put_slice(out, child);
+        else
+            put_child(out, node, next - 1, guarded);
     }
 }
 

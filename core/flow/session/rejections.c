@@ -151,8 +151,9 @@ bool tn_rejection_is_present(const struct tn_draft *draft, const cJSON *entry)
 {
     const char *unit = tn_json_str(entry, "test", "");
     const char *id = tn_unit_block(draft, unit);
-    char *code = id ? tn_unit_code(tn_draft_body(draft, id), unit) : NULL;
-    bool present = code && tn_equal(code, tn_json_str(entry, "code", NULL));
+    char *code = id ? tn_unit_whole_code(draft, id, unit) : NULL;
+    bool present =
+        code && tn_equal(code, tn_json_str(entry, "whole_code", tn_json_str(entry, "code", NULL)));
     free(code);
     return present;
 }

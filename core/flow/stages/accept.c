@@ -154,11 +154,14 @@ static void drop_missing_imports(struct tn_flow *flow, struct tn_draft *draft)
 {
     struct tn_buf code = {0};
     tn_draft_put_code(draft, &code);
-    TN_JSON_EACH (name, tn_flow_state(flow, "missing_names"))
-        if (tn_draft_body(draft, TN_HEADER))
-            tn_draft_revise_take(draft, TN_HEADER,
-                                 tn_pieces_trim_imports(tn_draft_body(draft, TN_HEADER),
-                                                        tn_buf_str(&code), name->valuestring));
+    TN_JSON_EACH (name,
+                  tn_draft_body(draft, TN_HEADER) ? tn_flow_state(flow, "missing_names") : NULL) {
+        char *less = tn_pieces_drop_fixtures(tn_draft_body(draft, TN_HEADER), tn_buf_str(&code),
+                                             name->valuestring);
+        tn_draft_revise_take(draft, TN_HEADER,
+                             tn_pieces_trim_imports(less, tn_buf_str(&code), name->valuestring));
+        free(less);
+    }
     tn_buf_release(&code);
 }
 

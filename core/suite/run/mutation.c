@@ -93,7 +93,7 @@ struct trials {
 };
 
 /* The trials of one process at a time. */
-struct share {
+struct trial_share {
     struct trials *trials;
     cJSON *request;
     cJSON *waiting; /* the request's list, less what is settled */
@@ -194,7 +194,7 @@ static void plan_rival_trials(struct trials *trials, const struct tn_codemap *ma
     }
 }
 
-static void settle(struct share *share, enum tn_mutant_state state, const char *killer,
+static void settle(struct trial_share *share, enum tn_mutant_state state, const char *killer,
                    const char *statement)
 {
     struct trials *trials = share->trials;
@@ -217,7 +217,7 @@ static void settle(struct share *share, enum tn_mutant_state state, const char *
 
 static void on_message(void *context, const cJSON *message)
 {
-    struct share *share = context;
+    struct trial_share *share = context;
     share->warming = (int)tn_json_int(message, "warming", -1);
     if (tn_json_get(message, "start")) {
         share->started = tn_json_first(share->waiting) != NULL;
@@ -235,7 +235,7 @@ static void on_message(void *context, const cJSON *message)
 }
 
 /* Does nothing once the trials or the seconds have run out. */
-static tn_rc send_share(struct share *share, struct tn_worker *fork, struct tn_err *err)
+static tn_rc send_share(struct trial_share *share, struct tn_worker *fork, struct tn_err *err)
 {
     double deadline = share->trials->deadline;
     double left = deadline > 0 ? deadline - tn_host_now(share->trials->host) : 0;
@@ -253,7 +253,7 @@ static tn_rc send_share(struct share *share, struct tn_worker *fork, struct tn_e
 
 /* A mutant that takes the whole process down has been noticed. A test that does so by itself, in
  * this order, loses its name and with it its part. True if a new process should take the rest. */
-static bool end_share(struct share *share, const struct tn_outcome *outcome)
+static bool end_share(struct trial_share *share, const struct tn_outcome *outcome)
 {
     bool died = outcome->end != TN_END_RETURNED && outcome->end != TN_END_RAISED;
     cJSON *fatal = cJSON_GetArrayItem(tn_json_get(share->request, "tests"), share->warming);
@@ -271,12 +271,12 @@ static bool end_share(struct share *share, const struct tn_outcome *outcome)
 static tn_rc run_trials(struct trials *trials, struct tn_subject *subject, const cJSON *request,
                         struct tn_err *err)
 {
-    struct share shares[MOST_SHARES];
+    struct trial_share shares[MOST_SHARES];
     struct tn_worker *forks[MOST_SHARES];
     size_t count = TN_MIN(tn_resources_side_by_side(), 1 + trials->total / LEAST_TRIALS_A_SHARE);
     count = TN_MIN(count, MOST_SHARES);
     for (size_t i = 0; i < count; i++) {
-        shares[i] = (struct share){trials, cJSON_Duplicate(request, true)};
+        shares[i] = (struct trial_share){trials, cJSON_Duplicate(request, true)};
         shares[i].waiting = tn_json_set_array(shares[i].request, "trials");
         forks[i] = tn_worker_fork(tn_subject_worker(subject));
         tn_worker_side_by_side(forks[i], count > 1 ? count : 0);

@@ -26,6 +26,7 @@ struct run {
     bool existing; /* the project's own tests, of which only those that pass count */
     cJSON *request;
     struct tn_worker *worker;
+    size_t at_once; /* runs, which share the memory */
     cJSON *in_hand; /* {name, line} of the test that has started and has no record yet */
     bool collected; /* by the process in hand */
     bool announced;
@@ -198,6 +199,7 @@ static tn_rc start_process(struct run *run, struct tn_err *err)
 {
     if (!run->options->cold) {
         run->worker = tn_worker_fork(tn_subject_worker(run->subject));
+        tn_worker_side_by_side(run->worker, run->at_once > 1 ? run->at_once : 0);
         return TN_OK;
     }
     return tn_subject_start_cold(run->subject, run->options->hash_seed, &run->worker, err);
@@ -286,6 +288,7 @@ static tn_rc run_all(struct run *runs, size_t count, struct tn_err *err)
     tn_rc rc = TN_OK;
     while (rc == TN_OK && (next < count || going)) {
         if (next < count && going < tn_resources_side_by_side()) {
+            runs[next].at_once = TN_MIN(count, tn_resources_side_by_side());
             rc = begin(&runs[next++], err);
             going++;
             continue;

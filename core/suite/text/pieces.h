@@ -42,13 +42,15 @@ char *tn_pieces_remove_assertion(const char *text, const char *test, const char 
 char *tn_pieces_append(const char *text, const char *definition);
 /* One test, with the statements of the header's plain fixtures in the place of those parameters. */
 char *tn_pieces_inline_fixtures(const char *header, const char *test);
+/* `header` less such fixtures as mention `name`, unless one of `tests` asks for them. */
+char *tn_pieces_drop_fixtures(const char *header, const char *tests, const char *name);
 /* `header` with the imports and definitions of `more` that it lacks. An autouse fixture that does
  * something new is added under a free name; with `may_replace`, it takes the place of its namesake
  * if it does all that that does. */
 char *tn_pieces_merge(const char *header, const char *more, bool may_replace);
 /* `header` less the imported names that neither it nor `rest` mentions; less that name alone, if
- * `only` is not NULL. An import of a dotted name, or one with a comment, may be there for its
- * effect, and stays. */
+ * `only` is not NULL, even if a fixture mentions it. An import of a dotted name, or one with a
+ * comment, may be there for its effect, and stays. */
 char *tn_pieces_trim_imports(const char *header, const char *rest, const char *only);
 
 #endif

@@ -1,4 +1,4 @@
-/* A test with the set-up of its fixtures written out, for where it has to be read alone. */
+/* The fixtures that only make a value. */
 #include "suite/text/pieces.h"
 #include "suite/text/statements.h"
 
@@ -33,15 +33,20 @@ char *tn_pieces_inline_fixtures(const char *header, const char *test)
     const char *open = own.len ? strchr(own.items[0].head, '(') : NULL;
     const char *close = open ? tn_skip_to(open + 1, ")") : NULL;
     char *listed = open ? tn_strndup(open + 1, (size_t)(close - open - 1)) : tn_strdup("");
-    tn_strvec_split(&parameters, listed, ", \n");
-    TN_EACH (char *, name, &parameters) {
-        char *statements = NULL;
+    for (const char *at = tn_skip_space(listed); *at;) {
+        const char *end = tn_skip_to(at, ",");
+        tn_strvec_push_take(&parameters, tn_trim(tn_strndup(at, (size_t)(end - at))));
+        at = tn_skip_space(end + (*end == ','));
+    }
+    TN_EACH (char *, parameter, &parameters) {
+        char *statements = NULL, *name = tn_strndup(*parameter, strcspn(*parameter, ": ="));
         for (size_t i = 0; !statements && i < pieces.len; i++)
-            statements = statements_of(&pieces.items[i], *name);
+            statements = statements_of(&pieces.items[i], name);
         if (statements)
             tn_buf_puts(&set_up, statements);
         else
-            tn_strvec_push(&kept, *name);
+            tn_strvec_push(&kept, *parameter);
+        free(name);
         free(statements);
     }
     char *rest = tn_strvec_join(&kept, ", ");
@@ -57,4 +62,37 @@ char *tn_pieces_inline_fixtures(const char *header, const char *test)
     TN_VEC_RELEASE(&own);
     TN_VEC_RELEASE(&pieces);
     return whole;
+}
+
+static bool is_asked_for(const char *tests, const char *fixture)
+{
+    bool asked = false;
+    for (const char *at = tests; !asked && (at = strstr(at, "def ")); at++) {
+        char *line = tn_strndup(at, (size_t)(tn_skip_logical_line(at) - at));
+        asked = strchr(line, '(') && tn_mentions(strchr(line, '('), fixture);
+        free(line);
+    }
+    return asked;
+}
+
+char *tn_pieces_drop_fixtures(const char *header, const char *tests, const char *name)
+{
+    struct tn_statements pieces = {0};
+    struct tn_buf out = {0};
+    const char *copied = header;
+    tn_statements_split(header, NULL, &pieces);
+    TN_EACH (const struct tn_text_statement, piece, &pieces) {
+        struct tn_span defined = tn_statement_name(piece, "def");
+        char *fixture = tn_format("%.*s", TN_SPAN(defined));
+        char *statements = statements_of(piece, fixture);
+        if (statements && tn_mentions(statements, name) && !is_asked_for(tests, fixture)) {
+            tn_buf_add(&out, copied, (size_t)(piece->start - copied));
+            copied = piece->end + strspn(piece->end, "\n");
+        }
+        free(statements);
+        free(fixture);
+    }
+    tn_buf_puts(&out, copied);
+    TN_VEC_RELEASE(&pieces);
+    return tn_buf_detach(&out);
 }

@@ -210,6 +210,12 @@ static char *trim_import(const struct tn_text_statement *piece, const char *user
     return text;
 }
 
+/* Only the tests that ask for it run it. */
+static bool is_optional_fixture(const struct tn_text_statement *piece)
+{
+    return tn_starts_with(piece->start, "@pytest.fixture") && !is_automatic(piece);
+}
+
 char *tn_pieces_trim_imports(const char *header, const char *rest, const char *only)
 {
     struct tn_statements pieces = {0};
@@ -217,7 +223,7 @@ char *tn_pieces_trim_imports(const char *header, const char *rest, const char *o
     tn_statements_split(header, NULL, &pieces);
     tn_buf_puts(&users, rest);
     TN_EACH (struct tn_text_statement, piece, &pieces) {
-        if (!is_import(piece) && !is_docstring(piece))
+        if (!is_import(piece) && !is_docstring(piece) && !(only && is_optional_fixture(piece)))
             tn_buf_add(&users, piece->start, (size_t)(piece->end - piece->start));
     }
     const char *copied = header;

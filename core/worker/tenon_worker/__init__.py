@@ -20,6 +20,7 @@ project's ``ast.py`` cannot shadow what it imports at its top. Use ``own_imports
 from __future__ import annotations
 
 import contextlib
+import gc
 import sys
 from collections.abc import Iterator
 from typing import Any, Callable
@@ -27,6 +28,7 @@ from typing import Any, Callable
 Message = dict[str, Any]
 Emit = Callable[[Message], None]
 
+USUAL_THRESHOLDS = gc.get_threshold()  # of the collector, which a worker makes lazier
 _OWN_PATH = list(sys.path)
 
 

@@ -15,7 +15,7 @@ import traceback
 from collections.abc import Generator
 from typing import Any
 
-from . import Emit, Message, changes, clock, effects, subject
+from . import USUAL_THRESHOLDS, Emit, Message, changes, clock, effects, subject
 from .collection import make_temporary_folder, name_of, run_pytest, wrapper
 from .measure import CodeMap, Tracer
 
@@ -181,6 +181,7 @@ class Reporter:
             message = f"the tests import another copy of {self._request['module']}: {loaded}"
             self._fail_collection({"error_type": "ImportError", "message": message})
         gc.freeze()  # pytest ends with several collections, which need not visit what was imported
+        gc.set_threshold(*USUAL_THRESHOLDS)
         self._emit({"collected": len(session.items), "coverage": self._covered(whole_run=True)})
 
     def _global_state(self) -> dict[str, object]:

@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import contextlib
+import enum
 import hashlib
 import os
 import pathlib
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from .. import Emit, Message, subject
 from . import facts
 
-PLAIN = (int, float, str, bytes, tuple, list, dict, set, frozenset)
+PLAIN = (int, float, str, bytes, tuple, list, dict, set, frozenset, enum.Enum)
+
+
+def _home_of(value: Any) -> str:
+    return str(value.__name__ if isinstance(value, type(sys)) else value.__module__)
+
+
+def _file_of(value: Any) -> str:
+    return str(vars(sys.modules[_home_of(value)])["__file__"])
 
 
 def _libraries(names: dict[str, Any]) -> Iterator[Any]:
@@ -22,8 +31,7 @@ def _libraries(names: dict[str, Any]) -> Iterator[Any]:
     homes = set()
     for value in names.values():
         with contextlib.suppress(Exception):
-            home = value.__name__ if isinstance(value, type(sys)) else value.__module__
-            homes.add(home.partition(".")[0])
+            homes.add(_home_of(value).partition(".")[0])
     homes -= set(sys.builtin_module_names)
     for name, module in sorted(sys.modules.items(), key=lambda entry: str(entry[0])):
         with contextlib.suppress(Exception):
@@ -32,12 +40,16 @@ def _libraries(names: dict[str, Any]) -> Iterator[Any]:
                 yield name, status.st_size, status.st_mtime_ns
 
 
-def _constants(names: dict[str, Any]) -> Iterator[Any]:
-    """They may come from a file of data."""
+def _constants(names: dict[str, Any], files: Container[str], depth: int = 0) -> Iterator[Any]:
+    """They may come from a file of data. So may those of the project's classes and modules."""
     for name, value in names.items():
-        if type(value) in PLAIN and not name.startswith("__"):
-            with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception):
+            if name.startswith("__"):
+                continue
+            if isinstance(value, PLAIN):
                 yield name, re.sub(r" at 0x\w+", "", repr(value))
+            elif depth < 2 and os.path.realpath(_file_of(value)) in files:
+                yield from _constants(dict(vars(value)), files, depth + 1)
 
 
 def digest(request: Message, emit: Emit) -> Message:
@@ -51,6 +63,6 @@ def digest(request: Message, emit: Emit) -> Message:
         target.source,
         *map(pathlib.Path.read_bytes, miners),
     ]
-    parts += [*facts.project(request.get("project")).texts.items(), *_libraries(names)]
-    parts += _constants(names)
+    texts = facts.project(request.get("project")).texts
+    parts += [*texts.items(), *_libraries(names), *_constants(names, texts)]
     return {"digest": hashlib.sha256(ascii(parts).encode()).hexdigest()}

@@ -137,7 +137,8 @@ def _flattened(items: Any) -> tuple[list[Any], list[int]]:
 
 
 def _kind(value: Any) -> Message:
-    return dict(_kind_of(type(value)))
+    kind: Any = type(value)
+    return dict(_kind_of(kind))
 
 
 @functools.lru_cache(256)
@@ -232,15 +233,14 @@ class Observer:
             found, form = numbers(flat, shape, "".join(DTYPE.findall(dtype)[:1])), recipe["close"]
         else:
             return None
-        if recipe.get("tolerant"):
-            found["has_default_tolerance"] = True
         form = form.replace("$dtype", "" if implied else f", dtype={dtype}")
         form = form.replace("$nan", ", equal_nan=True" * any(map(cmath.isnan, flat)))
         inner = self.parts(recipe.get("also", []), value, 3, "")
         also = {view: part for view, part in inner.items() if "form" in part}
         also.update(self.parts([] if implied else recipe.get("typed", []), value, 3, ""))
         parts = self.parts(recipe.get("otherwise", []), value, 3, "")
-        return {**found, "form": form, "also": also, "parts": parts, "viewed": True}
+        tolerant = {"has_default_tolerance": True} if recipe.get("tolerant") else {}
+        return {**found, **tolerant, "form": form, "also": also, "parts": parts, "viewed": True}
 
     def module(self, value: Any, viewed: Message, depth: int) -> Message:
         return {**_kind(value), "parts": {**viewed["parts"], **self.attributes(value, depth)}}

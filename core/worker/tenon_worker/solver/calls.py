@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import re
 from typing import Any, Callable
 
 from . import numbers, path, patterns, texts
@@ -120,23 +121,19 @@ def _digits(result: str, value: Any, width: int = 1) -> Any:
     return texts.made(result, [digit + ord("0") for digit in digits])
 
 
-def _formatted(result: str, values: Any) -> Any:
+def _formatted(result: str, form: str, values: Any) -> Any:
     """What `"%02d" % n`, `f"{n:02d}"` or the like has made of one number."""
     value = values[0] if type(values) is tuple and len(values) == 1 else values
-    shows_it = isinstance(value, numbers.Int) and result.isdigit()
-    return (
-        _digits(result, value, len(result))
-        if shows_it and int(result) == numbers.plain(value)
-        else result
-    )
+    decimal = re.fullmatch(r"%?(0[0-9]+)?[dis]?", form)
+    return _digits(result, value, int(decimal[1] or 1)) if decimal else result
 
 
 def percent(form: str, values: Any) -> Any:
-    return _formatted(form % values, values)
+    return _formatted(form % values, form, values)
 
 
 def format_spec(value: Any, spec: str) -> Any:
-    return _formatted(format(value, spec), value)
+    return _formatted(format(value, spec), spec, value)
 
 
 def _str(result: str, value: Any) -> Any:

@@ -67,10 +67,13 @@ class _Rewriter(ast.NodeTransformer):
         return _hook("percent", node.left, node.right) if is_form else node
 
     def visit_JoinedStr(self, node: ast.JoinedStr) -> ast.expr:
-        (only, *others) = node.values or [None]
-        if others or not isinstance(only, ast.FormattedValue) or only.conversion != -1:
+        for part in node.values:
+            if isinstance(part, ast.FormattedValue):
+                part.value = self.visit(part.value)
+        only = node.values[0] if len(node.values) == 1 else None
+        if not isinstance(only, ast.FormattedValue) or only.conversion != -1:
             return node
-        return _hook("format_spec", self.visit(only.value), only.format_spec or ast.Constant(""))
+        return _hook("format_spec", only.value, only.format_spec or ast.Constant(""))
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
         self.generic_visit(node)
