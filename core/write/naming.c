@@ -284,7 +284,11 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
         name = offer_take(joined(stem, blank, ""), room, taken);
     /* A table of cases needs no more than the name of what it calls. */
     bool is_table = rows->len > 2 && !trial->raises;
-    if (!name && (typical || is_table || trial->topic) && !tn_strvec_has(taken, stem))
+    struct tn_strvec special = {0};
+    list_topics(source, rows, SIZE_MAX, false, &special);
+    bool is_plain = !special.len && !trial->raises;
+    tn_strvec_release(&special);
+    if (!name && (typical || is_table || is_plain || trial->topic) && !tn_strvec_has(taken, stem))
         name = tn_strdup(stem);
     if (trial->raises && trial->error)
         tn_strvec_push(&topics, trial->error);

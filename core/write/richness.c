@@ -14,7 +14,7 @@ enum {
     OPTION = 5,
     ODDITY = 12,
     BLANK = 7,
-    ECHO = 4,
+    ECHO = 10,
     GOAL = 2,
     STEP = 2,
     SHARED = 22,
@@ -197,7 +197,8 @@ int tn_richness(const struct tn_source *source, const struct tn_entry *run,
     add_leaves(&leaves, result_of(run->record));
     int items = cJSON_GetArraySize(tn_json_get(result_of(run->record), "items"));
     int richness = BASE + TN_MIN(items, MOST_OF_RESULT) + worth_of_arguments(run->test) +
-                   (int)TN_MIN(leaves.len, MOST_OF_RESULT) - ECHO * tn_result_is_echo(run);
+                   (int)TN_MIN(leaves.len, MOST_OF_RESULT) - ECHO * tn_result_is_echo(run) -
+                   BLANK * run->has_poor_argument;
     richness += YES * tn_equal(tn_json_str(result_of(run->record), "text", NULL), "True");
     TN_EACH (const int, hit, &run->hits) {
         const struct tn_goal *goal = &source->goals.items[*hit];

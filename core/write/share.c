@@ -106,6 +106,18 @@ static double trust_in(const struct tn_case *set_up, bool is_authors)
            (1 + tn_case_weight(set_up) / 300.0);
 }
 
+/* One that the search has set by chance may contradict the rest, as `is_sorted=True` does. */
+static void drop_options(struct tn_node *call)
+{
+    for (size_t i = call->children.len; call->callee && i-- > 1;) {
+        const struct tn_node *argument = call->children.items[i];
+        const struct tn_parameter *parameter = tn_call_parameter(call, i);
+        if (parameter && parameter->fallback && parameter != call->callee->parameters.items &&
+            argument->keyword && !(argument->slot && argument->slot->required))
+            tn_node_remove(call, i);
+    }
+}
+
 static void offer(struct family *family, const char *name, const struct tn_case *test, size_t count,
                   const char *variable, double promise, bool is_authors)
 {
@@ -113,6 +125,8 @@ static void offer(struct family *family, const char *name, const struct tn_case 
     if (!set_up)
         return;
     tn_case_rename(set_up, variable, name);
+    if (!is_authors)
+        drop_options(set_up->statements.items[0].value);
     double trust = trust_in(set_up, is_authors);
     TN_EACH (struct set_up, known, &family->set_ups)
         if (hash_of(known->test) == hash_of(set_up)) {

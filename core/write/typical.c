@@ -31,7 +31,7 @@ static bool is_fit(const struct tn_trial *trial, const struct tn_entry *run)
 
 static int flaws_of(const struct tn_entry *run)
 {
-    return tn_case_oddities(run->test) + tn_case_blanks(run->test);
+    return tn_case_oddities(run->test) + tn_case_blanks(run->test) + run->has_poor_argument;
 }
 
 static void offer(struct tn_search *search, const struct tn_trial *trial, struct quest *quest,
@@ -59,8 +59,9 @@ static tn_rc run_round(struct tn_search *search, const struct tn_trials *trials,
         bool passes = round && quest->open && quest->best && !quest->best->error;
         size_t count = !passes                                   ? 0
                        : tn_result_is_blank(quest->best->record) ? 2 * CANDIDATES
-                       : tn_can_enrich(quest->best->test)        ? CANDIDATES
-                                                                 : 0;
+                       : tn_can_enrich(quest->best->test) || quest->best->has_poor_argument
+                           ? CANDIDATES
+                           : 0;
         for (size_t j = 0; j < count; j++) {
             struct tn_case *test = tn_enrich(search, quest->best);
             if (!tn_case_is_unfit_to_run(search, test))

@@ -249,3 +249,30 @@ def test_an_example_does_not_find_anothers_value_under_its_name(suite):
             return sum(values)
     ''')
     assert all(f"== {total}\n" in text for total in (3, 1620, 8, 4)) and "xfail" not in text
+
+
+def test_a_shared_object_has_no_option_that_chance_gave_it(suite):
+    text = suite("""
+        class Sample:
+            def __init__(self, data: list[int], is_sorted: bool = False):
+                self._data, self._is_sorted = data, is_sorted
+
+            def _at(self, place):
+                if self._is_sorted:
+                    ordered = list(self._data)
+                    return ordered[place] if ordered else None
+                return sorted(self._data)[place]
+
+            def least(self):
+                return self._at(0)
+
+            def most(self):
+                return self._at(-1)
+
+            def middle(self):
+                return self._at(len(self._data) // 2)
+
+            def size(self):
+                return len(self._data)
+    """)
+    assert re.search(r"def sample\(\):\n    return Sample\(\[[^=]*\]\)\n", text)

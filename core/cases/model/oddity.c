@@ -10,6 +10,7 @@
     "characters letters digits sentence pattern message key label path token"
 #define TEXT_TYPES "AnyStr Text Hashable LiteralString Literal"
 #define STAND_INS "SimpleNamespace object Pair Colour KeyError ValueError"
+#define MASK_WORDS "mask masks flags bits selectors condition conditions where"
 #define PLACE_WORDS "begin end start stop index offset"
 #define SIZE_WORDS "size n k count window length width height steps bins channels features order"
 
@@ -70,7 +71,7 @@ bool tn_is_bool_for_number(const struct tn_node *list, const struct tn_node *ite
     return item->kind == TN_NODE_BOOL && tn_node_is_sequence(list) && slot && slot->parameter &&
            !strstr(slot->parameter->annotation, "bool") &&
            !(slot->parameter->doc && tn_has_any_word(slot->parameter->doc, "bool boolean True")) &&
-           !is_named(list, "mask masks flags bits selectors conditions");
+           !is_named(list, MASK_WORDS);
 }
 
 static bool names_any(const struct tn_node *node, const char *words)
@@ -153,6 +154,17 @@ static bool holds_only_scalar_arrays(const struct tn_node *list)
     return arrays && scalars == arrays;
 }
 
+bool tn_is_empty_range(const struct tn_node *node)
+{
+    const struct tn_node *inner =
+        node->kind == TN_NODE_CALL && !node->callee && node->children.len == 2
+            ? node->children.items[1]
+            : NULL;
+    if (!inner || inner->kind != TN_NODE_INT)
+        return inner && tn_is_empty_range(inner);
+    return tn_equal(node->children.items[0]->text, "range") && strtod(inner->text, NULL) <= 0;
+}
+
 static bool is_odd_argument(const struct tn_case *test, const struct tn_node *call, size_t index)
 {
     const struct tn_node *node = call->children.items[index];
@@ -167,7 +179,8 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
         tn_argument_standing(test, node) == TN_SORT_ODD)
         return true;
     bool is_range = node->kind == TN_NODE_CALL && tn_equal(node->children.items[0]->text, "range");
-    if (tn_gives_a_stand_in(node) || (is_range && index == 1 && tn_ends_with(call->text, "item__")))
+    if (tn_gives_a_stand_in(node) || tn_is_empty_range(node) ||
+        (is_range && index == 1 && tn_ends_with(call->text, "item__")))
         return true;
     if (node->kind >= TN_NODE_INT && node->kind <= TN_NODE_STRING && node->kind != TN_NODE_NONE &&
         is_named(node, "func fn function callback predicate") && node->slot->parameter &&
@@ -178,6 +191,10 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
     if (node->kind == TN_NODE_ARRAY && is_for_several_arrays(node->slot))
         return true;
     if (index == 1 && tn_node_is_sequence(node) && holds_only_scalar_arrays(node))
+        return true;
+    if (node->kind == TN_NODE_ARRAY && tn_equal(tn_input_dtypes[node->array.dtype], "bool") &&
+        tn_slot_is_for_numbers(node->slot) && !node->slot->limits.dtypes.len &&
+        !is_named(node, MASK_WORDS))
         return true;
     if (node->kind == TN_NODE_ARRAY)
         return (index == 1 || is_named(node, "mask")) && tn_array_value_count(&node->array) <= 1;
@@ -201,8 +218,12 @@ static bool is_odd_argument(const struct tn_case *test, const struct tn_node *ca
            strtod(node->text, NULL) <= 0;
 }
 
+/* An array of zeros or of ones says as little. */
 static bool is_empty(const struct tn_node *node)
 {
+    if (node->kind == TN_NODE_ARRAY)
+        return node->slot && node->slot->parameter &&
+               (node->array.fill == TN_FILL_ZEROS || node->array.fill == TN_FILL_ONES);
     return tn_is_empty_argument(node) ||
            (node->slot && node->slot->parameter && tn_is_blank_text(node));
 }

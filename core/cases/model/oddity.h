@@ -19,6 +19,7 @@ bool tn_is_garbled(const struct tn_node *argument);
 bool tn_is_needlessly_exotic(const struct tn_node *argument);
 /* A function whose result is an object that was only made up to be something. */
 bool tn_gives_a_stand_in(const struct tn_node *argument);
+bool tn_is_empty_range(const struct tn_node *argument); /* `list(range(-1))` for `[]` */
 /* One of a few words that any reader takes for mere examples; they repeat. */
 const char *tn_plain_word(size_t index);
 /* Whether the code goes through the value or computes with it, and nothing speaks of text. */

@@ -81,6 +81,10 @@ bool tn_step_make_ordinary(const struct tn_step *step)
         tn_node_become_take(node, tn_node_new(TN_NODE_BOOL, is_set ? "True" : "False"));
         return true;
     }
+    if (tn_is_empty_range(node) && tn_equal(node->children.items[0]->text, "list")) {
+        tn_node_become_take(node, tn_node_new(TN_NODE_LIST, NULL));
+        return true;
+    }
     if (tn_gives_a_stand_in(node)) {
         tn_node_become_take(node->children.items[0], tn_node_new(TN_NODE_STRING, tn_plain_word(0)));
         return true;
