@@ -38,7 +38,9 @@ libcore_a_SOURCES += \
 	core/write/steady.c \
 	core/write/subject.c \
 	core/write/topic.c \
+	core/write/polish.c \
 	core/write/trial.c \
+	core/write/variables.c \
 	core/write/trial.h \
 	core/write/typical.c \
 	core/write/wrap.c \

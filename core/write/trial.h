@@ -81,19 +81,21 @@ void tn_trials_release(struct tn_trials *trials);
 const struct tn_goal *tn_trial_raise(const struct tn_source *source, const struct tn_trial *trial);
 /* Whether it is the one that shows what its subject is for. */
 bool tn_trial_is_typical(const struct tn_source *source, const struct tn_trial *trial);
-/* Names the variables, consumes a lazy result, and gives a variable to each argument that the
- * last call might change. */
-void tn_case_polish(struct tn_search *search, struct tn_case *test);
-/* The same, but an object with a random state keeps it. */
-void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test);
-/* annotate.c: gives a variable a type where a type checker would take it for another. */
-void tn_case_annotate(struct tn_search *search, struct tn_case *test);
-/* Takes those variables away again where no check needs them. */
-void tn_trial_tidy(struct tn_trial *trial);
 /* Has a job's record tell the values of the case's last variables. */
 void tn_ask_for_values(cJSON *request, const struct tn_case *test);
 /* Adds a job that is asked so, and tells of an iterator what it yields. */
 void tn_observe_later(struct tn_case_batch *batch, const struct tn_case *test, size_t tag);
+
+/* polish.c: names the variables, consumes a lazy result, and gives a variable to each argument that
+ * the last call might change. */
+void tn_case_polish(struct tn_search *search, struct tn_case *test);
+/* The same, but an object with a random state keeps it. */
+void tn_case_polish_as_drawn(struct tn_search *search, struct tn_case *test);
+/* Takes those variables away again where no check needs them. */
+void tn_trial_tidy(struct tn_trial *trial);
+void tn_case_name_variables(struct tn_search *search, struct tn_case *test); /* variables.c */
+/* annotate.c: gives a variable a type where a type checker would take it for another. */
+void tn_case_annotate(struct tn_search *search, struct tn_case *test);
 
 /* choose.c: the fewest cases, the most public first, that reach the wanted goals. */
 void tn_choose_examples(struct tn_search *search, struct tn_trials *out);
