@@ -169,7 +169,8 @@ void tn_join_trials(struct tn_search *search, struct tn_trials *trials)
                          : 0;
         struct tn_written *written = trial ? TN_NEW(struct tn_written) : NULL;
         for (size_t j = i; trial && j < trials->len; j++)
-            if (j == i || (alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
+            if (j == i || (trials->items[j] &&
+                           alike >= (size_t)LEAST_ROWS + (trial->raises && !trial->docstring) &&
                            tn_equal(shapes[i], shapes[j]) &&
                            can_follow(search->source, written, trials->items[j]))) {
                 add_row(written, trials->items[j]);

@@ -245,10 +245,12 @@ def test_an_example_does_not_find_anothers_value_under_its_name(suite):
             8
             >>> result + total([1])
             4
+            >>> total([7])
+            7
             """
             return sum(values)
     ''')
-    assert all(f"== {total}\n" in text for total in (3, 1620, 8, 4)) and "xfail" not in text
+    assert all(f"== {total}\n" in text for total in (3, 1620, 8, 4, 7)) and "xfail" not in text
 
 
 def test_a_shared_object_has_no_option_that_chance_gave_it(suite):

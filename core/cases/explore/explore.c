@@ -15,7 +15,7 @@ enum {
     MAX_REMEMBERED = 1 << 21,
     CALLS_BEFORE_SOLVING = 500,
     CALLS_BEFORE_JUDGING = 500,
-    CALLS_AN_OPEN_GOAL = 150, /* without a gain, before the curve counts as flat */
+    CALLS_AN_OPEN_GOAL = 250, /* without a gain, before the curve counts as flat */
     MOST_OPEN_GOALS = 20,
     CALLS_A_FORK = 40000, /* libraries' caches grow without end */
 };
@@ -48,7 +48,7 @@ struct explorer {
     int64_t last_solved;   /* the count of calls at the solver's last turn, or at such a gain */
 };
 
-static double goal_weight(const struct explorer *explorer, size_t index)
+static double goal_weight(const struct explorer *explorer, size_t index, struct tn_set *poor)
 {
     const struct tn_search *search = explorer->search;
     const struct tn_goal *goal = &search->source->goals.items[index];
@@ -56,9 +56,11 @@ static double goal_weight(const struct explorer *explorer, size_t index)
     if (!tn_goal_wanted(search, index) || search->corpus->progress[index].is_dead)
         return 0;
     const struct tn_entry *best = search->corpus->progress[index].best;
-    if (tier <= TN_TIER_RAISES)
-        return tn_json_get(best->record, "strays") ||
-                       (best->has_poor_argument && tn_goal_is_counted(goal))
+    if (tier <= TN_TIER_RAISES && tn_json_get(best->record, "strays"))
+        return 0.05;
+    if (tier <= TN_TIER_RAISES) /* once for each case, or open goals would get too little */
+        return best->has_poor_argument && tn_goal_is_counted(goal) &&
+                       tn_set_add(poor, (uintptr_t)best)
                    ? 0.05
                    : 0;
     if (tier == TN_TIER_UNREACHED) {
@@ -89,13 +91,15 @@ static void list_aims(struct explorer *explorer)
     size_t goals = search->source->goals.len;
     size_t *open = tn_alloc(search->facts->callables.len, sizeof *open);
     const struct tn_callable *aimed = tn_facts_at_line(search->facts, explorer->aim_line);
+    struct tn_set poor = {0};
     explorer->aims.len = 0;
     explorer->open = 0;
     for (size_t i = 0; i < goals; i++) {
         const struct tn_goal *goal = &search->source->goals.items[i];
         double boost =
             aimed && goal->callable == aimed && goal->line <= explorer->aim_line ? 50 : 1;
-        add_aim(explorer, i, boost * goal_weight(explorer, i), search->corpus->progress[i].effort);
+        add_aim(explorer, i, boost * goal_weight(explorer, i, &poor),
+                search->corpus->progress[i].effort);
         if (tn_goal_wanted(search, i) && tn_goal_is_counted(goal) &&
             !search->corpus->progress[i].is_dead && tn_corpus_tier(search, i) > TN_TIER_RAISES) {
             open[goal->callable->index]++;
@@ -113,6 +117,7 @@ static void list_aims(struct explorer *explorer)
                     search->corpus->effort[(*each)->index]);
     }
     free(open);
+    tn_set_release(&poor);
     if (explorer->open < explorer->least_open) {
         explorer->least_open = explorer->open;
         explorer->last_gain = tn_host_now(search->spec.host);
@@ -258,7 +263,7 @@ static bool is_flat(const struct explorer *explorer, struct tn_budget budget)
     bool has_tried = search->stats.calls - explorer->calls_at_gain >
                      CALLS_AN_OPEN_GOAL * (int64_t)TN_MIN(explorer->open, MOST_OPEN_GOALS);
     return budget.patience > 0 && search->stats.calls > 0 &&
-           idle > patience + (has_tried ? 0 : 2 * budget.patience);
+           idle > patience + (has_tried ? 0 : 3 * budget.patience);
 }
 
 static bool is_solver_due(const struct explorer *explorer, struct tn_budget budget)
