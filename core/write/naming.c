@@ -273,7 +273,8 @@ char *tn_test_name(const struct tn_source *source, const struct tn_trials *rows,
     for (size_t i = 0; rows->len == 1 && i < topics.len; i++)
         if (tn_has_any_word(topics.items[i], "returns_none returns_empty changes_nothing"))
             blank = topics.items[i];
-    char *name = typical && !blank && trial->subject->kind != TN_CALLABLE_CLASS &&
+    char *name = typical && !blank && !trial->is_property &&
+                         trial->subject->kind != TN_CALLABLE_CLASS &&
                          trial->subject->kind != TN_CALLABLE_PROPERTY &&
                          !tn_ends_with(trial->subject->name, "__") &&
                          !tn_ends_with(trial->subject->name, ".forward")

@@ -24,17 +24,8 @@ bool tn_trial_is_hollow(const struct tn_trial *trial)
     return hollow;
 }
 
-/* `isinstance(Box(), Box)`, where making it takes no branch. */
-static bool cannot_fail(const struct tn_source *source, const struct tn_trial *trial)
-{
-    bool branches = false;
-    TN_EACH (const int, hit, &trial->hits)
-        branches |= tn_goal_is_branch(&source->goals.items[*hit]);
-    return !branches && trial->subject->kind == TN_CALLABLE_CLASS &&
-           tn_case_last(trial->test)->value->callee == trial->subject;
-}
-
-/* A test that checks next to nothing stays only for a line or a branch that no other runs. */
+/* A test that checks next to nothing stays only for a branch that no other takes, or for the lines
+ * of a function, which may be all that a module has. */
 static void drop_hollow(const struct tn_search *search, struct tn_trials *trials)
 {
     struct tn_set reached = {0};
@@ -47,10 +38,12 @@ static void drop_hollow(const struct tn_search *search, struct tn_trials *trials
         if ((*trial)->dropped || !(*trial)->origin || !tn_trial_is_hollow(*trial))
             continue;
         bool needless = true;
-        for (size_t i = 0; !cannot_fail(search->source, *trial) && i < (*trial)->hits.len; i++) {
-            const int *hit = &(*trial)->hits.items[i];
-            needless &= !tn_goal_is_counted(&search->source->goals.items[*hit]) ||
-                        search->agenda->covered[*hit] || !tn_set_add(&reached, (uint64_t)*hit + 1);
+        TN_EACH (const int, hit, &(*trial)->hits) {
+            const struct tn_goal *goal = &search->source->goals.items[*hit];
+            bool counts = (*trial)->subject->kind == TN_CALLABLE_FUNCTION ? tn_goal_is_counted(goal)
+                                                                          : tn_goal_is_branch(goal);
+            needless &= !counts || search->agenda->covered[*hit] ||
+                        !tn_set_add(&reached, (uint64_t)*hit + 1);
         }
         if (needless)
             tn_trial_drop(*trial);

@@ -55,9 +55,14 @@ static int worth(const struct tn_trial *trial, const struct tn_check *check, con
     if (!dot || !tn_is_identifier(dot + 1) || tn_find_word(text, dot + 1) ||
         tn_callable_parameter(trial->subject, dot + 1) || tn_has_any_word(dot, "dtype shape"))
         return 4;
-    /* What is left unset is for the typical test to say. */
+    /* What is left unset is for the typical test to say, and what is left empty for the
+     * constructor's. */
     bool is_unset = tn_equal(check->right, "None") || tn_equal(check->right, "False");
-    return !is_unset ? 3 : is_typical ? 2 : 1;
+    bool is_empty = tn_find_word(check->left, result) == check->left &&
+                    trial->subject->kind != TN_CALLABLE_CLASS &&
+                    (tn_equal(check->right, "[]") || tn_equal(check->right, "{}") ||
+                     tn_equal(check->right, "set()") || tn_equal(check->right, "''"));
+    return is_empty ? 1 : !is_unset ? 3 : is_typical ? 2 : 1;
 }
 
 static void pick(const struct tn_trial *trial, bool is_typical, const struct tn_checks *from,

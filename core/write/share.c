@@ -109,7 +109,11 @@ static double trust_in(const struct tn_case *set_up, bool is_authors)
 /* One that the search has set by chance may contradict the rest, as `is_sorted=True` does. */
 static void drop_options(struct tn_node *call)
 {
-    for (size_t i = call->children.len; call->callee && i-- > 1;) {
+    /* Where the first is left out, as in `Duration(hours=2)`, the options are all that it holds. */
+    if (!call->callee || !call->callee->parameters.len ||
+        !tn_call_argument(call, call->callee->parameters.items))
+        return;
+    for (size_t i = call->children.len; i-- > 1;) {
         const struct tn_node *argument = call->children.items[i];
         const struct tn_parameter *parameter = tn_call_parameter(call, i);
         if (parameter && parameter->fallback && parameter != call->callee->parameters.items &&

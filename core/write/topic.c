@@ -140,6 +140,13 @@ static void add_goal(struct tn_strvec *topics, const struct tn_source *source,
     tn_buf_release(&words);
 }
 
+/* "Not 'sum'" says less than the word that the call does pass. */
+static bool is_another_word(const struct tn_goal *goal)
+{
+    return (goal->kind == TN_GOAL_FALSE || goal->kind == TN_GOAL_FAILS) &&
+           strstr(goal->text, " == '");
+}
+
 /* Those in the caller's terms or the others; first the ones that were met. */
 static void add_goals(struct tn_strvec *topics, const struct tn_source *source,
                       const struct tn_trial *trial, bool in_callers_terms)
@@ -149,14 +156,11 @@ static void add_goals(struct tn_strvec *topics, const struct tn_source *source,
     for (size_t i = 0; i < TN_COUNT(order); i++)
         TN_EACH (const int, index, &trial->goals) {
             const struct tn_goal *goal = &source->goals.items[*index];
-            /* "Not 'sum'" says less than the word that the call does pass. */
-            bool is_another_word = (goal->kind == TN_GOAL_FALSE || goal->kind == TN_GOAL_FAILS) &&
-                                   strstr(goal->text, " == '");
             bool is_limit =
                 goal->kind == TN_GOAL_COMPARE && (size_t)goal->before + 1 < source->goals.len;
             const char *condition =
                 is_limit ? source->goals.items[goal->before + 1].text : goal->text;
-            if (goal->kind == order[i] && !is_another_word &&
+            if (goal->kind == order[i] && !is_another_word(goal) &&
                 (goal->callable == trial->subject &&
                  is_in_callers_terms(trial->subject, condition)) == in_callers_terms)
                 add_goal(topics, source, goal);
@@ -171,6 +175,7 @@ static void add_guard(struct tn_strvec *topics, const struct tn_source *source,
     while (guard && guard->before >= 0 && !*guard->text)
         guard = &source->goals.items[guard->before];
     if (guard && (guard->kind == TN_GOAL_TRUE || guard->kind == TN_GOAL_FALSE) &&
+        !is_another_word(guard) &&
         is_in_callers_terms(trial->subject, guard->text) == in_callers_terms)
         add_goal(topics, source, guard);
 }
