@@ -13,7 +13,7 @@
 
 enum { MOST_FOUND = 4, MOST_STATEMENTS = 5, MOST_WEIGHT = 130, MOST_JUDGES = 14 };
 enum { MOST_FILLED = 4, FILLING_ATTEMPTS = 12 };
-enum { LEAST_SHARERS = 3, MANY_PARAMETERS = 3 };
+enum { LEAST_SHARERS = 3, MANY_PARAMETERS = 3, MOST_ITEMS = 100 };
 
 #define WORTH_OF_A_VALUE 0.2
 
@@ -58,6 +58,21 @@ static char *name_for(const struct tn_search *search, const struct tn_type *type
     return name;
 }
 
+/* Every test would be slow, and its result too long to read. */
+static bool is_huge(const struct tn_case *set_up)
+{
+    struct tn_nodes nodes = {0};
+    bool huge = false;
+    tn_case_collect(set_up, &nodes);
+    TN_EACH (struct tn_node *, node, &nodes) {
+        const struct tn_nodes *parts = &(*node)->children;
+        huge |= (*node)->kind == TN_NODE_CALL && tn_equal(parts->items[0]->text, "range") &&
+                strtod(parts->items[parts->len - 1]->text, NULL) > MOST_ITEMS;
+    }
+    TN_VEC_RELEASE(&nodes);
+    return huge;
+}
+
 /* The statements up to `count` that make the object what it is; NULL unless the first makes it, and
  * the others only change it. */
 static struct tn_case *cut_out(const struct tn_case *test, size_t count, const char *variable)
@@ -68,7 +83,7 @@ static struct tn_case *cut_out(const struct tn_case *test, size_t count, const c
     bool fits = set_up->statements.len && set_up->statements.len <= MOST_STATEMENTS &&
                 tn_strvec_has(&set_up->statements.items[0].binds, variable) &&
                 tn_case_weight(set_up) <= MOST_WEIGHT && !tn_case_oddities(set_up) &&
-                !tn_case_is_private(set_up);
+                !tn_case_is_private(set_up) && !is_huge(set_up);
     TN_EACH (struct tn_statement, statement, &set_up->statements) {
         bool is_first = statement == set_up->statements.items;
         fits &= is_first ? statement->kind == TN_STATEMENT_ASSIGN

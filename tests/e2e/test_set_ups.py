@@ -278,3 +278,17 @@ def test_a_shared_object_has_no_option_that_chance_gave_it(suite):
                 return len(self._data)
     """)
     assert re.search(r"def sample\(\):\n    return Sample\(\[[^=]*\]\)\n", text)
+
+
+def test_a_huge_object_of_an_example_is_not_shared(suite):
+    example = '''"""
+        >>> ledger = Ledger(range(50000))
+        >>> ledger.count()
+        50000
+        """
+
+        def __init__(self, amounts=()):
+            self.amounts = list(amounts)'''
+    text = suite(LEDGER.replace("def __init__(self):\n            self.amounts = []", example))
+    assert users_of(text, "ledger") and text.count("range(50000)") == 1
+    assert "range(50000)" not in text.partition("def test_")[0]
