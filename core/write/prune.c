@@ -12,10 +12,19 @@ static bool has_lost_its_kills(const struct tn_trial *trial)
     return lost;
 }
 
+/* A mutant makes it crash, and it says nothing else: `isinstance(box, Box)` cannot fail. */
+static bool only_runs(const struct tn_trial *trial)
+{
+    bool only = trial->kills.len && trial->checks.len && !trial->suspicion && !trial->raises &&
+                !trial->warns && trial->subject->kind != TN_CALLABLE_FUNCTION;
+    TN_EACH (const struct tn_check, check, &trial->checks)
+        only &= tn_check_is_about_type(check) && !check->specified_by;
+    return only;
+}
+
 bool tn_trial_is_hollow(const struct tn_trial *trial)
 {
-    bool hollow = !trial->specified_by && !trial->raises && !trial->warns && !trial->kills.len &&
-                  !trial->requirements.len;
+    bool hollow = !trial->specified_by && !trial->raises && !trial->warns && !trial->kills.len;
     TN_EACH (const struct tn_check, check, &trial->checks)
         hollow &= tn_check_is_about_type(check) ||
                   (tn_equal(check->right, "None") &&
@@ -70,7 +79,7 @@ void tn_prune_trials(const struct tn_search *search, struct tn_trials *trials)
             tn_trial_drop(trial);
         /* An example that shows nothing that can be checked is only a starting point. */
         trial->dropped |= trial->is_example && !trial->specified_by;
-        trial->dropped |= has_lost_its_kills(trial);
+        trial->dropped |= has_lost_its_kills(trial) || only_runs(trial);
     }
     drop_hollow(search, trials);
 }

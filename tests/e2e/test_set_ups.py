@@ -292,3 +292,18 @@ def test_a_huge_object_of_an_example_is_not_shared(suite):
     text = suite(LEDGER.replace("def __init__(self):\n            self.amounts = []", example))
     assert users_of(text, "ledger") and text.count("range(50000)") == 1
     assert "range(50000)" not in text.partition("def test_")[0]
+
+
+def test_no_test_says_only_that_an_object_is_of_its_class(suite):
+    text = suite("""
+        class Reader:
+            def __init__(self, length: int):
+                self._left = abs(length) + 1
+
+            def rewind(self) -> None:
+                self._left = max(self._left, 0)
+
+        def double(count: int) -> int:
+            return 2 * count
+    """)
+    assert "double(" in text and "isinstance(" not in text
