@@ -91,7 +91,7 @@ def main():
     chosen = [options.only] if options.only else parts
     if "jobs" in chosen:
         one, two = (run_torch_batch(jobs, 1000 if options.full else 100) for jobs in (1, 2))
-        print(f"two jobs are {one / two:.2f} times as fast as one (target: 1.7)")
+        print(f"two jobs are {one / two:.2f} times as fast as one (target: 1.8)")
     if "memory" in chosen:
         few, many = map(peak_memory, (100, 1000) if options.full else (4, 40))
         print(f"ten times the targets take {many / few:.2f} times the memory (target: within 2)")
