@@ -79,7 +79,7 @@ static struct tn_case *next_case(struct tn_checker *checker, struct tn_claim *cl
             return test;
         tn_case_free(test);
     }
-    while (claim->held && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
+    while (claim->held >= 2 && claim->turn < TN_SET_CHANGES && !(claim->law->on & TN_ON_ERROR)) {
         bool is_again = claim->turn > TN_FIRST_REPETITION; /* of another object */
         struct tn_case *changed =
             is_again ? NULL : tn_vary_in_turn(search, claim->nearest, claim->turn);

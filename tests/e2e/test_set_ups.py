@@ -223,7 +223,7 @@ def test_a_class_that_is_gone_takes_only_its_own_tests_along(tenon, write, suite
     before = suite(LEDGER + other)
     mine = "def test_mine():\n    assert tax(10) == 2\n\n\n"
     (project / "tests/test_shop.py").write_text(
-        before.replace("def test_tax", mine + "def test_tax", 1)
+        before.replace("def test_ledger(", mine + "def test_ledger(", 1)
     )
     write("shop.py", other)
     assert tenon("run", "shop.py", *FLAGS, expect=1).json["passed"] >= 2
