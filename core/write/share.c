@@ -2,7 +2,6 @@
  * trials and examples have, the one that serves most of them replaces the others. */
 #include "write/trial.h"
 
-#include "base/hash.h"
 #include "cases/explore/corpus.h"
 #include "cases/generate/scope.h"
 #include "cases/generate/stock.h"
@@ -99,12 +98,7 @@ static struct tn_case *cut_out(const struct tn_case *test, size_t count, const c
 
 static uint64_t hash_of(const struct tn_case *test)
 {
-    struct tn_buf text = {0};
-    TN_EACH (const struct tn_statement, statement, &test->statements)
-        tn_node_put(&text, statement->value, false);
-    uint64_t hash = tn_hash_text(tn_buf_str(&text));
-    tn_buf_release(&text);
-    return hash;
+    return tn_case_hash_start(test, test->statements.len);
 }
 
 /* An author's own example is sound, and so is what a function of theirs makes. The arguments of a

@@ -251,7 +251,7 @@ void tn_case_prune(struct tn_case *test)
     }
 }
 
-static uint64_t hash_of_start(const struct tn_case *test, size_t count)
+uint64_t tn_case_hash_start(const struct tn_case *test, size_t count)
 {
     struct tn_buf text = {0};
     for (size_t i = 0; i < count; i++)
@@ -264,13 +264,13 @@ static uint64_t hash_of_start(const struct tn_case *test, size_t count)
 void tn_case_mark_shared(struct tn_case *test, size_t count)
 {
     test->shared = count;
-    test->shared_hash = hash_of_start(test, count);
+    test->shared_hash = tn_case_hash_start(test, count);
 }
 
 size_t tn_case_shared(const struct tn_case *test)
 {
     bool stands = test->shared && test->shared < test->statements.len &&
-                  hash_of_start(test, test->shared) == test->shared_hash;
+                  tn_case_hash_start(test, test->shared) == test->shared_hash;
     return stands ? test->shared : 0;
 }
 

@@ -76,6 +76,8 @@ void tn_case_prune(struct tn_case *test);
  * as long as they stay as they are; else 0. */
 void tn_case_mark_shared(struct tn_case *test, size_t count);
 size_t tn_case_shared(const struct tn_case *test);
+/* Of the values of the first `count` statements. */
+uint64_t tn_case_hash_start(const struct tn_case *test, size_t count);
 
 void tn_case_collect(const struct tn_case *test, struct tn_nodes *out);
 int tn_case_weight(const struct tn_case *test);
